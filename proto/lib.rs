@@ -1,0 +1,26 @@
+//! The code generated from `treecolor/v1/solver.proto`.
+//!
+//! This is plumbing between the treecolor crates. It follows tonic's version and promises nothing:
+//! use `treecolor-client`, or generate your own stubs from the schema.
+#![doc(hidden)]
+
+pub mod raw;
+
+/// The messages, and stubs that encode and decode them with prost.
+#[allow(missing_docs, clippy::doc_lazy_continuation, clippy::unwrap_used)]
+pub mod v1 {
+    include!(concat!(env!("OUT_DIR"), "/treecolor.v1.rs"));
+}
+
+/// The schema with its comments, encoded for the reflection service.
+pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
+
+/// The vocabulary of the `google.rpc.ErrorInfo` on a status.
+pub mod error_info {
+    /// The domain of every reason.
+    pub const DOMAIN: &str = "treecolor";
+    /// The reason of a call that ended at a message over the size limit.
+    pub const MESSAGE_TOO_LARGE: &str = "MESSAGE_TOO_LARGE";
+    /// The metadata key under which [`MESSAGE_TOO_LARGE`] gives that limit, in bytes.
+    pub const LIMIT: &str = "limit";
+}

@@ -1,0 +1,203 @@
+//! Both colors are placed. One path of uncolored nodes, the gap, joins them, and all else already
+//! belongs to whoever gets the node of that path from which it hangs.
+
+use super::{ratings, rooted::Rooted, unknown_node};
+use crate::{Move, Player, Question, RatedMove, Reason, Rejection, Score, Solution, tree::Index};
+
+/// A position reached by legal moves.
+#[derive(Debug)]
+pub(super) struct Position<'a> {
+    rooted: &'a Rooted<'a>,
+    colors: Vec<Option<Player>>,
+    /// How many nodes each player has colored.
+    counts: [u32; 2],
+    /// The path from x down to y.
+    path: Vec<u32>,
+    /// The last place on the path that the first player holds, and the first that the second holds.
+    fronts: [usize; 2],
+    to_move: Option<Player>,
+}
+
+impl<'a> Position<'a> {
+    /// The position after the reply `y`.
+    pub(super) fn new(rooted: &'a Rooted<'a>, y: i32) -> Result<Self, Rejection> {
+        let node = rooted.tree.find(y).ok_or_else(|| unknown_node("y", y))?;
+        if node == rooted.x {
+            let message = format!(
+                "y is {y}, on the second player's turn, but the first player has already colored \
+                 that node; choose one other than x"
+            );
+            return Err(Rejection::new(Reason::IllegalMove, "y", message));
+        }
+        let mut path: Vec<u32> = rooted.path_from(node).map(|node| node as u32).collect();
+        path.reverse();
+        let mut colors = vec![None; rooted.node_count()];
+        colors[rooted.x] = Some(Player::First);
+        colors[node] = Some(Player::Second);
+        let fronts = [0, path.len() - 1];
+        let mut position = Self { rooted, colors, counts: [1, 1], path, fronts, to_move: None };
+        position.end_turn(Player::Second);
+        Ok(position)
+    }
+
+    /// Plays `moves`, each for the player whose turn it is.
+    pub(super) fn replay(&mut self, moves: &[i32]) -> Result<(), Rejection> {
+        /// Up to here, a scan of the tree for each move costs less than an index.
+        const FEW: usize = 16;
+        let tree = self.rooted.tree;
+        let index = (moves.len() > FEW).then(|| Index::new(&tree.values));
+        for (number, &value) in moves.iter().enumerate() {
+            let node = index.as_ref().map_or_else(|| tree.find(value), |index| index.find(value));
+            let node = node.ok_or_else(|| unknown_node(&format!("moves[{number}]"), value))?;
+            match self.to_move {
+                Some(mover) if self.is_legal(mover, node) => self.play(mover, node),
+                _ => return Err(self.illegal(number, node)),
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn solve(self, question: &Question) -> Result<Solution, Rejection> {
+        let Some(mover) = self.to_move else {
+            return Ok(Solution::new(self.score(Player::First), None));
+        };
+        let legal = if question.top_moves > 0 { self.legal_moves(mover).count() } else { 0 };
+        question.check_lists(legal, self.uncolored())?;
+
+        let best = self.best_move(mover).map(|node| self.describe(mover, node));
+        let mut solution = Solution::new(self.score(mover), best);
+        solution.top_moves = self.top_moves(mover, question.top_moves);
+        if question.include_line {
+            solution.line = self.into_line();
+        }
+        Ok(solution)
+    }
+
+    /// Plays perfectly to the end.
+    pub(super) fn into_line(mut self) -> Vec<Move> {
+        // The two spare places are for x and y, which a caller may put in front.
+        let mut line = Vec::with_capacity(self.uncolored() + 2);
+        while let Some(mover) = self.to_move
+            && (line.is_empty() || self.gap() > 0)
+            && let Some(node) = self.best_move(mover)
+        {
+            line.push(self.describe(mover, node));
+            self.play(mover, node);
+        }
+
+        // With the gap closed, every move is perfect, and each player just fills their own side.
+        let rooted = self.rooted;
+        let mut owners = self.colors.clone();
+        let mut remaining = [Player::First, Player::Second].map(|player| {
+            let count = self.score(player).of(player) - self.counts[player as usize];
+            Vec::with_capacity(count as usize)
+        });
+        for node in rooted.downward().filter(|&node| self.colors[node].is_none()) {
+            owners[node] = owners[rooted.parent(node)];
+            if let Some(owner) = owners[node] {
+                remaining[owner as usize].push(node as u32);
+            }
+        }
+        let mut remaining = remaining.map(Vec::into_iter);
+        while let Some(mover) = self.to_move
+            && let Some(node) = remaining[mover as usize].next()
+        {
+            line.push(self.describe(mover, node as usize));
+            self.play(mover, node as usize);
+        }
+        line
+    }
+
+    fn gap(&self) -> usize {
+        self.fronts[1] - self.fronts[0] - 1
+    }
+
+    fn uncolored(&self) -> usize {
+        self.colors.len() - (self.counts[0] + self.counts[1]) as usize
+    }
+
+    /// The final score if `mover` moves next: they get the larger half of the gap.
+    fn score(&self, mover: Player) -> Score {
+        let second_steps = match mover {
+            Player::First => self.gap() / 2,
+            Player::Second => self.gap().div_ceil(2),
+        };
+        let top = self.path[self.fronts[1] - second_steps];
+        Score::split(self.colors.len(), self.rooted.size(top as usize))
+    }
+
+    /// The mover's next node in the gap, while there is one.
+    fn step(&self, mover: Player) -> Option<usize> {
+        let place = match mover {
+            Player::First => self.fronts[0] + 1,
+            Player::Second => self.fronts[1] - 1,
+        };
+        (self.gap() > 0).then(|| self.path[place] as usize)
+    }
+
+    fn is_legal(&self, mover: Player, node: usize) -> bool {
+        self.colors[node].is_none()
+            && (self.colors[self.rooted.parent(node)] == Some(mover)
+                || self.step(mover) == Some(node))
+    }
+
+    fn legal_moves(&self, mover: Player) -> impl Iterator<Item = usize> {
+        (0..self.colors.len()).filter(move |&node| self.is_legal(mover, node))
+    }
+
+    fn best_move(&self, mover: Player) -> Option<usize> {
+        self.step(mover)
+            .or_else(|| self.legal_moves(mover).min_by_key(|&node| self.rooted.value(node)))
+    }
+
+    /// Any move but the step leaves the gap as it is, with the opponent to move.
+    fn top_moves(&self, mover: Player, count: usize) -> Vec<RatedMove> {
+        let step = self.step(mover).filter(|_| count > 0);
+        let rate = |node, score| RatedMove { node: self.rooted.value(node), score };
+        let after_waiting = self.score(mover.opponent());
+        let others = self.legal_moves(mover).filter(|&node| Some(node) != step);
+        let others = others.map(|node| rate(node, after_waiting));
+        let mut rated = ratings::best(others, mover, count - usize::from(step.is_some()));
+        rated.splice(..0, step.map(|node| rate(node, self.score(mover))));
+        rated
+    }
+
+    fn describe(&self, player: Player, node: usize) -> Move {
+        Move { player, node: self.rooted.value(node) }
+    }
+
+    fn play(&mut self, mover: Player, node: usize) {
+        if self.step(mover) == Some(node) {
+            match mover {
+                Player::First => self.fronts[0] += 1,
+                Player::Second => self.fronts[1] -= 1,
+            }
+        }
+        self.colors[node] = Some(mover);
+        self.counts[mover as usize] += 1;
+        self.end_turn(mover);
+    }
+
+    fn end_turn(&mut self, mover: Player) {
+        let can_move = |&player: &Player| {
+            self.gap() > 0 || self.counts[player as usize] < self.score(player).of(player)
+        };
+        self.to_move = [mover.opponent(), mover].into_iter().find(can_move);
+    }
+
+    #[cold]
+    fn illegal(&self, number: usize, node: usize) -> Rejection {
+        let why = match (self.to_move, self.colors[node]) {
+            (None, _) => "but the game is over: every node is colored".to_owned(),
+            (Some(mover), Some(owner)) => format!(
+                "on the {mover} player's turn, but the {owner} player has already colored that node"
+            ),
+            (Some(mover), None) => {
+                format!("on the {mover} player's turn, but that node is not next to any of theirs")
+            }
+        };
+        let field = format!("moves[{number}]");
+        let message = format!("{field} is {}, {why}", self.rooted.value(node));
+        Rejection::new(Reason::IllegalMove, field, message)
+    }
+}

@@ -1,0 +1,27 @@
+//! Solves the Binary Tree Coloring Game exactly, from any position, in linear time.
+//!
+//! ```
+//! use treecolor_solver::{Outcome, Question, Tree};
+//!
+//! let tree: Tree = "[1,2,3,4,5,6,7,8,9,10,11]".parse()?;
+//! let solution = tree.solve(&Question::after(3))?;
+//! assert_eq!(solution.score.outcome(), Outcome::SecondWins);
+//! assert_eq!(solution.best_move, Some(1));
+//! # Ok::<(), treecolor_solver::Rejection>(())
+//! ```
+//!
+//! A [`Tree`] is checked once, when it is built from [`text`], a [`LevelOrder`] list, [`Nested`]
+//! nodes or [edges](Tree::from_edges). A [`Question`] about it gets a [`Solution`], and any bad input
+//! a [`Rejection`]. Nothing recurses on a tree's depth.
+
+mod game;
+mod question;
+mod rejection;
+mod solution;
+pub mod text;
+mod tree;
+
+pub use question::Question;
+pub use rejection::{Reason, Rejection};
+pub use solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
+pub use tree::{Branch, LevelOrder, Nested, NestedNode, Node, Tree, Value};

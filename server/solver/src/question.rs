@@ -1,0 +1,80 @@
+//! What is asked about a tree.
+
+use crate::{Reason, Rejection};
+
+/// The moves made so far, and what to report. Nothing here is checked until it is solved.
+///
+/// ```
+/// use treecolor_solver::{Question, Tree};
+///
+/// let mut question = Question::after(2);
+/// question.top_moves = usize::MAX;
+/// let tree: Tree = "[1,2,3,4]".parse()?;
+/// let replies = tree.solve(&question)?.top_moves;
+/// let scores: Vec<_> = replies.iter().map(|reply| (reply.node, reply.score.second)).collect();
+/// assert_eq!(scores, [(1, 2), (3, 1), (4, 1)]);
+/// # Ok::<(), treecolor_solver::Rejection>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Question {
+    /// The number of nodes, to be checked against the tree.
+    pub n: Option<i32>,
+    /// The first player's opening.
+    pub x: Option<i32>,
+    /// The second player's reply.
+    pub y: Option<i32>,
+    /// The nodes colored after x and y. The rules say whose each is.
+    pub moves: Vec<i32>,
+    /// Ask about the empty board, instead of giving x.
+    pub find_opening: bool,
+    /// How many legal moves to rate. More than there are gives all.
+    pub top_moves: usize,
+    /// Whether to list a perfect game to the end.
+    pub include_line: bool,
+    /// Reject the question as [`Reason::TooLarge`] if either list would really be longer than this.
+    pub max_listed_moves: Option<usize>,
+}
+
+impl Question {
+    /// The classic question: how does the game end after the opening `x`?
+    pub fn after(x: i32) -> Self {
+        Self { x: Some(x), ..Self::default() }
+    }
+
+    /// Where should the first player open?
+    pub fn opening() -> Self {
+        Self { find_opening: true, ..Self::default() }
+    }
+
+    /// The opening, if the regions around it are all that this question needs.
+    pub fn classic(&self) -> Option<i32> {
+        let lists = self.top_moves > 0 || self.include_line;
+        self.x.filter(|_| self.y.is_none() && self.moves.is_empty() && !self.find_opening && !lists)
+    }
+
+    pub(crate) fn check_count(&self, nodes: usize) -> Result<(), Rejection> {
+        match self.n {
+            Some(n) if usize::try_from(n) != Ok(nodes) => {
+                let plural = if nodes == 1 { "" } else { "s" };
+                let message = format!("n is {n}, but the tree has {nodes} node{plural}");
+                Err(Rejection::new(Reason::CountMismatch, "n", message))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Checks the lists of a position with so many `legal` moves and `uncolored` nodes.
+    pub(crate) fn check_lists(&self, legal: usize, uncolored: usize) -> Result<(), Rejection> {
+        let limit = self.max_listed_moves.unwrap_or(usize::MAX);
+        let (field, length) = if legal.min(self.top_moves) > limit {
+            ("top_moves", legal.min(self.top_moves))
+        } else if self.include_line && uncolored > limit {
+            ("include_line", uncolored)
+        } else {
+            return Ok(());
+        };
+        let message = format!("{field} would list {length} moves, past the limit of {limit}");
+        Err(Rejection::new(Reason::TooLarge, field, message))
+    }
+}

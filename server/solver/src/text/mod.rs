@@ -1,0 +1,227 @@
+//! Level-order lists as people paste them.
+//!
+//! | part | spellings |
+//! |---|---|
+//! | brackets | `[...]`, `{...}`, `\[...\]`, full-width ones, or none on a single line; `root =` may come first |
+//! | separators | commas, semicolons or white space, full-width too; a trailing comma |
+//! | a missing child | `null`, `None`, `nil`, `<nil>`, `N`, `#` or `-1`, in any letter case |
+//! | quotes | around the whole list or around each item |
+//!
+//! ```
+//! use treecolor_solver::text;
+//!
+//! assert_eq!(text::read("root = [1, None, 2]")?, [1, -1, 2]);
+//! assert_eq!(text::read("[1,2.5]").unwrap_err().offset, 3);
+//! # Ok::<(), text::Error>(())
+//! ```
+
+mod error;
+mod item;
+
+pub use error::Error;
+use error::excerpt;
+use item::Item;
+
+/// Reads a list into slots, with -1 for a missing child. Only the spelling is checked:
+/// [`LevelOrder::new`](crate::LevelOrder::new) checks that the slots form a tree.
+pub fn read(text: &str) -> Result<Vec<i32>, Error> {
+    Reader { text, at: 0 }.list().map_err(|(offset, cause)| Error::new(text, offset, cause))
+}
+
+/// The most nodes that [`read`] could find, and their exact number if it succeeds. This takes no
+/// memory, so a limit can be checked first.
+pub fn count_nodes(text: &str) -> usize {
+    let bytes = text.as_bytes();
+    let starts_node =
+        |before: u8, byte: u8| byte.is_ascii_digit() & !before.is_ascii_digit() & (before != b'-');
+    let first = bytes.first().is_some_and(u8::is_ascii_digit);
+    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+    usize::from(first) + pairs.filter(|&(&before, &byte)| starts_node(before, byte)).count()
+}
+
+/// A byte offset, and what is wrong there.
+type Fault = (usize, String);
+
+const BRACKETS: [(&str, &str); 7] = [
+    ("[", "]"),
+    ("{", "}"),
+    ("\\[", "\\]"),
+    ("\\{", "\\}"),
+    ("［", "］"),
+    ("｛", "｝"),
+    ("【", "】"),
+];
+const QUOTES: [(&str, &str); 5] = [("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”"), ("‘", "’")];
+const COMMAS: [char; 5] = [',', ';', '，', '；', '、'];
+
+fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
+}
+
+fn ends_item(c: char) -> bool {
+    is_space(c) || COMMAS.contains(&c) || matches!(c, ']' | '}' | '\\' | '］' | '｝' | '】' | '=')
+}
+
+struct Reader<'a> {
+    /// Shortened from the end as the space and quotes around the list are taken off.
+    text: &'a str,
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    fn list(mut self) -> Result<Vec<i32>, Fault> {
+        self.peel();
+        if self.skip_label() {
+            self.peel();
+        }
+        let opened = self.at;
+        let close = BRACKETS.iter().find(|(open, _)| self.eat(open)).map(|&(_, close)| close);
+        let slots = self.items()?;
+        match close {
+            Some(close) if self.rest().is_empty() => {
+                return Err((
+                    opened,
+                    format!("the bracket is never closed; end the list with {close}"),
+                ));
+            }
+            Some(close) if !self.eat(close) => {
+                return Err(self.unexpected(&format!("expected {close}")));
+            }
+            None if self.text[opened..self.at].contains(['\n', '\r']) => {
+                let cause = "a list on several lines needs brackets; put [ and ] around it";
+                return Err((opened, cause.to_owned()));
+            }
+            _ => {}
+        }
+        self.at = self.text.len() - self.rest().trim_start_matches(is_filler).len();
+        if self.rest().is_empty() {
+            Ok(slots)
+        } else {
+            Err(self.unexpected("expected nothing more"))
+        }
+    }
+
+    /// Reads up to the first character that belongs to no item and separates none.
+    fn items(&mut self) -> Result<Vec<i32>, Fault> {
+        let mut slots = Vec::with_capacity(self.rest().len() / 2 + 1);
+        let (mut first_minus_one, mut has_null) = (None, false);
+        loop {
+            let (start, item) = match item::plain(self.rest().as_bytes()) {
+                Some((item, length)) => {
+                    self.at += length;
+                    (self.at - length, item)
+                }
+                None => match self.any_item()? {
+                    Some(found) => found,
+                    None => break,
+                },
+            };
+            match item {
+                Item::Node(_) => {}
+                Item::Null => has_null = true,
+                Item::MinusOne => _ = first_minus_one.get_or_insert(start),
+            }
+            slots.push(if let Item::Node(value) = item { value } else { -1 });
+        }
+        match first_minus_one {
+            Some(offset) if has_null => {
+                let cause = "-1 stands beside another spelling of null, so it may be meant as a \
+                             value; values start at 0, and missing children take one spelling";
+                Err((offset, cause.to_owned()))
+            }
+            _ => Ok(slots),
+        }
+    }
+
+    /// Reads an item in any spelling and the separator after it. Returns where the item starts.
+    fn any_item(&mut self) -> Result<Option<(usize, Item)>, Fault> {
+        self.skip_space();
+        let (start, rest) = (self.at, self.rest());
+        if rest.starts_with(COMMAS) {
+            return Err((start, "an item is empty; write null for a missing child".to_owned()));
+        }
+        let word = &rest[..rest.find(ends_item).unwrap_or(rest.len())];
+        if word.is_empty() {
+            return Ok(None);
+        }
+        if let Some(fault) = self.assignment() {
+            return Err(fault);
+        }
+        let item = item::parse(unquote(word).unwrap_or(word)).map_err(|cause| (start, cause))?;
+        self.at += word.len();
+        self.skip_space();
+        self.at = self.text.len() - self.rest().strip_prefix(COMMAS).unwrap_or(self.rest()).len();
+        Ok(Some((start, item)))
+    }
+
+    /// Takes off the space and the quotes around all that is left.
+    fn peel(&mut self) {
+        self.skip_space();
+        self.text = &self.text[..self.at + self.rest().trim_end_matches(is_space).len()];
+        let rest = self.rest();
+        for (open, close) in QUOTES {
+            // In `"1","2"` the outer quotes belong to the items.
+            if let Some(inner) = rest.strip_prefix(open).and_then(|rest| rest.strip_suffix(close))
+                && !inner.contains(close)
+            {
+                self.at += open.len();
+                self.text = &self.text[..self.at + inner.trim_end_matches(is_space).len()];
+                return self.skip_space();
+            }
+        }
+    }
+
+    fn skip_label(&mut self) -> bool {
+        match self.label() {
+            Some((name, after)) if name.eq_ignore_ascii_case("root") => {
+                self.at = self.text.len() - after.len();
+                true
+            }
+            _ => false,
+        }
+    }
+
+    /// Splits `name = rest`.
+    fn label(&self) -> Option<(&'a str, &'a str)> {
+        let after = self.rest().trim_start_matches(|c: char| c.is_ascii_alphabetic());
+        let name = &self.rest()[..self.rest().len() - after.len()];
+        Some((name, after.trim_start_matches(is_space).strip_prefix(['=', '＝'])?))
+    }
+
+    /// The fault of an `n =`, `x =` or `y =` here.
+    fn assignment(&self) -> Option<Fault> {
+        let (name @ ("n" | "x" | "y" | "N" | "X" | "Y"), _) = self.label()? else {
+            return None;
+        };
+        let field = name.to_ascii_lowercase();
+        Some((self.at, format!("\"{name} =\" is no part of a tree; give it in the field {field}")))
+    }
+
+    fn unexpected(&self, expected: &str) -> Fault {
+        let found = || (self.at, format!("{expected}, but found {}", excerpt(self.rest())));
+        self.assignment().unwrap_or_else(found)
+    }
+
+    fn rest(&self) -> &'a str {
+        &self.text[self.at..]
+    }
+
+    fn eat(&mut self, token: &str) -> bool {
+        let found = self.rest().starts_with(token);
+        self.at += if found { token.len() } else { 0 };
+        found
+    }
+
+    fn skip_space(&mut self) {
+        self.at = self.text.len() - self.rest().trim_start_matches(is_space).len();
+    }
+}
+
+/// What may follow the closing bracket of a list that was cut out of source code or prose.
+fn is_filler(c: char) -> bool {
+    is_space(c) || COMMAS.contains(&c)
+}
+
+fn unquote(word: &str) -> Option<&str> {
+    QUOTES.iter().find_map(|(open, close)| word.strip_prefix(open)?.strip_suffix(close))
+}

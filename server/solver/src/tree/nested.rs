@@ -1,0 +1,103 @@
+//! Trees given as nested nodes.
+
+use super::{Branch, Tree, value};
+use crate::{Reason, Rejection};
+
+/// Gathers nested nodes into a [`Tree`]. A node's value and children may come in any order.
+///
+/// ```
+/// use treecolor_solver::{Branch, Nested};
+///
+/// let mut nested = Nested::with_capacity(2);
+/// let left = nested.child(Nested::ROOT, Branch::Left);
+/// nested.set_value(left, 2);
+/// nested.set_value(Nested::ROOT, 1);
+/// assert_eq!(nested.finish()?.node_count(), 2);
+/// # Ok::<(), treecolor_solver::Rejection>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Nested {
+    /// Unchecked so far.
+    tree: Tree,
+    has_value: Vec<bool>,
+    /// 0, which is the root, stands for no child.
+    children: Vec<[u32; 2]>,
+}
+
+/// A node of the [`Nested`] that handed it out. Another one may panic on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct NestedNode(u32);
+
+impl Nested {
+    /// The root, which is there from the start.
+    pub const ROOT: NestedNode = NestedNode(0);
+
+    /// A root without a value, and room for so many `nodes`.
+    pub fn with_capacity(nodes: usize) -> Self {
+        let mut nested = Self {
+            tree: Tree {
+                values: Vec::with_capacity(nodes),
+                parents: Vec::with_capacity(nodes),
+                branches: Vec::with_capacity(nodes),
+            },
+            has_value: Vec::with_capacity(nodes),
+            children: Vec::with_capacity(nodes),
+        };
+        nested.push(Self::ROOT, Branch::Left);
+        nested
+    }
+
+    /// A child of `parent`, made on first mention.
+    #[inline]
+    pub fn child(&mut self, parent: NestedNode, branch: Branch) -> NestedNode {
+        let (row, column) = (parent.0 as usize, branch as usize);
+        if self.children[row][column] == 0 {
+            self.children[row][column] = self.push(parent, branch);
+        }
+        NestedNode(self.children[row][column])
+    }
+
+    /// Sets or replaces a node's value.
+    #[inline]
+    pub fn set_value(&mut self, node: NestedNode, value: i32) {
+        self.tree.values[node.0 as usize] = value;
+        self.has_value[node.0 as usize] = true;
+    }
+
+    /// Checks that every node has a value of its own.
+    pub fn finish(self) -> Result<Tree, Rejection> {
+        let Self { tree, has_value, children } = self;
+        drop(children);
+        value::check_length(tree.node_count())?;
+        // Parents come first, so the parent of the first faulty node can be named by its value.
+        let fault = tree.values.iter().zip(has_value).position(|(&value, has)| value < 0 || !has);
+        if let Some(node) = fault {
+            let parent = tree.values[tree.parents[node] as usize];
+            let place = match tree.branch(node) {
+                None => "the root".to_owned(),
+                Some(Branch::Left) => format!("the left child of node {parent}"),
+                Some(Branch::Right) => format!("the right child of node {parent}"),
+            };
+            return Err(match tree.values[node] {
+                0 => Rejection::of_tree(
+                    Reason::Malformed,
+                    format!("{place} has no val; give it one, or leave the node out"),
+                ),
+                negative => value::out_of_range(negative, &place),
+            });
+        }
+        value::check_distinct(&tree.values, tree.node_count())?;
+        Ok(tree)
+    }
+
+    #[inline]
+    fn push(&mut self, parent: NestedNode, branch: Branch) -> u32 {
+        let node = self.children.len() as u32;
+        self.tree.values.push(0);
+        self.tree.parents.push(parent.0);
+        self.tree.branches.push(branch);
+        self.has_value.push(false);
+        self.children.push([0; 2]);
+        node
+    }
+}

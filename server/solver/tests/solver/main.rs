@@ -1,0 +1,9 @@
+//! The solver, through its public interface.
+#![cfg(test)]
+
+mod forms;
+mod minimax;
+mod perfect_play;
+mod rejections;
+mod shapes;
+mod spellings;
