@@ -7,7 +7,7 @@
 pub mod raw;
 
 /// The messages, and stubs that encode and decode them with prost.
-#[allow(missing_docs, clippy::doc_lazy_continuation, clippy::unwrap_used)]
+#[allow(missing_docs)]
 pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/treecolor.v1.rs"));
 }

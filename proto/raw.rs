@@ -14,7 +14,7 @@ use tonic::{
 pub use stubs::*;
 
 #[cfg(any(feature = "client", feature = "server"))]
-#[allow(missing_docs, clippy::unwrap_used)]
+#[allow(missing_docs, clippy::default_constructed_unit_structs)]
 mod stubs {
     include!(concat!(env!("OUT_DIR"), "/raw/treecolor.v1.rs"));
 }

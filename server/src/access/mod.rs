@@ -1,0 +1,7 @@
+//! Who may call.
+
+mod tls;
+mod tokens;
+
+pub use tls::Tls;
+pub use tokens::Tokens;

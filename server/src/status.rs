@@ -1,0 +1,92 @@
+//! Every status that ends a call. A status travels in a header, so its message is short.
+
+use std::{collections::HashMap, fmt::Display, time::Duration};
+
+use bytesize::ByteSize;
+use tonic::{Code, Status};
+use tonic_types::{ErrorDetails, StatusExt};
+use treecolor_proto::{error_info, v1};
+
+fn with_reason(code: Code, reason: &str, message: String) -> Status {
+    let details = ErrorDetails::with_error_info(reason, error_info::DOMAIN, HashMap::new());
+    Status::with_error_details(code, message, details)
+}
+
+/// A rejection as `SolveOne` reports it.
+pub(crate) fn rejected(rejection: v1::Rejection) -> Status {
+    let reason = rejection.reason();
+    let name = reason.as_str_name().trim_start_matches("REASON_");
+    let code = match reason {
+        v1::Reason::TooLarge => Code::ResourceExhausted,
+        _ => Code::InvalidArgument,
+    };
+    let mut details = ErrorDetails::with_error_info(name, error_info::DOMAIN, HashMap::new());
+    details.add_bad_request_violation(rejection.field, &rejection.message);
+    Status::with_error_details(code, rejection.message, details)
+}
+
+/// `size` is unknown when decompression was given up at the limit.
+pub(crate) fn message_too_large(size: Option<usize>, limit: usize) -> Status {
+    let message = match size {
+        Some(size) => format!("a message of {size} bytes is"),
+        None => "a compressed message expands".to_owned(),
+    };
+    let message = format!("{message} past the limit of {} (--max-message-size)", bytes(limit));
+    let metadata = [(error_info::LIMIT.to_owned(), limit.to_string())];
+    let details =
+        ErrorDetails::with_error_info(error_info::MESSAGE_TOO_LARGE, error_info::DOMAIN, metadata);
+    Status::with_error_details(Code::ResourceExhausted, message, details)
+}
+
+pub(crate) fn overloaded(limit: usize) -> Status {
+    let message = format!("the server has its limit of {limit} calls open (--max-streams)");
+    with_reason(Code::Unavailable, "OVERLOADED", message)
+}
+
+pub(crate) fn stalled(timeout: Duration) -> Status {
+    let message = format!(
+        "the call held memory for a large message and moved next to no bytes for {timeout:?} \
+         (--stall-timeout)"
+    );
+    with_reason(Code::Unavailable, "STALLED", message)
+}
+
+pub(crate) fn draining() -> Status {
+    let message = "the server is shutting down; send what is unanswered again";
+    with_reason(Code::Unavailable, "DRAINING", message.to_owned())
+}
+
+pub(crate) fn deadline_exceeded() -> Status {
+    Status::deadline_exceeded("the call's deadline has passed")
+}
+
+pub(crate) fn cancelled() -> Status {
+    Status::cancelled("the caller has gone")
+}
+
+pub(crate) fn unauthenticated() -> Status {
+    Status::unauthenticated("the token is missing or wrong; send \"authorization: Bearer TOKEN\"")
+}
+
+pub(crate) fn unknown_service() -> Status {
+    Status::unimplemented("no such service; this is treecolor.v1.SolverService")
+}
+
+pub(crate) fn unknown_compression() -> Status {
+    Status::unimplemented("that compression is not supported; use gzip or zstd")
+}
+
+/// The caller broke gRPC's framing, so nothing after this point can be trusted.
+pub(crate) fn broken_framing(cause: impl Display) -> Status {
+    Status::internal(format!("the request stream is broken: {cause}"))
+}
+
+pub(crate) fn internal(cause: impl Display) -> Status {
+    tracing::error!(%cause, "a request failed inside the server");
+    Status::internal("the server failed on this request")
+}
+
+/// A size for people to read.
+pub(crate) fn bytes(size: usize) -> impl Display {
+    ByteSize(size as u64).display().iec()
+}

@@ -1,0 +1,45 @@
+//! A call's deadline, which holds for the whole of a stream.
+
+use std::{future, time::Duration};
+
+use http::HeaderMap;
+use tokio::time::sleep;
+
+/// Resolves when the `grpc-timeout` has passed, and never if there is none that can be read.
+pub(super) fn passed(headers: &HeaderMap) -> impl Future<Output = ()> + use<> {
+    let timeout = headers.get("grpc-timeout").and_then(|value| parse(value.to_str().ok()?));
+    async move {
+        match timeout {
+            Some(timeout) => sleep(timeout).await,
+            None => future::pending().await,
+        }
+    }
+}
+
+fn parse(timeout: &str) -> Option<Duration> {
+    let (count, unit) = timeout.split_at_checked(timeout.len().checked_sub(1)?)?;
+    let unit = match unit {
+        "H" => Duration::from_secs(3600),
+        "M" => Duration::from_secs(60),
+        "S" => Duration::from_secs(1),
+        "m" => Duration::from_millis(1),
+        "u" => Duration::from_micros(1),
+        "n" => Duration::from_nanos(1),
+        _ => return None,
+    };
+    unit.checked_mul(count.parse().ok()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_unit_of_the_protocol_is_read() {
+        for timeout in ["1H", "60M", "3600S", "3600000m"] {
+            assert_eq!(parse(timeout), Some(Duration::from_secs(3600)));
+        }
+        assert_eq!(parse("1500u"), parse("1500000n"));
+        assert_eq!(["", "S", "5", "-5S", "5s", "5é"].map(parse), [None; 6]);
+    }
+}

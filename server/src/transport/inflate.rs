@@ -1,0 +1,50 @@
+//! Decompressing requests. Replies are never compressed.
+
+use std::io::{self, Read};
+
+use http::HeaderMap;
+use tonic::Status;
+
+use crate::status;
+
+/// For the `grpc-accept-encoding` header.
+pub(super) const ACCEPTED: &str = "gzip,zstd,identity";
+
+/// A zstd frame names the window that its decoder must allocate. 8 MiB is HTTP's limit (RFC 9659),
+/// and enough for every level up to 19.
+const MAX_ZSTD_WINDOW_LOG: u32 = 23;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Compression {
+    Gzip,
+    Zstd,
+}
+
+impl Compression {
+    /// Takes the call's compression out of its headers: tonic sees only inflated messages.
+    pub(super) fn take(headers: &mut HeaderMap) -> Result<Option<Self>, Status> {
+        match headers.remove("grpc-encoding").as_ref().map(|name| name.as_bytes()) {
+            None | Some(b"identity") => Ok(None),
+            Some(b"gzip") => Ok(Some(Self::Gzip)),
+            Some(b"zstd") => Ok(Some(Self::Zstd)),
+            Some(_) => Err(status::unknown_compression()),
+        }
+    }
+
+    /// Inflates a message, but stops one byte past `limit`.
+    pub(super) fn inflate(self, message: &[u8], limit: usize) -> io::Result<Vec<u8>> {
+        let reader: Box<dyn Read> = match self {
+            Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(message)),
+            Self::Zstd => {
+                let mut decoder = zstd::Decoder::with_buffer(message)?;
+                decoder.window_log_max(MAX_ZSTD_WINDOW_LOG)?;
+                Box::new(decoder)
+            }
+        };
+        // Growing would hold two copies at once. Pages that stay untouched cost nothing.
+        let mut inflated = Vec::new();
+        inflated.try_reserve_exact(limit + 1)?;
+        reader.take(limit as u64 + 1).read_to_end(&mut inflated)?;
+        Ok(inflated)
+    }
+}

@@ -1,0 +1,135 @@
+//! `SolveRequest`.
+
+use treecolor_solver::{Question, Reason, Rejection};
+
+use super::{
+    field::{self, Field, Payload, Undecodable},
+    tree::MeasuredTree,
+};
+
+const ID: u32 = 1;
+pub(super) const TREE: u32 = 2;
+const N: u32 = 3;
+const X: u32 = 4;
+const Y: u32 = 5;
+const MOVES: u32 = 6;
+const FIND_OPENING: u32 = 7;
+const TOP_MOVES: u32 = 8;
+const INCLUDE_LINE: u32 = 9;
+
+const MAX_ID_LENGTH: usize = 1024;
+
+/// A request that has been read through without allocating.
+#[derive(Debug)]
+pub(crate) struct Request<'a> {
+    pub(crate) id: &'a str,
+    pub(crate) tree: MeasuredTree<'a>,
+    /// Without its `moves`, which [`Self::into_parts`] adds.
+    pub(crate) question: Question,
+    /// Of the message, in bytes.
+    pub(crate) length: usize,
+    message: &'a [u8],
+    moves: usize,
+    top_moves: i32,
+}
+
+impl<'a> Request<'a> {
+    pub(crate) fn decode(message: &'a [u8]) -> Result<Self, Rejection> {
+        let mut request = Self {
+            id: "",
+            tree: MeasuredTree::new(message),
+            question: Question::default(),
+            length: message.len(),
+            message,
+            moves: 0,
+            top_moves: 0,
+        };
+        for field in field::all(message) {
+            let field = field.map_err(|fault| fault.in_field(""))?;
+            let locate = |fault: Undecodable| fault.in_field(name(field.number));
+            match field.number {
+                TREE => request.tree.merge(field.payload.bytes().map_err(locate)?)?,
+                _ => request.set(field).map_err(locate)?,
+            }
+        }
+        if request.id.len() > MAX_ID_LENGTH {
+            let length = request.id.len();
+            let message = format!("id is {length} bytes long; the limit is {MAX_ID_LENGTH}");
+            return Err(Rejection::new(Reason::Malformed, "id", message));
+        }
+        request.question.top_moves = request.top_moves.try_into().unwrap_or(0);
+        Ok(request)
+    }
+
+    fn set(&mut self, Field { number, payload }: Field<'a>) -> Result<(), Undecodable> {
+        match number {
+            ID => self.id = payload.text()?,
+            N => self.question.n = Some(payload.int32()?),
+            X => self.question.x = Some(payload.int32()?),
+            Y => self.question.y = Some(payload.int32()?),
+            MOVES => each_move(payload, |_| self.moves += 1)?,
+            FIND_OPENING => self.question.find_opening = payload.bool()?,
+            TOP_MOVES => self.top_moves = payload.int32()?,
+            INCLUDE_LINE => self.question.include_line = payload.bool()?,
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// Whether only the regions around x are asked for.
+    pub(crate) fn is_classic(&self) -> bool {
+        self.moves == 0 && self.question.classic().is_some()
+    }
+
+    /// The tree, the whole question, and a fault to report if those two have none.
+    pub(crate) fn into_parts(self) -> (MeasuredTree<'a>, Question, Option<Rejection>) {
+        let Self { tree, mut question, message, moves, top_moves, .. } = self;
+        // No game has as many moves as nodes, so a longer list goes wrong before that many.
+        let kept = moves.min(tree.nodes());
+        if kept > 0 {
+            let moves = &mut question.moves;
+            moves.reserve_exact(kept);
+            for field in field::sound(message).filter(|field| field.number == MOVES) {
+                let keep = |node| moves.extend((moves.len() < kept).then_some(node));
+                // `decode` has read these bytes without fault.
+                _ = each_move(field.payload, keep);
+            }
+        }
+        let fault = (top_moves < 0).then(|| {
+            let message = format!("top_moves is {top_moves}; give 0 or more");
+            Rejection::new(Reason::Malformed, "top_moves", message)
+        });
+        (tree, question, fault)
+    }
+}
+
+/// The id of a request that cannot be decoded whole, or nothing if the id is at fault too.
+pub(crate) fn salvage_id(message: &[u8]) -> &str {
+    let id = field::sound(message).filter(|field| field.number == ID).last();
+    id.and_then(|id| id.payload.text().ok()).filter(|id| id.len() <= MAX_ID_LENGTH).unwrap_or("")
+}
+
+fn each_move(payload: Payload<'_>, mut visit: impl FnMut(i32)) -> Result<(), Undecodable> {
+    let Payload::Delimited(mut packed) = payload else {
+        return payload.int32().map(visit);
+    };
+    while !packed.is_empty() {
+        visit(field::varint(&mut packed)? as i32);
+    }
+    Ok(())
+}
+
+fn name(number: u32) -> &'static str {
+    match number {
+        ID => "id",
+        TREE => "tree",
+        N => "n",
+        X => "x",
+        Y => "y",
+        MOVES => "moves",
+        FIND_OPENING => "find_opening",
+        TOP_MOVES => "top_moves",
+        INCLUDE_LINE => "include_line",
+        _ => "",
+    }
+}
