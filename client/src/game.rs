@@ -1,0 +1,76 @@
+//! A question for the server.
+
+use treecolor_proto::v1;
+
+use crate::Tree;
+
+/// A tree, the moves made on it so far, and what to report.
+///
+/// ```
+/// use treecolor_client::{Game, Tree};
+///
+/// let tree = Tree::text("[1,2,3,4,5,6,7,8,9,10,11]");
+/// let classic = Game::new(tree.clone(), 3);
+/// let midgame = Game::new(tree.clone(), 3).y(2).moves([1, 4]).top_moves(3).id("round 7");
+/// let opening = Game::opening(tree).include_line();
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Game {
+    pub(crate) tree: Tree,
+    /// All but the tree.
+    pub(crate) request: v1::SolveRequest,
+}
+
+impl Game {
+    /// The first player has colored `x`. With `None` the game is rejected for want of it.
+    pub fn new(tree: Tree, x: impl Into<Option<i32>>) -> Self {
+        Self { tree, request: v1::SolveRequest { x: x.into(), ..Default::default() } }
+    }
+
+    /// The board is empty: where should the first player open?
+    pub fn opening(tree: Tree) -> Self {
+        Self { tree, request: v1::SolveRequest { find_opening: true, ..Default::default() } }
+    }
+
+    /// Your label for the game, of at most 1,024 bytes. Its [`Answer`](crate::Answer) carries it.
+    pub fn id(mut self, id: impl Into<String>) -> Self {
+        self.request.id = id.into();
+        self
+    }
+
+    /// Has the game rejected unless the tree has `n` nodes.
+    pub fn n(mut self, n: i32) -> Self {
+        self.request.n = Some(n);
+        self
+    }
+
+    /// The second player has replied with `y`.
+    pub fn y(mut self, y: i32) -> Self {
+        self.request.y = Some(y);
+        self
+    }
+
+    /// The nodes colored after x and y. The rules say whose each is; passes are not listed.
+    pub fn moves(mut self, moves: impl IntoIterator<Item = i32>) -> Self {
+        self.request.moves = moves.into_iter().collect();
+        self
+    }
+
+    /// Asks for the `count` best moves, rated. More than there are gives all.
+    pub fn top_moves(mut self, count: usize) -> Self {
+        self.request.top_moves = count.try_into().unwrap_or(i32::MAX);
+        self
+    }
+
+    /// Asks for every legal move, rated.
+    pub fn all_moves(self) -> Self {
+        self.top_moves(usize::MAX)
+    }
+
+    /// Asks for a perfect game from this position to the end.
+    pub fn include_line(mut self) -> Self {
+        self.request.include_line = true;
+        self
+    }
+}

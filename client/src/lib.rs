@@ -1,0 +1,42 @@
+//! The Rust SDK for treecolor, which solves the Binary Tree Coloring Game exactly.
+//!
+//! ```no_run
+//! use treecolor_client::{Client, Game, Tree};
+//!
+//! # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+//! let client = Client::connect("localhost:50051").await?;
+//! let tree = Tree::level_order([1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);
+//! let solution = client.solve(Game::new(tree, 3)).await?;
+//! assert!(solution.second_player_wins());
+//! assert_eq!(solution.best_move(), Some(1));
+//! # Ok(()) }
+//! ```
+//!
+//! A [`Client`], set up by a [`Builder`], takes a [`Game`] on a [`Tree`] and returns a [`Solution`]
+//! or an [`Error`]. For many games it returns [`Answers`]: exactly one [`Answer`] for each, in order,
+//! whatever happens to a server on the way. The `blocking` feature adds a client that needs no async
+//! runtime. The SDK never prints.
+
+mod answer;
+#[cfg(feature = "blocking")]
+pub mod blocking;
+mod builder;
+mod client;
+mod error;
+mod fleet;
+mod game;
+mod solution;
+mod stream;
+mod tls;
+mod tree;
+mod wire;
+
+pub use answer::Answer;
+pub use builder::{Builder, Compression};
+pub use client::Client;
+pub use error::{Error, ErrorKind, Reason, Rejection};
+pub use game::Game;
+pub use solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
+pub use stream::Answers;
+pub use tls::Tls;
+pub use tree::{Slot, Tree};

@@ -1,0 +1,162 @@
+//! Between the SDK's types and protobuf.
+
+use bytes::Bytes;
+use prost::Message;
+use treecolor_proto::v1;
+
+use crate::{
+    Error, ErrorKind, Game, Move, Player, RatedMove, Reason, Region, Rejection, Score, Side,
+    Solution,
+};
+
+// Twins of the schema's messages with `bytes` in the place of packed `sfixed32`. The two are alike
+// on the wire, so a tree is packed once, when it is made, and only copied after that.
+
+#[derive(Message)]
+struct RequestTree {
+    #[prost(message, required, tag = "2")]
+    tree: PackedTree,
+}
+
+#[derive(Message)]
+struct PackedTree {
+    #[prost(oneof = "Form", tags = "1, 2, 4")]
+    form: Option<Form>,
+}
+
+#[derive(Clone, prost::Oneof)]
+pub(crate) enum Form {
+    #[prost(bytes = "bytes", tag = "1")]
+    Text(Bytes),
+    #[prost(message, tag = "2")]
+    LevelOrder(Columns),
+    #[prost(message, tag = "4")]
+    Edges(Columns),
+}
+
+#[derive(Clone, Message)]
+pub(crate) struct Columns {
+    #[prost(bytes = "bytes", tag = "1")]
+    pub(crate) first: Bytes,
+    #[prost(bytes = "bytes", tag = "2")]
+    pub(crate) second: Bytes,
+}
+
+/// A game's id, and its encoded request.
+pub(crate) fn encode(Game { tree, request }: Game) -> (String, Result<Bytes, Error>) {
+    let encoded = tree.0.map_err(|rejection| Error::from(*rejection)).and_then(|form| {
+        // Two encoded messages in a row are one message with the fields of both.
+        let tree = RequestTree { tree: PackedTree { form: Some(form) } };
+        let length = request.encoded_len() + tree.encoded_len();
+        if u32::try_from(length).is_err() {
+            let message = format!("the game takes {length} bytes, more than gRPC can carry");
+            return Err(Rejection::of_tree(Reason::TooLarge, message).into());
+        }
+        let mut bytes = Vec::with_capacity(length);
+        request.encode_raw(&mut bytes);
+        tree.encode_raw(&mut bytes);
+        Ok(bytes.into())
+    });
+    (request.id, encoded)
+}
+
+/// Reads the response to the game with this `id`. Anything amiss is an error, never a guess.
+pub(crate) fn decode(response: &[u8], id: &str) -> Result<Solution, Error> {
+    use v1::solve_response::Result::{Rejection, Solution};
+    let fault = |what: &str| Error::new(ErrorKind::Protocol, format!("the server's answer {what}"));
+    let response = v1::SolveResponse::decode(response).map_err(|_| fault("cannot be decoded"))?;
+    match response.result {
+        // An id that is itself rejected comes back empty.
+        Some(Rejection(refused)) if response.id == id || response.id.is_empty() => {
+            Err(rejection(refused).into())
+        }
+        _ if response.id != id => Err(fault("is for another game")),
+        Some(Solution(solved)) => solution(solved).ok_or_else(|| fault("is incomplete")),
+        _ => Err(fault("is empty")),
+    }
+}
+
+fn solution(solution: v1::Solution) -> Option<Solution> {
+    let best = match solution.best_move {
+        Some(node) => Some(Move { player: player(solution.to_move())?, node }),
+        None => None,
+    };
+    let rated =
+        |rated: v1::RatedMove| Some(RatedMove { node: rated.node?, score: score(rated.score?)? });
+    let step = |step: v1::Move| Some(Move { player: player(step.player())?, node: step.node? });
+    Some(Solution {
+        score: score(solution.score?)?,
+        best,
+        regions: solution.regions.into_iter().map(region).collect::<Option<_>>()?,
+        top_moves: solution.top_moves.into_iter().map(rated).collect::<Option<_>>()?,
+        line: solution.line.into_iter().map(step).collect::<Option<_>>()?,
+    })
+}
+
+fn score(score: v1::Score) -> Option<Score> {
+    Some(Score { first: score.first?.try_into().ok()?, second: score.second?.try_into().ok()? })
+}
+
+fn player(player: v1::Player) -> Option<Player> {
+    match player {
+        v1::Player::Unspecified => None,
+        v1::Player::First => Some(Player::First),
+        v1::Player::Second => Some(Player::Second),
+    }
+}
+
+fn region(region: v1::Region) -> Option<Region> {
+    let side = match region.side() {
+        v1::Side::Unspecified => None,
+        v1::Side::Left => Some(Side::Left),
+        v1::Side::Right => Some(Side::Right),
+        v1::Side::Parent => Some(Side::Parent),
+    };
+    Some(Region { node: region.node?, size: region.size.try_into().ok()?, side })
+}
+
+fn rejection(rejection: v1::Rejection) -> Rejection {
+    let reason = match rejection.reason() {
+        v1::Reason::Unspecified => Reason::Other,
+        v1::Reason::EmptyTree => Reason::EmptyTree,
+        v1::Reason::Malformed => Reason::Malformed,
+        v1::Reason::NotATree => Reason::NotATree,
+        v1::Reason::DuplicateNode => Reason::DuplicateNode,
+        v1::Reason::CountMismatch => Reason::CountMismatch,
+        v1::Reason::MissingMove => Reason::MissingMove,
+        v1::Reason::UnknownNode => Reason::UnknownNode,
+        v1::Reason::IllegalMove => Reason::IllegalMove,
+        v1::Reason::TooLarge => Reason::TooLarge,
+    };
+    Rejection { reason, message: rejection.message, field: rejection.field }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_response_that_is_amiss_is_never_taken_for_a_solution() {
+        let response = |id: &str, score| {
+            let result = Some(v1::solve_response::Result::Solution(v1::Solution {
+                score,
+                ..Default::default()
+            }));
+            v1::SolveResponse { id: id.to_owned(), result }.encode_to_vec()
+        };
+        let score = Some(v1::Score { first: Some(1), second: Some(0) });
+        assert_eq!(
+            decode(&response("a", score), "a").unwrap().score,
+            Score { first: 1, second: 0 }
+        );
+        for bad in [
+            response("b", score),
+            response("", score),
+            response("a", None),
+            vec![10, 1, b'a'],
+            vec![0xff],
+        ] {
+            assert_eq!(decode(&bad, "a").unwrap_err().kind(), ErrorKind::Protocol);
+        }
+    }
+}
