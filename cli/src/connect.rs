@@ -1,0 +1,131 @@
+//! Getting a client: of servers elsewhere, or of one inside this process.
+
+use std::{
+    fs, future,
+    path::{Path, PathBuf},
+    time::Duration,
+};
+
+use treecolor_client::{Builder, Client, Compression, Tls};
+use treecolor_server::{Config, Server};
+
+use crate::exit::{Exit, Failure};
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Server")]
+#[group(id = "connection")]
+pub(crate) struct Args {
+    /// Ask these servers, instead of solving in this process
+    #[arg(long, value_name = "ADDR[,ADDR...]")]
+    server: Option<String>,
+    /// Use TLS, trusting the system's roots
+    #[arg(long, requires = "server")]
+    tls: bool,
+    /// Use TLS, trusting the certificates in this PEM file
+    #[arg(long, value_name = "FILE", requires = "server")]
+    tls_ca: Option<PathBuf>,
+    /// Use mutual TLS, with this PEM certificate chain
+    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
+    tls_cert: Option<PathBuf>,
+    /// The PEM key of --tls-cert
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Use TLS, expecting this name in the server's certificate
+    #[arg(long, value_name = "NAME", requires = "server")]
+    tls_server_name: Option<String>,
+    /// Send the first token in this file
+    #[arg(long, value_name = "FILE", requires = "server")]
+    token_file: Option<PathBuf>,
+    /// Compress requests
+    #[arg(long, value_name = "CODEC", requires = "server")]
+    compression: Option<Codec>,
+    /// How long each game may take, such as 5s [default: no limit]
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
+    timeout: Option<Duration>,
+    /// How long a server may take to accept a call
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, default_value = "5s")]
+    connect_timeout: Duration,
+    /// How long to send games again when servers stop answering
+    #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, default_value = "30s")]
+    retry_for: Duration,
+    /// Reject larger trees, when solving in this process
+    #[arg(long, value_name = "N", default_value_t = Config::default().max_nodes, conflicts_with = "server")]
+    max_nodes: usize,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Codec {
+    Gzip,
+    Zstd,
+}
+
+impl Args {
+    pub(crate) async fn connect(&self) -> Result<Client, Failure> {
+        let mut builder = match &self.server {
+            Some(addresses) => self.remote(addresses)?,
+            None => self.in_process()?,
+        };
+        if let Some(timeout) = self.timeout {
+            builder = builder.deadline(timeout);
+        }
+        Ok(builder
+            .connect_timeout(self.connect_timeout)
+            .retry_for(self.retry_for)
+            .connect()
+            .await?)
+    }
+
+    fn remote(&self, addresses: &str) -> Result<Builder, Failure> {
+        let mut builder = Client::builder(addresses);
+        if let Some(tls) = self.tls()? {
+            builder = builder.tls(tls);
+        }
+        if let Some(path) = &self.token_file {
+            let tokens = read(path)?;
+            let mut lines = tokens.trim_start_matches('\u{feff}').lines();
+            let none = || Failure::new(Exit::Failed, format!("{} holds no token", path.display()));
+            builder = builder.token(lines.find(|line| !line.trim().is_empty()).ok_or_else(none)?);
+        }
+        Ok(match self.compression {
+            None => builder,
+            Some(Codec::Gzip) => builder.compression(Compression::Gzip),
+            Some(Codec::Zstd) => builder.compression(Compression::Zstd),
+        })
+    }
+
+    fn tls(&self) -> Result<Option<Tls>, Failure> {
+        let mut tls = self.tls.then(Tls::new);
+        if let Some(roots) = &self.tls_ca {
+            tls = Some(tls.unwrap_or_default().roots(read(roots)?));
+        }
+        if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            tls = Some(tls.unwrap_or_default().identity(read(certificate)?, read(key)?));
+        }
+        if let Some(name) = &self.tls_server_name {
+            tls = Some(tls.unwrap_or_default().server_name(name));
+        }
+        Ok(tls)
+    }
+
+    /// A server at the end of an in-memory pipe, which only `--max-nodes` and the machine limit.
+    fn in_process(&self) -> Result<Builder, Failure> {
+        let mut config = Config::default();
+        config.max_nodes = self.max_nodes;
+        config.max_listed_moves = usize::MAX;
+        config.max_message_size = usize::MAX;
+        config.memory_budget = usize::MAX;
+        config.stall_timeout = Duration::MAX;
+        let server = Server::new(config).map_err(|cause| Failure::new(Exit::Failed, cause))?;
+        Ok(Builder::with_connector(move || {
+            let (near, far) = tokio::io::duplex(256 << 10);
+            tokio::spawn(server.clone().serve_connection(far));
+            future::ready(Ok(near))
+        }))
+    }
+}
+
+fn read(path: &Path) -> Result<String, Failure> {
+    fs::read_to_string(path).map_err(|cause| {
+        Failure::new(Exit::Failed, format!("cannot read {}: {cause}", path.display()))
+    })
+}

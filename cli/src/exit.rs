@@ -1,0 +1,76 @@
+//! How the command ends.
+
+use std::{fmt::Display, io, process::ExitCode};
+
+use treecolor_client::ErrorKind;
+
+use crate::terminal;
+
+/// The exit statuses. Of several that apply, the highest is given.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Exit {
+    Success = 0,
+    /// A game was rejected, a file could not be used, or the server could not start.
+    Failed = 1,
+    Usage = 2,
+    /// The server could not be reached, refused the client, or did not answer in time.
+    Unreachable = 3,
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit as u8)
+    }
+}
+
+/// What ends the command early.
+#[derive(Debug)]
+pub(crate) struct Failure {
+    pub(crate) exit: Exit,
+    /// `None` ends it quietly.
+    message: Option<String>,
+}
+
+impl Failure {
+    pub(crate) fn new(exit: Exit, message: impl Display) -> Self {
+        Self { exit, message: Some(message.to_string()) }
+    }
+
+    /// A failure to write the results. A closed pipe only means that the reader has seen enough.
+    pub(crate) fn writing(cause: io::Error) -> Self {
+        match cause.kind() {
+            io::ErrorKind::BrokenPipe => Self { exit: Exit::Success, message: None },
+            _ => Self::new(Exit::Failed, format!("cannot write the output: {cause}")),
+        }
+    }
+
+    /// Help is printed as it is. An error becomes one line, which is what a service's log can show.
+    pub(crate) fn from_clap(error: clap::Error) -> Self {
+        use clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand as NoCommand;
+        if !error.use_stderr() || error.kind() == NoCommand {
+            error.exit();
+        }
+        let text = error.to_string();
+        let lines = text.trim_start_matches("error: ").lines().map(str::trim);
+        let said =
+            lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
+        let said: Vec<_> = said.filter(|line| !line.is_empty()).collect();
+        Self::new(Exit::Usage, format!("{} (see --help)", said.join(" ").replace(" tip: ", "; ")))
+    }
+
+    pub(crate) fn report(self) -> Exit {
+        self.message.into_iter().for_each(terminal::complain);
+        self.exit
+    }
+}
+
+impl From<treecolor_client::Error> for Failure {
+    fn from(error: treecolor_client::Error) -> Self {
+        let exit = match error.kind() {
+            ErrorKind::Rejected => Exit::Failed,
+            ErrorKind::InvalidSetting => Exit::Usage,
+            _ => Exit::Unreachable,
+        };
+        Self::new(exit, error)
+    }
+}

@@ -1,0 +1,81 @@
+//! The `treecolor` command. Each subcommand is a module, and all but `serve` solve through the SDK.
+
+mod connect;
+mod exit;
+mod input;
+mod serve;
+mod solve;
+mod terminal;
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::{CommandFactory, Parser, Subcommand};
+
+use crate::exit::{Exit, Failure};
+
+/// It reuses the memory of one large tree for the next, where the system's allocator would fault
+/// every page in again.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// Solves the Binary Tree Coloring Game exactly.
+///
+/// Two players each color a node of a tree, x and then y, and take turns spreading to uncolored
+/// neighbours. More nodes wins.
+#[derive(Debug, Parser)]
+#[command(version, max_term_width = 100, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+const EXAMPLES: &str = "\
+Examples:
+  treecolor solve '[1,2,3,4,5,6,7,8,9,10,11]' -x 3
+  treecolor solve games.jsonl --json
+  treecolor serve";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Solve(solve::Args),
+    Serve(serve::Args),
+    /// Print a completion script for a shell
+    #[command(after_help = "Example:\n  source <(treecolor completions bash)")]
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+fn main() -> ExitCode {
+    let result = match Cli::try_parse() {
+        Ok(Cli { command }) => run(command),
+        Err(error) => Err(Failure::from_clap(error)),
+    };
+    result.unwrap_or_else(Failure::report).into()
+}
+
+fn run(command: Command) -> Result<Exit, Failure> {
+    match command {
+        Command::Solve(args) => block_on(solve::run(args)),
+        Command::Serve(args) => block_on(serve::run(args)),
+        Command::Completions { shell } => {
+            // Written to directly, it would panic on a closed pipe.
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "treecolor", &mut script);
+            io::stdout().write_all(&script).map_err(Failure::writing)?;
+            Ok(Exit::Success)
+        }
+    }
+}
+
+fn block_on(command: impl Future<Output = Result<Exit, Failure>>) -> Result<Exit, Failure> {
+    let runtime = tokio::runtime::Runtime::new()
+        .map_err(|cause| Failure::new(Exit::Failed, format!("cannot start: {cause}")))?;
+    let result = runtime.block_on(command);
+    // A huge tree may still be in the solver, and nobody waits for it any more.
+    runtime.shutdown_background();
+    result
+}

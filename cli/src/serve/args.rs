@@ -1,0 +1,148 @@
+//! The flags of `treecolor serve`.
+
+use std::{path::PathBuf, time::Duration};
+
+use bytesize::ByteSize;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+use tracing::level_filters::LevelFilter;
+use treecolor_server::{Config, Error, Tls, Tokens};
+
+const EXAMPLES: &str = "\
+Examples:
+  treecolor serve
+  treecolor serve --listen 0.0.0.0:50051 --tls-cert cert.pem --tls-key key.pem --token-file tokens";
+
+/// Run the gRPC server
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// Where to listen. Beyond loopback it takes --token-file, --tls-client-ca or --allow-anonymous
+    #[arg(long, env = "TREECOLOR_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
+    pub(super) listen: String,
+    /// Serve Prometheus metrics here, at /metrics, without access control
+    #[arg(long, env = "TREECOLOR_METRICS_LISTEN", value_name = "ADDR")]
+    pub(super) metrics_listen: Option<String>,
+    /// The form of the log, which goes to standard error
+    #[arg(long, env = "TREECOLOR_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
+    pub(super) log_format: LogFormat,
+    /// How much to log: off, error, warn, info or debug
+    #[arg(long, env = "TREECOLOR_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
+    pub(super) log_level: LevelFilter,
+    #[command(flatten)]
+    access: Access,
+    #[command(flatten)]
+    limits: Limits,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(super) enum LogFormat {
+    Text,
+    Json,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Access")]
+struct Access {
+    /// Serve TLS with this PEM certificate chain
+    #[arg(long, env = "TREECOLOR_TLS_CERT", value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The PEM key of --tls-cert
+    #[arg(long, env = "TREECOLOR_TLS_KEY", value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Require a client certificate from an authority in this PEM file
+    #[arg(long, env = "TREECOLOR_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
+    tls_client_ca: Option<PathBuf>,
+    /// Require one of this file's tokens, one a line, on every call but health
+    #[arg(long, env = "TREECOLOR_TOKEN_FILE", value_name = "FILE")]
+    token_file: Option<PathBuf>,
+    /// Listen beyond loopback with no access control
+    #[arg(long, env = "TREECOLOR_ALLOW_ANONYMOUS", value_parser = BoolishValueParser::new())]
+    allow_anonymous: bool,
+}
+
+#[derive(Debug, clap::Args)]
+#[command(next_help_heading = "Limits")]
+struct Limits {
+    /// Reject a tree with more nodes
+    #[arg(long, env = "TREECOLOR_MAX_NODES", value_name = "N", value_parser = count(), default_value = "20000000")]
+    max_nodes: usize,
+    /// Reject a request whose rated moves or line would be longer
+    #[arg(long, env = "TREECOLOR_MAX_LISTED_MOVES", value_name = "N", default_value = "1000000")]
+    max_listed_moves: usize,
+    /// End a call that sends a larger message, before or after decompression
+    #[arg(long, env = "TREECOLOR_MAX_MESSAGE_SIZE", value_name = "SIZE", value_parser = size, default_value = "256MiB")]
+    max_message_size: usize,
+    /// The memory that large requests and their replies share
+    #[arg(long, env = "TREECOLOR_MEMORY_BUDGET", value_name = "SIZE", value_parser = size, default_value = "2GiB")]
+    memory_budget: usize,
+    /// End a call that holds budget and moves next to no bytes for this long
+    #[arg(long, env = "TREECOLOR_STALL_TIMEOUT", value_name = "TIME", value_parser = time, default_value = "30s")]
+    stall_timeout: Duration,
+    /// Make further connections wait
+    #[arg(long, env = "TREECOLOR_MAX_CONNECTIONS", value_name = "N", value_parser = count(), default_value = "2048")]
+    max_connections: usize,
+    /// Refuse further calls
+    #[arg(long, env = "TREECOLOR_MAX_STREAMS", value_name = "N", value_parser = count(), default_value = "4096")]
+    max_streams: usize,
+    /// Exit within this time of SIGTERM or Ctrl-C
+    #[arg(long, env = "TREECOLOR_DRAIN_TIMEOUT", value_name = "TIME", value_parser = humantime::parse_duration, default_value = "10s")]
+    drain_timeout: Duration,
+}
+
+impl Args {
+    /// Whether it may listen beyond loopback.
+    pub(super) fn may_be_public(&self) -> bool {
+        let Access { tls_client_ca, token_file, allow_anonymous, .. } = &self.access;
+        tls_client_ca.is_some() || token_file.is_some() || *allow_anonymous
+    }
+
+    pub(super) fn config(&self) -> Result<Config, Error> {
+        let Self { access, limits, .. } = self;
+        let mut config = Config::default();
+        config.max_nodes = limits.max_nodes;
+        config.max_listed_moves = limits.max_listed_moves;
+        config.max_message_size = limits.max_message_size;
+        config.memory_budget = limits.memory_budget;
+        config.stall_timeout = limits.stall_timeout;
+        config.max_connections = limits.max_connections;
+        config.max_streams = limits.max_streams;
+        config.drain_timeout = limits.drain_timeout;
+        config.tokens = access.token_file.as_deref().map(Tokens::load).transpose()?;
+        if let (Some(certificate), Some(key)) = (&access.tls_cert, &access.tls_key) {
+            config.tls = Some(Tls::load(certificate, key, access.tls_client_ca.as_deref())?);
+        }
+        Ok(config)
+    }
+}
+
+fn count() -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(1..)
+}
+
+pub(crate) fn size(text: &str) -> Result<usize, &'static str> {
+    let bytes = text.parse::<ByteSize>().ok().and_then(|size| usize::try_from(size.0).ok());
+    bytes.filter(|&bytes| bytes > 0).ok_or("give a size above 0, such as 512MiB")
+}
+
+fn time(text: &str) -> Result<Duration, &'static str> {
+    let time = humantime::parse_duration(text).ok();
+    time.filter(|time| !time.is_zero()).ok_or("give a time above 0, such as 30s")
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::{Args as _, Command, FromArgMatches};
+
+    use super::*;
+
+    #[test]
+    fn the_defaults_are_the_librarys_and_every_flag_has_its_variable() {
+        let command = Args::augment_args(Command::new("serve"));
+        for flag in command.get_arguments() {
+            let name = flag.get_long().unwrap().to_uppercase().replace('-', "_");
+            assert_eq!(flag.get_env().unwrap().to_str().unwrap(), format!("TREECOLOR_{name}"));
+        }
+        let args = Args::from_arg_matches(&command.get_matches_from(["serve"])).unwrap();
+        assert_eq!(format!("{:?}", args.config().unwrap()), format!("{:?}", Config::default()));
+    }
+}

@@ -1,0 +1,163 @@
+//! What `treecolor solve` prints, and how it exits.
+
+use std::io::{BufRead, BufReader, Write};
+
+use serde_json::json;
+
+use crate::support::{EXAMPLE, run, treecolor};
+
+#[test]
+fn one_game_is_explained_in_words() {
+    let run = run(&["solve", EXAMPLE, "-x", "3"], "");
+    assert_eq!((run.status, run.stderr.as_str()), (0, ""));
+    assert!(run.stdout.starts_with("The second player wins 8 to 3 by taking node 1.\n"), "{run:?}");
+    assert!(run.stdout.contains("8 nodes  through its parent, node 1"), "{run:?}");
+}
+
+#[test]
+fn a_batch_gets_a_line_a_game_and_ids_stay_text() {
+    let games = r#"{"root":[1,2,3],"x":1,"id":"a\u001b[2J\nb\u202e"}
+{"root":[1,2,3],"x":9}
+{"root":[1,2,3,4],"x":2}
+{"root":[1],"x":1}"#;
+    let run = run(&["solve"], games);
+    let expected = [
+        r"a\u{1b}[2J\nb\u{202e}: The first player wins 2 to 1. The second player's best move is node 2.",
+        "3: It is a draw, 2 to 2. The second player's best move is node 1.",
+        "4: The first player wins 1 to 0. The game is over.",
+    ];
+    assert_eq!(run.stdout.lines().collect::<Vec<_>>(), expected);
+    assert_eq!(
+        run.stderr,
+        "error: <stdin>:2: game 2: x is 9, but no node of the tree has that value\n"
+    );
+    assert_eq!(run.status, 1);
+}
+
+#[test]
+fn json_has_the_documented_keys_in_order() {
+    let solved = run(&["solve", "--json"], format!(r#"{{"id":"a","root":{EXAMPLE},"x":3}}"#));
+    assert_eq!(
+        solved.stdout.trim_end(),
+        r#"{"id":"a","second_player_wins":true,"outcome":"second_wins","score":{"first":3,"second":8},"to_move":"second","best_move":1,"regions":[{"node":1,"size":8,"side":"parent"},{"node":6,"size":1,"side":"left"},{"node":7,"size":1,"side":"right"}]}"#
+    );
+    let rejected = run(&["solve", "--json", "[1,2,3]", "-x", "1", "-n", "9"], "");
+    assert_eq!(
+        rejected.stdout.trim_end(),
+        r#"{"id":"1","rejection":{"reason":"count_mismatch","message":"n is 9, but the tree has 3 nodes","field":"n"}}"#
+    );
+    assert_eq!((solved.status, rejected.status), (0, 1));
+}
+
+#[test]
+fn lists_and_a_finished_game_show_in_json() {
+    let opening = run(&["solve", "--json", "[[0,1]]", "--opening", "--top", "1", "--line"], "");
+    let score = json!({"first": 1, "second": 1});
+    let expected = json!({
+        "id": "1", "second_player_wins": false, "outcome": "draw", "score": score,
+        "to_move": "first", "best_move": 0,
+        "top_moves": [{"node": 0, "outcome": "draw", "score": score}],
+        "line": [{"player": "first", "node": 0}, {"player": "second", "node": 1}],
+    });
+    assert_eq!(opening.json(), [expected]);
+
+    let over = run(&["solve", "--json", "[[0,1]]", "-x", "0", "-y", "1", "--top", "all"], "");
+    let expected = json!({
+        "id": "1", "second_player_wins": false, "outcome": "draw", "score": score,
+        "regions": [{"node": 1, "size": 1}],
+    });
+    assert_eq!(over.json(), [expected]);
+}
+
+#[test]
+fn flags_replace_the_inputs_own_values() {
+    let game = format!(r#"{{"root":{EXAMPLE},"n":5,"x":1,"y":3,"moves":[99]}}"#);
+    let moved =
+        run(&["solve", "--json", "-n", "11", "-x", "3", "-y", "2", "--moves", "6,1"], &game);
+    assert_eq!(moved.json()[0]["score"], json!({"first": 3, "second": 8}));
+    let opening = run(&["solve", "--json", "-n", "11", "--opening"], &game);
+    assert_eq!(opening.json()[0]["best_move"], 2);
+}
+
+#[test]
+fn an_illegal_move_is_named_with_its_turn_and_cause() {
+    let run = run(&["solve", EXAMPLE, "-x", "3", "-y", "2", "--moves", "1,7"], "");
+    let expected =
+        "moves[1] is 7, on the second player's turn, but that node is not next to any of theirs";
+    assert_eq!((run.status, run.stderr), (1, format!("error: {expected}\n")));
+}
+
+#[test]
+fn each_kind_of_failure_has_its_exit_status_and_one_line() {
+    let closed =
+        std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    for (args, status, words) in [
+        (&["solve", "no-such-file"][..], 1, "no-such-file: No such file"),
+        (&["solve", "[1,2,3]", "-x", "1", "--max-nodes", "2"], 1, "--max-nodes"),
+        (&["solve", "[1]", "--opening", "-x", "1"], 2, "cannot be used with"),
+        (&["solve", "[1]", "--top", "many"], 2, "give a number, or all"),
+        (&["solve", "[1]", "--server", "a b"], 2, "no address"),
+        (&["solve", "[1]", "-x", "1", "--server", &closed], 3, "refused"),
+    ] {
+        let run = run(args, "");
+        assert_eq!(
+            (run.status, run.stdout.as_str(), run.stderr.lines().count()),
+            (status, "", 1),
+            "{run:?}"
+        );
+        assert!(run.stderr.contains(words), "{run:?}");
+    }
+}
+
+#[test]
+fn a_file_that_cannot_be_read_costs_no_other() {
+    let run = run(&["solve", "--json", "-x", "1", "[1]", "no-such-file", "-"], "[1,2,3]");
+    let ids: Vec<_> = run.json().iter().map(|answer| answer["id"].clone()).collect();
+    assert_eq!((run.status, ids), (1, vec![json!("1"), json!("2")]));
+}
+
+#[test]
+fn a_line_with_a_whole_game_is_answered_before_the_next_comes() {
+    for line in [
+        r#"{"root":[1,2,3],"x":2}"#,
+        "root = [1,2,3], x = 2",
+        "[1,2,3]\n3\n2",
+        "Input: root = [1,2,3], n = 3, x = 2",
+    ] {
+        let mut child = treecolor(&["solve", "--json"]).spawn().unwrap();
+        let mut stdin = child.stdin.take().unwrap();
+        let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+        for _ in 0..3 {
+            writeln!(stdin, "{line}").unwrap();
+            assert!(answers.next().unwrap().unwrap().contains(r#""second":2"#), "{line}");
+        }
+        drop(stdin);
+        assert!(answers.next().is_none() && child.wait().unwrap().success(), "{line}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_it_quietly() {
+    let mut child = treecolor(&["solve", "--json"]).spawn().unwrap();
+    drop(child.stdout.take());
+    let mut stdin = child.stdin.take().unwrap();
+    writeln!(stdin, "root = [1,2,3], x = 2").unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}
+
+#[test]
+fn help_version_and_completions_are_there() {
+    for (args, words) in [
+        (&["--help"][..], "Examples:"),
+        (&["solve", "--help"], "Exit status:"),
+        (&["serve", "--help"], "TREECOLOR_MEMORY_BUDGET"),
+        (&["--version"], env!("CARGO_PKG_VERSION")),
+        (&["completions", "bash"], "--opening"),
+        (&["completions", "zsh"], "#compdef treecolor"),
+        (&["completions", "fish"], "complete -c treecolor"),
+    ] {
+        let run = run(args, "");
+        assert!(run.status == 0 && run.stdout.contains(words), "{args:?}: {run:?}");
+    }
+}

@@ -1,0 +1,50 @@
+//! Running the binary.
+
+use std::{
+    io::Write,
+    process::{Command, Stdio},
+    thread,
+};
+
+use serde_json::Value;
+
+/// The tree of the problem's first example. With x = 3 the second player wins 8 to 3.
+pub const EXAMPLE: &str = "[1,2,3,4,5,6,7,8,9,10,11]";
+
+pub fn treecolor(args: &[&str]) -> Command {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_treecolor"));
+    command.args(args).env_clear();
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    command
+}
+
+/// How a run ended.
+#[derive(Debug)]
+pub struct Run {
+    pub status: i32,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Run {
+    pub fn of(command: &mut Command, stdin: impl AsRef<[u8]>) -> Self {
+        let mut child = command.spawn().unwrap();
+        let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
+        let output = thread::scope(|scope| {
+            // It may exit without reading.
+            scope.spawn(move || pipe.write_all(stdin));
+            child.wait_with_output().unwrap()
+        });
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+        Self { status: output.status.code().expect("no signal"), stdout, stderr }
+    }
+
+    pub fn json(&self) -> Vec<Value> {
+        self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+}
+
+pub fn run(args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
+    Run::of(&mut treecolor(args), stdin)
+}
