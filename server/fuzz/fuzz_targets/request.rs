@@ -1,0 +1,13 @@
+//! Any bytes as a request: no panic, and the same reading as prost's wherever prost has one.
+#![no_main]
+
+// The decoder is private to the server, so it is compiled in here.
+#[path = "../../src/wire/conformance.rs"]
+mod conformance;
+#[allow(dead_code, unused_imports)]
+#[path = "../../src/wire/mod.rs"]
+mod wire;
+
+libfuzzer_sys::fuzz_target!(|message: &[u8]| {
+    conformance::agrees_with_prost(message);
+});

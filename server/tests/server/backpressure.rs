@@ -1,0 +1,63 @@
+//! A caller who sends far ahead is slowed down, and loses nothing.
+
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use prost::Message;
+use tonic::Code;
+
+use crate::support::{Running, SOLVE, complete, frame};
+
+#[tokio::test(flavor = "multi_thread")]
+async fn tiny_unbatched_messages_wait_for_a_caller_who_does_not_read() {
+    const GAMES: i32 = 150_000;
+    let server = Running::start(|config| config.stall_timeout = Duration::from_millis(1)).await;
+    let peer = server.connect().await;
+    let mut slow = peer.open(SOLVE, &[]).await;
+    (0..GAMES).for_each(|game| slow.send(&complete(game % 3 + 1)));
+    slow.finish();
+
+    let mut other = peer.open(SOLVE, &[]).await;
+    for _ in 0..1000 {
+        other.send(&complete(5));
+        assert_eq!(other.score().await, 4);
+    }
+    assert!(server.metric("solve_seconds_count").await < f64::from(GAMES / 2), "it was held back");
+
+    for game in 0..GAMES {
+        assert_eq!(slow.score().await, game % 3);
+    }
+    slow.ends(Code::Ok, None).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn tiny_messages_queued_behind_a_tree_that_waits_for_budget_are_all_answered() {
+    let server = Running::start(|config| config.memory_budget = 16 << 20).await;
+    let peer = server.connect().await;
+    let large = frame(0, &complete(500_000).encode_to_vec());
+    let mut ahead = peer.open(SOLVE, &[]).await;
+    ahead.send_bytes(large[..1000].to_vec());
+    server.until("budget_used_bytes", |used| used > 0.0).await;
+
+    let mut behind = peer.open(SOLVE, &[]).await;
+    behind.send(&complete(100_000));
+    (0..20_000).for_each(|_| behind.send(&complete(2)));
+    behind.flush().await;
+
+    ahead.send_bytes(large[1000..].to_vec());
+    assert_eq!((ahead.score().await, behind.score().await), (499_999, 99_999));
+    for _ in 0..20_000 {
+        assert_eq!(behind.score().await, 1);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_burst_of_cancelled_calls_leaves_the_connection_standing() {
+    let server = Running::start(|_| {}).await;
+    let peer = server.connect().await;
+    let mut lasting = peer.open(SOLVE, &[]).await;
+    drop(join_all((0..500).map(|_| peer.open(SOLVE, &[]))).await);
+    lasting.send(&complete(3));
+    assert_eq!(lasting.score().await, 2);
+    server.until("open_streams", |open| open == 1.0).await;
+}

@@ -1,0 +1,78 @@
+//! Shutting down.
+
+use std::time::Duration;
+
+use prost::Message;
+use tokio::net::TcpStream;
+use tonic::Code;
+use tonic_health::pb::{
+    HealthCheckRequest,
+    health_check_response::ServingStatus::{NotServing, Serving},
+    health_client::HealthClient,
+};
+use treecolor_proto::v1::SolveRequest;
+
+use crate::support::{Running, complete, frame};
+
+#[tokio::test]
+async fn a_drain_answers_what_was_taken_in_and_then_ends_every_call() {
+    let mut server = Running::start(|config| config.drain_timeout = Duration::MAX).await;
+    let service = || HealthCheckRequest { service: "treecolor.v1.SolverService".into() };
+    let mut watch =
+        HealthClient::new(server.channel().await).watch(service()).await.unwrap().into_inner();
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), Serving);
+    let _silent = TcpStream::connect(server.address).await.unwrap();
+    let (mut idle, mut busy) = (server.solve().await, server.solve().await);
+    let large = frame(0, &complete(500_000).encode_to_vec());
+    busy.send_bytes(large[..1000].to_vec());
+    server.until("budget_used_bytes", |used| used > 0.0).await;
+
+    server.shut_down();
+    assert_eq!(watch.message().await.unwrap().unwrap().status(), NotServing);
+    idle.ends(Code::Unavailable, Some("DRAINING")).await;
+    server.solve().await.ends(Code::Unavailable, Some("DRAINING")).await;
+    let probe =
+        HealthClient::new(server.channel().await).check(HealthCheckRequest::default()).await;
+    assert_eq!(probe.unwrap().into_inner().status(), NotServing);
+
+    busy.send_bytes(large[1000..].to_vec());
+    assert_eq!(busy.score().await, 499_999);
+    busy.ends(Code::Unavailable, Some("DRAINING")).await;
+    assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
+    server.task.await.unwrap();
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_caller_far_ahead_gets_every_answer_that_was_made_and_then_the_status() {
+    let mut server = Running::start(|config| config.drain_timeout = Duration::MAX).await;
+    let mut call = server.solve().await;
+    (0..30_000).for_each(|_| call.send(&complete(99)));
+    assert_eq!(call.score().await, 98);
+    server.shut_down();
+    let mut answers = 1.0;
+    let status = loop {
+        match call.message().await {
+            Ok(_) => answers += 1.0,
+            Err(status) => break status,
+        }
+    };
+    assert_eq!(
+        (status.code(), answers),
+        (Code::Unavailable, server.metric("solve_seconds_count").await)
+    );
+}
+
+#[tokio::test]
+async fn a_caller_who_neither_sends_nor_reads_cannot_hold_up_the_end() {
+    let mut server = Running::start(|config| {
+        (config.drain_timeout, config.stall_timeout) = (Duration::from_millis(300), Duration::MAX);
+    })
+    .await;
+    let mut call = server.solve().await;
+    call.send(&SolveRequest { include_line: true, ..complete(200_000) });
+    call.send_bytes(&[0, 0, 100, 0, 0][..]);
+    server.until("solve_seconds_count", |solved| solved == 1.0).await;
+    server.shut_down();
+    server.task.await.unwrap();
+    assert!(TcpStream::connect(server.address).await.is_err());
+}

@@ -1,0 +1,9 @@
+//! The server, through real sockets.
+#![cfg(test)]
+
+mod answers;
+mod backpressure;
+mod budget;
+mod lifecycle;
+mod limits;
+mod support;
