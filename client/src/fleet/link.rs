@@ -1,25 +1,17 @@
 //! The way to one server, and a connection along it.
 
-use std::{
-    fmt, io,
-    net::SocketAddr,
-    pin::Pin,
-    sync::{Arc, OnceLock},
-    task::{Context, Poll},
-    time::Duration,
-};
+use std::{fmt, io, net::SocketAddr, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use http::Uri;
 use hyper_util::rt::TokioIo;
 use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
+    io::{AsyncRead, AsyncWrite},
     net::TcpStream,
 };
-use tokio_rustls::rustls;
 use tonic::transport::{Channel, Endpoint};
 
-use super::Target;
+use super::{Target, watched::TlsFailure};
 
 /// A server that has frozen, or whose machine has vanished, is noticed after these two together.
 const PING_INTERVAL: Duration = Duration::from_secs(5);
@@ -45,11 +37,8 @@ pub(crate) struct Pipe(Arc<dyn Fn() -> Opening + Send + Sync>);
 #[derive(Clone, Debug)]
 pub(crate) struct Connection {
     pub(crate) channel: Channel,
-    /// Why TLS failed, if it did. By the time that this reaches a call, it may be only "closed".
     pub(crate) tls_failure: TlsFailure,
 }
-
-type TlsFailure = Arc<OnceLock<rustls::Error>>;
 
 impl Pipe {
     pub(crate) fn new<F, T>(open: impl Fn() -> F + Send + Sync + 'static) -> Self
@@ -93,38 +82,11 @@ impl Link {
         let socket = TcpStream::connect(address).await?;
         socket.set_nodelay(true)?;
         let Some((connector, name)) = target.tls else {
-            return Ok(TokioIo::new(Box::new(socket)));
+            return Ok(TokioIo::new(Box::new(failure.watch(socket))));
         };
         let stream =
-            connector.connect(name, socket).await.inspect_err(|error| note(error, &failure))?;
-        let (reader, writer) = tokio::io::split(stream);
-        Ok(TokioIo::new(Box::new(tokio::io::join(Watched { reader, failure }, writer))))
-    }
-}
-
-/// Under TLS 1.3 a server refuses a client's certificate after the handshake, at the first read.
-struct Watched<R> {
-    reader: R,
-    failure: TlsFailure,
-}
-
-impl<R: AsyncRead + Unpin> AsyncRead for Watched<R> {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-        buffer: &mut ReadBuf<'_>,
-    ) -> Poll<io::Result<()>> {
-        let poll = Pin::new(&mut self.reader).poll_read(cx, buffer);
-        if let Poll::Ready(Err(error)) = &poll {
-            note(error, &self.failure);
-        }
-        poll
-    }
-}
-
-fn note(error: &io::Error, failure: &TlsFailure) {
-    if let Some(cause) = error.get_ref().and_then(|cause| cause.downcast_ref::<rustls::Error>()) {
-        failure.get_or_init(|| cause.clone());
+            connector.connect(name, socket).await.inspect_err(|error| failure.note(error))?;
+        Ok(TokioIo::new(Box::new(failure.watch(stream))))
     }
 }
 

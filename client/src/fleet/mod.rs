@@ -3,6 +3,7 @@
 mod link;
 mod replica;
 mod target;
+mod watched;
 
 use std::{
     sync::{

@@ -38,7 +38,7 @@ impl Fault {
             Self::Lasting(Error::new(kind, format!("{} {cause}", replica.link)))
         };
         if let Some(cause) = connection.tls_failure.get() {
-            return lasting(ErrorKind::Refused, format!("failed the TLS handshake: {cause}"));
+            return lasting(ErrorKind::Refused, cause.clone());
         }
         if let Some(cause) = std::iter::successors(status.source(), |&cause| cause.source()).last()
         {

@@ -1,0 +1,238 @@
+//! Every game gets exactly one answer, in order, whatever happens to a server.
+
+use std::time::Duration;
+
+use tokio::{
+    io::{self, AsyncReadExt},
+    net::{TcpListener, TcpStream},
+    sync::mpsc,
+    time::sleep,
+};
+use tokio_stream::wrappers::ReceiverStream;
+use treecolor_client::{Builder, Client, Compression, ErrorKind, Reason};
+
+use crate::{
+    fixtures::{assert_numbered, complete, numbered},
+    replica::Replica,
+};
+
+const BRIEFLY: Duration = Duration::from_millis(200);
+
+/// A client whose connection lets only so many bytes through to the server, and then stays open.
+fn clogged(address: String, bytes: u64) -> Builder {
+    Builder::with_connector(move || {
+        let connecting = TcpStream::connect(address.clone());
+        async move {
+            let (from_server, mut to_server) = connecting.await?.into_split();
+            let (near, far) = io::duplex(1024);
+            tokio::spawn(async move {
+                let mut allowed = far.take(bytes);
+                _ = io::copy(&mut allowed, &mut to_server).await;
+                std::future::pending::<()>().await;
+            });
+            Ok(io::join(from_server, near))
+        }
+    })
+}
+
+#[tokio::test]
+async fn connecting_to_nothing_names_each_address_and_its_cause() {
+    let (dead, mute) = (Replica::stopped(|_| {}), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let mute = mute.local_addr().unwrap();
+    let builder = Client::builder(format!("{},{mute}", dead.address())).connect_timeout(BRIEFLY);
+    let error = builder.connect().await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Unavailable);
+    let message = error.to_string();
+    assert!(message.contains(&format!("{}: Connection refused", dead.address())), "{message}");
+    assert!(message.contains(&format!("{mute}: no answer within 200ms")), "{message}");
+}
+
+#[tokio::test]
+async fn a_lazy_client_waits_for_its_server() {
+    let mut server = Replica::stopped(|_| {});
+    let client = server.builder().connect_lazy().unwrap();
+    let (solution, ()) = tokio::join!(client.solve(complete(3)), async {
+        sleep(BRIEFLY).await;
+        server.start();
+    });
+    assert_eq!(solution.unwrap().score().second, 2);
+}
+
+#[tokio::test]
+async fn a_stream_outlives_restarts_of_its_only_server() {
+    let mut server = Replica::started(|_| {});
+    let mut answers =
+        server.builder().connect().await.unwrap().solve_all((0..60_000).map(numbered));
+    for index in 0..60_000 {
+        assert_numbered(answers.next().await, index);
+        if index % 15_000 == 100 {
+            server.kill();
+            server.start();
+        }
+    }
+    assert!(answers.next().await.is_none());
+}
+
+#[tokio::test]
+async fn a_draining_replica_is_left_and_a_returning_one_taken_back() {
+    let (mut first, mut second) = (Replica::started(|_| {}), Replica::stopped(|_| {}));
+    let client =
+        Client::connect(format!("{},{}", first.address(), second.address())).await.unwrap();
+    let (mut answers, mut index) = (client.solve_all((0..).map(numbered)), 0);
+    let mut take = async |count: u64| {
+        for _ in 0..count {
+            assert_numbered(answers.next().await, index);
+            index += 1;
+        }
+    };
+    take(1000).await;
+    second.start();
+    while second.games() == 0.0 {
+        take(1000).await;
+    }
+    first.drain();
+    while first.metric("open_streams") > 0.0 {
+        take(1000).await;
+    }
+    take(20_000).await;
+}
+
+#[tokio::test]
+async fn a_game_too_large_for_the_server_fails_alone() {
+    let server = Replica::started(|config| config.max_message_size = 100_000);
+    for builder in [server.builder(), server.builder().compression(Compression::Zstd)] {
+        let client = builder.retry_for(Duration::ZERO).connect().await.unwrap();
+        let game = |index| if index % 10 == 3 { complete(600_000) } else { numbered(index) };
+        let mut answers = client.solve_all((0..40).map(game));
+        for index in 0..40 {
+            if index % 10 == 3 {
+                let error = answers.next().await.unwrap().result.unwrap_err();
+                assert_eq!(
+                    error.rejection().map(|it| it.reason),
+                    Some(Reason::TooLarge),
+                    "{error}"
+                );
+            } else {
+                assert_numbered(answers.next().await, index);
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn giving_up_names_each_unanswered_game_and_the_stream_recovers_later() {
+    for retry_for in [Duration::ZERO, BRIEFLY] {
+        let mut server = Replica::started(|_| {});
+        let (games, input) = mpsc::channel(100);
+        let client =
+            server.builder().retry_for(retry_for).max_games_in_flight(10).connect().await.unwrap();
+        let mut answers = client.solve_stream(ReceiverStream::new(input));
+        games.send(numbered(0)).await.unwrap();
+        assert_numbered(answers.next().await, 0);
+
+        server.kill();
+        (1..100).for_each(|index| games.try_send(numbered(index)).unwrap());
+        for index in 1..100 {
+            let answer = answers.next().await.unwrap();
+            let error = answer.result.unwrap_err();
+            assert_eq!(
+                (answer.index, answer.id, error.kind()),
+                (index, index.to_string(), ErrorKind::Unavailable)
+            );
+            assert!(error.to_string().contains(&server.address()), "{error}");
+        }
+
+        server.start();
+        loop {
+            games.send(complete(3)).await.unwrap();
+            if answers.next().await.unwrap().result.is_ok() {
+                break;
+            }
+            sleep(Duration::from_millis(10)).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_consumer_that_stalls_through_an_outage_loses_nothing() {
+    let mut server = Replica::started(|_| {});
+    let client = server.builder().retry_for(Duration::from_secs(1)).connect().await.unwrap();
+    let (games, input) = mpsc::channel(1000);
+    let mut answers = client.solve_stream(ReceiverStream::new(input));
+    server.kill();
+    (0..1000).for_each(|index| games.try_send(numbered(index)).unwrap());
+    tokio::time::timeout(Duration::from_millis(10), answers.next()).await.unwrap_err();
+
+    sleep(Duration::from_millis(1200)).await;
+    server.start();
+    for index in 0..1000 {
+        assert_numbered(answers.next().await, index);
+    }
+}
+
+#[tokio::test]
+async fn a_consumer_that_stalls_on_large_replies_loses_nothing() {
+    let server = Replica::started(|config| config.stall_timeout = Duration::from_millis(500));
+    let client = server.builder().retry_for(Duration::ZERO).connect().await.unwrap();
+    let mut answers = client.solve_all(std::iter::repeat_n(complete(100_000).all_moves(), 6));
+    for taken in 0..6 {
+        assert_eq!(answers.next().await.unwrap().result.unwrap().top_moves().len(), 99_999);
+        if taken == 0 {
+            sleep(Duration::from_secs(1)).await;
+        }
+    }
+    assert_eq!(server.games(), 6.0);
+}
+
+#[tokio::test]
+async fn an_overloaded_server_is_tried_again() {
+    let server = Replica::started(|config| config.max_streams = 1);
+    let client = server.builder().connect_lazy().unwrap();
+    let mut holder = client.solve_all((0..).map(numbered));
+    holder.next().await;
+    let (solution, ()) = tokio::join!(client.solve(complete(3)), async {
+        sleep(BRIEFLY).await;
+        drop(holder);
+    });
+    assert_eq!(solution.unwrap().score().second, 2);
+}
+
+#[tokio::test]
+async fn a_game_past_its_deadline_fails_alone() {
+    // Another caller's half-sent message holds all the budget, so large games wait for ever.
+    let server = Replica::started(|config| {
+        (config.memory_budget, config.stall_timeout) = (8 << 20, Duration::MAX)
+    });
+    let stuck = clogged(server.address(), 300_000).connect().await.unwrap();
+    tokio::spawn(async move { stuck.solve(complete(400_000)).await });
+    while server.metric("budget_used_bytes") == 0.0 {
+        sleep(Duration::from_millis(5)).await;
+    }
+
+    let client = server
+        .builder()
+        .deadline(Duration::from_secs(1))
+        .max_games_in_flight(1)
+        .connect()
+        .await
+        .unwrap();
+    let mut answers = client.solve_all([numbered(0), complete(100_000), numbered(2)]);
+    assert_numbered(answers.next().await, 0);
+    assert_eq!(
+        answers.next().await.unwrap().result.unwrap_err().kind(),
+        ErrorKind::DeadlineExceeded
+    );
+    assert_numbered(answers.next().await, 2);
+}
+
+#[tokio::test]
+async fn a_replica_that_accepts_and_says_nothing_gets_no_games() {
+    let (live, mute) = (Replica::started(|_| {}), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let builder = Client::builder(format!("{},{}", mute.local_addr().unwrap(), live.address()));
+    let client =
+        builder.connect_timeout(Duration::MAX).retry_for(Duration::MAX).connect().await.unwrap();
+    let mut answers = client.solve_all((0..1000).map(numbered));
+    for index in 0..1000 {
+        assert_numbered(answers.next().await, index);
+    }
+}

@@ -1,0 +1,144 @@
+//! Single games.
+
+use std::{cell::RefCell, rc::Rc};
+
+use treecolor_client::{
+    Client, Compression, ErrorKind, Game, Move, Outcome, Player, Reason, Score, Side, Tree,
+};
+
+use crate::{fixtures::complete, replica::Replica};
+
+async fn connect() -> (Replica, Client) {
+    let server = Replica::started(|_| {});
+    let client = Client::connect(server.address().replace("127.0.0.1", "localhost")).await.unwrap();
+    (server, client)
+}
+
+#[tokio::test]
+async fn every_form_of_a_tree_is_solved() {
+    let (_server, client) = connect().await;
+    for tree in [
+        Tree::level_order(1..=11),
+        Tree::level_order((1..=11).map(Some).chain([None])),
+        Tree::text("[1,2,3,4,5,6,7,8,9,10,11]"),
+        Tree::edges((2..=11).map(|child| (child, child / 2))),
+    ] {
+        let solution = client.solve(Game::new(tree, 3).n(11)).await.unwrap();
+        assert!(solution.second_player_wins());
+        assert_eq!(
+            (solution.score(), solution.best_move()),
+            (Score { first: 3, second: 8 }, Some(1))
+        );
+    }
+}
+
+#[tokio::test]
+async fn every_position_can_be_asked_about() {
+    let (_server, client) = connect().await;
+    let tree = || Tree::level_order(1..=11);
+    assert_eq!(client.winning_moves(Game::new(tree(), 3)).await.unwrap(), [1, 2, 4, 5]);
+    assert_eq!(client.winning_moves(Game::opening(tree())).await.unwrap(), [2]);
+    assert_eq!(client.winning_moves(Game::new(Tree::text("1 2 3 4"), 2)).await.unwrap(), [0; 0]);
+
+    let game = Game::new(tree(), 3).y(2).moves([1, 4]).top_moves(2).include_line();
+    let solution = client.solve(game).await.unwrap();
+    assert_eq!(
+        (solution.outcome(), solution.to_move()),
+        (Outcome::SecondWins, Some(Player::First))
+    );
+    assert_eq!(solution.regions()[0].side, Some(Side::Parent));
+    assert_eq!(solution.top_moves().iter().map(|rated| rated.node).collect::<Vec<_>>(), [6, 7]);
+    assert_eq!(
+        (solution.line().len(), solution.line()[0]),
+        (7, Move { player: Player::First, node: 6 })
+    );
+}
+
+#[tokio::test]
+async fn a_rejection_says_why() {
+    let (_server, client) = connect().await;
+    for (game, reason, field) in [
+        (complete(3).n(9), Reason::CountMismatch, "n"),
+        (Game::new(Tree::text("[1,2,3]"), 9), Reason::UnknownNode, "x"),
+        (Game::new(Tree::text("[1,2,3]"), None), Reason::MissingMove, "x"),
+        (Game::new(Tree::text(""), 1), Reason::EmptyTree, "tree.text"),
+        (Game::new(Tree::edges([]), 1), Reason::EmptyTree, "tree.edges"),
+        (Game::new(Tree::level_order([Some(1), Some(-1)]), 1), Reason::Malformed, "tree"),
+        (complete(3).id("a".repeat(2000)), Reason::Malformed, "id"),
+    ] {
+        let error = client.solve(game).await.unwrap_err();
+        let rejection = error.rejection().unwrap();
+        assert_eq!(
+            (error.kind(), rejection.reason, &*rejection.field),
+            (ErrorKind::Rejected, reason, field)
+        );
+    }
+}
+
+#[tokio::test]
+async fn boxed_nodes_convert_at_any_depth() {
+    struct Node(i32, Option<Box<Node>>);
+    let mut chain =
+        (0..1_000_000).rev().fold(None, |next, value| Some(Box::new(Node(value, next))));
+    let tree = Tree::linked(chain.as_deref(), |node| (node.0, None, node.1.as_deref()));
+    while let Some(node) = chain {
+        chain = node.1;
+    }
+    let (_server, client) = connect().await;
+    let solution = client.solve(Game::new(tree, 10)).await.unwrap();
+    assert_eq!((solution.score().first, solution.regions()[0].side), (11, Some(Side::Right)));
+}
+
+#[tokio::test]
+async fn shared_nodes_convert_and_a_cycle_or_a_negative_value_is_rejected() {
+    type Link = Option<Rc<RefCell<(i32, Node)>>>;
+    struct Node(Link);
+    let link = |value, left| Some(Rc::new(RefCell::new((value, Node(left)))));
+    let game = |root: &Link| {
+        Game::new(
+            Tree::linked(root.clone(), |node| (node.borrow().0, node.borrow().1.0.clone(), None)),
+            1,
+        )
+    };
+    let (_server, client) = connect().await;
+    let reason =
+        async |root: &Link| client.solve(game(root)).await.unwrap_err().rejection().unwrap().reason;
+
+    let leaf = link(3, None);
+    let root = link(1, link(2, leaf.clone()));
+    assert_eq!(client.solve(game(&root)).await.unwrap().score().second, 2);
+    leaf.unwrap().borrow_mut().1.0.clone_from(&root);
+    assert_eq!(reason(&root).await, Reason::DuplicateNode);
+    assert_eq!(reason(&link(1, link(-1, None))).await, Reason::Malformed);
+    assert_eq!(reason(&None).await, Reason::EmptyTree);
+}
+
+#[tokio::test]
+async fn a_reply_over_4_mib_needs_no_setting() {
+    let (_server, client) = connect().await;
+    let solution = client.solve(complete(500_000).all_moves().include_line()).await.unwrap();
+    assert_eq!((solution.top_moves().len(), solution.line().len()), (499_999, 499_999));
+}
+
+#[tokio::test]
+async fn requests_can_be_compressed() {
+    let server = Replica::started(|_| {});
+    for compression in [Compression::Gzip, Compression::Zstd] {
+        let client = server.builder().compression(compression).connect().await.unwrap();
+        for nodes in [3, 100_000] {
+            assert_eq!(client.solve(complete(nodes)).await.unwrap().score().first, 1);
+        }
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn clones_solve_from_many_tasks_at_once() {
+    let (_server, client) = connect().await;
+    let solve = |nodes| {
+        let client = client.clone();
+        tokio::spawn(async move { client.solve(complete(nodes)).await })
+    };
+    for (task, second) in (1..=300).map(solve).collect::<Vec<_>>().into_iter().zip(0..) {
+        assert_eq!(task.await.unwrap().unwrap().score().second, second);
+    }
+}

@@ -1,0 +1,97 @@
+//! Streams, while the servers are well.
+
+use std::cell::Cell;
+
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use treecolor_client::{Client, Game, Tree};
+
+use crate::{
+    fixtures::{assert_numbered, complete, numbered},
+    replica::Replica,
+};
+
+#[tokio::test]
+async fn rejections_keep_their_place_among_the_solutions() {
+    let server = Replica::started(|_| {});
+    let client = server.builder().connect().await.unwrap();
+    let game = |index| match index % 5 {
+        0 => numbered(index).n(-1),
+        1 => Game::new(Tree::level_order([-2]), 1),
+        _ => numbered(index),
+    };
+    let mut answers = client.solve_all((0..20_000).map(game));
+    for index in 0..20_000 {
+        match index % 5 {
+            0 | 1 => {
+                assert!(answers.next().await.unwrap().result.unwrap_err().rejection().is_some())
+            }
+            _ => assert_numbered(answers.next().await, index),
+        }
+    }
+    assert!(answers.next().await.is_none() && answers.next().await.is_none());
+    assert!(client.solve_all([]).next().await.is_none());
+}
+
+#[tokio::test]
+async fn each_game_may_wait_for_the_answer_before_it() {
+    let server = Replica::started(|_| {});
+    let (games, input) = mpsc::channel(1);
+    let mut answers =
+        server.builder().connect_lazy().unwrap().solve_stream(ReceiverStream::new(input));
+    for index in 0..200 {
+        games.send(numbered(index)).await.unwrap();
+        assert_numbered(answers.next().await, index);
+    }
+}
+
+#[tokio::test]
+async fn an_endless_stream_is_pulled_only_as_fast_as_answers_are_taken() {
+    let server = Replica::started(|_| {});
+    for (builder, nodes, ahead) in [
+        (server.builder().max_games_in_flight(100), 3, 100),
+        (server.builder().max_bytes_in_flight(10_000), 1000, 3),
+    ] {
+        let pulled = Cell::new(0);
+        let games = std::iter::repeat(complete(nodes)).inspect(|_| pulled.set(pulled.get() + 1));
+        let mut answers = builder.connect().await.unwrap().solve_all(games);
+        for taken in 0..2000 {
+            answers.next().await.unwrap().result.unwrap();
+            assert!(pulled.get() <= taken + ahead);
+        }
+    }
+}
+
+#[tokio::test]
+async fn dropping_the_answers_cancels_the_call() {
+    let server = Replica::started(|_| {});
+    let client = server.builder().connect().await.unwrap();
+    for nodes in [3, 1_000_000] {
+        let mut answers = client.solve_all(std::iter::repeat(complete(nodes)));
+        answers.next().await.unwrap().result.unwrap();
+        server.until_streams(1.0).await;
+        drop(answers);
+        server.until_streams(0.0).await;
+    }
+}
+
+#[tokio::test]
+async fn a_stream_and_single_games_are_spread_over_the_replicas() {
+    let replicas = [Replica::started(|_| {}), Replica::stopped(|_| {}), Replica::started(|_| {})];
+    let client =
+        Client::connect(replicas.each_ref().map(Replica::address).join(",")).await.unwrap();
+    let mut answers = client.solve_all((0..50_000).map(numbered));
+    for index in 0..50_000 {
+        assert_numbered(answers.next().await, index);
+    }
+    let streamed = [replicas[0].games(), replicas[2].games()];
+    assert!(
+        streamed[0] + streamed[1] == 50_000.0 && streamed[0].min(streamed[1]) > 0.0,
+        "{streamed:?}"
+    );
+
+    for _ in 0..6 {
+        client.solve(complete(3)).await.unwrap();
+    }
+    assert!(replicas[0].games() > streamed[0] && replicas[2].games() > streamed[1]);
+}
