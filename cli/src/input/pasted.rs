@@ -86,11 +86,18 @@ pub(super) struct Reader<'a> {
     scanner: Scanner<'a>,
     format: Format,
     pending: Option<Pending>,
+    /// A failure to read, held back behind the whole game before it.
+    failure: Option<io::Error>,
 }
 
 impl<'a> Reader<'a> {
     pub(super) fn new(source: Source<'a>, format: Format, start: Start) -> Self {
-        Self { scanner: Scanner::new(source, start == Start::Prose), format, pending: None }
+        Self {
+            scanner: Scanner::new(source, start == Start::Prose),
+            format,
+            pending: None,
+            failure: None,
+        }
     }
 
     fn read(&mut self) -> io::Result<Option<Entry>> {
@@ -264,6 +271,13 @@ impl Iterator for Reader<'_> {
     type Item = io::Result<Entry>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        self.read().transpose()
+        match self.failure.take().map_or_else(|| self.read(), Err) {
+            Err(failure) if self.awaited().is_none() && self.scanner.failed_in_new_game() => {
+                let Some(entry) = self.finish() else { return Some(Err(failure)) };
+                self.failure = Some(failure);
+                Some(Ok(entry))
+            }
+            read => read.transpose(),
+        }
     }
 }

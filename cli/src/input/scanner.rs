@@ -6,6 +6,7 @@ use super::{Fault, Place, source::Source};
 
 pub(super) const OPENERS: [char; 5] = ['[', '{', '［', '｛', '【'];
 const CLOSERS: [char; 5] = [']', '}', '］', '｝', '】'];
+const FULL_STOPS: [char; 2] = ['.', '。'];
 const EQUALS: [char; 2] = ['=', '＝'];
 
 const INPUT_LABELS: [&str; 3] = ["input", "输入", "輸入"];
@@ -65,7 +66,13 @@ impl<'a> Scanner<'a> {
             self.in_prose = game.is_none();
             self.advance(game.unwrap_or(self.rest().len()));
         }
-        self.advance(self.rest().len() - skip_filler(self.rest()).len());
+        let rest = skip_filler(self.rest());
+        // A sentence may end with the game.
+        let rest = rest
+            .strip_prefix(FULL_STOPS)
+            .filter(|after| after.trim_start().is_empty())
+            .map_or(rest, |_| "");
+        self.advance(self.rest().len() - rest.len());
 
         let (rest, place) = (self.rest(), self.place);
         let token = if rest.is_empty() {
@@ -86,12 +93,18 @@ impl<'a> Scanner<'a> {
         } else {
             let ends = |c| is_filler(c) || EQUALS.contains(&c) || OPENERS.contains(&c);
             let word = &rest[..rest.find(ends).unwrap_or(rest.len())];
-            // A sentence may end with the game.
-            let token = Token::Word(word.strip_suffix(['.', '。']).unwrap_or(word).to_owned());
+            let token = Token::Word(word.strip_suffix(FULL_STOPS).unwrap_or(word).to_owned());
             self.advance(word.len());
             token
         };
         Ok(Some((token, place)))
+    }
+
+    /// Whether reading failed within a list, or at a line that starts a game.
+    pub(super) fn failed_in_new_game(&self) -> bool {
+        let ahead = self.source.ahead();
+        let next = String::from_utf8_lossy(&ahead[..ahead.len().min(64)]);
+        !self.line.is_empty() || starts_a_game(&next) || begins_with_label(&next)
     }
 
     pub(super) fn line(&self) -> u64 {

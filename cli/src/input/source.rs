@@ -12,6 +12,8 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use super::{Origin, Place};
 
 const CHUNK: usize = 64 << 10;
+/// Archives, spreadsheets and pictures all have a zero byte this near their start.
+const TOP: usize = 64;
 
 pub(super) struct Source<'a> {
     reader: Box<dyn Read + 'a>,
@@ -145,10 +147,8 @@ impl<'a> Source<'a> {
             read => read?,
         };
         let chunk = &chunk[..length];
-        if self.buffer.is_empty()
-            && self.place == Place::START
-            && chunk.iter().take(8).any(|&byte| byte == 0)
-        {
+        let is_at_top = self.place == Place::START && self.buffer.len() < TOP;
+        if is_at_top && chunk.iter().take(TOP).any(|&byte| byte == 0) {
             return Err(io::Error::other(
                 "it is not text; save it as UTF-8, or as CSV from a spreadsheet",
             ));

@@ -1,5 +1,10 @@
 //! Running the binary.
 
+pub mod process;
+#[allow(dead_code, reason = "the benchmark uses the rest")]
+#[cfg(target_os = "linux")]
+pub mod trees;
+
 use std::{
     io::Write,
     process::{Command, Stdio},

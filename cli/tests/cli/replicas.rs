@@ -1,0 +1,100 @@
+//! One stream over server processes that come and go.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Write},
+    process::{Child, Command},
+    time::Duration,
+};
+
+use treecolor_client::Client;
+
+use crate::{
+    fixtures::{Port, assert_numbered, numbered},
+    support::{process::Process, treecolor},
+};
+
+const GAMES: u64 = 300_000;
+
+fn replica(port: &Port) -> Process {
+    Process::serve(&["--listen", &port.address().to_string()])
+}
+
+/// Checks the answer to each game, with `between` called before each.
+async fn stream(client: Client, mut between: impl AsyncFnMut(u64)) {
+    let mut answers = client.solve_all((0..GAMES).map(numbered));
+    for index in 0..GAMES {
+        between(index).await;
+        assert_numbered(answers.next().await, index);
+    }
+    assert!(answers.next().await.is_none());
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn each_replica_is_killed_in_turn_and_every_game_is_answered_once_in_order() {
+    let ports = [Port::reserve(), Port::reserve(), Port::reserve()];
+    let mut replicas = [Some(replica(&ports[0])), Some(replica(&ports[1]))];
+    let addresses = ports.each_ref().map(|port| port.address().to_string()).join(",");
+    stream(Client::connect(addresses).await.unwrap(), async |index| match index {
+        50_000 => replicas[0] = None,
+        100_000 => replicas[0] = Some(replica(&ports[0])),
+        150_000 => replicas[1] = None,
+        200_000 => tokio::time::sleep(Duration::from_millis(500)).await,
+        _ => {}
+    })
+    .await;
+}
+
+struct Proxy(Child);
+
+impl Drop for Proxy {
+    fn drop(&mut self) {
+        _ = self.0.kill();
+        _ = self.0.wait();
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs haproxy"]
+async fn a_rolling_restart_behind_haproxy_loses_nothing() {
+    let [front, first, second] = [Port::reserve(), Port::reserve(), Port::reserve()];
+    let config = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/deploy/haproxy.cfg");
+    assert!(fs::exists(config).unwrap());
+    let mut replicas = [replica(&first), replica(&second)];
+    let mut haproxy = Command::new("haproxy");
+    for (name, port) in [("FRONT", &front), ("REPLICA_1", &first), ("REPLICA_2", &second)] {
+        haproxy.env(name, port.address().to_string());
+    }
+    let _proxy = Proxy(haproxy.args(["-q", "-db", "-f", config]).spawn().unwrap());
+
+    let client = Client::builder(front.address().to_string()).connect_lazy().unwrap();
+    stream(client, async |index| {
+        if index % 50_000 == 0 && index > 0 {
+            let at = (index / 50_000 % 2) as usize;
+            replicas[at].signal(if index < 200_000 { "TERM" } else { "KILL" });
+            replicas[at].wait();
+            replicas[at] = replica([&first, &second][at]);
+        }
+    })
+    .await;
+}
+
+#[test]
+fn the_command_line_keeps_its_answers_and_exits_3_when_the_servers_are_gone() {
+    let (dead, server) = (Port::reserve(), Process::serve(&[]));
+    let addresses = format!("{},{}", dead.address(), server.address);
+    let mut child = treecolor(&["solve", "--json", "--server", &addresses, "--retry-for", "100ms"])
+        .spawn()
+        .unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    writeln!(stdin, "root = [1,2,3], x = 2").unwrap();
+    assert!(answers.next().unwrap().unwrap().contains("second_wins"));
+
+    drop(server);
+    writeln!(stdin, "root = [1,2,3], x = 2").unwrap();
+    let output = child.wait_with_output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!(output.status.code(), Some(3));
+    assert!(stderr.contains("<stdin>:2: game 2 and all after it are unanswered"), "{stderr}");
+}

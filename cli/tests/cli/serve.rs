@@ -1,0 +1,194 @@
+//! `treecolor serve`, and `solve` as its client.
+
+use std::{
+    fs,
+    io::{Read, Write},
+    net::{TcpListener, TcpStream},
+    process::Command,
+};
+
+use futures_util::future::join_all;
+use serde_json::Value;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::{Code, transport::Channel};
+use treecolor_client::Client;
+use treecolor_proto::v1::{SolveRequest, solver_service_client::SolverServiceClient};
+
+use crate::{
+    fixtures::{Credentials, assert_numbered, numbered},
+    support::{EXAMPLE, Run, process::Process, run},
+};
+
+fn ask(server: &Process, flags: &[&str]) -> Run {
+    run(&[&["solve", EXAMPLE, "-x", "3", "--server", &server.address], flags].concat(), "")
+}
+
+fn scrape(server: &Process) -> String {
+    let address = server.banner.split("http://").nth(1).unwrap().split('/').next().unwrap();
+    let (mut socket, mut page) = (TcpStream::connect(address).unwrap(), String::new());
+    socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
+    socket.read_to_string(&mut page).unwrap();
+    page
+}
+
+#[test]
+fn what_cannot_start_says_why_in_one_line() {
+    let files = Credentials::new();
+    let busy = TcpListener::bind("127.0.0.1:0").unwrap();
+    let busy = busy.local_addr().unwrap().to_string();
+    files.write("empty", "\n");
+    files.write("spaced", "fine\nsecret token\n");
+    for (flags, status, words) in [
+        ("--listen BUSY", 1, "in use"),
+        ("--listen 127.0.0.1:0 --metrics-listen BUSY", 1, "in use"),
+        ("--listen 50051", 2, "host and a port"),
+        ("--listen 0.0.0.0:0", 2, "--allow-anonymous"),
+        ("--listen [::]:0 --tls-cert server.pem --tls-key server.key", 2, "--allow-anonymous"),
+        ("--memory-budget lots", 2, "such as 512MiB"),
+        ("--stall-timeout 0s", 2, "above 0"),
+        ("--max-streams 0", 2, "--max-streams"),
+        ("--tls-cert server.pem", 2, "--tls-key"),
+        ("--tls-cert nothing --tls-key server.key", 1, "No such file"),
+        ("--tls-cert empty --tls-key server.key", 1, "PEM"),
+        ("--tls-cert server.pem --tls-key client.key", 1, "does not work with the key"),
+        ("--tls-cert server.pem --tls-key server.key --tls-client-ca empty", 1, "client CA"),
+        ("--token-file empty", 1, "no token"),
+        ("--token-file spaced", 1, "line 2"),
+    ] {
+        let flags = flags.replace("BUSY", &busy);
+        let mut command = crate::support::treecolor(&["serve"]);
+        let run = Run::of(command.args(flags.split(' ')).current_dir(files.path("")), "");
+        assert_eq!((run.status, run.stderr.lines().count()), (status, 1), "{flags}: {run:?}");
+        assert!(run.stderr.contains(words) && !run.stderr.contains("secret"), "{flags}: {run:?}");
+    }
+}
+
+#[tokio::test]
+async fn without_the_right_token_neither_call_answers_and_no_token_is_logged() {
+    let files = Credentials::new();
+    let [tokens, wrong] = [("tokens", "hunter2\nhunter3\n"), ("wrong", "hunter4")]
+        .map(|(name, text)| files.write(name, text));
+    let mut server =
+        Process::serve(&["--token-file", tokens.to_str().unwrap(), "--log-level", "trace"]);
+    assert_eq!(ask(&server, &["--token-file", tokens.to_str().unwrap()]).status, 0);
+    for flags in [&[][..], &["--token-file", wrong.to_str().unwrap()]] {
+        let run = ask(&server, flags);
+        assert!(
+            run.status == 3 && run.stdout.is_empty() && run.stderr.contains("token"),
+            "{run:?}"
+        );
+    }
+    let channel = Channel::from_shared(format!("http://{}", server.address))
+        .unwrap()
+        .connect()
+        .await
+        .unwrap();
+    let status =
+        SolverServiceClient::new(channel).solve_one(SolveRequest::default()).await.unwrap_err();
+    assert_eq!(status.code(), Code::Unauthenticated);
+
+    server.signal("KILL");
+    let (_, log) = server.wait();
+    assert!(log.contains("Unauthenticated") && !log.contains("hunter"), "{log}");
+}
+
+#[test]
+fn the_command_line_speaks_mutual_tls() {
+    let files = Credentials::new();
+    let path = |name: &str| files.path(name).to_str().unwrap().to_owned();
+    let (ca, certificate, key) = (path("ca.pem"), path("server.pem"), path("server.key"));
+    let server =
+        Process::serve(&["--tls-cert", &certificate, "--tls-key", &key, "--tls-client-ca", &ca]);
+    for (holder, status) in [("client", 0), ("foreign", 3)] {
+        let (certificate, key) = (path(&format!("{holder}.pem")), path(&format!("{holder}.key")));
+        let flags = [
+            "--tls-ca",
+            &ca,
+            "--tls-cert",
+            &certificate,
+            "--tls-key",
+            &key,
+            "--compression",
+            "zstd",
+        ];
+        assert_eq!(ask(&server, &flags).status, status);
+    }
+    assert_eq!((ask(&server, &["--tls-ca", &ca]).status, ask(&server, &[]).status), (3, 3));
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_signal_ends_streams_with_unavailable_and_the_process_with_0() {
+    for signal in ["TERM", "INT"] {
+        let mut server = Process::serve(&["--log-format", "json", "--drain-timeout", "2s"]);
+        let _silent = TcpStream::connect(&server.address).unwrap();
+        assert_eq!(ask(&server, &[]).status, 0);
+        let channel = Channel::from_shared(format!("http://{}", server.address))
+            .unwrap()
+            .connect()
+            .await
+            .unwrap();
+        let mut responses = SolverServiceClient::new(channel)
+            .solve(tokio_stream::pending())
+            .await
+            .unwrap()
+            .into_inner();
+
+        server.signal(signal);
+        assert_eq!(responses.message().await.unwrap_err().code(), Code::Unavailable);
+        let (status, log) = server.wait();
+        let message = |line| {
+            serde_json::from_str::<Value>(line).unwrap()["message"].as_str().unwrap().to_owned()
+        };
+        assert_eq!(log.lines().map(message).collect::<Vec<_>>(), ["draining", "stopped"]);
+        assert_eq!(status, Some(0));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_thousand_streams_at_once_all_get_right_answers() {
+    let server = Process::serve(&["--metrics-listen", "127.0.0.1:0"]);
+    let clients = join_all((0..10).map(|_| Client::connect(&server.address))).await;
+    let streams = clients.iter().cycle().take(1000).map(|client| async {
+        let (games, input) = mpsc::channel(20);
+        let mut answers = client.as_ref().unwrap().solve_stream(ReceiverStream::new(input));
+        (0..20).for_each(|index| games.try_send(numbered(index)).unwrap());
+        for index in 0..20 {
+            assert_numbered(answers.next().await, index);
+        }
+        (games, answers)
+    });
+    let _still_open = join_all(streams).await;
+    assert!(scrape(&server).contains("treecolor_open_streams 1000"), "{}", scrape(&server));
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn running_out_of_file_descriptors_neither_spins_nor_ends_the_server() {
+    let script = r#"ulimit -n 24; exec "$0" serve --listen 127.0.0.1:0"#;
+    let mut server =
+        Process::start(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_treecolor")]));
+    let crowd: Vec<_> = (0..40).map(|_| TcpStream::connect(&server.address).unwrap()).collect();
+    server.await_log("cannot accept");
+
+    let cpu_ticks = || {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", server.id())).unwrap();
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
+    };
+    let before = cpu_ticks();
+    std::thread::sleep(std::time::Duration::from_millis(500));
+    assert!(cpu_ticks() - before < 10, "a spinning loop would take about 50");
+
+    drop(crowd);
+    assert_eq!(ask(&server, &["--connect-timeout", "1m"]).status, 0);
+}
+
+#[test]
+fn a_game_past_its_timeout_is_named_and_the_status_is_3() {
+    let run = run(&["solve", EXAMPLE, "-x", "3", "--timeout", "0s"], "");
+    assert!(
+        run.status == 3
+            && run.stderr.contains("game 1: the game got no answer within its deadline"),
+        "{run:?}"
+    );
+}

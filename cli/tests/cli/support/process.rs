@@ -1,0 +1,80 @@
+//! A server as a process of its own. The benchmark includes this file too.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Read},
+    process::{Child, ChildStderr, Command, Stdio},
+};
+
+/// Killed when dropped.
+pub struct Process {
+    child: Child,
+    log: BufReader<ChildStderr>,
+    /// What it logged up to its address.
+    pub banner: String,
+    pub address: String,
+}
+
+impl Process {
+    /// Runs `treecolor serve`, on a free port unless the flags name one.
+    pub fn serve(flags: &[&str]) -> Self {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_treecolor"));
+        Self::start(command.arg("serve").args(flags).env("TREECOLOR_LISTEN", "127.0.0.1:0"))
+    }
+
+    /// Runs a command, and waits until it says where it listens.
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
+        let (mut log, mut banner) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+        while !banner.contains("listening on ") {
+            assert!(log.read_line(&mut banner).unwrap() > 0, "it did not start: {banner}");
+        }
+        let address = banner
+            .rsplit("listening on ")
+            .next()
+            .unwrap()
+            .split(['"', '\n'])
+            .next()
+            .unwrap()
+            .to_owned();
+        Self { child, log, banner, address }
+    }
+
+    pub fn id(&self) -> u32 {
+        self.child.id()
+    }
+
+    pub fn signal(&self, name: &str) {
+        let kill = format!("kill -{name} {}", self.id());
+        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+    }
+
+    /// Reads the log up to a line with these words.
+    pub fn await_log(&mut self, words: &str) {
+        assert!(
+            (&mut self.log).lines().any(|line| line.unwrap().contains(words)),
+            "it never said {words}"
+        );
+    }
+
+    /// Its exit status, and the rest of its log.
+    pub fn wait(&mut self) -> (Option<i32>, String) {
+        let mut log = String::new();
+        self.log.read_to_string(&mut log).unwrap();
+        (self.child.wait().unwrap().code(), log)
+    }
+}
+
+impl Drop for Process {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
+
+/// A figure that Linux keeps on a process, in bytes: `VmRSS` is its memory, and `VmHWM` the peak.
+pub fn memory(process: u32, figure: &str) -> usize {
+    let status = fs::read_to_string(format!("/proc/{process}/status")).unwrap();
+    let line = status.lines().find(|line| line.starts_with(figure)).unwrap();
+    1024 * line.split_whitespace().nth(1).unwrap().parse::<usize>().unwrap()
+}
