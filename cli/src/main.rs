@@ -1,8 +1,11 @@
-//! The `treecolor` command. Each subcommand is a module, and all but `serve` solve through the SDK.
+//! The `treecolor` command. Each subcommand is a module, and those that solve use the SDK.
 
 mod connect;
 mod exit;
+mod generate;
 mod input;
+mod picture;
+mod play;
 mod serve;
 mod solve;
 mod terminal;
@@ -35,12 +38,17 @@ struct Cli {
 const EXAMPLES: &str = "\
 Examples:
   treecolor solve '[1,2,3,4,5,6,7,8,9,10,11]' -x 3
+  treecolor solve '[1,2,3,4,5,6,7,8,9,10,11]' -x 3 --draw --svg game.svg
   treecolor solve games.jsonl --json
+  treecolor play
+  treecolor generate --count 100 > games.jsonl
   treecolor serve";
 
 #[derive(Debug, Subcommand)]
 enum Command {
     Solve(solve::Args),
+    Play(play::Args),
+    Generate(generate::Args),
     Serve(serve::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(treecolor completions bash)")]
@@ -60,6 +68,8 @@ fn main() -> ExitCode {
 fn run(command: Command) -> Result<Exit, Failure> {
     match command {
         Command::Solve(args) => block_on(solve::run(args)),
+        Command::Play(args) => block_on(play::run(args)),
+        Command::Generate(args) => generate::run(&args),
         Command::Serve(args) => block_on(serve::run(args)),
         Command::Completions { shell } => {
             // Written to directly, it would panic on a closed pipe.

@@ -6,6 +6,7 @@ use std::{
 };
 
 use anstyle::{AnsiColor, Style};
+use terminal_size::{Height, Width};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 
@@ -29,6 +30,11 @@ pub(crate) fn complain(message: impl Display) {
     let line = format!("{ERROR}error:{ERROR:#} {}\n", Inert(&message.to_string()));
     // There is nowhere left to report a failure to.
     _ = anstream::stderr().write_all(line.as_bytes());
+}
+
+/// The width to draw for, given the size of the terminal if the output is one.
+pub(crate) fn columns(size: Option<(Width, Height)>) -> u16 {
+    size.map_or(100, |(Width(columns), _)| columns)
 }
 
 /// A number and its noun: "1 node", "2 nodes".

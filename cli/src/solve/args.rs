@@ -1,6 +1,6 @@
 //! The flags of `treecolor solve`.
 
-use std::ffi::OsString;
+use std::{ffi::OsString, path::PathBuf};
 
 use treecolor_client::Game;
 
@@ -13,7 +13,7 @@ const EXAMPLES: &str = "\
 Examples:
   treecolor solve '[1,2,3,4,5,6,7,8,9,10,11]' -x 3
   treecolor solve '[1,2,3,4,5,6,7,8,9,10,11]' -x 3 -y 2 --moves 1,4 --top all --line
-  treecolor solve edges.csv --opening
+  treecolor solve edges.csv --opening --draw --svg opening.svg
   treecolor solve games.jsonl --json --server a:50051,b:50051
 
 Exit status: 0 if every game was solved; 1 if any was rejected or a file could not be read;
@@ -69,6 +69,18 @@ pub(super) struct Output {
     /// Print one line of JSON for each game
     #[arg(long)]
     pub(super) json: bool,
+    /// Draw each game; with --json, on standard error
+    #[arg(long)]
+    pub(super) draw: bool,
+    /// Write a picture of one game to this file
+    #[arg(long, value_name = "FILE")]
+    pub(super) svg: Option<PathBuf>,
+}
+
+impl Output {
+    pub(super) fn has_pictures(&self) -> bool {
+        self.draw || self.svg.is_some()
+    }
 }
 
 impl Question {

@@ -13,7 +13,7 @@ use tokio::{
 use treecolor_client::Game;
 
 use super::args::Question;
-use crate::input::{self, Entry, Fault, Origin};
+use crate::input::{self, Draft, Entry, Fault, Origin};
 
 /// The bytes that games may take between being read and being printed. One game counts for at most
 /// half, so that the next is read while it is solved.
@@ -40,11 +40,14 @@ pub(super) struct Label {
     /// The opening and the reply, if it has them.
     pub(super) x: Option<i32>,
     pub(super) y: Option<i32>,
+    /// The game itself, kept only if it is to be drawn.
+    pub(super) draft: Option<Box<Draft>>,
     _room: Option<OwnedSemaphorePermit>,
 }
 
 struct Feed {
     question: Question,
+    keeps_drafts: bool,
     games: UnboundedSender<Game>,
     items: UnboundedSender<Item>,
     room: Arc<Semaphore>,
@@ -57,12 +60,14 @@ pub(super) fn start(
     origins: Vec<Origin>,
     options: input::Options,
     question: Question,
+    keeps_drafts: bool,
     progress: ProgressBar,
 ) -> (UnboundedReceiver<Game>, UnboundedReceiver<Item>) {
     let ((games, to_solve), (items, to_report)) =
         (mpsc::unbounded_channel(), mpsc::unbounded_channel());
     let room = Arc::new(Semaphore::new(ROOM));
-    let mut feed = Feed { question, games, items, room, runtime: Handle::current(), count: 0 };
+    let mut feed =
+        Feed { question, keeps_drafts, games, items, room, runtime: Handle::current(), count: 0 };
     thread::spawn(move || {
         for origin in origins.into_iter().map(Arc::new) {
             let read = input::read(
@@ -93,6 +98,7 @@ impl Feed {
             line: entry.line,
             x: None,
             y: None,
+            draft: None,
             _room: room.ok(),
         };
         let item = match entry.game {
@@ -100,6 +106,7 @@ impl Feed {
                 self.question.apply(&mut draft);
                 (label.x, label.y) = (draft.given.x, draft.given.y);
                 _ = self.games.send(self.question.game(&draft));
+                label.draft = self.keeps_drafts.then(|| Box::new(draft));
                 Item::Sent(label)
             }
             Err(fault) => Item::Bad(label, fault),

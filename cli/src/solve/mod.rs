@@ -3,6 +3,7 @@
 mod args;
 mod feed;
 mod json;
+mod pictures;
 mod report;
 mod words;
 
@@ -33,7 +34,9 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
         origins.push(Origin::Stdin);
     }
     let progress = report::progress_bar(&origins);
-    let (games, items) = feed::start(origins, args.reading, args.question, progress.clone());
+    let keeps_drafts = args.output.has_pictures();
+    let (games, items) =
+        feed::start(origins, args.reading, args.question, keeps_drafts, progress.clone());
     let answers = client.solve_stream(UnboundedReceiverStream::new(games));
 
     let mut report = Report::new(args.output, progress);

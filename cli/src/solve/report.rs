@@ -8,10 +8,11 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 use treecolor_client::{Outcome, Reason, Rejection, Solution};
 
-use super::{args::Output, feed::Label, json, words};
+use super::{args::Output, feed::Label, json, pictures, words};
 use crate::{
     exit::{Exit, Failure},
-    input::{Fault, Origin},
+    input::{Draft, Fault, Origin},
+    picture::{Board, View},
     terminal::{self, count},
 };
 
@@ -59,8 +60,12 @@ struct Tally {
 }
 
 impl Tally {
+    fn solved(&self) -> u64 {
+        self.first_wins + self.second_wins + self.draws
+    }
+
     fn games(&self) -> u64 {
-        self.first_wins + self.second_wins + self.draws + self.rejected
+        self.solved() + self.rejected
     }
 }
 
@@ -103,7 +108,50 @@ impl Report {
         } else {
             words::explain(out, label.x, label.y.is_some(), solution)
         };
-        self.wrote(written)
+        self.wrote(written)?;
+        label.draft.as_ref().map_or(Ok(()), |draft| self.illustrate(label, draft, solution))
+    }
+
+    fn illustrate(
+        &mut self,
+        label: &Label,
+        draft: &Draft,
+        solution: &Solution,
+    ) -> Result<(), Failure> {
+        // The file has room for one game: the first to be solved.
+        let is_first = self.tally.solved() == 1;
+        if let Some(path) = self.output.svg.take_if(|_| !is_first) {
+            let message = format!(
+                "--svg draws one game, so game {} and those after it are not in {}; solve each \
+                 alone, or use --draw",
+                label.id,
+                path.display()
+            );
+            self.complain(Exit::Usage, message)?;
+        }
+        if !self.output.has_pictures() {
+            return Ok(());
+        }
+        let board = Board::new(&draft.shape, &draft.given.played(), solution, View::Forecast)?;
+        if let Some(path) = &self.output.svg
+            && let Err(cause) = pictures::save(path, &board, label, solution)
+        {
+            let message = format!("cannot write {}: {cause}", path.display());
+            self.output.svg = None;
+            self.complain(Exit::Failed, message)?;
+        }
+        match (self.output.draw, self.output.json) {
+            (false, _) => Ok(()),
+            (true, false) => {
+                let written = pictures::follow(&mut self.buffer, &board, self.is_batch);
+                self.wrote(written)
+            }
+            (true, true) => {
+                self.flush()?;
+                self.progress.suspend(|| pictures::aside(&board, label, solution));
+                Ok(())
+            }
+        }
     }
 
     pub(super) fn rejected(&mut self, label: &Label, refusal: &Refusal<'_>) -> Result<(), Failure> {

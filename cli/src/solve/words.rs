@@ -73,7 +73,7 @@ pub(super) fn summarize(
     }
 }
 
-fn verdict(x: Option<i32>, solution: &Solution) -> String {
+pub(super) fn verdict(x: Option<i32>, solution: &Solution) -> String {
     let (score, winner) = (solution.score(), solution.outcome().winner());
     let result = match winner {
         Some(winner) => format!("The {winner} player wins {}", tally(score, winner)),

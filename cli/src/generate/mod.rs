@@ -1,0 +1,87 @@
+//! `treecolor generate`: each game gets an [`aim`], and a [`tree`] is grown to meet it.
+
+mod aim;
+mod sizes;
+mod tree;
+
+use std::io::{self, BufWriter, Write};
+
+use fastrand::Rng;
+
+pub(crate) use self::sizes::size;
+use self::{
+    aim::Aim,
+    sizes::Sizes,
+    tree::{Shape, Tree},
+};
+use crate::{
+    exit::{Exit, Failure},
+    input,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  treecolor generate > games.jsonl
+  treecolor generate --count 8 --nodes 5..15 --format leetcode
+  treecolor generate --count 1 --nodes 100001 --shape chain --seed 7 | treecolor solve
+
+The games of a seed may change between releases.";
+
+/// Make test games that catch wrong solutions
+///
+/// Half of the games are won by the second player and half are lost, many by a single node.
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Args {
+    /// How many games
+    #[arg(long, value_name = "N", default_value_t = 100)]
+    count: u64,
+    /// The size of each tree: exactly N, or any odd size from MIN to MAX
+    #[arg(long, value_name = "N|MIN..MAX", default_value = "1..99")]
+    nodes: Sizes,
+    /// The shape of each tree
+    #[arg(long, default_value = "mixed")]
+    shape: Shape,
+    /// The same seed and flags give the same games
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// How to write the games
+    #[arg(long, default_value = "jsonl")]
+    format: Format,
+}
+
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Format {
+    /// A JSON object to a line, with the answer as "expected"
+    Jsonl,
+    /// The list, n and x, on three lines
+    Leetcode,
+}
+
+pub(crate) fn run(args: &Args) -> Result<Exit, Failure> {
+    write_games(&mut BufWriter::new(io::stdout().lock()), args).map_err(Failure::writing)?;
+    Ok(Exit::Success)
+}
+
+/// A binary tree of the values from 1 to `nodes`.
+pub(crate) fn random_tree(nodes: u32, seed: u64) -> input::Shape {
+    let tree = Tree::grow(nodes, Shape::Random, None, &mut Rng::with_seed(seed));
+    input::Shape::LevelOrder(tree.slots().map(|slot| slot.unwrap_or(-1)).collect())
+}
+
+fn write_games(out: &mut impl Write, args: &Args) -> io::Result<()> {
+    let mut rng = Rng::with_seed(args.seed);
+    for (id, aim) in (1..=args.count).zip(Aim::deal(rng.fork())) {
+        let n = args.nodes.pick(aim.fewest_nodes(), &mut rng);
+        let tree = Tree::grow(n, args.shape, aim.subtree(n, &mut rng), &mut rng);
+        let (x, expected) = aim.opening(&tree, &mut rng);
+        match args.format {
+            Format::Jsonl => writeln!(
+                out,
+                r#"{{"id":"{id}","root":{tree},"n":{n},"x":{x},"expected":{expected}}}"#
+            ),
+            Format::Leetcode => writeln!(out, "{tree}\n{n}\n{x}"),
+        }?;
+    }
+    out.flush()
+}

@@ -1,0 +1,44 @@
+//! How large the trees are.
+
+use std::str::FromStr;
+
+use fastrand::Rng;
+
+/// What a server takes by default. A tree is held whole, so this also bounds the memory.
+const MOST_NODES: u32 = 20_000_000;
+
+/// Every other size from `min` to `max`, both included.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sizes {
+    min: u32,
+    max: u32,
+}
+
+impl Sizes {
+    /// One of the sizes, and no less than the odd number `fewest` if there is such a one.
+    pub(super) fn pick(self, fewest: u32, rng: &mut Rng) -> u32 {
+        let min = fewest.clamp(self.min, self.max);
+        min + 2 * rng.u32(..=(self.max - min) / 2)
+    }
+}
+
+impl FromStr for Sizes {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let Some((min, max)) = text.split_once("..") else {
+            return size(text).map(|size| Self { min: size, max: size });
+        };
+        let (min, max) = (size(min)? | 1, (size(max)? - 1) | 1);
+        if min > max {
+            return Err("that range holds no odd size; give one such as 5..15, or one size".into());
+        }
+        Ok(Self { min, max })
+    }
+}
+
+/// Reads a number of nodes.
+pub(crate) fn size(text: &str) -> Result<u32, String> {
+    let size = text.trim().parse().ok().filter(|size| (1..=MOST_NODES).contains(size));
+    size.ok_or_else(|| format!("a size is a number from 1 to {MOST_NODES}"))
+}

@@ -1,0 +1,138 @@
+//! A board as an SVG. It brings its own background, so that it reads on a page of any color.
+
+mod pen;
+
+use svg::{
+    Document, Node,
+    node::element::{Group, Rectangle, Title},
+};
+use treecolor_client::Player;
+
+use self::pen::{Pen, Point};
+use super::{
+    board::{Board, Mark, Role},
+    layout::{Canvas, Layout, Span, Spot},
+    outline::Item,
+};
+use crate::terminal::{Inert, count};
+
+const CANVAS: Canvas = Canvas { width: 2100, levels: 24, gap: 10, lean: 22, span };
+const MARGIN: i32 = 28;
+const LEVEL: i32 = 60;
+/// The height of a line of the heading or the legend.
+const LINE: i32 = 26;
+const CAPTION_LENGTH: usize = 72;
+
+/// The text of the file. `caption` may be any text from outside.
+pub(crate) fn draw(board: &Board, title: &str, caption: Option<&str>) -> String {
+    let pen = Pen::from_environment();
+    let layout = Layout::fit(board, CANVAS);
+    let caption = caption.map(shorten);
+    let legend = legend(pen, board, &layout);
+
+    let widths = [layout.width, pen::text_width(title, 16)].into_iter();
+    let widths = widths.chain(caption.iter().map(|caption| pen::text_width(caption, 13)));
+    let width = 2 * MARGIN + widths.chain(legend.iter().map(|row| row.width)).fold(0, i32::max);
+    let top = MARGIN + LINE * (2 + i32::from(caption.is_some())) + 8;
+    let bottom = top + LEVEL * (layout.levels as i32 - 1) + 2 * LINE;
+    let height = bottom + LINE * (legend.len() as i32 - 1) + MARGIN;
+
+    let card = Rectangle::new().set("x", 0.5).set("y", 0.5).set("rx", 12);
+    let card = card.set("width", width - 1).set("height", height - 1);
+    let mut document = Document::new()
+        .set("viewBox", (0, 0, width, height))
+        .set("width", width)
+        .set("height", height)
+        .set("role", "img")
+        .set("font-family", "Helvetica, Arial, sans-serif")
+        .set("font-size", 13)
+        .set("text-anchor", "middle")
+        .add(Title::new(title))
+        .add(card.set("fill", pen::PAPER).set("stroke", "#d0d0d0"));
+    let heading = pen::text(title, (width / 2, MARGIN + 6), pen::INK);
+    document.append(heading.set("font-size", 16).set("font-weight", "bold"));
+    if let Some(caption) = &caption {
+        document.append(pen::text(caption, (width / 2, MARGIN + 6 + LINE), pen::FAINT_INK));
+    }
+    document.append(moved(tree(pen, &layout), ((width - layout.width) / 2, top)));
+    for (row, line) in legend.into_iter().zip(0..) {
+        document.append(moved(row.group, ((width - row.width) / 2, bottom + line * LINE)));
+    }
+    format!("{document}\n")
+}
+
+fn tree(pen: Pen, layout: &Layout) -> Group {
+    let point = |spot: Spot| (spot.center, LEVEL * spot.level as i32);
+    let mut group = Group::new();
+    for (parent, spot) in layout.placed() {
+        for &child in &parent.children {
+            let (item, to) = (&layout.items[child], point(layout.spots[child]));
+            let owner = item.mark.owner.filter(|_| item.mark.owner == parent.mark.owner);
+            group.append(pen.edge(point(spot), to, owner, parent.is_fold()));
+        }
+    }
+    for (item, spot) in layout.placed() {
+        group.append(moved(pen.node(&item.label(), item.mark, item.is_fold()), point(spot)));
+    }
+    group
+}
+
+/// A line of the legend.
+struct Row {
+    group: Group,
+    width: i32,
+}
+
+impl Row {
+    fn new(keys: impl IntoIterator<Item = (Group, String)>) -> Self {
+        const SIGN: i32 = 26;
+        const SPACE: i32 = 14;
+        let (mut group, mut width) = (Group::new(), 0);
+        for (sign, meaning) in keys {
+            group.append(moved(sign, (width + 10, 0)));
+            let text = pen::text(&meaning, (width + SIGN, 0), pen::FAINT_INK);
+            group.append(text.set("text-anchor", "start"));
+            width += SIGN + pen::text_width(&meaning, 12) + SPACE;
+        }
+        Self { group, width: width - SPACE }
+    }
+}
+
+fn legend(pen: Pen, board: &Board, layout: &Layout) -> [Row; 2] {
+    let players = [Player::First, Player::Second].map(|player| {
+        let meaning = format!("{player} player gets {}", count(board.tally(player), "node"));
+        (pen.swatch(Mark { owner: Some(player), ..Mark::default() }, false), meaning)
+    });
+    let roles = [(Role::X, "opening"), (Role::Y, "reply"), (Role::Best, "best move")];
+    let mut signs: Vec<_> = roles
+        .into_iter()
+        .filter(|&(role, _)| layout.shows(|item| item.mark.role == Some(role)))
+        .map(|(role, meaning)| (pen.badge(role), meaning.to_owned()))
+        .collect();
+    if layout.shows(|item| item.mark.is_colored) {
+        let solid = Mark { is_colored: true, ..Mark::default() };
+        signs.push((pen.swatch(solid, false), "solid: played".to_owned()));
+    }
+    if layout.shows(Item::is_fold) {
+        signs.push((pen.swatch(Mark::default(), true), "+N folded nodes".to_owned()));
+    }
+    [Row::new(players), Row::new(signs)]
+}
+
+fn span(item: &Item) -> Span {
+    let half = pen::node_width(&item.label()) / 2;
+    Span { start: -half, end: half }
+}
+
+fn moved(group: Group, (x, y): Point) -> Group {
+    group.set("transform", format!("translate({x} {y})"))
+}
+
+/// The `svg` crate escapes markup, and [`Inert`] the characters that XML does not allow at all.
+fn shorten(caption: &str) -> String {
+    let mut caption = Inert(caption).to_string();
+    if let Some((end, _)) = caption.char_indices().nth(CAPTION_LENGTH) {
+        caption.replace_range(end.., "…");
+    }
+    caption
+}

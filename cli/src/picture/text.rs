@@ -1,0 +1,146 @@
+//! A board in characters. Brackets say whose a node is, and color only repeats them.
+
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use treecolor_client::Player;
+
+use super::{
+    board::{Board, Mark, Role, View},
+    layout::{Canvas, Layout, Span},
+    outline::Item,
+};
+use crate::terminal::count;
+
+const LEVELS: usize = 16;
+const MARGIN: &str = "  ";
+
+/// Text that starts in a column of a line.
+#[derive(Clone, Debug)]
+struct Piece {
+    column: i32,
+    text: String,
+    style: Style,
+}
+
+/// Draws the board and its legend, for a terminal that is `columns` wide.
+pub(crate) fn draw(out: &mut impl Write, board: &Board, columns: u16) -> io::Result<()> {
+    let width = i32::from(columns) - MARGIN.len() as i32;
+    let layout = Layout::fit(board, Canvas { width, levels: LEVELS, gap: 1, lean: 2, span });
+    let mut lines = vec![Vec::new(); 2 * layout.levels - 1];
+    for (item, spot) in layout.placed() {
+        let column = spot.center + span(item).start;
+        let text = format!("{}{}", bracketed(item), suffix(item.mark));
+        lines[2 * spot.level].push(Piece { column, text, style: style(item.mark) });
+        let children: Vec<_> = item.children.iter().map(|&it| layout.spots[it].center).collect();
+        if let Some(fork) = fork(spot.center, &children, item.is_fold()) {
+            lines[2 * spot.level + 1].push(fork);
+        }
+    }
+    for mut line in lines {
+        line.sort_by_key(|piece| piece.column);
+        if let Some(last) = line.last_mut() {
+            last.text.truncate(last.text.trim_end().len());
+        }
+        write!(out, "{MARGIN}")?;
+        let mut reached = 0;
+        for Piece { column, text, style } in line {
+            let space = usize::try_from(column - reached).unwrap_or(0);
+            write!(out, "{:space$}{style}{text}{style:#}", "")?;
+            reached = column + text.chars().count() as i32;
+        }
+        writeln!(out)?;
+    }
+    legend(out, board, &layout)
+}
+
+fn legend(out: &mut impl Write, board: &Board, layout: &Layout) -> io::Result<()> {
+    let [first, second] = [Player::First, Player::Second].map(|player| {
+        let (style, (open, close)) = (color(player), brackets(player));
+        let nodes = count(board.tally(player), "node");
+        match board.view {
+            View::Forecast => {
+                format!("{style}{open} {close}{style:#} {player} player gets {nodes}")
+            }
+            _ => format!("{style}{open} {close}{style:#} {player} player has {nodes}"),
+        }
+    });
+    writeln!(out, "\n{MARGIN}{first}   {second}")?;
+    let signs = [("x", "opening"), ("y", "reply"), ("•", "played"), ("*", "best move")];
+    let mut notes: Vec<_> = signs
+        .into_iter()
+        .filter(|&(sign, _)| layout.shows(|item| suffix(item.mark) == sign))
+        .map(|(sign, meaning)| format!("{sign} {meaning}"))
+        .collect();
+    if layout.shows(Item::is_fold) {
+        notes.push("+N folded nodes".to_owned());
+    }
+    if notes.is_empty() { Ok(()) } else { writeln!(out, "{MARGIN}{}", notes.join("   ")) }
+}
+
+/// The lines from a parent down to its children, each given by its column.
+fn fork(parent: i32, children: &[i32], is_dotted: bool) -> Option<Piece> {
+    let (start, end) = (parent.min(*children.first()?), parent.max(*children.last()?));
+    let stroke = |column| {
+        let (up, down) = (column == parent, children.contains(&column));
+        match (up, down, column > start, column < end) {
+            (_, _, false, false) if is_dotted => '┊',
+            (_, _, false, false) => '│',
+            (true, true, _, _) => '┼',
+            (true, false, true, true) => '┴',
+            (true, false, true, false) => '┘',
+            (true, false, false, true) => '└',
+            (false, true, true, true) => '┬',
+            (false, true, true, false) => '┐',
+            (false, true, false, true) => '┌',
+            (false, false, _, _) => '─',
+        }
+    };
+    Some(Piece { column: start, text: (start..=end).map(stroke).collect(), style: Style::new() })
+}
+
+fn span(item: &Item) -> Span {
+    let width = bracketed(item).len() as i32;
+    let start = -(width / 2);
+    Span { start, end: start + width + suffix(item.mark).chars().count() as i32 }
+}
+
+fn bracketed(item: &Item) -> String {
+    // The spaces keep the tree still as its nodes get colored.
+    let (open, close) = item.mark.owner.map_or((' ', ' '), brackets);
+    format!("{open}{}{close}", item.label())
+}
+
+fn brackets(player: Player) -> (char, char) {
+    match player {
+        Player::First => ('[', ']'),
+        Player::Second => ('(', ')'),
+    }
+}
+
+fn suffix(mark: Mark) -> &'static str {
+    match mark.role {
+        Some(Role::X) => "x",
+        Some(Role::Y) => "y",
+        Some(Role::Best) => "*",
+        Some(Role::Move) => "•",
+        None => "",
+    }
+}
+
+fn style(mark: Mark) -> Style {
+    let style = mark.owner.map_or(Style::new(), color);
+    match mark.role {
+        Some(Role::Best) => style.bold().underline(),
+        _ if mark.is_colored => style.invert(),
+        _ => style,
+    }
+}
+
+fn color(player: Player) -> Style {
+    match player {
+        Player::First => AnsiColor::Red.on_default(),
+        // Plain blue is next to invisible on many dark themes.
+        Player::Second => AnsiColor::BrightBlue.on_default(),
+    }
+}
