@@ -9,7 +9,7 @@ const RADIUS: u8 = 4;
 /// How many children of one node a folded tree shows, landmarks aside.
 const SIBLINGS: u8 = 8;
 /// How many nodes a folded tree shows beside its landmarks.
-const NEARBY: usize = 40;
+const NEARBY: usize = 28;
 
 /// A node, or a fold: whole subtrees, or the stretch between a node and one far below it.
 #[derive(Clone, Debug)]
@@ -30,6 +30,12 @@ impl Item {
 
     pub(super) fn label(&self) -> String {
         if self.is_fold() { format!("+{}", self.nodes) } else { self.value.to_string() }
+    }
+
+    /// Its order among its siblings. Those without a side go by value, with the folds last.
+    fn rank(&self) -> (bool, bool, i32) {
+        let is_right = self.branch == Some(Branch::Right);
+        (is_right, self.is_fold(), self.value)
     }
 
     fn absorb(&mut self, mark: Mark) {
@@ -126,8 +132,7 @@ fn fold(board: &Board, shown: &[bool]) -> Vec<Item> {
         items.push(item(child));
         remainders.push(None);
     }
-    for (item, remainder) in items.iter_mut().zip(remainders) {
-        item.children.sort_by_key(|&child| Some(child) == remainder);
-    }
+    let ranks: Vec<_> = items.iter().map(Item::rank).collect();
+    items.iter_mut().for_each(|item| item.children.sort_by_key(|&child| ranks[child]));
     items
 }

@@ -3,9 +3,12 @@
 
 #[path = "../../../client/tests/sdk/fixtures.rs"]
 mod fixtures;
+mod generate;
 mod inputs;
 #[cfg(target_os = "linux")]
 mod memory;
+mod pictures;
+mod play;
 #[cfg(unix)]
 mod replicas;
 #[cfg(unix)]

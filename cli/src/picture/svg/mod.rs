@@ -16,9 +16,9 @@ use super::{
 };
 use crate::terminal::{Inert, count};
 
-const CANVAS: Canvas = Canvas { width: 2100, levels: 24, gap: 10, lean: 22, span };
+const CANVAS: Canvas = Canvas { width: 2200, levels: 24, gap: 12, lean: 26, span };
 const MARGIN: i32 = 28;
-const LEVEL: i32 = 60;
+const LEVEL: i32 = 64;
 /// The height of a line of the heading or the legend.
 const LINE: i32 = 26;
 const CAPTION_LENGTH: usize = 72;

@@ -3,7 +3,7 @@
 
 use std::env;
 
-use svg::node::element::{Circle, Group, Line, Polygon, Rectangle, Text};
+use svg::node::element::{Circle, Group, Path, Polygon, Rectangle, Text, path::Data};
 use treecolor_client::Player;
 
 use crate::picture::board::{Mark, Role};
@@ -59,11 +59,22 @@ impl Pen {
         Group::new().add(disc).add(text(letter, (0, -2), PAPER).set("font-weight", "bold"))
     }
 
-    /// `owner` is the player who has both ends, if one does.
-    pub(super) fn edge(self, from: Point, to: Point, owner: Option<Player>, skips: bool) -> Line {
-        let line = Line::new().set("x1", from.0).set("y1", from.1).set("x2", to.0).set("y2", to.1);
-        let line = line.set("stroke", self.shades(owner).0).set("stroke-width", 1.5);
-        if skips { line.set("stroke-dasharray", "2 3") } else { line }
+    /// `owner` is the player who has both ends, if one does. The curve keeps between the two levels,
+    /// where a straight line between far centers would pass behind other nodes.
+    pub(super) fn edge(self, from: Point, to: Point, owner: Option<Player>, skips: bool) -> Path {
+        let (top, bottom) = (from.1 + NODE / 2, to.1 - NODE / 2);
+        let bend = (from.0 + (to.0 - from.0) / 8, top + (bottom - top) / 2);
+        let curve = Data::new().move_to((from.0, top)).cubic_curve_to((
+            bend.0,
+            bend.1,
+            to.0,
+            top + (bottom - top) / 4,
+            to.0,
+            bottom,
+        ));
+        let edge = Path::new().set("d", curve).set("fill", "none");
+        let edge = edge.set("stroke", self.shades(owner).0).set("stroke-width", 1.5);
+        if skips { edge.set("stroke-dasharray", "2 3") } else { edge }
     }
 
     fn body(self, width: i32, height: i32, mark: Mark, is_fold: bool) -> Rectangle {

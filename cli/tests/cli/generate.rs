@@ -1,0 +1,155 @@
+//! What `treecolor generate` makes, and the wrong solutions that it catches.
+
+use std::io::{BufRead, BufReader};
+
+use serde_json::Value;
+
+use crate::support::{Run, run, treecolor};
+
+const SHAPES: [&str; 5] = ["mixed", "random", "complete", "chain", "caterpillar"];
+
+/// A game, with the regions around x counted from its list.
+#[derive(Clone, Copy, Debug)]
+struct Game {
+    n: u64,
+    left: u64,
+    right: u64,
+    parent: u64,
+    expected: bool,
+}
+
+impl Game {
+    fn of(json: &Value) -> Self {
+        let slots = json["root"].as_array().unwrap();
+        let nodes: Vec<_> = (0..slots.len()).filter(|&slot| !slots[slot].is_null()).collect();
+        // The children of the kth node are in slots 2k+1 and 2k+2.
+        let mut sizes = vec![0; 2 * nodes.len() + 1];
+        for (k, &slot) in nodes.iter().enumerate().rev() {
+            sizes[slot] = 1 + sizes[2 * k + 1] + sizes[2 * k + 2];
+        }
+        let k = nodes.iter().position(|&slot| slots[slot] == json["x"]).unwrap();
+        let (n, left, right) = (json["n"].as_u64().unwrap(), sizes[2 * k + 1], sizes[2 * k + 2]);
+        let expected = json["expected"].as_bool().unwrap();
+        Self { n, left, right, parent: n - 1 - left - right, expected }
+    }
+
+    fn regions(self) -> [u64; 3] {
+        [self.left, self.right, self.parent]
+    }
+
+    fn any_wins<const N: usize>(self, regions: [u64; N]) -> bool {
+        regions.iter().any(|&region| region > self.n / 2)
+    }
+}
+
+fn generate(flags: &[&str]) -> Run {
+    let run = run(&[&["generate"], flags].concat(), "");
+    assert_eq!((run.status, run.stderr.as_str()), (0, ""));
+    run
+}
+
+fn games(flags: &[&str]) -> Vec<Game> {
+    generate(flags).json().iter().map(Game::of).collect()
+}
+
+#[test]
+fn a_hundred_games_catch_each_usual_wrong_solution_many_times() {
+    type Solver = fn(Game) -> bool;
+    let wrong: [(&str, Solver); 8] = [
+        ("always true", |_| true),
+        (">= for >", |it| it.regions().iter().any(|&region| region >= it.n / 2)),
+        ("off by one", |it| it.regions().iter().any(|&region| region > it.n / 2 + 1)),
+        ("no parent region", |it| it.any_wins([it.left, it.right])),
+        ("no left region", |it| it.any_wins([it.right, it.parent])),
+        ("no right region", |it| it.any_wins([it.left, it.parent])),
+        ("child regions only at the root", |it| match it.parent {
+            0 => it.any_wins([it.left, it.right]),
+            _ => it.any_wins([it.parent]),
+        }),
+        ("adding two regions", |it| it.any_wins([it.left + it.right, it.parent])),
+    ];
+    for seed in 0..10 {
+        let games = games(&["--seed", &seed.to_string()]);
+        assert!(games.iter().all(|game| game.any_wins(game.regions()) == game.expected));
+        for (name, solve) in wrong {
+            let caught = games.iter().filter(|&&game| solve(game) != game.expected).count();
+            assert!(caught >= 5, "seed {seed}: only {caught} games catch {name}");
+        }
+    }
+}
+
+#[test]
+fn verdicts_are_balanced_and_each_region_decides_by_one_node() {
+    for shape in ["mixed", "random", "chain", "caterpillar"] {
+        let games = games(&["--shape", shape]);
+        assert_eq!((games.len(), games.iter().filter(|game| game.expected).count()), (100, 50));
+        for (region, margin) in (0..3).flat_map(|region| [(region, 0), (region, 1)]) {
+            let narrow = games.iter().filter(|game| game.regions()[region] == game.n / 2 + margin);
+            assert!(narrow.count() >= 6, "{shape}: region {region}, margin {margin}");
+        }
+    }
+}
+
+#[test]
+fn games_are_classic_by_default() {
+    for game in generate(&[]).json() {
+        let n = game["n"].as_u64().unwrap();
+        let slots = game["root"].as_array().unwrap();
+        let mut values: Vec<_> = slots.iter().filter_map(Value::as_u64).collect();
+        values.sort_unstable();
+        assert!(n % 2 == 1 && n <= 100 && values.into_iter().eq(1..=n), "{game}");
+        assert!(!slots.last().unwrap().is_null(), "{game}");
+    }
+}
+
+#[test]
+fn solve_reads_both_forms_back_and_gives_the_expected_answers() {
+    for (shape, nodes) in SHAPES.map(|it| ["1", "2", "10", "1..99"].map(|n| (it, n))).concat() {
+        let flags = ["--shape", shape, "--nodes", nodes, "--count", "30"];
+        let jsonl = generate(&flags);
+        let leetcode = generate(&[&flags[..], &["--format", "leetcode"]].concat());
+        assert_eq!(leetcode.stdout.lines().count(), 90);
+        let expected: Vec<_> = jsonl.json().iter().map(|game| game["expected"].clone()).collect();
+        for text in [jsonl.stdout, leetcode.stdout] {
+            let answers = run(&["solve", "--json"], text).json();
+            let answers: Vec<_> =
+                answers.iter().map(|it| it["second_player_wins"].clone()).collect();
+            assert_eq!(answers, expected, "{shape} of {nodes}");
+        }
+    }
+}
+
+#[test]
+fn trees_have_the_shape_asked_for() {
+    for n in 1..=17 {
+        let complete =
+            generate(&["--shape", "complete", "--nodes", &n.to_string(), "--count", "1"]);
+        assert_eq!(complete.json()[0]["root"].as_array().unwrap().len(), n);
+    }
+    assert!(games(&["--shape", "chain"]).iter().all(|it| it.left.min(it.right) == 0));
+    assert!(games(&["--shape", "caterpillar"]).iter().all(|it| it.left.min(it.right) <= 1));
+}
+
+#[test]
+fn the_seed_decides_the_games() {
+    let [one, again, other] = ["1", "1", "2"].map(|seed| generate(&["--seed", seed]).stdout);
+    assert_eq!(one, again);
+    assert_ne!(one, other);
+}
+
+#[test]
+fn impossible_sizes_are_wrong_usage() {
+    for nodes in ["0", "20000001", "99999999999999999999", "9..3", "4..4", "..5", "many"] {
+        let run = run(&["generate", "--nodes", nodes], "");
+        assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{nodes}");
+        assert!(run.stderr.contains("size"), "{run:?}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_an_endless_run_quietly() {
+    let mut child = treecolor(&["generate", "--count", &u64::MAX.to_string()]).spawn().unwrap();
+    BufReader::new(child.stdout.take().unwrap()).read_line(&mut String::new()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
+}

@@ -1,0 +1,163 @@
+//! What `--draw` and `--svg` show.
+
+use std::{collections::BTreeSet, fs};
+
+use serde_json::{Value, json};
+use tempfile::tempdir;
+
+use crate::support::{EXAMPLE, Run, run, treecolor};
+
+/// The lines of the tree, without the words before them and the legend after.
+fn drawing(flags: &[&str], stdin: &str) -> String {
+    let run = run(&[&["solve", "--json", "--draw"], flags].concat(), stdin);
+    assert_eq!(run.status, 0, "{run:?}");
+    run.stderr.split("\n\n").nth(1).unwrap().to_owned()
+}
+
+fn svg(flags: &[&str], variables: &[(&str, &str)], stdin: &str) -> (Run, String) {
+    let folder = tempdir().unwrap();
+    let mut command = treecolor(&[&["solve", "--svg", "game.svg"], flags].concat());
+    let run = Run::of(command.current_dir(&folder).envs(variables.iter().copied()), stdin);
+    (run, fs::read_to_string(folder.path().join("game.svg")).unwrap())
+}
+
+/// The labels drawn in `brackets`.
+fn labels(drawing: &str, [open, close]: [char; 2]) -> impl Iterator<Item = &str> {
+    drawing.split(open).skip(1).map(move |rest| rest.split(close).next().unwrap())
+}
+
+/// Checks that the nodes and folds of each player add up to their score, and that x and the best
+/// move are in sight.
+fn check(drawing: &str, x: &Value, solution: &Value) {
+    for (player, brackets) in [("first", ['[', ']']), ("second", ['(', ')'])] {
+        let counts = labels(drawing, brackets)
+            .map(|label| label.strip_prefix('+').map_or(1, |count| count.parse().unwrap()));
+        assert_eq!(solution["score"][player], counts.sum::<u64>(), "{drawing}");
+    }
+    assert!(x.is_null() || drawing.contains(&format!("[{x}]x")), "{drawing}");
+    let best = &solution["best_move"];
+    let is_starred = [']', ')'].iter().any(|close| drawing.contains(&format!("{best}{close}*")));
+    assert_eq!(is_starred, !best.is_null(), "{drawing}");
+}
+
+#[test]
+fn the_drawing_follows_the_same_words() {
+    let words = run(&["solve", EXAMPLE, "-x", "3"], "").stdout;
+    let expected = "
+             (1)*
+         ┌────┴─────┐
+        (2)        [3]x
+     ┌───┴────┐   ┌─┴─┐
+    (4)      (5) [6] [7]
+   ┌─┴─┐    ┌─┴──┐
+  (8) (9) (10) (11)
+
+  [ ] first player gets 3 nodes   ( ) second player gets 8 nodes
+  x opening   * best move
+";
+    assert_eq!(run(&["solve", EXAMPLE, "-x", "3", "--draw"], "").stdout, words + expected);
+}
+
+#[test]
+fn json_stays_as_it_is() {
+    let flags = ["solve", EXAMPLE, "-x", "3", "--json", "--draw"];
+    assert_eq!(run(&flags, "").stdout, run(&flags[..5], "").stdout);
+}
+
+#[test]
+fn a_lone_child_leans_to_its_side() {
+    assert_eq!(drawing(&["[1,2]", "-x", "1"], ""), "    [1]x\n   ┌─┘\n  (2)*");
+    assert_eq!(drawing(&["[1,null,2]", "-x", "1"], ""), "  [1]x\n   └─┐\n    (2)*");
+}
+
+#[test]
+fn the_reply_and_later_moves_are_marked() {
+    let drawing = drawing(&[EXAMPLE, "-x", "3", "-y", "4", "--moves", "1,9"], "");
+    for node in ["[3]x", "(4)y", "[1]•", "(9)•", "[2]*", "[5] ", "(8) "] {
+        assert!(drawing.contains(node), "{node} in\n{drawing}");
+    }
+}
+
+#[test]
+fn owners_agree_with_the_score_and_the_line_folded_or_not() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    let mut games = run(&["generate", "--count", "200", "--nodes", "3..201"], "").json();
+    for game in games.iter_mut().step_by(2) {
+        let (n, x) = (game["n"].as_u64().unwrap(), game["x"].as_u64().unwrap());
+        game["y"] = json!((x + rng.u64(..n - 1)) % n + 1);
+    }
+    let input: String = games.iter().map(|game| format!("{game}\n")).collect();
+    for flags in [&[][..], &["--opening"]] {
+        let run = run(&[&["solve", "--json", "--draw", "--line"], flags].concat(), &input);
+        let drawings: Vec<_> = run.stderr.split("\n\n").skip(1).step_by(3).collect();
+        assert_eq!((run.status, drawings.len()), (0, games.len()));
+        for ((game, solution), drawing) in games.iter().zip(run.json()).zip(drawings) {
+            check(drawing, if flags.is_empty() { &game["x"] } else { &Value::Null }, &solution);
+            let seconds: BTreeSet<_> = labels(drawing, ['(', ')']).collect();
+            let firsts: BTreeSet<_> = labels(drawing, ['[', ']']).collect();
+            for step in solution["line"].as_array().into_iter().flatten() {
+                let others = if step["player"] == "first" { &seconds } else { &firsts };
+                assert!(!others.contains(step["node"].to_string().as_str()), "{step}\n{drawing}");
+            }
+        }
+    }
+}
+
+#[test]
+fn large_trees_are_folded_into_counts() {
+    let generated = ["random", "complete", "chain", "caterpillar"].map(|shape| {
+        run(&["generate", "--count", "1", "--nodes", "100000", "--shape", shape], "").stdout
+    });
+    let star: String = (2..=100_000).map(|leaf| format!("1,{leaf}\n")).collect();
+    for game in generated.iter().chain([&star]) {
+        let (run, svg) = svg(&["--json", "--draw", "-x", "777", "-y", "4242"], &[], game);
+        let drawing = run.stderr.split("\n\n").nth(1).unwrap();
+        check(drawing, &json!(777), &run.json()[0]);
+        assert!(drawing.contains("(4242)y"), "{drawing}");
+        assert!(drawing.lines().count() < 40, "{drawing}");
+        assert!(drawing.lines().all(|line| line.chars().count() <= 100), "{drawing}");
+        assert!(svg.len() < 50_000 && svg.lines().any(|line| line == "777"), "{svg}");
+    }
+}
+
+#[test]
+fn the_picture_in_the_docs_is_current() {
+    let (_, svg) = svg(&[EXAMPLE, "-x", "3"], &[], "");
+    let command = format!("treecolor solve '{EXAMPLE}' -x 3 --svg docs/example.svg");
+    assert!(svg == include_str!("../../../docs/example.svg"), "run: {command}");
+}
+
+#[test]
+fn no_color_leaves_only_greys() {
+    let is_grey =
+        |svg: &str| svg.split("\"#").skip(1).all(|it| it[..2] == it[2..4] && it[..2] == it[4..6]);
+    let flags = [EXAMPLE, "-x", "3", "--draw"];
+    let (run, picture) = svg(&flags, &[("CLICOLOR_FORCE", "1")], "");
+    assert!(run.stdout.contains("\x1b[31m") && !is_grey(&picture));
+    let (run, picture) = svg(&flags, &[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")], "");
+    assert!(!run.stdout.contains('\x1b') && is_grey(&picture));
+}
+
+#[test]
+fn ids_stay_text() {
+    let game = json!({"id": "<script>&\u{0}\u{1b}\u{ffff}", "root": [1], "x": 1});
+    let (run, svg) = svg(&["--json", "--draw"], &[], &game.to_string());
+    assert!(svg.contains(r"game &lt;script&gt;&amp;\u{0}\u{1b}\u{ffff}"), "{svg}");
+    assert!(run.stderr.starts_with(r"<script>&\u{0}\u{1b}\u{ffff}: "), "{run:?}");
+}
+
+#[test]
+fn of_several_games_the_file_gets_the_first_and_says_so() {
+    let (run, svg) = svg(&["-x", "1", "--json"], &[], "[1]\n[1,2,3]\n[1,2]\n");
+    assert!(svg.contains("wins 1 to 0"), "{svg}");
+    assert_eq!((run.status, run.json().len(), run.stderr.lines().count()), (2, 3, 1));
+    assert!(run.stderr.contains("game 2 and those after it are not in game.svg"), "{run:?}");
+}
+
+#[test]
+fn a_file_that_cannot_be_written_does_not_cost_the_answer() {
+    let folder = tempdir().unwrap();
+    let run = run(&["solve", EXAMPLE, "-x", "3", "--svg", folder.path().to_str().unwrap()], "");
+    assert!(run.stdout.starts_with("The second player wins"), "{run:?}");
+    assert!(run.status == 1 && run.stderr.contains("cannot write"), "{run:?}");
+}
