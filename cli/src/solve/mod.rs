@@ -33,6 +33,9 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
     if origins.is_empty() {
         origins.push(Origin::Stdin);
     }
+    if let Some(path) = &args.output.svg {
+        pictures::spare_inputs(path, &origins)?;
+    }
     let progress = report::progress_bar(&origins);
     let keeps_drafts = args.output.has_pictures();
     let (games, items) =

@@ -11,10 +11,23 @@ use treecolor_client::Solution;
 
 use super::{feed::Label, words};
 use crate::{
+    exit::{Exit, Failure},
     input::Origin,
     picture::{Board, svg, text},
     terminal::{self, Inert},
 };
+
+/// Refuses a file for `--svg` that is one of the inputs.
+pub(super) fn spare_inputs(path: &Path, origins: &[Origin]) -> Result<(), Failure> {
+    let Ok(target) = path.canonicalize() else { return Ok(()) };
+    let is_target = |file: &Path| file.canonicalize().is_ok_and(|file| file == target);
+    if origins.iter().any(|origin| matches!(origin, Origin::File(file) if is_target(file))) {
+        let message =
+            format!("--svg would overwrite the input {}; name another file", path.display());
+        return Err(Failure::new(Exit::Usage, message));
+    }
+    Ok(())
+}
 
 /// Draws below a game's words, in what goes to standard output.
 pub(super) fn follow(out: &mut impl Write, board: &Board, is_batch: bool) -> io::Result<()> {

@@ -11,7 +11,7 @@ use treecolor_client::{Outcome, Reason, Rejection, Solution};
 use super::{args::Output, feed::Label, json, pictures, words};
 use crate::{
     exit::{Exit, Failure},
-    input::{Draft, Fault, Origin},
+    input::{Fault, Origin},
     picture::{Board, View},
     terminal::{self, count},
 };
@@ -100,6 +100,15 @@ impl Report {
             Outcome::SecondWins => &mut self.tally.second_wins,
             Outcome::Draw => &mut self.tally.draws,
         } += 1;
+        let draft = label.draft.as_ref().filter(|_| self.output.has_pictures());
+        let board =
+            draft.map(|it| Board::new(&it.shape, &it.given.played(), solution, View::Forecast));
+        let board = board.transpose()?;
+        // The file comes first, since a closed pipe ends the run.
+        if let Some(board) = &board {
+            self.save(board, label, solution)?;
+        }
+
         let out = &mut self.buffer;
         let written = if self.output.json {
             json::solved(out, &label.id, solution)
@@ -109,49 +118,37 @@ impl Report {
             words::explain(out, label.x, label.y.is_some(), solution)
         };
         self.wrote(written)?;
-        label.draft.as_ref().map_or(Ok(()), |draft| self.illustrate(label, draft, solution))
+        board.filter(|_| self.output.draw).map_or(Ok(()), |it| self.draw(&it, label, solution))
     }
 
-    fn illustrate(
-        &mut self,
-        label: &Label,
-        draft: &Draft,
-        solution: &Solution,
-    ) -> Result<(), Failure> {
-        // The file has room for one game: the first to be solved.
-        let is_first = self.tally.solved() == 1;
-        if let Some(path) = self.output.svg.take_if(|_| !is_first) {
+    /// The file of `--svg` has room for one game: the first to be solved.
+    fn save(&mut self, board: &Board, label: &Label, solution: &Solution) -> Result<(), Failure> {
+        let Some(path) = &self.output.svg else { return Ok(()) };
+        let (exit, message) = if self.tally.solved() > 1 {
             let message = format!(
                 "--svg draws one game, so game {} and those after it are not in {}; solve each \
                  alone, or use --draw",
                 label.id,
                 path.display()
             );
-            self.complain(Exit::Usage, message)?;
-        }
-        if !self.output.has_pictures() {
+            (Exit::Usage, message)
+        } else if let Err(cause) = pictures::save(path, board, label, solution) {
+            (Exit::Failed, format!("cannot write {}: {cause}", path.display()))
+        } else {
+            return Ok(());
+        };
+        self.output.svg = None;
+        self.complain(exit, message)
+    }
+
+    fn draw(&mut self, board: &Board, label: &Label, solution: &Solution) -> Result<(), Failure> {
+        if self.output.json {
+            self.flush()?;
+            self.progress.suspend(|| pictures::aside(board, label, solution));
             return Ok(());
         }
-        let board = Board::new(&draft.shape, &draft.given.played(), solution, View::Forecast)?;
-        if let Some(path) = &self.output.svg
-            && let Err(cause) = pictures::save(path, &board, label, solution)
-        {
-            let message = format!("cannot write {}: {cause}", path.display());
-            self.output.svg = None;
-            self.complain(Exit::Failed, message)?;
-        }
-        match (self.output.draw, self.output.json) {
-            (false, _) => Ok(()),
-            (true, false) => {
-                let written = pictures::follow(&mut self.buffer, &board, self.is_batch);
-                self.wrote(written)
-            }
-            (true, true) => {
-                self.flush()?;
-                self.progress.suspend(|| pictures::aside(&board, label, solution));
-                Ok(())
-            }
-        }
+        let written = pictures::follow(&mut self.buffer, board, self.is_batch);
+        self.wrote(written)
     }
 
     pub(super) fn rejected(&mut self, label: &Label, refusal: &Refusal<'_>) -> Result<(), Failure> {

@@ -4,6 +4,8 @@ use std::{collections::BTreeSet, fs};
 
 use serde_json::{Value, json};
 use tempfile::tempdir;
+use tokio::{net::TcpListener, runtime::Runtime};
+use treecolor_server::{Config, Server};
 
 use crate::support::{EXAMPLE, Run, run, treecolor};
 
@@ -160,4 +162,31 @@ fn a_file_that_cannot_be_written_does_not_cost_the_answer() {
     let run = run(&["solve", EXAMPLE, "-x", "3", "--svg", folder.path().to_str().unwrap()], "");
     assert!(run.stdout.starts_with("The second player wins"), "{run:?}");
     assert!(run.status == 1 && run.stderr.contains("cannot write"), "{run:?}");
+}
+
+#[test]
+fn an_input_is_never_overwritten() {
+    let folder = tempdir().unwrap();
+    let file = folder.path().join("game.txt");
+    fs::write(&file, EXAMPLE).unwrap();
+    let mut command = treecolor(&["solve", "game.txt", "-x", "3", "--svg", "./game.txt"]);
+    assert_eq!(Run::of(command.current_dir(&folder), "").status, 2);
+    assert_eq!(fs::read_to_string(file).unwrap(), EXAMPLE);
+}
+
+#[test]
+fn a_server_that_lists_no_line_can_still_be_drawn_from() {
+    let mut config = Config::default();
+    config.max_listed_moves = 1;
+    let server = Server::new(config).unwrap();
+    let runtime = Runtime::new().unwrap();
+    let listener = runtime.block_on(TcpListener::bind("127.0.0.1:0")).unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    runtime.spawn(async move {
+        while let Ok((socket, _)) = listener.accept().await {
+            tokio::spawn(server.clone().serve_connection(socket));
+        }
+    });
+    let flags = [EXAMPLE, "-x", "3", "-y", "8", "--server", &address];
+    assert_eq!(drawing(&flags, ""), drawing(&flags[..5], ""));
 }
