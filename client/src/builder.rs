@@ -74,8 +74,8 @@ impl Builder {
             connect_timeout: Duration::from_secs(5),
             deadline: None,
             retry_for: Duration::from_secs(30),
-            max_games: 8192,
-            max_bytes: 64 << 20,
+            max_games: 4096,
+            max_bytes: 32 << 20,
         };
         Self { servers: Servers::Addresses(addresses), tls: None, token: Ok(None), settings }
     }
@@ -139,14 +139,14 @@ impl Builder {
         self
     }
 
-    /// How many games a stream takes in ahead of the answers taken from it. The default is 8,192.
+    /// How many games a stream takes in ahead of the answers taken from it. The default is 4,096.
     pub fn max_games_in_flight(mut self, games: usize) -> Self {
         self.settings.max_games = games.max(1);
         self
     }
 
     /// A stream takes in no more games while those in flight fill this many bytes, so one game of
-    /// any size can pass. The default is 64 MiB.
+    /// any size can pass. The default is 32 MiB.
     pub fn max_bytes_in_flight(mut self, bytes: usize) -> Self {
         self.settings.max_bytes = bytes.max(1);
         self

@@ -3,20 +3,19 @@
 use std::{
     collections::{HashSet, VecDeque},
     fmt,
+    sync::Arc,
 };
-
-use bytes::Bytes;
 
 use crate::{
     Reason, Rejection,
-    wire::{Columns, Form},
+    wire::request::{self, EncodedTree},
 };
 
 /// A tree with distinct values from 0 to 2^31-1. It is flat, so any depth is safe, and cheap to clone.
 ///
 /// Making one never fails: a fault in it comes back as the rejection of the game played on it.
 #[derive(Clone)]
-pub struct Tree(pub(crate) Result<Form, Box<Rejection>>);
+pub struct Tree(pub(crate) Result<Arc<EncodedTree>, Box<Rejection>>);
 
 /// An item of a level-order list: an `Option<i32>`, or an `i32` with -1 for a missing child.
 pub trait Slot: sealed::Slot {}
@@ -24,28 +23,42 @@ pub trait Slot: sealed::Slot {}
 impl<T: sealed::Slot> Slot for T {}
 
 mod sealed {
-    pub trait Slot {
-        fn value(self) -> Option<i32>;
+    pub trait Slot: Copy {
+        /// As it goes on the wire.
+        fn packed(self) -> i32;
+
+        /// Whether it is a node that would pass for a missing child.
+        fn is_node_minus_one(self) -> bool {
+            false
+        }
     }
 
     impl Slot for i32 {
         #[inline]
-        fn value(self) -> Option<i32> {
-            (self != -1).then_some(self)
+        fn packed(self) -> i32 {
+            self
         }
     }
 
     impl Slot for Option<i32> {
         #[inline]
-        fn value(self) -> Option<i32> {
-            self
+        fn packed(self) -> i32 {
+            self.unwrap_or(-1)
+        }
+
+        #[inline]
+        fn is_node_minus_one(self) -> bool {
+            self == Some(-1)
         }
     }
 
-    impl<T: Slot + Copy> Slot for &T {
-        #[inline]
-        fn value(self) -> Option<i32> {
-            (*self).value()
+    impl<T: Slot> Slot for &T {
+        fn packed(self) -> i32 {
+            (*self).packed()
+        }
+
+        fn is_node_minus_one(self) -> bool {
+            (*self).is_node_minus_one()
         }
     }
 }
@@ -59,29 +72,26 @@ impl Tree {
     /// let same = Tree::level_order([1, -1, 2]);
     /// ```
     pub fn level_order(slots: impl IntoIterator<Item: Slot>) -> Self {
-        let mut negative = 0;
-        let slots = pack(slots.into_iter().map(|slot| {
-            let value = sealed::Slot::value(slot);
-            negative = negative.min(value.unwrap_or(0));
-            value.unwrap_or(-1)
+        let mut has_minus_one = false;
+        let encoded = request::level_order(slots.into_iter().map(|slot| {
+            has_minus_one |= sealed::Slot::is_node_minus_one(slot);
+            sealed::Slot::packed(slot)
         }));
-        if negative < 0 {
-            let message =
-                format!("a node is {negative}, but node values run from 0 to {}", i32::MAX);
+        if has_minus_one {
+            let message = format!("a node is -1, but node values run from 0 to {}", i32::MAX);
             return Self::rejected(Reason::Malformed, message);
         }
-        Self(Ok(Form::LevelOrder(Columns { first: slots, second: Bytes::new() })))
+        Self(Ok(encoded.into()))
     }
 
     /// A level-order list as people paste it, such as `"[1,2,null,3]"`.
-    pub fn text(list: impl Into<String>) -> Self {
-        Self(Ok(Form::Text(list.into().into())))
+    pub fn text(list: impl AsRef<str>) -> Self {
+        Self(Ok(request::text(list.as_ref()).into()))
     }
 
     /// Any tree, from its edges in any order and either direction.
     pub fn edges(edges: impl IntoIterator<Item = (i32, i32)>) -> Self {
-        let (sources, targets): (Vec<_>, Vec<_>) = edges.into_iter().unzip();
-        Self(Ok(Form::Edges(Columns { first: pack(sources), second: pack(targets) })))
+        Self(Ok(request::edges(&Vec::from_iter(edges)).into()))
     }
 
     /// A binary tree of your own nodes. `parts` gives a node's value, left child and right child.
@@ -134,14 +144,8 @@ impl Tree {
 impl fmt::Debug for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
-            Ok(Form::Text(text)) => write!(f, "Tree({} bytes of text)", text.len()),
-            Ok(Form::LevelOrder(list)) => write!(f, "Tree({} slots)", list.first.len() / 4),
-            Ok(Form::Edges(edges)) => write!(f, "Tree({} edges)", edges.first.len() / 4),
+            Ok(encoded) => write!(f, "Tree({} bytes)", encoded.len()),
             Err(rejection) => write!(f, "Tree(invalid: {rejection})"),
         }
     }
-}
-
-fn pack(values: impl IntoIterator<Item = i32>) -> Bytes {
-    values.into_iter().map(i32::to_le_bytes).collect::<Vec<_>>().into_flattened().into()
 }

@@ -6,7 +6,7 @@ use crate::{
 };
 
 // What a node takes at the peak of each stage, with all that earlier stages still hold.
-const CHECKING_A_LIST: usize = 8;
+const CHECKING_A_LIST: usize = 9;
 const BUILDING_NESTED: usize = 28;
 const BUILDING_EDGES: usize = 48;
 const SOLVING_A_POSITION: usize = 52;

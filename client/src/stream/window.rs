@@ -88,7 +88,7 @@ impl Window {
 
     pub(super) fn push(&mut self, game: Game) {
         let index = self.first + self.entries.len() as Index;
-        let (id, request) = wire::encode(game);
+        let (id, request) = wire::request::game(game);
         let bytes = request.as_ref().map_or(id.len(), Bytes::len);
         let state = match request {
             Ok(request) => {
@@ -141,7 +141,7 @@ impl Window {
     }
 
     pub(super) fn answer(&mut self, index: Index, response: &[u8]) {
-        self.settle(index, |id| wire::decode(response, id));
+        self.settle(index, |id| wire::response::decode(response, id));
     }
 
     pub(super) fn fail(&mut self, index: Index, error: &Error) {

@@ -17,7 +17,7 @@ async fn rejections_keep_their_place_among_the_solutions() {
     let client = server.builder().connect().await.unwrap();
     let game = |index| match index % 5 {
         0 => numbered(index).n(-1),
-        1 => Game::new(Tree::level_order([-2]), 1),
+        1 => Game::new(Tree::level_order([Some(-1)]), 1),
         _ => numbered(index),
     };
     let mut answers = client.solve_all((0..20_000).map(game));

@@ -55,8 +55,8 @@ pub(crate) struct MeasuredTree<'a> {
 /// A checked tree, in the shape that is cheapest to solve.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum CheckedTree<'a> {
-    Text(LevelOrder<'a, i32>),
-    LevelOrder(LevelOrder<'a, [u8; 4]>),
+    Text(&'a LevelOrder<'a, i32>),
+    LevelOrder(&'a LevelOrder<'a, [u8; 4]>),
     Built(&'a Tree),
 }
 
@@ -155,10 +155,10 @@ impl<'a> MeasuredTree<'a> {
         match self.form {
             Form::Text => {
                 let slots = text::read(self.text).map_err(|error| locate(error.into()))?;
-                then(CheckedTree::Text(LevelOrder::new(&slots).map_err(locate)?))
+                then(CheckedTree::Text(&LevelOrder::new(&slots).map_err(locate)?))
             }
             Form::LevelOrder => {
-                then(CheckedTree::LevelOrder(LevelOrder::new(&column(0)).map_err(locate)?))
+                then(CheckedTree::LevelOrder(&LevelOrder::new(&column(0)).map_err(locate)?))
             }
             Form::Root => then(CheckedTree::Built(&self.build_nested().map_err(locate)?)),
             Form::Edges => {

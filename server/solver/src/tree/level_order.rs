@@ -4,7 +4,7 @@
 //! children of any run of slots are again one run, and a subtree is one run per level. That lets
 //! the classic question be answered by counting, with no tree built.
 
-use super::{Branch, Tree, Value, value};
+use super::{Branch, Tree, Value, ranks::Ranks, value};
 use crate::{Question, Reason, Region, Rejection, Side, Solution, game};
 
 /// A checked level-order list, in which -1 is a missing child.
@@ -17,10 +17,11 @@ use crate::{Question, Reason, Region, Rejection, Side, Solution, game};
 /// assert_eq!(list.solve(&Question::after(3))?.best_move, Some(2));
 /// # Ok::<(), treecolor_solver::Rejection>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Debug)]
 pub struct LevelOrder<'a, V = i32> {
     /// Ends with a node.
     slots: &'a [V],
+    ranks: Ranks,
     nodes: usize,
 }
 
@@ -33,9 +34,10 @@ impl<'a, V: Value> LevelOrder<'a, V> {
         let slots = &slots[..=last];
         value::check_length(slots.len())?;
         check_range(slots)?;
-        let nodes = count_attached(slots)?;
+        let ranks = Ranks::new(slots);
+        let nodes = count_attached(slots, &ranks)?;
         value::check_distinct(slots, nodes)?;
-        Ok(Self { slots, nodes })
+        Ok(Self { slots, ranks, nodes })
     }
 
     /// The number of nodes.
@@ -74,8 +76,8 @@ impl<'a, V: Value> LevelOrder<'a, V> {
     }
 
     fn regions_around(&self, slot: usize) -> impl Iterator<Item = Region> {
-        let rank = value::count(&self.slots[..slot]);
-        let (left, right) = self.subtree_sizes(slot, rank);
+        let rank = self.ranks.before(slot);
+        let (left, right) = self.subtree_sizes(rank);
         let above = self.nodes - 1 - left - right;
         let region = |size: usize, side, slot: usize| {
             (size > 0).then(|| Region {
@@ -84,7 +86,7 @@ impl<'a, V: Value> LevelOrder<'a, V> {
                 side: Some(side),
             })
         };
-        let parent = self.slot_of_rank(slot.saturating_sub(1) / 2);
+        let parent = self.ranks.slot_of(slot.saturating_sub(1) / 2);
         [
             region(left, Side::Left, 2 * rank + 1),
             region(right, Side::Right, 2 * rank + 2),
@@ -94,36 +96,18 @@ impl<'a, V: Value> LevelOrder<'a, V> {
         .flatten()
     }
 
-    /// The sizes of the two subtrees below the node in `slot`, which has `rank` nodes before it.
-    fn subtree_sizes(&self, mut slot: usize, mut rank: usize) -> (usize, usize) {
+    /// The sizes of the two subtrees below the node that has `rank` nodes before it.
+    fn subtree_sizes(&self, rank: usize) -> (usize, usize) {
         // Where, on one level, the left subtree starts, the right one starts, and that one ends.
         let mut bounds = [2 * rank + 1, 2 * rank + 2, 2 * rank + 3];
-        let mut rank_at = |next: usize| {
-            let next = next.min(self.slots.len());
-            rank += value::count(&self.slots[slot..next]);
-            slot = next;
-            rank
-        };
         let (mut left, mut right) = (0, 0);
         while bounds[0] < bounds[2] {
-            let ranks = bounds.map(&mut rank_at);
+            let ranks = bounds.map(|slot| self.ranks.before(slot));
             left += ranks[1] - ranks[0];
             right += ranks[2] - ranks[1];
             bounds = ranks.map(|rank| 2 * rank + 1);
         }
         (left, right)
-    }
-
-    /// The slot of the node that has `rank` nodes before it.
-    fn slot_of_rank(&self, rank: usize) -> usize {
-        // A run of k slots holds at most k nodes, so no step passes the one sought.
-        let (mut end, mut wanted) = (0, rank + 1);
-        while wanted > 0 {
-            let run = &self.slots[end..end + wanted];
-            end += wanted;
-            wanted -= value::count(run);
-        }
-        end - 1
     }
 }
 
@@ -137,18 +121,17 @@ fn check_range<V: Value>(slots: &[V]) -> Result<(), Rejection> {
     Ok(())
 }
 
-/// Counts the nodes level by level, checking that each has a parent.
-fn count_attached<V: Value>(slots: &[V]) -> Result<usize, Rejection> {
-    let (mut start, mut nodes) = (0, 0);
-    while start < slots.len() {
-        let end = slots.len().min(2 * nodes + 1);
-        if end == start {
-            return Err(orphan(slots, start));
+/// Counts the nodes, checking level by level that each has a parent.
+fn count_attached<V: Value>(slots: &[V], ranks: &Ranks) -> Result<usize, Rejection> {
+    let mut end = 0;
+    while end < slots.len() {
+        let next = 2 * ranks.before(end) + 1;
+        if next == end {
+            return Err(orphan(slots, end));
         }
-        nodes += value::count(&slots[start..end]);
-        start = end;
+        end = next;
     }
-    Ok(nodes)
+    Ok(ranks.before(end))
 }
 
 /// Rejects the first node at or after `start`, where the tree has run out of slots.

@@ -4,6 +4,7 @@ mod edges;
 mod index;
 mod level_order;
 mod nested;
+mod ranks;
 mod value;
 
 use std::str::FromStr;

@@ -44,12 +44,6 @@ pub(super) fn out_of_range(value: i32, place: &str) -> Rejection {
     Rejection::of_tree(Reason::Malformed, message)
 }
 
-/// How many of the items are nodes, which is to say not negative.
-#[inline]
-pub(super) fn count<V: Value>(items: &[V]) -> usize {
-    items.iter().map(|item| u32::from(item.get() >= 0)).sum::<u32>() as usize
-}
-
 pub(super) fn position<V: Value>(items: &[V], value: i32) -> Option<usize> {
     const BLOCK: usize = 32;
     let holds = |block: &[V]| block.iter().fold(false, |held, item| held | (item.get() == value));

@@ -1,64 +1,11 @@
-//! Between the SDK's types and protobuf.
+//! Decoding answers.
 
-use bytes::Bytes;
 use prost::Message;
 use treecolor_proto::v1;
 
 use crate::{
-    Error, ErrorKind, Game, Move, Player, RatedMove, Reason, Region, Rejection, Score, Side,
-    Solution,
+    Error, ErrorKind, Move, Player, RatedMove, Reason, Region, Rejection, Score, Side, Solution,
 };
-
-// Twins of the schema's messages with `bytes` in the place of packed `sfixed32`. The two are alike
-// on the wire, so a tree is packed once, when it is made, and only copied after that.
-
-#[derive(Message)]
-struct RequestTree {
-    #[prost(message, required, tag = "2")]
-    tree: PackedTree,
-}
-
-#[derive(Message)]
-struct PackedTree {
-    #[prost(oneof = "Form", tags = "1, 2, 4")]
-    form: Option<Form>,
-}
-
-#[derive(Clone, prost::Oneof)]
-pub(crate) enum Form {
-    #[prost(bytes = "bytes", tag = "1")]
-    Text(Bytes),
-    #[prost(message, tag = "2")]
-    LevelOrder(Columns),
-    #[prost(message, tag = "4")]
-    Edges(Columns),
-}
-
-#[derive(Clone, Message)]
-pub(crate) struct Columns {
-    #[prost(bytes = "bytes", tag = "1")]
-    pub(crate) first: Bytes,
-    #[prost(bytes = "bytes", tag = "2")]
-    pub(crate) second: Bytes,
-}
-
-/// A game's id, and its encoded request.
-pub(crate) fn encode(Game { tree, request }: Game) -> (String, Result<Bytes, Error>) {
-    let encoded = tree.0.map_err(|rejection| Error::from(*rejection)).and_then(|form| {
-        // Two encoded messages in a row are one message with the fields of both.
-        let tree = RequestTree { tree: PackedTree { form: Some(form) } };
-        let length = request.encoded_len() + tree.encoded_len();
-        if u32::try_from(length).is_err() {
-            let message = format!("the game takes {length} bytes, more than gRPC can carry");
-            return Err(Rejection::of_tree(Reason::TooLarge, message).into());
-        }
-        let mut bytes = Vec::with_capacity(length);
-        request.encode_raw(&mut bytes);
-        tree.encode_raw(&mut bytes);
-        Ok(bytes.into())
-    });
-    (request.id, encoded)
-}
 
 /// Reads the response to the game with this `id`. Anything amiss is an error, never a guess.
 pub(crate) fn decode(response: &[u8], id: &str) -> Result<Solution, Error> {
