@@ -40,8 +40,7 @@ enum Servers {
     Pipe(Pipe),
 }
 
-/// How requests are compressed. It pays only on slow links, and servers then take large games in
-/// one at a time, since they cannot know their size beforehand.
+/// How requests are compressed. It pays only on slow links.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compression {

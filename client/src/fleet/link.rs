@@ -14,8 +14,9 @@ use tonic::transport::{Channel, Endpoint};
 use super::{Target, watched::TlsFailure};
 
 /// A server that has frozen, or whose machine has vanished, is noticed after these two together.
+/// A ping may queue behind a mebibyte of requests, so the timeout sets the slowest usable link too.
 const PING_INTERVAL: Duration = Duration::from_secs(5);
-const PING_TIMEOUT: Duration = Duration::from_secs(10);
+const PING_TIMEOUT: Duration = Duration::from_secs(40);
 
 trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
 

@@ -9,12 +9,12 @@ use std::{
 
 use bytes::Bytes;
 use futures_util::{
-    StreamExt,
+    FutureExt, StreamExt,
     stream::{self, Flatten, FuturesUnordered},
 };
 use tokio::{
     sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
-    task::JoinHandle,
+    task::{JoinHandle, coop},
     time::timeout,
 };
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -68,15 +68,22 @@ impl Call {
         _ = self.requests.send(stream::iter(requests));
     }
 
-    /// Adds what has happened to `events`.
+    /// Adds all that has happened to `events`. If tokio's budget could hide some, games that have
+    /// been answered would pass their deadlines.
     pub(super) fn poll_events(&mut self, cx: &mut Context<'_>, events: &mut Vec<Event>) {
-        while let Poll::Ready(count) = self.events.poll_recv_many(cx, events, usize::MAX) {
+        let receive = poll_fn(|cx| self.events.poll_recv_many(cx, events, usize::MAX));
+        let mut receive = coop::unconstrained(receive);
+        while let Poll::Ready(count) = receive.poll_unpin(cx) {
             if count == 0 {
                 let stopped =
                     Error::new(ErrorKind::Unavailable, "the client's runtime has stopped");
                 return events.push(Event::Ended(Fault::Passing(stopped)));
             }
         }
+    }
+
+    async fn first_event(mut self) -> Option<Event> {
+        self.events.recv().await
     }
 
     /// Stops the server's work on the games that were sent.
@@ -124,10 +131,7 @@ async fn run(
 /// Calls every replica, and succeeds as soon as one accepts.
 pub(crate) async fn reach_any(fleet: &Arc<Fleet>) -> Result<(), Error> {
     fleet.look_up().await?;
-    let attempt = |replica| {
-        let mut call = Call::start(fleet.clone(), replica);
-        poll_fn(move |cx| call.events.poll_recv(cx))
-    };
+    let attempt = |replica| Call::start(fleet.clone(), replica).first_event();
     let mut attempts: FuturesUnordered<_> = fleet.replicas().into_iter().map(attempt).collect();
     let (mut kind, mut causes) = (ErrorKind::Unavailable, Vec::new());
     while let Some(event) = attempts.next().await {

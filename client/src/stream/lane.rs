@@ -112,7 +112,7 @@ impl Lane {
                 }
                 Event::Response(response) => match self.sent.pop_front() {
                     Some((index, size)) => {
-                        window.answer(index, &response);
+                        window.answer(index, response);
                         self.load -= size;
                         news.answered = true;
                         continue;

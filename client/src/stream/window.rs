@@ -5,13 +5,18 @@ use std::{collections::VecDeque, time::Duration};
 use bytes::Bytes;
 use tokio::time::Instant;
 
-use crate::{Answer, Error, ErrorKind, Game, Solution, builder::Settings, wire};
+use crate::{
+    Answer, Error, ErrorKind, Game,
+    builder::Settings,
+    wire::{request::Encoder, response},
+};
 
 /// A game's place in its stream.
 pub(super) type Index = u64;
 
 #[derive(Debug)]
 pub(super) struct Window {
+    encoder: Encoder,
     entries: VecDeque<Entry>,
     /// The index of the first entry.
     first: Index,
@@ -44,12 +49,14 @@ struct Entry {
 #[derive(Debug)]
 enum State {
     Open(Bytes),
-    Settled(Result<Solution, Error>),
+    /// A response is smaller encoded, so it is decoded only as it leaves.
+    Settled(Result<Bytes, Error>),
 }
 
 impl Window {
     pub(super) fn new(settings: &Settings) -> Self {
         Self {
+            encoder: Encoder::default(),
             entries: VecDeque::new(),
             first: 0,
             unsent: VecDeque::new(),
@@ -88,7 +95,7 @@ impl Window {
 
     pub(super) fn push(&mut self, game: Game) {
         let index = self.first + self.entries.len() as Index;
-        let (id, request) = wire::request::game(game);
+        let (id, request) = self.encoder.encode(game);
         let bytes = request.as_ref().map_or(id.len(), Bytes::len);
         let state = match request {
             Ok(request) => {
@@ -108,6 +115,7 @@ impl Window {
     pub(super) fn pop(&mut self) -> Option<Answer> {
         let entry = self.entries.pop_front_if(|entry| matches!(entry.state, State::Settled(_)))?;
         let State::Settled(result) = entry.state else { return None };
+        let result = result.and_then(|response| response::decode(&response, &entry.id));
         self.load.games -= 1;
         self.load.bytes -= entry.bytes;
         self.freed.games += 1;
@@ -140,12 +148,12 @@ impl Window {
         self.unsent.make_contiguous().sort_unstable();
     }
 
-    pub(super) fn answer(&mut self, index: Index, response: &[u8]) {
-        self.settle(index, |id| wire::response::decode(response, id));
+    pub(super) fn answer(&mut self, index: Index, response: Bytes) {
+        self.settle(index, || Ok(response));
     }
 
     pub(super) fn fail(&mut self, index: Index, error: &Error) {
-        self.settle(index, |_| Err(error.clone()));
+        self.settle(index, || Err(error.clone()));
     }
 
     /// Fails the games that are past their deadline, and returns when the next will be.
@@ -158,16 +166,16 @@ impl Window {
             self.due.pop_front();
             self.unsent.pop_front_if(|unsent| *unsent == index);
             let message = || format!("the game got no answer within its deadline of {deadline:?}");
-            self.settle(index, |_| Err(Error::new(ErrorKind::DeadlineExceeded, message())));
+            self.settle(index, || Err(Error::new(ErrorKind::DeadlineExceeded, message())));
         }
         None
     }
 
     /// A game is settled once: whatever comes later is ignored.
-    fn settle(&mut self, index: Index, result: impl FnOnce(&str) -> Result<Solution, Error>) {
+    fn settle(&mut self, index: Index, result: impl FnOnce() -> Result<Bytes, Error>) {
         let entry = index.checked_sub(self.first).and_then(|at| self.entries.get_mut(at as usize));
         if let Some(entry) = entry.filter(|entry| matches!(entry.state, State::Open(_))) {
-            entry.state = State::Settled(result(&entry.id));
+            entry.state = State::Settled(result());
             self.open -= 1;
         }
     }

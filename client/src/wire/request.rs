@@ -1,12 +1,14 @@
 //! Encoding games.
 //!
 //! A tree is encoded as it is made, straight from the caller's values. Protobuf takes fields in any
-//! order, so a game's other fields are then added to the same buffer, and the tree is not copied.
+//! order, so a game's other fields are then added to the same buffer, and a large tree is never
+//! copied.
 
 use std::sync::Arc;
 
-use bytes::Bytes;
+use bytes::{Bytes, BytesMut};
 use prost::Message;
+use treecolor_proto::v1;
 
 use crate::{Error, Game, Reason, Rejection};
 
@@ -36,19 +38,48 @@ pub(crate) fn edges(edges: &[(i32, i32)]) -> EncodedTree {
     })
 }
 
-/// A game's id, and its encoded request.
-pub(crate) fn game(Game { tree, request }: Game) -> (String, Result<Bytes, Error>) {
-    let encoded = tree.0.map_err(|rejection| Error::from(*rejection)).and_then(|tree| {
-        let mut bytes = Arc::unwrap_or_clone(tree);
-        bytes.reserve_exact(request.encoded_len());
-        request.encode_raw(&mut bytes);
-        if u32::try_from(bytes.len()).is_err() {
-            let message = format!("the game takes {} bytes, more than gRPC can carry", bytes.len());
-            return Err(Rejection::of_tree(Reason::TooLarge, message).into());
+/// Finishes the requests of one stream. Small ones share blocks of memory: thousands are in flight
+/// at once, and a block each would defeat the allocator's caches.
+#[derive(Debug, Default)]
+pub(crate) struct Encoder {
+    block: BytesMut,
+}
+
+impl Encoder {
+    /// A game's id, and its encoded request.
+    pub(crate) fn encode(
+        &mut self,
+        Game { tree, request }: Game,
+    ) -> (String, Result<Bytes, Error>) {
+        let encoded =
+            tree.0.map_err(|rejection| *rejection).and_then(|tree| self.join(tree, &request));
+        (request.id, encoded.map_err(Error::from))
+    }
+
+    fn join(
+        &mut self,
+        tree: Arc<EncodedTree>,
+        rest: &v1::SolveRequest,
+    ) -> Result<Bytes, Rejection> {
+        const BLOCK: usize = 32 << 10;
+        let length = tree.len() + rest.encoded_len();
+        if length <= BLOCK / 8 {
+            if self.block.capacity() < length {
+                self.block = BytesMut::with_capacity(BLOCK);
+            }
+            rest.encode_raw(&mut self.block);
+            self.block.extend_from_slice(&tree);
+            Ok(self.block.split().freeze())
+        } else if u32::try_from(length).is_ok() {
+            let mut bytes = Arc::unwrap_or_clone(tree);
+            bytes.reserve_exact(length - bytes.len());
+            rest.encode_raw(&mut bytes);
+            Ok(bytes.into())
+        } else {
+            let message = format!("the game takes {length} bytes, more than gRPC can carry");
+            Err(Rejection::of_tree(Reason::TooLarge, message))
         }
-        Ok(bytes.into())
-    });
-    (request.id, encoded)
+    }
 }
 
 fn tree(form: u8, length: usize, body: impl FnOnce(&mut Vec<u8>)) -> EncodedTree {
@@ -76,7 +107,7 @@ fn delimited(out: &mut Vec<u8>, number: u8, body: impl FnOnce(&mut Vec<u8>)) {
 
 #[cfg(test)]
 mod tests {
-    use treecolor_proto::v1::{self, tree::Form};
+    use treecolor_proto::v1::tree::Form;
 
     use super::*;
     use crate::Tree;
@@ -92,7 +123,7 @@ mod tests {
                 (Tree::edges(edges), Form::Edges(v1::Edges { sources: values.clone(), targets })),
                 (Tree::level_order(&values), Form::LevelOrder(v1::LevelOrder { values })),
             ] {
-                let (id, bytes) = game(Game::new(tree, 0).id("a"));
+                let (id, bytes) = Encoder::default().encode(Game::new(tree, 0).id("a"));
                 let tree = Some(v1::Tree { form: Some(form) });
                 let expected = v1::SolveRequest { id, tree, x: Some(0), ..Default::default() };
                 assert_eq!(v1::SolveRequest::decode(bytes.unwrap()).unwrap(), expected);

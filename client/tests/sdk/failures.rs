@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::FutureExt;
 use tokio::{
     io::{self, AsyncReadExt},
     net::{TcpListener, TcpStream},
@@ -182,6 +183,24 @@ async fn a_consumer_that_stalls_on_large_replies_loses_nothing() {
         }
     }
     assert_eq!(server.games(), 6.0);
+}
+
+#[tokio::test]
+async fn answers_that_have_come_do_not_expire_while_the_consumer_is_away() {
+    const GAMES: u64 = 500;
+    let server = Replica::started(|_| {});
+    let client = server.builder().deadline(Duration::from_secs(2)).connect().await.unwrap();
+    let (games, input) = mpsc::channel(GAMES as usize);
+    let mut answers = client.solve_stream(ReceiverStream::new(input));
+    (0..100).for_each(|index| games.try_send(numbered(index)).unwrap());
+    assert!(answers.next().now_or_never().is_none());
+
+    sleep(Duration::from_millis(2100)).await;
+    // Taking these in uses up the task's budget for this turn.
+    (100..GAMES).for_each(|index| games.try_send(numbered(index)).unwrap());
+    for index in 0..GAMES {
+        assert_numbered(answers.next().await, index);
+    }
 }
 
 #[tokio::test]
