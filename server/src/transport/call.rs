@@ -14,9 +14,10 @@ use tower::ServiceExt;
 use super::{
     Parcels,
     backlog::Backlog,
+    conduit::Conduit,
     deadline,
     inflate::Compression,
-    intake::{Call, Intake},
+    intake::{self, Call},
     outflow::Outflow,
     stall::Activity,
 };
@@ -73,7 +74,9 @@ async fn carry(
 
     let (onward, body) = mpsc::channel(1);
     let intake = async {
-        Intake::new(call, Backlog::new(stream), onward).run().await;
+        // Health has to answer while the server drains.
+        let until = if call.rpc.is_some() { draining } else { closing };
+        intake::run(call, Conduit::new(Backlog::new(stream), onward, call.activity, until)).await;
         future::pending().await
     };
     let request = Request::from_parts(head, Body::new(StreamBody::new(ReceiverStream::new(body))));

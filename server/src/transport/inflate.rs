@@ -1,6 +1,6 @@
 //! Decompressing requests. Replies are never compressed.
 
-use std::io::{self, Read};
+use std::io::{self, Read, Take};
 
 use http::HeaderMap;
 use tonic::Status;
@@ -13,6 +13,9 @@ pub(super) const ACCEPTED: &str = "gzip,zstd,identity";
 /// A zstd frame names the window that its decoder must allocate. 8 MiB is HTTP's limit (RFC 9659),
 /// and enough for every level up to 19.
 const MAX_ZSTD_WINDOW_LOG: u32 = 23;
+
+/// What decompressing takes, beside its input and output.
+pub(super) const MEMORY: usize = 1 << MAX_ZSTD_WINDOW_LOG;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Compression {
@@ -33,6 +36,22 @@ impl Compression {
 
     /// Inflates a message, but stops one byte past `limit`.
     pub(super) fn inflate(self, message: &[u8], limit: usize) -> io::Result<Vec<u8>> {
+        // Growing would hold two copies at once. Pages that stay untouched cost nothing.
+        let mut inflated = Vec::new();
+        inflated.try_reserve_exact(limit.saturating_add(1))?;
+        self.reader(message, limit)?.read_to_end(&mut inflated)?;
+        Ok(inflated)
+    }
+
+    /// How many bytes [`Self::inflate`] would give, or get to before it failed.
+    pub(super) fn measure(self, message: &[u8], limit: usize) -> usize {
+        let Ok(mut reader) = self.reader(message, limit) else { return 0 };
+        let allowed = reader.limit();
+        _ = io::copy(&mut reader, &mut io::sink());
+        (allowed - reader.limit()) as usize
+    }
+
+    fn reader(self, message: &[u8], limit: usize) -> io::Result<Take<Box<dyn Read + '_>>> {
         let reader: Box<dyn Read> = match self {
             Self::Gzip => Box::new(flate2::bufread::MultiGzDecoder::new(message)),
             Self::Zstd => {
@@ -41,10 +60,6 @@ impl Compression {
                 Box::new(decoder)
             }
         };
-        // Growing would hold two copies at once. Pages that stay untouched cost nothing.
-        let mut inflated = Vec::new();
-        inflated.try_reserve_exact(limit + 1)?;
-        reader.take(limit as u64 + 1).read_to_end(&mut inflated)?;
-        Ok(inflated)
+        Ok(reader.take((limit as u64).saturating_add(1)))
     }
 }

@@ -27,7 +27,7 @@ pub(super) enum Job {
 #[derive(Debug)]
 pub(super) struct Held {
     pub(super) reservation: Reservation,
-    pub(super) _holding: Mark,
+    pub(super) holding: Mark,
 }
 
 /// A request that has arrived whole.

@@ -5,12 +5,13 @@
 //! whose reader has stopped.
 //!
 //! ```text
-//! listener -> connection -> call: backlog -> intake -> tonic -> outflow
-//!                                               \-> job -> parcels -/
+//! listener -> connection -> call:  backlog -> intake -> tonic's service -> outflow
+//!                                               '-> job ---> parcels --------^
 //! ```
 
 mod backlog;
 mod call;
+mod conduit;
 pub(crate) mod connection;
 mod deadline;
 mod inflate;

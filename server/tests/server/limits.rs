@@ -56,6 +56,22 @@ async fn compressed_messages_are_solved_and_held_to_the_same_limits() {
 }
 
 #[tokio::test]
+async fn a_compressed_request_is_charged_for_its_own_size() {
+    let server = Running::start(|config| config.stall_timeout = Duration::MAX).await;
+    let mut slow = server.connect().await.open(SOLVE, &[("grpc-encoding", "gzip")]).await;
+    slow.send_bytes(&[1, 0, 16, 0, 0][..]);
+    let mut plain = server.solve().await;
+    plain.send_bytes(&[0, 0, 64, 0, 0][..]);
+    server.until("budget_used_bytes", |used| used > 1e8).await;
+
+    let mut call = server.connect().await.open(SOLVE, &[("grpc-encoding", "gzip")]).await;
+    for nodes in [20_000, 300_000] {
+        call.send_bytes(compressed("gzip", &complete(nodes).encode_to_vec()));
+        assert_eq!(call.score().await, nodes - 1);
+    }
+}
+
+#[tokio::test]
 async fn a_message_that_inflates_past_the_budget_is_rejected() {
     let server = Running::start(|config| config.memory_budget = 4 << 20).await;
     let mut call = server.connect().await.open(SOLVE, &[("grpc-encoding", "zstd")]).await;

@@ -83,9 +83,27 @@ impl Graph {
         self.values.get(vertex as usize).copied().unwrap_or(vertex as i32)
     }
 
-    /// Plucks leaves until only the root is left, which uses up every edge exactly in a tree.
     fn to_tree(&self) -> Option<Tree> {
-        let root = self.ends[0];
+        let mut order = self.pluck_leaves()?;
+        order.push([self.ends[0]; 2]);
+        order.reverse();
+        let mut places = vec![0; self.vertices];
+        for (place, &[vertex, _]) in (0..).zip(&order) {
+            places[vertex as usize] = place;
+        }
+        Some(Tree {
+            parents: order.iter().map(|&[_, parent]| places[parent as usize]).collect(),
+            values: order.iter().map(|&[vertex, _]| self.value(vertex)).collect(),
+            branches: Vec::new(),
+        })
+    }
+
+    /// Plucks leaves until only the root is left, which uses up every edge exactly in a tree.
+    /// Returns each leaf and its parent, in that order.
+    ///
+    /// On a large tree every step misses the cache. No branch is hard to predict, so the
+    /// processor can wait for many loads at once.
+    fn pluck_leaves(&self) -> Option<Vec<[u32; 2]>> {
         let mut links = vec![Links::default(); self.vertices];
         for &[a, b] in self.edges() {
             for (vertex, neighbour) in [(a, b), (b, a)] {
@@ -94,39 +112,28 @@ impl Graph {
             }
         }
         // The root must never look like a leaf.
-        links[root as usize].degree += 2;
+        links[self.ends[0] as usize].degree += 2;
 
-        let mut order = Vec::with_capacity(self.edges().len() + 1);
-        order.extend((0..).zip(&links).filter(|(_, at)| at.degree == 1).map(|(leaf, _)| leaf));
-        let mut plucked = 0;
-        while let Some(&leaf) = order.get(plucked) {
-            let Links { degree: 1, neighbours: parent } = links[leaf as usize] else {
-                // Its last neighbour went first, so they were cut off from the root.
-                return None;
-            };
+        // Each candidate is written at the end, which moves on only past a leaf. More leaves than
+        // edges would run past it.
+        let mut queue = vec![[0; 2]; self.edges().len() + 1];
+        let (mut next, mut end) = (0, 0);
+        for (vertex, at) in (0..).zip(&links) {
+            *queue.get_mut(end)? = [vertex, at.neighbours];
+            end += usize::from(at.degree == 1);
+        }
+        while next < end {
+            let [leaf, parent] = queue[next];
+            next += 1;
             let above = &mut links[parent as usize];
-            above.degree -= 1;
+            // With no other edge the parent is a leaf too, and the two are cut off from the root.
+            above.degree = above.degree.checked_sub(1).filter(|&left| left > 0)?;
             above.neighbours ^= leaf;
-            if above.degree == 1 {
-                order.push(parent);
-            }
-            plucked += 1;
+            *queue.get_mut(end)? = [parent, above.neighbours];
+            end += usize::from(above.degree == 1);
         }
-        if plucked != self.edges().len() {
-            return None;
-        }
-
-        order.push(root);
-        order.reverse();
-        links[root as usize].neighbours = root;
-        // The degrees have served, and now hold each vertex's place in the tree.
-        let mut parents = Vec::with_capacity(order.len());
-        for (place, &vertex) in (0..).zip(&order) {
-            links[vertex as usize].degree = place;
-            parents.push(links[links[vertex as usize].neighbours as usize].degree);
-        }
-        let values = order.into_iter().map(|vertex| self.value(vertex)).collect();
-        Some(Tree { values, parents, branches: Vec::new() })
+        queue.pop();
+        (end == queue.len()).then_some(queue)
     }
 
     /// Says why the edges are no tree.
