@@ -9,6 +9,12 @@ pub(crate) struct Place {
     pub(crate) column: u64,
 }
 
+impl Default for Place {
+    fn default() -> Self {
+        Self::START
+    }
+}
+
 impl Place {
     pub(super) const START: Self = Self { line: 1, column: 1 };
 

@@ -4,6 +4,7 @@
 //! [`pasted`] lists and examples, or an edge [`table`]. Each gives an [`Entry`] for every game, good
 //! or bad, and holds one game at a time.
 
+mod detect;
 mod fault;
 mod json;
 mod list;
@@ -18,7 +19,7 @@ use std::{io, ops::ControlFlow};
 
 use treecolor_client::Reason;
 
-use self::source::Source;
+use self::{detect::Kind, source::Source};
 pub(crate) use self::{
     fault::{Fault, Place},
     origin::Origin,
@@ -104,12 +105,13 @@ pub(crate) fn read(
     mut take: impl FnMut(Entry) -> ControlFlow<()>,
 ) -> io::Result<()> {
     let mut source = Source::open(origin, options.max_game_size, &progress)?;
-    let mut entries: Box<dyn Iterator<Item = io::Result<Entry>>> = if json::is_ahead(&mut source)? {
-        Box::new(json::Reader::new(source, options.format))
-    } else if let Some(start) = pasted::find_start(&mut source)? {
-        Box::new(pasted::Reader::new(source, options.format, start))
-    } else {
-        Box::new(read_whole(source, options.format)?.map(Ok).into_iter())
+    let mut entries: Box<dyn Iterator<Item = io::Result<Entry>>> = match detect::kind(&mut source)?
+    {
+        Kind::Json => Box::new(json::Reader::new(source, options.format)),
+        Kind::Pasted { has_preamble } => {
+            Box::new(pasted::Reader::new(source, options.format, has_preamble))
+        }
+        Kind::Bare => Box::new(read_whole(source, options.format)?.map(Ok).into_iter()),
     };
     let none =
         || io::Error::other("there is no game in it; give a list such as [1,2,3], JSON, or edges");

@@ -1,6 +1,10 @@
 //! Where an input comes from.
 
-use std::{ffi::OsString, fmt, path::PathBuf};
+use std::{
+    ffi::OsString,
+    fmt,
+    path::{Path, PathBuf},
+};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
@@ -25,13 +29,13 @@ impl Origin {
 
     /// Its length in bytes, if that can be known beforehand.
     pub(crate) fn length(&self) -> Option<u64> {
-        match self {
-            Self::Stdin => None,
-            Self::File(path) => {
-                path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
-            }
-            Self::Argument(text) => Some(text.len() as u64),
-        }
+        let path = match self {
+            // It may be redirected from a file. Where this path does not exist, it counts as a pipe.
+            Self::Stdin => Path::new("/dev/stdin"),
+            Self::File(path) => path,
+            Self::Argument(text) => return Some(text.len() as u64),
+        };
+        path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
     }
 }
 

@@ -9,41 +9,12 @@ use super::{
     Draft, Entry, Fault, Format, Given, Place, Shape,
     fault::quote,
     list, no_tree, number,
-    scanner::{self, Scanner, Token},
+    scanner::{Scanner, Token},
     source::Source,
 };
 
-/// What comes before the first game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Start {
-    Nothing,
-    /// Any text, such as the problem's statement, up to an `Input:`.
-    Prose,
-}
-
-/// Looks near the top for a sign that the input is pasted games.
-pub(super) fn find_start(source: &mut Source<'_>) -> io::Result<Option<Start>> {
-    const LINES: usize = 200;
-    let (mut at, mut lines) = (0, 0);
-    while lines < LINES
-        && let Some(end) = source.line_end(at)?
-    {
-        let line = &source.ahead()[at..end];
-        let line = String::from_utf8_lossy(&line[..line.len().min(4096)]);
-        if scanner::find_input_label(&line).is_some() {
-            return Ok(Some(Start::Prose));
-        }
-        if scanner::has_a_list(&line) {
-            return Ok(Some(Start::Nothing));
-        }
-        lines += usize::from(!line.trim().is_empty());
-        at = end;
-    }
-    Ok(None)
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Part {
+pub(super) enum Part {
     Tree,
     N,
     X,
@@ -52,7 +23,7 @@ enum Part {
 }
 
 impl Part {
-    fn named(name: &str) -> Option<Self> {
+    pub(super) fn named(name: &str) -> Option<Self> {
         Some(match name.to_ascii_lowercase().as_str() {
             "root" | "edges" => Self::Tree,
             "n" => Self::N,
@@ -65,13 +36,17 @@ impl Part {
 }
 
 /// A game that is being read.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 struct Pending {
     start: Place,
     /// By [`Part`]: whether it has been named or given.
     has: [bool; 5],
     /// The part that was named last, if its value is still to come.
     awaited: Option<Part>,
+    /// The tree was named `edges`.
+    wants_pairs: bool,
+    /// x was given without its name, as the last line of the test-case box.
+    is_boxed: bool,
     shape: Option<Shape>,
     given: Given,
     fault: Option<Fault>,
@@ -91,13 +66,8 @@ pub(super) struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub(super) fn new(source: Source<'a>, format: Format, start: Start) -> Self {
-        Self {
-            scanner: Scanner::new(source, start == Start::Prose),
-            format,
-            pending: None,
-            failure: None,
-        }
+    pub(super) fn new(source: Source<'a>, format: Format, has_preamble: bool) -> Self {
+        Self { scanner: Scanner::new(source, has_preamble), format, pending: None, failure: None }
     }
 
     fn read(&mut self) -> io::Result<Option<Entry>> {
@@ -124,7 +94,7 @@ impl<'a> Reader<'a> {
         let (part, format) = (self.awaited().unwrap_or(Part::Tree), self.format);
         let (finished, game) = self.give(part, place);
         let read = match part {
-            Part::Tree if is_pairs => {
+            Part::Tree if is_pairs || game.wants_pairs => {
                 list::read_pairs(text, place).map(|shape| game.shape = Some(shape))
             }
             Part::Tree => list::read(text, place, format).map(|shape| game.shape = Some(shape)),
@@ -143,6 +113,7 @@ impl<'a> Reader<'a> {
         {
             let (finished, game) = self.give(part, place);
             game.awaited = Some(part);
+            game.wants_pairs |= word.eq_ignore_ascii_case("edges");
             return finished;
         }
         let in_turn = || {
@@ -154,7 +125,9 @@ impl<'a> Reader<'a> {
         let Some(part @ (Part::N | Part::X | Part::Y)) = self.awaited().or_else(in_turn) else {
             return self.stray(place, word);
         };
+        let is_unnamed = self.awaited().is_none();
         let (finished, game) = self.give(part, place);
+        game.is_boxed = is_unnamed && part == Part::X;
         let value = number::read(word).map_err(|cause| Fault::at(place, cause));
         let field = match part {
             Part::N => &mut game.given.n,
@@ -182,7 +155,11 @@ impl<'a> Reader<'a> {
 
     /// Reports what need not wait for a next line that may be slow to come.
     fn end_line(&mut self) -> Option<Entry> {
-        if self.pending.is_none() || !self.scanner.source.may_block() {
+        // What has come of the next line may show that it goes on with this game.
+        let source = &self.scanner.source;
+        let goes_on =
+            || matches!(source.ahead().trim_ascii_start(), [b',' | b'n' | b'y' | b'm', ..]);
+        if self.pending.is_none() || !source.may_block() || goes_on() {
             return None;
         }
         let game = self.pending.as_mut()?;
@@ -192,7 +169,7 @@ impl<'a> Reader<'a> {
         }
         let is_whole =
             game.has(Part::Tree) && game.has(Part::X) && game.awaited.is_none() && !game.goes_on;
-        if is_whole && (game.has(Part::N) || game.last_line == game.start.line) {
+        if is_whole && (game.is_boxed || game.last_line == game.start.line) {
             self.finish()
         } else {
             None
@@ -201,7 +178,12 @@ impl<'a> Reader<'a> {
 
     /// The game that `part` belongs to, and the one before it if `part` ends that.
     fn give(&mut self, part: Part, place: Place) -> (Option<Entry>, &mut Pending) {
-        let is_new = |game: &Pending| game.has(part) && game.awaited != Some(part);
+        // All the values on a line belong to the tree that the line names.
+        let leaves_tree = |game: &Pending| {
+            game.has(Part::Tree) && game.last_line != place.line && self.scanner.has_tree_ahead()
+        };
+        let is_new =
+            |game: &Pending| game.awaited != Some(part) && (game.has(part) || leaves_tree(game));
         let mut finished = None;
         let mut twice = None;
         if let Some(game) = self.pending.as_ref().filter(|game| is_new(game)) {
@@ -241,18 +223,7 @@ impl<'a> Reader<'a> {
 
 impl Pending {
     fn new(start: Place) -> Self {
-        let (has, awaited, shape, given, fault) = Default::default();
-        Self {
-            start,
-            has,
-            awaited,
-            shape,
-            given,
-            fault,
-            is_reported: false,
-            last_line: start.line,
-            goes_on: false,
-        }
+        Self { start, last_line: start.line, ..Self::default() }
     }
 
     fn has(&self, part: Part) -> bool {

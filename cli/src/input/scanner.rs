@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{Fault, Place, source::Source};
+use super::{Fault, Place, number, pasted::Part, source::Source};
 
 pub(super) const OPENERS: [char; 5] = ['[', '{', '［', '｛', '【'];
 const CLOSERS: [char; 5] = [']', '}', '］', '｝', '】'];
@@ -61,8 +61,7 @@ impl<'a> Scanner<'a> {
             return Ok(None);
         }
         if self.in_prose {
-            let game = find_input_label(self.rest())
-                .or((self.at == 0 && starts_a_game(&self.line)).then_some(0));
+            let game = find_game(self.rest(), self.at == 0);
             self.in_prose = game.is_none();
             self.advance(game.unwrap_or(self.rest().len()));
         }
@@ -105,6 +104,11 @@ impl<'a> Scanner<'a> {
         let ahead = self.source.ahead();
         let next = String::from_utf8_lossy(&ahead[..ahead.len().min(64)]);
         !self.line.is_empty() || starts_a_game(&next) || begins_with_label(&next)
+    }
+
+    /// Whether the rest of the line names a tree before its next label.
+    pub(super) fn has_tree_ahead(&self) -> bool {
+        self.rest().split([':', '：']).next().is_some_and(names_a_tree)
     }
 
     pub(super) fn line(&self) -> u64 {
@@ -205,7 +209,7 @@ fn skip_filler(text: &str) -> &str {
 }
 
 /// A code fence, or a comment that is no heading of an example.
-fn is_markup(line: &str) -> bool {
+pub(super) fn is_markup(line: &str) -> bool {
     let line = line.trim();
     let is_fence =
         line.strip_prefix("```").is_some_and(|tag| tag.chars().all(char::is_alphanumeric));
@@ -241,13 +245,35 @@ pub(super) fn find_input_label(text: &str) -> Option<usize> {
     })
 }
 
-/// Whether the line starts with a list, or with `root =` or `edges =`.
-fn starts_a_game(line: &str) -> bool {
-    let line = skip_filler(line);
-    let is_named = |name: &str| {
-        line.split_once(EQUALS).is_some_and(|(start, _)| start.trim().eq_ignore_ascii_case(name))
+/// Where a game starts in prose. A sentence may well say `x = 3`, so it takes an `Input:`, a named
+/// tree, or a line that starts with a list or holds nothing but a named value.
+fn find_game(text: &str, is_whole_line: bool) -> Option<usize> {
+    let first_name = names(text).find(|&(_, name)| Part::named(name).is_some()).map(|(at, _)| at);
+    let is_values = || {
+        text.split(|c| is_filler(c) || EQUALS.contains(&c))
+            .all(|word| word.is_empty() || Part::named(word).is_some() || number::is_integer(word))
     };
-    opens_a_list(line) || is_named("root") || is_named("edges")
+    let named = first_name.filter(|_| names_a_tree(text) || (is_whole_line && is_values()));
+    let listed = (is_whole_line && opens_a_list(text)).then_some(0);
+    [find_input_label(text), named, listed].into_iter().flatten().min()
+}
+
+/// Each word that stands before an equals sign, with its offset.
+fn names(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.match_indices(EQUALS).map(|(at, _)| {
+        let before = text[..at].trim_end();
+        let start = before.trim_end_matches(|c: char| c.is_ascii_alphanumeric() || c == '_').len();
+        (start, &before[start..])
+    })
+}
+
+fn names_a_tree(text: &str) -> bool {
+    names(text).any(|(_, name)| Part::named(name) == Some(Part::Tree))
+}
+
+/// Whether the line starts with a list, or names a tree.
+fn starts_a_game(line: &str) -> bool {
+    opens_a_list(line) || names_a_tree(line)
 }
 
 /// Whether the text starts with a bracket, and not with a title in brackets.
@@ -259,7 +285,11 @@ fn opens_a_list(text: &str) -> bool {
     })
 }
 
-/// Whether a list starts the line, or follows a name in it.
+/// Whether a list starts the line, or follows a name or an `Input:` in it.
 pub(super) fn has_a_list(line: &str) -> bool {
-    !is_markup(line) && line.split(EQUALS).any(opens_a_list)
+    let after_label = find_input_label(line)
+        .and_then(|at| line[at..].split_once([':', '：']))
+        .map(|(_, after)| after);
+    !is_markup(line)
+        && (line.split(EQUALS).any(opens_a_list) || after_label.is_some_and(opens_a_list))
 }

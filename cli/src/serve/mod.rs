@@ -2,7 +2,7 @@
 
 mod args;
 
-use std::{fmt::Display, io, net::SocketAddr};
+use std::{fmt::Display, io, net::SocketAddr, time::Duration};
 
 use tokio::net::{TcpListener, TcpSocket, lookup_host};
 use tracing_subscriber::{
@@ -32,6 +32,7 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
     };
 
     start_logging(&args);
+    tokio::spawn(return_freed_memory());
     if let Some((listener, address)) = metrics {
         tokio::spawn(server.clone().serve_metrics(listener));
         tracing::info!("metrics on http://{address}/metrics");
@@ -39,6 +40,15 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
     tracing::info!("listening on {address}");
     server.serve(listener, shutdown).await;
     Ok(Exit::Success)
+}
+
+/// The allocator hands long-unused memory back to the system only when it is called, which on an
+/// idle server is never.
+async fn return_freed_memory() {
+    loop {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        _ = tokio::task::spawn_blocking(|| mimalloc::collect(false)).await;
+    }
 }
 
 fn failed(cause: impl Display) -> Failure {

@@ -1,6 +1,12 @@
 //! Reading the inputs on a thread of their own, a bounded way ahead of the answers.
 
-use std::{io, ops::ControlFlow, sync::Arc, thread};
+use std::{
+    io,
+    ops::ControlFlow,
+    panic::{AssertUnwindSafe, catch_unwind},
+    sync::Arc,
+    thread,
+};
 
 use indicatif::ProgressBar;
 use tokio::{
@@ -70,12 +76,13 @@ pub(super) fn start(
         Feed { question, keeps_drafts, games, items, room, runtime: Handle::current(), count: 0 };
     thread::spawn(move || {
         for origin in origins.into_iter().map(Arc::new) {
-            let read = input::read(
-                &origin,
-                options,
-                |bytes| progress.inc(bytes),
-                |entry| feed.add(&origin, entry),
-            );
+            let take = |entry| feed.add(&origin, entry);
+            let read = AssertUnwindSafe(|| {
+                input::read(&origin, options, |bytes| progress.inc(bytes), take)
+            });
+            // A bug in a reader must not pass for the end of its input.
+            let read =
+                catch_unwind(read).unwrap_or_else(|_| Err(io::Error::other("reading it failed")));
             if let Err(cause) = read {
                 _ = feed.items.send(Item::Unreadable(origin, cause));
             }

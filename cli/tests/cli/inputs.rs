@@ -72,6 +72,14 @@ fn example_lines_with_all_around_them() {
         ("root = [1,2,3,4,5], x = 3,\ny = 4, moves = [1]", &[3]),
         ("root = [1,2,3], x = 1\nn = 9\n", &[BAD]),
         ("edges = [[1,2],[2,3]], x = 1", &[2]),
+        ("edges = [0,1,2,3], x = 1", &[BAD]),
+        ("Input: root = [1],\nx = 1 Output: false Input: root = [1,2,3], x = 2", &[0, 2]),
+        ("Input: [1,2,3]\n3\n2", &[2]),
+        ("root = [1,2,3,4,5]\nn = 5\nx = 4\ny = 5", &[1]),
+        ("root = [1,2,3,4,5], x = 4\ny = 5, root = [1,2,3,4,5], x = 4", &[4, 1]),
+        ("Example 1: root = [1], x = 1\nOutput: false\nExample 2: x = 2, root = [1,2,3]", &[0, 2]),
+        ("Input: root = [1], x = 1\nOutput: false\nInput root = [1,2,3], x = 2", &[0, 2]),
+        ("Example 1:\nn = 9\nx = 1\nroot = [1,2,3]", &[BAD]),
         (
             "1145. A game\nTwo play on 1 to n.\n\n### Example 1:\n> Input: root = [1,2,3], n = 3, x = 2\n> Output: true\n\
              > Explanation: With x = 2, take\n1 and then 3.\n\nExample 2\nInput: root = [1], n = 1, x = 1\nConstraints:\n1 <= x <= n",
@@ -156,6 +164,10 @@ fn a_bad_json_game_costs_no_other() {
     }
     check(format!("{{\"root\":[1,\n{good}"), "", &[BAD, 2]);
     check(format!("[{good},{good}"), "", &[2, 2, BAD]);
+    for first in ["oops", "{root:[1,2,3],x:1}", "{}"] {
+        check(format!("{first}\n{good}\n{good}\n"), "", &[BAD, 2, 2]);
+    }
+    check(format!("// games\n```json\n{good}\n{good}\n```\n"), "", &[2, 2]);
     check([good.as_bytes(), b"\n{\"id\":\"\xff\"}\n", good.as_bytes()].concat(), "", &[2, BAD, 2]);
 }
 
@@ -195,6 +207,10 @@ fn an_edge_table_in_any_layout() {
         "1,\n2,1\n3,2\n4,2\n",
         "w;to;from\n0,5;2;1\n1,5;3;2\n2;4;2\n",
         "n m\n4 3\n1 2\n2 3\n2 4\n",
+        "vertices,edges\n4,3\n1,2\n2,3\n2,4\n",
+        "Sample input:\n2024-12-01\n4\n1 2\n2 3\n2 4\n",
+        "4,\n1,2\n2,3\n2,4\n",
+        ",1\n1,2\n2,3\n2,4\n",
         "[[1, 2], [2, 3], [2, 4]]",
         "[\n  [\n    1,\n    2\n  ],\n  [2, 3],\n  [2, 4]\n]",
         "[(1, 2), (2, 3), (2, 4)]",
@@ -215,6 +231,13 @@ fn what_a_table_cannot_mean_is_named() {
         ("1,2x\n2,3\n", "line 1, column 3"),
         ("1x,2x\n2,3\n1,2\n", "1x"),
         ("1 2\nend\n", "end"),
+        ("1 2\n1,3\n1,4\n", "line 1"),
+        ("1->2\n1 3\n1 4\n", "1->2"),
+        ("1,2,9\n1 3\n1 4\n", "1,2,9"),
+        ("parent,child\n1,2\n1,3\n3", "no node"),
+        ("parent child\n1 2\n1 3\n3", "lacks a cell"),
+        ("source,target\n1,2\n1,3\nN/A,3", "lacks a cell"),
+        ("1,2\n1,3\n3,", "lacks a cell"),
         ("1 2\n3\n1 4\n", "one value"),
         ("1 2\n2 -3\n", "-3 is negative"),
         ("1 2\n2 1.000\n", "1.000"),

@@ -54,7 +54,7 @@ async fn huge_trees_from_32_clients_stay_within_the_budget_and_the_memory_goes_b
         let _still_open = join_all(clients).await;
 
         let mut waited = Duration::ZERO;
-        while memory(server.id(), "VmRSS") >= 192 * MIB && waited < Duration::from_secs(10) {
+        while memory(server.id(), "VmRSS") >= 96 * MIB && waited < Duration::from_secs(10) {
             waited += Duration::from_millis(100);
             tokio::time::sleep(Duration::from_millis(100)).await;
         }

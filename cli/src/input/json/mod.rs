@@ -8,11 +8,16 @@ mod nested;
 
 use std::io;
 
-use super::{Entry, Fault, Format, Place, source::Source};
+use super::{Entry, Fault, Format, Place, scanner::is_markup, source::Source};
 
-/// Whether the input starts like an object or an array of them, and not like `{1,2}` or `["1"]`.
-pub(super) fn is_ahead(source: &mut Source<'_>) -> io::Result<bool> {
-    let mut at = 0;
+/// Whether an object or an array of them starts `at` bytes ahead, and not `{1,2}` or `["1"]`.
+pub(super) fn starts_at(source: &mut Source<'_>, mut at: usize) -> io::Result<bool> {
+    while matches!(source.peek(at)?, Some(b' ' | b'\t')) {
+        at += 1;
+    }
+    if !matches!(source.peek(at)?, Some(b'[' | b'{')) {
+        return Ok(false);
+    }
     let mut next = || loop {
         at += 1;
         match source.peek(at - 1)? {
@@ -21,7 +26,7 @@ pub(super) fn is_ahead(source: &mut Source<'_>) -> io::Result<bool> {
         }
     };
     Ok(match (next()?, next()?) {
-        (Some(b'['), Some(b'{')) => true,
+        (Some(b'['), Some(b'{')) | (Some(b'{'), Some(b'}')) => true,
         (Some(b'{'), Some(b'"' | b'\'')) => loop {
             match next()? {
                 Some(b':') => break true,
@@ -66,7 +71,7 @@ impl<'a> Reader<'a> {
                         self.array.is_none() && self.source.place().line == start.line;
                     return Ok(Some(entry));
                 }
-                Some(b'[') if self.array.is_none() && is_ahead(&mut self.source)? => {
+                Some(b'[') if self.array.is_none() && starts_at(&mut self.source, 0)? => {
                     self.array = Some(start)
                 }
                 Some(b']') if self.array.is_some() => self.array = None,
@@ -80,8 +85,12 @@ impl<'a> Reader<'a> {
                 }
                 Some(_) => {
                     let length = self.stray_length()?;
+                    let stray = self.source.take(length);
+                    if is_markup(&stray) {
+                        continue;
+                    }
                     let cause = "expected a game such as {\"root\":[1,2,3],\"x\":1}";
-                    return bad(Fault::within(&self.source.take(length), start, 0, cause));
+                    return bad(Fault::within(&stray, start, 0, cause));
                 }
             }
             self.source.consume(1);
