@@ -1,7 +1,7 @@
 """The manual says only what is so.
 
-In each `console` block, a line that starts with `$ ` is run and must print the lines below it, where
-`...` stands for any lines. `.ci/install` runs the Rust samples.
+In each `console` block, a line that starts with `$ ` is run and must print the lines below it,
+where `...` stands for any lines. `.ci/install` runs the Rust samples.
 """
 
 import os
