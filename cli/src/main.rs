@@ -2,6 +2,7 @@
 
 mod connect;
 mod exit;
+mod flags;
 mod generate;
 mod input;
 mod picture;

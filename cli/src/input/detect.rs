@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{json, scanner, source::Source};
+use super::{json, signs, source::Source};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -27,8 +27,8 @@ pub(super) fn kind(source: &mut Source<'_>) -> io::Result<Kind> {
         }
         let Some(end) = source.line_end(at)? else { break };
         let line = String::from_utf8_lossy(&source.ahead()[at..end.min(at + LINE_START)]);
-        has_preamble |= scanner::find_input_label(&line).is_some();
-        if scanner::has_a_list(&line) {
+        has_preamble |= signs::find_input_label(&line).is_some();
+        if signs::has_a_list(&line) {
             return Ok(Kind::Pasted { has_preamble });
         }
         lines += usize::from(!line.trim().is_empty());

@@ -5,13 +5,14 @@
 //! or bad, and holds one game at a time.
 
 mod detect;
+mod draft;
 mod fault;
 mod json;
 mod list;
 mod number;
 mod origin;
 mod pasted;
-mod scanner;
+mod signs;
 mod source;
 mod table;
 
@@ -21,6 +22,7 @@ use treecolor_client::Reason;
 
 use self::{detect::Kind, source::Source};
 pub(crate) use self::{
+    draft::{Draft, Given, Shape},
     fault::{Fault, Place},
     origin::Origin,
 };
@@ -33,7 +35,7 @@ pub(crate) struct Options {
     #[arg(long, value_name = "FORMAT", default_value = "auto")]
     format: Format,
     /// Refuse a game whose text is longer
-    #[arg(long, value_name = "SIZE", value_parser = crate::serve::size, default_value = "512MiB")]
+    #[arg(long, value_name = "SIZE", value_parser = crate::flags::size, default_value = "512MiB")]
     max_game_size: usize,
 }
 
@@ -54,47 +56,6 @@ pub(crate) struct Entry {
     /// Where it starts.
     pub(crate) line: u64,
     pub(crate) game: Result<Draft, Fault>,
-}
-
-/// A game that is well spelled. Whether it is a game is for the solver to say.
-#[derive(Clone, Debug)]
-pub(crate) struct Draft {
-    pub(crate) shape: Shape,
-    pub(crate) given: Given,
-}
-
-/// A tree in one of the two forms that every input comes down to.
-#[derive(Clone, Debug)]
-pub(crate) enum Shape {
-    /// With -1 for a missing child.
-    LevelOrder(Vec<i32>),
-    Edges(Vec<(i32, i32)>),
-}
-
-/// What an input or the flags say beside the tree.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Given {
-    pub(crate) n: Option<i32>,
-    pub(crate) x: Option<i32>,
-    pub(crate) y: Option<i32>,
-    pub(crate) moves: Option<Vec<i32>>,
-}
-
-impl Shape {
-    pub(crate) fn to_tree(&self) -> treecolor_client::Tree {
-        match self {
-            Self::LevelOrder(slots) => treecolor_client::Tree::level_order(slots),
-            Self::Edges(edges) => treecolor_client::Tree::edges(edges.iter().copied()),
-        }
-    }
-
-    /// The memory that it takes.
-    pub(crate) fn bytes(&self) -> usize {
-        match self {
-            Self::LevelOrder(slots) => size_of_val(&slots[..]),
-            Self::Edges(edges) => size_of_val(&edges[..]),
-        }
-    }
 }
 
 /// Gives each entry of `origin` to `take`, until that breaks off. `progress` is told of bytes read.

@@ -44,7 +44,7 @@ fn looks_like_a_game(text: &str) -> bool {
     let is_bare_list = start.starts_with(|c: char| c.is_ascii_digit())
         && (start.contains([',', ';', ' ', '，'])
             || start.bytes().all(|byte| byte.is_ascii_digit()));
-    is_bare_list || start.starts_with(super::scanner::OPENERS) || text.contains(['=', '\n'])
+    is_bare_list || start.starts_with(super::signs::OPENERS) || text.contains(['=', '\n'])
 }
 
 impl fmt::Display for Origin {

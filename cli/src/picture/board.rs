@@ -7,7 +7,7 @@ use treecolor_solver::{LevelOrder, Node, Tree};
 
 use crate::{
     exit::{Exit, Failure},
-    input::{Given, Shape},
+    input::Shape,
 };
 
 /// How many of the latest moves stay in sight, however large the tree.
@@ -58,13 +58,6 @@ struct Border {
     parent: usize,
     /// Who gets the child and all below it.
     below: Player,
-}
-
-impl Given {
-    /// x, y and the later moves, in order.
-    pub(crate) fn played(&self) -> Vec<i32> {
-        self.x.iter().chain(&self.y).chain(self.moves.iter().flatten()).copied().collect()
-    }
 }
 
 impl Board {

@@ -9,7 +9,7 @@ use std::{
 };
 
 use terminal_size::terminal_size_of;
-use treecolor_client::{Client, Error, Game, Player, Reason, Solution, Tree};
+use treecolor_client::{Client, Error, Player, Reason, Solution, Tree};
 
 use super::entry::Entry;
 use crate::{
@@ -45,7 +45,7 @@ impl Table {
     ) -> Result<Self, Error> {
         let Draft { shape, given } = draft;
         let (tree, played) = (shape.to_tree(), given.played());
-        let solution = client.solve(game(&tree, given)).await?;
+        let solution = client.solve(given.game(tree.clone(), true)).await?;
         let you = side.or(solution.to_move()).unwrap_or(Player::First);
         Ok(Self { client, shape, tree, you, played, solution, turns: Vec::new() })
     }
@@ -117,7 +117,7 @@ impl Table {
         let mut nodes = self.played.iter().copied().chain([node]);
         let given =
             Given { n: None, x: nodes.next(), y: nodes.next(), moves: Some(nodes.collect()) };
-        let solution = self.client.solve(game(&self.tree, given)).await?;
+        let solution = self.client.solve(given.game(self.tree.clone(), true)).await?;
         self.played.push(node);
         Ok(mem::replace(&mut self.solution, solution))
     }
@@ -175,15 +175,4 @@ impl Table {
 
 pub(super) fn say(line: impl Display) -> Result<(), Failure> {
     writeln!(io::stdout(), "{line}").map_err(Failure::writing)
-}
-
-fn game(tree: &Tree, Given { n, x, y, moves }: Given) -> Game {
-    let mut game = x.map_or_else(|| Game::opening(tree.clone()), |x| Game::new(tree.clone(), x));
-    if let Some(n) = n {
-        game = game.n(n);
-    }
-    if let Some(y) = y {
-        game = game.y(y);
-    }
-    game.moves(moves.into_iter().flatten())
 }

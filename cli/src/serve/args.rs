@@ -2,10 +2,11 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use bytesize::ByteSize;
-use clap::builder::{BoolishValueParser, RangedU64ValueParser};
+use clap::builder::BoolishValueParser;
 use tracing::level_filters::LevelFilter;
 use treecolor_server::{Config, Error, Tls, Tokens};
+
+use crate::flags::{count, size, time};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -113,20 +114,6 @@ impl Args {
         }
         Ok(config)
     }
-}
-
-fn count() -> RangedU64ValueParser<usize> {
-    RangedU64ValueParser::new().range(1..)
-}
-
-pub(crate) fn size(text: &str) -> Result<usize, &'static str> {
-    let bytes = text.parse::<ByteSize>().ok().and_then(|size| usize::try_from(size.0).ok());
-    bytes.filter(|&bytes| bytes > 0).ok_or("give a size above 0, such as 512MiB")
-}
-
-fn time(text: &str) -> Result<Duration, &'static str> {
-    let time = humantime::parse_duration(text).ok();
-    time.filter(|time| !time.is_zero()).ok_or("give a time above 0, such as 30s")
 }
 
 #[cfg(test)]

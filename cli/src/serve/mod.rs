@@ -10,8 +10,8 @@ use tracing_subscriber::{
 };
 use treecolor_server::Server;
 
+pub(crate) use self::args::Args;
 use self::args::LogFormat;
-pub(crate) use self::args::{Args, size};
 use crate::exit::{Exit, Failure};
 
 pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {

@@ -97,18 +97,8 @@ impl Question {
     }
 
     pub(super) fn game(&self, Draft { shape, given }: &Draft) -> Game {
-        let tree = shape.to_tree();
-        let mut game = if self.opening { Game::opening(tree) } else { Game::new(tree, given.x) };
-        if let Some(n) = given.n {
-            game = game.n(n);
-        }
-        if let Some(y) = given.y {
-            game = game.y(y);
-        }
-        if self.line {
-            game = game.include_line();
-        }
-        game.moves(given.moves.iter().flatten().copied()).top_moves(self.top.unwrap_or(0))
+        let game = given.game(shape.to_tree(), self.opening).top_moves(self.top.unwrap_or(0));
+        if self.line { game.include_line() } else { game }
     }
 }
 

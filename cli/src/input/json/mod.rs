@@ -8,7 +8,7 @@ mod nested;
 
 use std::io;
 
-use super::{Entry, Fault, Format, Place, scanner::is_markup, source::Source};
+use super::{Entry, Fault, Format, Place, signs::is_markup, source::Source};
 
 /// Whether an object or an array of them starts `at` bytes ahead, and not `{1,2}` or `["1"]`.
 pub(super) fn starts_at(source: &mut Source<'_>, mut at: usize) -> io::Result<bool> {

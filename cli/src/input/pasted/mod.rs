@@ -3,37 +3,15 @@
 //! They are all one grammar: a tree, named or not, with values that are named or stand in the order
 //! n, x. A game ends where one of its parts would come a second time.
 
+mod scanner;
+
 use std::io;
 
+use self::scanner::{Scanner, Token};
 use super::{
-    Draft, Entry, Fault, Format, Given, Place, Shape,
-    fault::quote,
-    list, no_tree, number,
-    scanner::{Scanner, Token},
-    source::Source,
+    Draft, Entry, Fault, Format, Given, Place, Shape, fault::quote, list, no_tree, number,
+    signs::Part, source::Source,
 };
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Part {
-    Tree,
-    N,
-    X,
-    Y,
-    Moves,
-}
-
-impl Part {
-    pub(super) fn named(name: &str) -> Option<Self> {
-        Some(match name.to_ascii_lowercase().as_str() {
-            "root" | "edges" => Self::Tree,
-            "n" => Self::N,
-            "x" => Self::X,
-            "y" => Self::Y,
-            "moves" => Self::Moves,
-            _ => return None,
-        })
-    }
-}
 
 /// A game that is being read.
 #[derive(Debug, Default)]
