@@ -28,6 +28,8 @@ pub(super) struct Source<'a> {
     /// The most bytes in a game, and those consumed for the current one.
     limit: usize,
     used: usize,
+    /// The line at which the count began.
+    game_line: u64,
 }
 
 impl<'a> Source<'a> {
@@ -60,6 +62,7 @@ impl<'a> Source<'a> {
             was_after_return: false,
             limit,
             used: 0,
+            game_line: 1,
         })
     }
 
@@ -79,7 +82,7 @@ impl<'a> Source<'a> {
 
     /// Starts the count toward the size limit afresh.
     pub(super) fn begin_game(&mut self) {
-        self.used = 0;
+        (self.used, self.game_line) = (0, self.place.line);
     }
 
     pub(super) fn consume(&mut self, length: usize) {
@@ -126,17 +129,21 @@ impl<'a> Source<'a> {
 
     #[inline]
     fn check_size(&self, ahead: usize) -> io::Result<()> {
-        if self.used + ahead <= self.limit {
-            return Ok(());
-        }
-        let (line, limit) = (self.place.line, ByteSize(self.limit as u64).display().iec());
-        Err(io::Error::other(format!(
-            "the game at line {line} is longer than the limit of {limit} (--max-game-size), so \
-             the rest was not read"
-        )))
+        if self.used + ahead <= self.limit { Ok(()) } else { Err(self.too_long()) }
     }
 
-    /// Returns false at the end of the input.
+    #[cold]
+    fn too_long(&self) -> io::Error {
+        let (line, limit) = (self.game_line, ByteSize(self.limit as u64).display().iec());
+        io::Error::other(format!(
+            "the game near line {line} is longer than the limit of {limit} (--max-game-size), so \
+             the rest was not read"
+        ))
+    }
+
+    /// Returns false at the end of the input. Inlined, its buffer would cost every `peek` a walk
+    /// down the stack.
+    #[inline(never)]
     fn read_more(&mut self) -> io::Result<bool> {
         if self.has_ended {
             return Ok(false);

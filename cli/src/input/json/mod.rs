@@ -116,14 +116,14 @@ impl<'a> Reader<'a> {
     /// The length of the object at `start`: to its closing brace, or to where it was broken off.
     fn object_length(&mut self, start: Place) -> io::Result<usize> {
         let (mut at, mut depth, mut in_string) = (0, 0_usize, false);
-        let (mut last, mut is_pretty) = (b' ', None);
+        let (mut line, mut last, mut is_pretty) = (0, b' ', None);
         while let Some(byte) = self.source.peek(at)? {
             match byte {
                 b'\n' => {
+                    last = *self.source.ahead()[line..at].trim_ascii_end().last().unwrap_or(&last);
+                    line = at + 1;
                     let is_pretty = *is_pretty.get_or_insert(depth == 1 && last == b'{');
-                    if in_string
-                        || self.next_line_is_another_game(at + 1, start, is_pretty, last)?
-                    {
+                    if in_string || self.next_line_is_another_game(line, start, is_pretty, last)? {
                         break;
                     }
                 }
@@ -139,8 +139,9 @@ impl<'a> Reader<'a> {
                 b'}' => depth -= 1,
                 _ => {}
             }
-            last = if byte.is_ascii_whitespace() { last } else { byte };
+            let is_dull = |byte: &&u8| !matches!(byte, b'\n' | b'"' | b'\\' | b'{' | b'}');
             at += 1;
+            at += self.source.ahead()[at..].iter().take_while(is_dull).count();
         }
         Ok(at)
     }

@@ -151,7 +151,13 @@ impl<'a> Scanner<'a> {
             let length = end.unwrap_or(self.rest().len());
             text.push_str(&self.rest()[..length]);
             self.advance(length);
-            if end.is_some() || !self.next_line()? {
+            if end.is_some() {
+                break;
+            }
+            let plain = self.take_plain_lines();
+            has_items |= !plain.trim().is_empty();
+            text.push_str(&plain);
+            if !self.next_line()? {
                 break;
             }
             let is_next_pair =
@@ -161,6 +167,15 @@ impl<'a> Scanner<'a> {
             }
         }
         Ok(Token::List { text, is_pairs })
+    }
+
+    /// Takes the whole lines at hand that hold nothing but items, as nearly all of a long list do.
+    fn take_plain_lines(&mut self) -> String {
+        let ahead = self.source.ahead();
+        let is_plain =
+            |byte: &&u8| matches!(byte, b'0'..=b'9' | b',' | b' ' | b'\n' | b'n' | b'u' | b'l');
+        let plain = &ahead[..ahead.iter().take_while(is_plain).count()];
+        self.source.take(memchr::memrchr(b'\n', plain).map_or(0, |last| last + 1))
     }
 
     /// Returns false at the end of the input.

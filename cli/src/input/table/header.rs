@@ -57,9 +57,10 @@ impl Header {
 
 /// A row with no integer is a title or a header, unless it looks like an edge that has a typo or
 /// another delimiter. To skip that would be to solve another tree.
-pub(super) fn is_title(cells: &StringRecord) -> bool {
+pub(super) fn is_title(cells: &StringRecord, is_spaced: bool) -> bool {
     let filled = || cells.iter().filter(|cell| !cell.is_empty());
-    if filled().next().is_some_and(|cell| cell.starts_with('#')) {
+    // A spreadsheet's errors start with the same sign as a comment.
+    if filled().next().is_some_and(|cell| cell.starts_with("# ") || (is_spaced && cell == "#")) {
         return true;
     }
     let row = cells.iter().collect::<Vec<_>>().join(" ");

@@ -56,8 +56,10 @@ struct RootRow {
 impl Table<'_> {
     fn add(&mut self, row: usize, cells: &StringRecord) -> Result<(), Fault> {
         let mut filled = cells.iter().filter(|cell| !cell.is_empty());
-        let Some(first) = filled.next() else { return Ok(()) };
-        if self.first_row.is_none() && is_title(cells) {
+        let Some(first) = filled.next().filter(|&cell| cell != "```" || cells.len() > 1) else {
+            return Ok(());
+        };
+        if self.first_row.is_none() && is_title(cells, self.is_spaced) {
             // A row of units or dashes may stand below the names.
             self.header = Header::read(cells, self.is_spaced).or(self.header);
             return Ok(());
