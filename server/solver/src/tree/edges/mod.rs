@@ -1,0 +1,92 @@
+//! Trees given as edges.
+
+mod fault;
+mod pluck;
+
+use self::pluck::Order;
+use super::{Tree, Value, value};
+use crate::{Reason, Rejection};
+
+impl Tree {
+    /// Builds a tree from edges in any order and either direction. Its root is the first source.
+    ///
+    /// ```
+    /// use treecolor_solver::{Reason, Tree};
+    ///
+    /// assert_eq!(Tree::from_edges(&[1, 1, 4], &[2, 3, 1])?.node_count(), 4);
+    /// assert_eq!(Tree::from_edges(&[1, 2, 3], &[2, 3, 1]).unwrap_err().reason, Reason::NotATree);
+    /// # Ok::<(), treecolor_solver::Rejection>(())
+    /// ```
+    pub fn from_edges<V: Value>(sources: &[V], targets: &[V]) -> Result<Self, Rejection> {
+        check_columns(sources, targets)?;
+        let ends = sources.iter().chain(targets).map(|end| end.get());
+        let largest = ends.clone().max().unwrap_or(0);
+        if value::is_dense(largest, sources.len()) {
+            let vertices = largest as usize + 1;
+            return Graph { sources, targets, vertices }.to_tree(|vertex| vertex as i32);
+        }
+        let (ends, values) = renumber(ends);
+        let (sources, targets) = ends.split_at(sources.len());
+        let vertices = values.len();
+        Graph { sources, targets, vertices }.to_tree(|vertex| values[vertex as usize])
+    }
+}
+
+fn check_columns<V: Value>(sources: &[V], targets: &[V]) -> Result<(), Rejection> {
+    if sources.len() != targets.len() {
+        let (sources, targets) = (sources.len(), targets.len());
+        let message = format!(
+            "sources has {sources} values and targets has {targets}; an edge takes one of each"
+        );
+        return Err(Rejection::of_tree(Reason::Malformed, message));
+    }
+    if sources.is_empty() {
+        let message = "there are no edges; write a tree of one node as a list, such as [1]";
+        return Err(Rejection::of_tree(Reason::EmptyTree, message));
+    }
+    value::check_length(sources.len() + 1)?;
+    let lower_ends = sources.iter().zip(targets).map(|(a, b)| a.get().min(b.get()));
+    match lower_ends.enumerate().find(|&(_, end)| end < 0) {
+        Some((edge, end)) => Err(value::out_of_range(end, &format!("an end of edge {}", edge + 1))),
+        None => Ok(()),
+    }
+}
+
+/// Numbers the distinct values from 0. Returns each end's number, and each number's value.
+fn renumber(ends: impl Iterator<Item = i32>) -> (Vec<i32>, Vec<i32>) {
+    let mut sorted: Vec<(i32, u32)> = ends.zip(0..).collect();
+    value::sort(&mut sorted, |&(value, _)| value as u32);
+    let mut numbers = vec![0; sorted.len()];
+    let mut values = Vec::with_capacity(sorted.len() / 2 + 1);
+    for run in sorted.chunk_by(|a, b| a.0 == b.0) {
+        run.iter().for_each(|&(_, end)| numbers[end as usize] = values.len() as i32);
+        values.push(run[0].0);
+    }
+    (numbers, values)
+}
+
+/// At least one edge, between vertices that are numbered closely enough to index an array.
+struct Graph<'a, V> {
+    sources: &'a [V],
+    targets: &'a [V],
+    /// One past the highest vertex. Some below it may have no edge.
+    vertices: usize,
+}
+
+impl<V: Value> Graph<'_, V> {
+    fn edges(&self) -> impl ExactSizeIterator<Item = [u32; 2]> {
+        self.sources.iter().zip(self.targets).map(|(a, b)| [a.get() as u32, b.get() as u32])
+    }
+
+    fn root(&self) -> u32 {
+        self.sources[0].get() as u32
+    }
+
+    fn to_tree(&self, value_of: impl Fn(u32) -> i32) -> Result<Tree, Rejection> {
+        let Some(Order { vertices, parents }) = pluck::order(self) else {
+            return Err(Rejection::of_tree(Reason::NotATree, fault::explain(self, value_of)));
+        };
+        let values = vertices.into_iter().map(value_of).collect();
+        Ok(Tree { values, parents, branches: Vec::new() })
+    }
+}

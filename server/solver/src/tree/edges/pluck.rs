@@ -1,0 +1,99 @@
+//! Ordering vertices by plucking leaves until only the root is left, which uses up every edge
+//! exactly in a tree.
+//!
+//! On a large tree every step misses the cache. No branch here is hard to predict, so the processor
+//! can wait for many loads at once.
+
+use std::hint::{black_box, select_unpredictable};
+
+use super::{Graph, Value};
+
+/// How many leaves are plucked together.
+const BATCH: usize = 256;
+
+/// The root, and then each vertex somewhere after its parent.
+pub(super) struct Order {
+    pub(super) vertices: Vec<u32>,
+    /// The place of each vertex's parent.
+    pub(super) parents: Vec<u32>,
+}
+
+/// Gives nothing if the graph is no tree.
+pub(super) fn order(graph: &Graph<'_, impl Value>) -> Option<Order> {
+    let mut links = vec![Links::default(); graph.vertices];
+    for [a, b] in graph.edges() {
+        for (vertex, neighbour) in [(a, b), (b, a)] {
+            links[vertex as usize].degree += 1;
+            links[vertex as usize].neighbours ^= neighbour;
+        }
+    }
+    // The root must never look like a leaf.
+    let root = graph.root();
+    links[root as usize].degree += 2;
+
+    let mut leaves = Leaves::new(graph.edges().len());
+    for (vertex, at) in (0..).zip(&mut links) {
+        leaves.offer(vertex, at)?;
+    }
+    leaves.pluck_all(&mut links)?;
+
+    let Leaves { mut vertices, mut parents, free: 0 } = leaves else { return None };
+    (vertices[0], parents[0], links[root as usize].neighbours) = (root, root, 0);
+    parents.iter_mut().for_each(|parent| *parent = links[*parent as usize].neighbours);
+    Some(Order { vertices, parents })
+}
+
+/// The edges still at a vertex.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    degree: u32,
+    /// The XOR of their far ends, which is the parent when one is left. Once [`Leaves`] has taken
+    /// that, this is the vertex's place there.
+    neighbours: u32,
+}
+
+/// A queue of leaves and their parents. It fills from the back, and place 0 stays for the root.
+struct Leaves {
+    vertices: Vec<u32>,
+    parents: Vec<u32>,
+    /// Where the next leaf goes.
+    free: usize,
+}
+
+impl Leaves {
+    fn new(edges: usize) -> Self {
+        Self { vertices: vec![0; edges + 1], parents: vec![0; edges + 1], free: edges }
+    }
+
+    /// Writes any vertex down, but keeps only a leaf. Fails on more leaves than edges.
+    #[inline]
+    fn offer(&mut self, vertex: u32, at: &mut Links) -> Option<()> {
+        let is_leaf = at.degree == 1;
+        (self.vertices[self.free], self.parents[self.free]) = (vertex, at.neighbours);
+        at.neighbours = select_unpredictable(is_leaf, self.free as u32, at.neighbours);
+        self.free = self.free.checked_sub(usize::from(is_leaf))?;
+        Some(())
+    }
+
+    /// Plucks each leaf, and each vertex that this turns into one.
+    fn pluck_all(&mut self, links: &mut [Links]) -> Option<()> {
+        let mut end = self.vertices.len();
+        while end > self.free + 1 {
+            let batch = (self.free + 1).max(end.saturating_sub(BATCH))..end;
+            end = batch.start;
+            // A prefetch: each step below waits for the one before it, but these loads overlap.
+            let parents = self.parents[batch.clone()].iter();
+            black_box(parents.fold(0, |all, &parent| all | links[parent as usize].degree));
+
+            for place in batch.rev() {
+                let (leaf, parent) = (self.vertices[place], self.parents[place]);
+                let above = &mut links[parent as usize];
+                // With no other edge the parent is a leaf too, and the two are cut off from the root.
+                above.degree = above.degree.checked_sub(1).filter(|&left| left > 0)?;
+                above.neighbours ^= leaf;
+                self.offer(parent, above)?;
+            }
+        }
+        Some(())
+    }
+}
