@@ -17,6 +17,9 @@ const MAX_ZSTD_WINDOW_LOG: u32 = 23;
 /// What decompressing takes, beside its input and output.
 pub(super) const MEMORY: usize = 1 << MAX_ZSTD_WINDOW_LOG;
 
+/// So much of a message inflates to something: zstd gives nothing before a whole block of 128 KiB.
+pub(super) const FIRST_BLOCK: usize = 129 << 10;
+
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Compression {
     Gzip,
@@ -41,6 +44,13 @@ impl Compression {
         inflated.try_reserve_exact(limit.saturating_add(1))?;
         self.reader(message, limit)?.read_to_end(&mut inflated)?;
         Ok(inflated)
+    }
+
+    /// Inflates as much as can be had from the start of a message, and stops past `limit`.
+    pub(super) fn inflate_start(self, start: &[u8], limit: usize) -> Vec<u8> {
+        let mut inflated = Vec::new();
+        _ = self.reader(start, limit).and_then(|mut reader| reader.read_to_end(&mut inflated));
+        inflated
     }
 
     /// How many bytes [`Self::inflate`] would give, or get to before it failed.

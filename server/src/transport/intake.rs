@@ -114,11 +114,9 @@ impl Intake<'_> {
     ) -> Result<(), Status> {
         let Shared { answerer, budget, config, .. } = &**self.call.shared;
         if length > budget.largest_share() {
-            let start = self.conduit.read(START, Wait::UntilDrain).await?;
-            self.conduit.skip(length - START).await?;
-            let start = if compression.is_none() { &start[..] } else { &[] };
+            let start = self.read_start(length, compression).await?;
             let rejection = answerer.over_budget(length, budget.largest_share());
-            self.add_job(Job::Done(answerer.reject(rpc, start, rejection))).await;
+            self.add_job(Job::Done(answerer.reject(rpc, &start, rejection))).await;
         } else if let Some(compression) = compression.filter(|_| budget.can_stage(length)) {
             let staged = self.wait_for(budget.stage(length + inflate::MEMORY)).await?;
             let message = self.conduit.read(length, Wait::Always).await?;
@@ -130,6 +128,20 @@ impl Intake<'_> {
             self.start(LargeRequest { rpc, message, compression, held }).await;
         }
         Ok(())
+    }
+
+    /// Skips a message, but for its start.
+    async fn read_start(
+        &mut self,
+        length: usize,
+        compression: Option<Compression>,
+    ) -> Result<Vec<u8>, Status> {
+        let start = self.conduit.read(length.min(inflate::FIRST_BLOCK), Wait::UntilDrain).await?;
+        self.conduit.skip(length - start.len()).await?;
+        Ok(match compression {
+            Some(compression) => compression.inflate_start(&start, START),
+            None => start,
+        })
     }
 
     /// Learns what a message inflates to without keeping that, and then waits for the budget.

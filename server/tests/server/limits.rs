@@ -6,7 +6,7 @@ use prost::Message;
 use tokio::{io::AsyncReadExt, net::TcpStream};
 use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
-use treecolor_proto::v1::Reason;
+use treecolor_proto::v1::{Reason, SolveRequest};
 
 use crate::support::{Running, SOLVE, complete, frame};
 
@@ -72,13 +72,23 @@ async fn a_compressed_request_is_charged_for_its_own_size() {
 }
 
 #[tokio::test]
-async fn a_message_that_inflates_past_the_budget_is_rejected() {
+async fn a_message_past_the_budget_before_or_after_inflating_is_rejected_with_its_id() {
     let server = Running::start(|config| config.memory_budget = 4 << 20).await;
-    let mut call = server.connect().await.open(SOLVE, &[("grpc-encoding", "zstd")]).await;
-    call.send_bytes(compressed("zstd", &vec![0; 20 << 20]));
-    call.send(&complete(3));
-    assert!(call.rejection().await.0.message.contains("--memory-budget"));
-    assert_eq!(call.score().await, 2);
+    let id = SolveRequest { id: "huge".to_owned(), ..Default::default() }.encode_to_vec();
+    // Seven random bits a byte do compress, but only a little.
+    let mut rng = fastrand::Rng::with_seed(1);
+    let noise: Vec<u8> = (0..5 << 20).map(|_| rng.u8(..128)).collect();
+    let zeros = vec![0; 20 << 20];
+    for encoding in ["gzip", "zstd"] {
+        let mut call = server.connect().await.open(SOLVE, &[("grpc-encoding", encoding)]).await;
+        for rest in [&zeros[..], &noise[..]] {
+            call.send_bytes(compressed(encoding, &[&id, rest].concat()));
+            call.send(&complete(3));
+            let (rejection, echoed) = call.rejection().await;
+            assert!(rejection.message.contains("--memory-budget"), "{rejection:?}");
+            assert_eq!((&*echoed, call.score().await), ("huge", 2));
+        }
+    }
 }
 
 #[tokio::test]
