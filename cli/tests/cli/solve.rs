@@ -82,8 +82,8 @@ fn flags_replace_the_inputs_own_values() {
 #[test]
 fn an_illegal_move_is_named_with_its_turn_and_cause() {
     let run = run(&["solve", EXAMPLE, "-x", "3", "-y", "2", "--moves", "1,7"], "");
-    let expected =
-        "moves[1] is 7, on the second player's turn, but that node is not next to any of theirs";
+    let expected = "moves[1] is 7, on the second player's turn, but that node is not next to any \
+         of theirs; choose one that is";
     assert_eq!((run.status, run.stderr), (1, format!("error: {expected}\n")));
 }
 

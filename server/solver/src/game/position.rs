@@ -23,11 +23,8 @@ impl<'a> Position<'a> {
     pub(super) fn new(rooted: &'a Rooted<'a>, y: i32) -> Result<Self, Rejection> {
         let node = rooted.tree.find(y).ok_or_else(|| unknown_node("y", y))?;
         if node == rooted.x {
-            let message = format!(
-                "y is {y}, on the second player's turn, but the first player has already colored \
-                 that node; choose one other than x"
-            );
-            return Err(Rejection::new(Reason::IllegalMove, "y", message));
+            let mover = (rooted.node_count() > 1).then_some(Player::Second);
+            return Err(illegal("y", y, mover, Some(Player::First)));
         }
         let mut path: Vec<u32> = rooted.path_from(node).map(|node| node as u32).collect();
         path.reverse();
@@ -48,10 +45,11 @@ impl<'a> Position<'a> {
         let index = (moves.len() > FEW).then(|| Index::new(&tree.values));
         for (number, &value) in moves.iter().enumerate() {
             let node = index.as_ref().map_or_else(|| tree.find(value), |index| index.find(value));
-            let node = node.ok_or_else(|| unknown_node(&format!("moves[{number}]"), value))?;
+            let field = || format!("moves[{number}]");
+            let node = node.ok_or_else(|| unknown_node(&field(), value))?;
             match self.to_move {
                 Some(mover) if self.is_legal(mover, node) => self.play(mover, node),
-                _ => return Err(self.illegal(number, node)),
+                mover => return Err(illegal(&field(), value, mover, self.colors[node])),
             }
         }
         Ok(())
@@ -184,20 +182,21 @@ impl<'a> Position<'a> {
         };
         self.to_move = [mover.opponent(), mover].into_iter().find(can_move);
     }
+}
 
-    #[cold]
-    fn illegal(&self, number: usize, node: usize) -> Rejection {
-        let why = match (self.to_move, self.colors[node]) {
-            (None, _) => "but the game is over: every node is colored".to_owned(),
-            (Some(mover), Some(owner)) => format!(
-                "on the {mover} player's turn, but the {owner} player has already colored that node"
-            ),
-            (Some(mover), None) => {
-                format!("on the {mover} player's turn, but that node is not next to any of theirs")
-            }
-        };
-        let field = format!("moves[{number}]");
-        let message = format!("{field} is {}, {why}", self.rooted.value(node));
-        Rejection::new(Reason::IllegalMove, field, message)
-    }
+/// Why `mover` cannot take the node with this value, which `owner` has colored.
+#[cold]
+fn illegal(field: &str, value: i32, mover: Option<Player>, owner: Option<Player>) -> Rejection {
+    let why = match (mover, owner) {
+        (None, _) => "but the game is over: every node is colored; leave this move out".to_owned(),
+        (Some(mover), Some(owner)) => format!(
+            "on the {mover} player's turn, but the {owner} player has already colored that node; \
+             choose an uncolored one"
+        ),
+        (Some(mover), None) => format!(
+            "on the {mover} player's turn, but that node is not next to any of theirs; choose one \
+             that is"
+        ),
+    };
+    Rejection::new(Reason::IllegalMove, field, format!("{field} is {value}, {why}"))
 }

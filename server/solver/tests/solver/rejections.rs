@@ -132,6 +132,9 @@ fn the_first_fault_of_a_question_is_reported() {
         (question.n, question.x, question.y, question.moves) = (n, x, y, moves.to_vec());
         assert_rejected(list.solve(&question), reason, field, words);
     }
+    let mut late = Question::after(1);
+    late.y = Some(1);
+    assert_rejected(LevelOrder::new(&[1]).unwrap().solve(&late), IllegalMove, "y", "game is over");
     let mut both = Question::after(1);
     both.find_opening = true;
     assert_rejected(list.solve(&both), Malformed, "find_opening", "choose one");
