@@ -6,8 +6,8 @@ use super::board::{Board, Mark, edges};
 
 /// How many steps from a landmark a folded tree is still drawn.
 const RADIUS: u8 = 4;
-/// How many children of one node a folded tree shows, landmarks aside.
-const SIBLINGS: u8 = 8;
+/// How many children of one node a folded tree shows, landmarks aside. The smallest values go first.
+const SIBLINGS: usize = 8;
 /// How many nodes a folded tree shows beside its landmarks.
 const NEARBY: usize = 28;
 
@@ -70,16 +70,16 @@ impl Ranking {
                 is_on_a_way[parent] = true;
             }
         }
-        let mut children = vec![0_u8; count];
-        for (child, parent) in edges(&board.nodes) {
-            if children[parent] < SIBLINGS {
-                children[parent] += 1;
+        let mut families: Vec<_> = edges(&board.nodes).collect();
+        families.sort_unstable_by_key(|&(child, parent)| (parent, board.nodes[child].value));
+        for family in families.chunk_by(|a, b| a.1 == b.1) {
+            for &(child, parent) in family.iter().take(SIBLINGS) {
                 steps[child] = steps[child].min(steps[parent].saturating_add(1));
             }
         }
 
         let mut near: Vec<_> = (0..count).filter(|&node| steps[node] <= RADIUS).collect();
-        near.sort_by_key(|&node| steps[node]);
+        near.sort_by_key(|&node| (steps[node], board.nodes[node].value));
         let mut nearby = near.split_off(near.partition_point(|&node| steps[node] == 0));
         nearby.truncate(NEARBY);
         Self { needed: near, nearby }

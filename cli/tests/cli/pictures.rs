@@ -123,6 +123,16 @@ fn large_trees_are_folded_into_counts() {
 }
 
 #[test]
+fn of_many_siblings_those_with_the_smallest_values_are_shown() {
+    for leaves in [Vec::from_iter(2..=90), Vec::from_iter((2..=90).rev())] {
+        let star: String = leaves.iter().map(|leaf| format!("1,{leaf}\n")).collect();
+        let run = run(&["solve", "--draw", "-x", "1"], star);
+        let shown: Vec<_> = labels(&run.stdout, ['[', ']']).collect();
+        assert!(shown.contains(&"3") && !shown.contains(&"90"), "{}", run.stdout);
+    }
+}
+
+#[test]
 fn the_picture_in_the_docs_is_current() {
     let (_, svg) = svg(&[EXAMPLE, "-x", "3"], &[], "");
     let command = format!("treecolor solve '{EXAMPLE}' -x 3 --svg docs/example.svg");
