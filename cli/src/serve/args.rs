@@ -2,7 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
-use clap::builder::BoolishValueParser;
+use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use tracing::level_filters::LevelFilter;
 use treecolor_server::{Config, Error, Tls, Tokens};
 
@@ -26,8 +26,8 @@ pub(crate) struct Args {
     /// The form of the log, which goes to standard error
     #[arg(long, env = "TREECOLOR_LOG_FORMAT", value_name = "FORMAT", default_value = "text")]
     pub(super) log_format: LogFormat,
-    /// How much to log: off, error, warn, info or debug
-    #[arg(long, env = "TREECOLOR_LOG_LEVEL", value_name = "LEVEL", default_value = "info")]
+    /// How much to log
+    #[arg(long, env = "TREECOLOR_LOG_LEVEL", value_name = "LEVEL", value_parser = log_level(), ignore_case = true, default_value = "info")]
     pub(super) log_level: LevelFilter,
     #[command(flatten)]
     access: Access,
@@ -39,6 +39,11 @@ pub(crate) struct Args {
 pub(super) enum LogFormat {
     Text,
     Json,
+}
+
+fn log_level() -> impl TypedValueParser<Value = LevelFilter> {
+    let names = PossibleValuesParser::new(["off", "error", "warn", "info", "debug"]);
+    names.try_map(|name| name.parse::<LevelFilter>())
 }
 
 #[derive(Debug, clap::Args)]
@@ -131,5 +136,18 @@ mod tests {
         }
         let args = Args::from_arg_matches(&command.get_matches_from(["serve"])).unwrap();
         assert_eq!(format!("{:?}", args.config().unwrap()), format!("{:?}", Config::default()));
+    }
+
+    #[test]
+    fn each_limit_sets_its_own_field() {
+        let line = "serve --max-nodes 1 --max-listed-moves 2 --max-message-size 3MiB \
+                    --memory-budget 4MiB --stall-timeout 5s --max-connections 6 --max-streams 7 \
+                    --drain-timeout 8s";
+        let matches = Args::augment_args(Command::new("serve")).get_matches_from(line.split(' '));
+        let config = Args::from_arg_matches(&matches).unwrap().config().unwrap();
+        assert_eq!([config.max_nodes, config.max_listed_moves], [1, 2]);
+        assert_eq!([config.max_message_size, config.memory_budget], [3 << 20, 4 << 20]);
+        assert_eq!([config.max_connections, config.max_streams], [6, 7]);
+        assert_eq!([config.stall_timeout, config.drain_timeout], [5, 8].map(Duration::from_secs));
     }
 }

@@ -3,6 +3,7 @@
 
 #[path = "../../../client/tests/sdk/fixtures.rs"]
 mod fixtures;
+mod flags;
 mod generate;
 mod inputs;
 #[cfg(target_os = "linux")]

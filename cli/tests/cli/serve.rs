@@ -17,7 +17,7 @@ use treecolor_proto::v1::{SolveRequest, solver_service_client::SolverServiceClie
 
 use crate::{
     fixtures::{Credentials, assert_numbered, numbered},
-    support::{EXAMPLE, Run, process::Process, run},
+    support::{EXAMPLE, Run, process::Process, run, treecolor},
 };
 
 fn ask(server: &Process, flags: &[&str]) -> Run {
@@ -48,6 +48,7 @@ fn what_cannot_start_says_why_in_one_line() {
         ("--memory-budget lots", 2, "such as 512MiB"),
         ("--stall-timeout 0s", 2, "above 0"),
         ("--max-streams 0", 2, "--max-streams"),
+        ("--log-level warning", 2, "off, error, warn, info, debug"),
         ("--tls-cert server.pem", 2, "--tls-key"),
         ("--tls-cert nothing --tls-key server.key", 1, "No such file"),
         ("--tls-cert empty --tls-key server.key", 1, "PEM"),
@@ -57,7 +58,7 @@ fn what_cannot_start_says_why_in_one_line() {
         ("--token-file spaced", 1, "line 2"),
     ] {
         let flags = flags.replace("BUSY", &busy);
-        let mut command = crate::support::treecolor(&["serve"]);
+        let mut command = treecolor(&["serve"]);
         let run = Run::of(command.args(flags.split(' ')).current_dir(files.path("")), "");
         assert_eq!((run.status, run.stderr.lines().count()), (status, 1), "{flags}: {run:?}");
         assert!(run.stderr.contains(words) && !run.stderr.contains("secret"), "{flags}: {run:?}");
@@ -70,7 +71,7 @@ async fn without_the_right_token_neither_call_answers_and_no_token_is_logged() {
     let [tokens, wrong] = [("tokens", "hunter2\nhunter3\n"), ("wrong", "hunter4")]
         .map(|(name, text)| files.write(name, text));
     let mut server =
-        Process::serve(&["--token-file", tokens.to_str().unwrap(), "--log-level", "trace"]);
+        Process::serve(&["--token-file", tokens.to_str().unwrap(), "--log-level", "debug"]);
     assert_eq!(ask(&server, &["--token-file", tokens.to_str().unwrap()]).status, 0);
     for flags in [&[][..], &["--token-file", wrong.to_str().unwrap()]] {
         let run = ask(&server, flags);
@@ -115,6 +116,39 @@ fn the_command_line_speaks_mutual_tls() {
         assert_eq!(ask(&server, &flags).status, status);
     }
     assert_eq!((ask(&server, &["--tls-ca", &ca]).status, ask(&server, &[]).status), (3, 3));
+}
+
+#[test]
+fn the_command_line_trusts_the_systems_roots_and_checks_the_name_given() {
+    let files = Credentials::new();
+    let path = |name: &str| files.path(name).to_str().unwrap().to_owned();
+    let server =
+        Process::serve(&["--tls-cert", &path("server.pem"), "--tls-key", &path("server.key")]);
+    for (roots, name, status) in
+        [("ca", "solver.test", 0), ("ca", "other.test", 3), ("foreign-ca", "solver.test", 3)]
+    {
+        let mut command = treecolor(&["solve", EXAMPLE, "-x", "3", "--server", &server.address]);
+        command.args(["--tls", "--tls-server-name", name]);
+        let run = Run::of(command.env("SSL_CERT_FILE", path(&format!("{roots}.pem"))), "");
+        assert_eq!(run.status, status, "{run:?}");
+    }
+}
+
+#[test]
+fn the_metrics_keep_their_names() {
+    let server = Process::serve(&["--metrics-listen", "127.0.0.1:0", "--memory-budget", "1MiB"]);
+    assert_eq!(ask(&server, &[]).status, 0);
+    let page = scrape(&server);
+    for sample in [
+        r#"games_total{result="second_wins"} 1"#,
+        "nodes_total 11",
+        "solve_seconds_count 1",
+        "open_streams ",
+        "budget_used_bytes 0",
+        "budget_bytes 1048576",
+    ] {
+        assert!(page.contains(&format!("\ntreecolor_{sample}")), "no {sample} in {page}");
+    }
 }
 
 #[tokio::test(flavor = "multi_thread")]
