@@ -175,6 +175,7 @@ pub struct RatedMove {
 
 /// One move of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Move {
     /// Who moves.
     pub player: Player,

@@ -3,7 +3,7 @@
 use std::{cell::RefCell, rc::Rc};
 
 use treecolor_client::{
-    Client, Compression, ErrorKind, Game, Move, Outcome, Player, Reason, Score, Side, Tree,
+    Client, Compression, ErrorKind, Game, Outcome, Player, Reason, Score, Side, Tree,
 };
 
 use crate::{fixtures::complete, replica::Replica};
@@ -48,10 +48,8 @@ async fn every_position_can_be_asked_about() {
     );
     assert_eq!(solution.regions()[0].side, Some(Side::Parent));
     assert_eq!(solution.top_moves().iter().map(|rated| rated.node).collect::<Vec<_>>(), [6, 7]);
-    assert_eq!(
-        (solution.line().len(), solution.line()[0]),
-        (7, Move { player: Player::First, node: 6 })
-    );
+    let line = solution.line();
+    assert_eq!((line.len(), line[0].player, line[0].node), (7, Player::First, 6));
 }
 
 #[tokio::test]

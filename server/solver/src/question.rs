@@ -48,6 +48,7 @@ impl Question {
     }
 
     /// The opening, if the regions around it are all that this question needs.
+    #[doc(hidden)]
     pub fn classic(&self) -> Option<i32> {
         let lists = self.top_moves > 0 || self.include_line;
         self.x.filter(|_| self.y.is_none() && self.moves.is_empty() && !self.find_opening && !lists)

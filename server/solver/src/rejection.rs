@@ -16,6 +16,7 @@ pub struct Rejection {
 impl Rejection {
     /// A fault in `field`.
     #[cold]
+    #[doc(hidden)]
     pub fn new(reason: Reason, field: impl Into<String>, message: impl Into<String>) -> Self {
         Self { reason, message: message.into(), field: field.into() }
     }

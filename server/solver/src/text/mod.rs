@@ -30,6 +30,7 @@ pub fn read(text: &str) -> Result<Vec<i32>, Error> {
 
 /// The most nodes that [`read`] could find, and their exact number if it succeeds. This takes no
 /// memory, so a limit can be checked first.
+#[doc(hidden)]
 pub fn count_nodes(text: &str) -> usize {
     let bytes = text.as_bytes();
     let starts_node =
