@@ -42,9 +42,9 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
-            # The budget, 3 MiB a stream and 1 MiB a connection.
-            requests: {cpu: "2", memory: 4Gi}
-            limits: {memory: 4Gi}
+            # The budget, 3 MiB a stream, 1 MiB a connection and 128 MiB.
+            requests: {cpu: "2", memory: 4224Mi}
+            limits: {memory: 4224Mi}
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use crate::{Tls, Tokens};
 
-/// How a [`Server`](crate::Server) runs. Each field is the `treecolor serve` flag of the same name.
+/// How a [`Server`](crate::Server) runs. Each limit is the `treecolor serve` flag of the same name.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {

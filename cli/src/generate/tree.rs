@@ -14,7 +14,7 @@ pub(super) enum Shape {
     Complete,
     /// One path, turning left and right
     Chain,
-    /// One path, with a leaf at each step
+    /// One path, with a leaf at nearly every step
     Caterpillar,
 }
 

@@ -16,8 +16,8 @@ Examples:
   treecolor solve edges.csv --opening --draw --svg opening.svg
   treecolor solve games.jsonl --json --server a:50051,b:50051
 
-Exit status: 0 if every game was solved; 1 if any was rejected or a file could not be read;
-2 for wrong usage; 3 if the server could not be reached or refused the client.";
+Exit status: 0 if every game was solved; 1 if any was rejected or a file could not be read or
+written; 2 for wrong usage; 3 if the server could not be reached, refused the client or timed out.";
 
 /// Say how games end under perfect play
 #[derive(Debug, clap::Args)]
