@@ -2,6 +2,8 @@
 
 use std::{fmt::Display, sync::Arc};
 
+use crate::Rejection;
+
 /// Why a game has no solution, or a client could not be made. [`Error::kind`] says what to do.
 #[derive(Clone, Debug, thiserror::Error)]
 #[error(transparent)]
@@ -18,6 +20,8 @@ enum Cause {
 /// The kinds of [`Error`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum ErrorKind {
     /// The game is at fault, and [`Error::rejection`] says how. Mend it before you send it again.
     Rejected,
@@ -31,6 +35,19 @@ pub enum ErrorKind {
     InvalidSetting,
     /// The peer does not speak treecolor's protocol. Check the address.
     Protocol,
+}
+
+impl Display for ErrorKind {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.pad(match self {
+            Self::Rejected => "rejected",
+            Self::Unavailable => "unavailable",
+            Self::DeadlineExceeded => "deadline_exceeded",
+            Self::Refused => "refused",
+            Self::InvalidSetting => "invalid_setting",
+            Self::Protocol => "protocol",
+        })
+    }
 }
 
 impl Error {
@@ -63,49 +80,4 @@ impl From<Rejection> for Error {
     fn from(rejection: Rejection) -> Self {
         Self(Arc::new(Cause::Rejected(rejection)))
     }
-}
-
-/// A fault in a game.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{message}")]
-#[non_exhaustive]
-pub struct Rejection {
-    /// The kind of fault.
-    pub reason: Reason,
-    /// What is wrong, where, and what to do. The wording may change.
-    pub message: String,
-    /// The request field at fault, such as `x`, `moves[3]` or `tree.text`. It may be empty.
-    pub field: String,
-}
-
-impl Rejection {
-    pub(crate) fn of_tree(reason: Reason, message: String) -> Self {
-        Self { reason, message, field: "tree".to_owned() }
-    }
-}
-
-/// The kinds of fault in a game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Reason {
-    /// The tree has no nodes.
-    EmptyTree,
-    /// The text cannot be read, a value is out of range, or the id is too long.
-    Malformed,
-    /// A value has no parent slot, or the edges have a cycle or fall into several parts.
-    NotATree,
-    /// A value appears twice.
-    DuplicateNode,
-    /// `n` is not the number of nodes.
-    CountMismatch,
-    /// There is no x, or there are moves without y.
-    MissingMove,
-    /// A move names no node.
-    UnknownNode,
-    /// A move's node is taken or out of reach, or the game is over.
-    IllegalMove,
-    /// The game is past one of the server's limits.
-    TooLarge,
-    /// A reason that is newer than this SDK.
-    Other,
 }

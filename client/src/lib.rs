@@ -16,6 +16,9 @@
 //! or an [`Error`]. For many games it returns [`Answers`]: exactly one [`Answer`] for each, in order,
 //! whatever happens to a server on the way. The `blocking` feature adds a client that needs no async
 //! runtime. The SDK never prints.
+//!
+//! A [`KeyedGame`] on a [`KeyedTree`] names nodes by your own keys. With the `serde` feature, games
+//! can be read from JSON, and solutions, errors and answers have the JSON of `treecolor solve --json`.
 
 mod answer;
 #[cfg(feature = "blocking")]
@@ -25,6 +28,10 @@ mod client;
 mod error;
 mod fleet;
 mod game;
+#[cfg(feature = "serde")]
+mod json;
+mod keyed;
+mod rejection;
 mod solution;
 mod stream;
 mod tls;
@@ -34,9 +41,13 @@ mod wire;
 pub use answer::Answer;
 pub use builder::{Builder, Compression};
 pub use client::Client;
-pub use error::{Error, ErrorKind, Reason, Rejection};
+pub use error::{Error, ErrorKind};
 pub use game::Game;
+#[doc(hidden)]
+pub use keyed::Numbering;
+pub use keyed::{KeyedGame, KeyedTree};
+pub use rejection::{Reason, Rejection};
 pub use solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
 pub use stream::Answers;
 pub use tls::Tls;
-pub use tree::{Slot, Tree};
+pub use tree::{Edge, Slot, Tree};

@@ -3,16 +3,18 @@
 use std::{cmp::Ordering, fmt};
 
 /// How a position ends when both players play perfectly.
+///
+/// `K` is the type of a node: its value, or its key in a [`KeyedTree`](crate::KeyedTree).
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Solution {
+pub struct Solution<K = i32> {
     pub(crate) score: Score,
-    pub(crate) best: Option<Move>,
-    pub(crate) regions: Vec<Region>,
-    pub(crate) top_moves: Vec<RatedMove>,
-    pub(crate) line: Vec<Move>,
+    pub(crate) best: Option<Move<K>>,
+    pub(crate) regions: Vec<Region<K>>,
+    pub(crate) top_moves: Vec<RatedMove<K>>,
+    pub(crate) line: Vec<Move<K>>,
 }
 
-impl Solution {
+impl<K> Solution<K> {
     /// Whether the second player can force a win. A draw is not a win.
     pub fn second_player_wins(&self) -> bool {
         self.outcome() == Outcome::SecondWins
@@ -30,40 +32,70 @@ impl Solution {
 
     /// Whose turn it is, unless the game is over.
     pub fn to_move(&self) -> Option<Player> {
-        self.best.map(|best| best.player)
+        self.best.as_ref().map(|best| best.player)
     }
 
-    /// Their best move. Among equals it is the step toward the opponent while uncolored nodes lie
-    /// between the colors, and otherwise the smallest value.
-    pub fn best_move(&self) -> Option<i32> {
-        self.best.map(|best| best.node)
+    /// The best node for the player to move. Among equal moves it is the step toward the opponent
+    /// while uncolored nodes lie between the colors, and otherwise the smallest value.
+    pub fn best_move(&self) -> Option<K>
+    where
+        K: Clone,
+    {
+        self.best.as_ref().map(|best| best.node.clone())
     }
 
     /// The three largest regions around x, by size and then by value. Empty without x.
-    pub fn regions(&self) -> &[Region] {
+    pub fn regions(&self) -> &[Region<K>] {
         &self.regions
     }
 
     /// The moves asked for with [`Game::top_moves`](crate::Game::top_moves), best first.
-    pub fn top_moves(&self) -> &[RatedMove] {
+    pub fn top_moves(&self) -> &[RatedMove<K>] {
         &self.top_moves
     }
 
     /// The perfect game asked for with [`Game::include_line`](crate::Game::include_line). A pass
     /// shows as one player moving twice running.
-    pub fn line(&self) -> &[Move] {
+    pub fn line(&self) -> &[Move<K>] {
         &self.line
     }
 
-    /// Those of the rated moves that win for the player to move.
-    pub(crate) fn winning_moves(&self) -> Vec<i32> {
-        let wins = |rated: &&RatedMove| rated.score.outcome().winner() == self.to_move();
-        self.top_moves.iter().filter(wins).map(|rated| rated.node).collect()
+    /// Those of the rated moves that win for the player to move. A server that does not know
+    /// `only_winning` lists the others too.
+    pub(crate) fn winning_moves(self) -> Vec<K> {
+        let mover = self.to_move();
+        let wins = |rated: &RatedMove<K>| rated.score.outcome().winner() == mover;
+        self.top_moves.into_iter().filter(wins).map(|rated| rated.node).collect()
+    }
+
+    /// The same solution with each node replaced, or `None` if `replace` does not know one of them.
+    pub(crate) fn map_nodes<T>(self, replace: impl Fn(K) -> Option<T>) -> Option<Solution<T>> {
+        let step = |Move { player, node }| Some(Move { player, node: replace(node)? });
+        let rated = |RatedMove { node, score }| Some(RatedMove { node: replace(node)?, score });
+        let region =
+            |Region { node, size, side }| Some(Region { node: replace(node)?, size, side });
+        Some(Solution {
+            score: self.score,
+            best: match self.best {
+                Some(best) => Some(step(best)?),
+                None => None,
+            },
+            regions: self.regions.into_iter().map(region).collect::<Option<_>>()?,
+            top_moves: self.top_moves.into_iter().map(rated).collect::<Option<_>>()?,
+            line: self.line.into_iter().map(step).collect::<Option<_>>()?,
+        })
     }
 }
 
 /// How many nodes each player ends with. The two sum to the number of nodes.
+///
+/// ```
+/// # use treecolor_client::Score;
+/// let score = Score { first: 3, second: 8 };
+/// assert_eq!(format!("{score}, {}", score.outcome()), "3 to 8, second_wins");
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Score {
     /// The first player's nodes.
     pub first: u32,
@@ -90,8 +122,16 @@ impl Score {
     }
 }
 
-/// How a game ends.
+impl fmt::Display for Score {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(&format!("{} to {}", self.first, self.second))
+    }
+}
+
+/// How a game ends. It displays as `first_wins`, `second_wins` or `draw`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Outcome {
     /// The first player has more nodes.
     FirstWins,
@@ -112,8 +152,20 @@ impl Outcome {
     }
 }
 
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::FirstWins => "first_wins",
+            Self::SecondWins => "second_wins",
+            Self::Draw => "draw",
+        })
+    }
+}
+
 /// One of the two players. It displays as `first` or `second`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Player {
     /// The player who colors x.
     First,
@@ -143,17 +195,21 @@ impl fmt::Display for Player {
 /// One of the parts that the tree falls into when x is removed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Region {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Region<K = i32> {
     /// The neighbour of x in the region.
-    pub node: i32,
+    pub node: K,
     /// The number of nodes in the region.
     pub size: u32,
     /// Where it lies, unless the tree was given as edges.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub side: Option<Side>,
 }
 
-/// Where a region lies, seen from x.
+/// Where a region lies, seen from x. It displays as `left`, `right` or `parent`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
 pub enum Side {
     /// The left subtree of x.
     Left,
@@ -163,12 +219,22 @@ pub enum Side {
     Parent,
 }
 
+impl fmt::Display for Side {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Left => "left",
+            Self::Right => "right",
+            Self::Parent => "parent",
+        })
+    }
+}
+
 /// A legal move and the score that it leads to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct RatedMove {
+pub struct RatedMove<K = i32> {
     /// The node to color.
-    pub node: i32,
+    pub node: K,
     /// The final node counts, under perfect play after it.
     pub score: Score,
 }
@@ -176,9 +242,10 @@ pub struct RatedMove {
 /// One move of a line.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
-pub struct Move {
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct Move<K = i32> {
     /// Who moves.
     pub player: Player,
     /// The node colored.
-    pub node: i32,
+    pub node: K,
 }

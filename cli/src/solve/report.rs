@@ -155,7 +155,12 @@ impl Report {
         self.tally.rejected += 1;
         self.exit = self.exit.max(Exit::Failed);
         if self.output.json {
-            let written = json::rejected(&mut self.buffer, &label.id, &label.origin, refusal);
+            let Refusal { reason, message, field, line, column } = *refusal;
+            let place = column.map(|column| format!("at line {line}, column {column}: "));
+            let rejection = Rejection::new(reason, field, place.unwrap_or_default() + message);
+            let file = matches!(*label.origin, Origin::File(_)).then(|| label.origin.to_string());
+            let line = (!matches!(*label.origin, Origin::Argument(_))).then_some(line);
+            let written = json::rejected(&mut self.buffer, &label.id, &rejection, file, line);
             return self.wrote(written);
         }
         let place = match (&*label.origin, refusal.column) {

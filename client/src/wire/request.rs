@@ -1,8 +1,7 @@
 //! Encoding games.
 //!
-//! A tree is encoded as it is made, straight from the caller's values. Protobuf takes fields in any
-//! order, so a game's other fields are then added to the same buffer, and a large tree is never
-//! copied.
+//! A tree is already encoded when its game is sent. Protobuf takes fields in any order, so the
+//! game's other fields are added to the tree's buffer, and a large tree is not copied.
 
 use std::sync::Arc;
 
@@ -10,36 +9,10 @@ use bytes::{Bytes, BytesMut};
 use prost::Message;
 use treecolor_proto::v1;
 
-use crate::{Error, Game, Reason, Rejection};
+use crate::{Error, Game, Reason, Rejection, tree::EncodedTree};
 
-const TREE: u8 = 2;
-const TEXT: u8 = 1;
-const LEVEL_ORDER: u8 = 2;
-const EDGES: u8 = 4;
-
-/// Room for the headers before a tree, and for the usual fields after it.
-const SPARE: usize = 80;
-
-/// A request that has only its `tree` field.
-pub(crate) type EncodedTree = Vec<u8>;
-
-pub(crate) fn text(list: &str) -> EncodedTree {
-    tree(TEXT, list.len(), |out| out.extend_from_slice(list.as_bytes()))
-}
-
-pub(crate) fn level_order(slots: impl Iterator<Item = i32>) -> EncodedTree {
-    tree(LEVEL_ORDER, slots.size_hint().0.saturating_mul(4), |out| column(out, 1, slots))
-}
-
-pub(crate) fn edges(edges: &[(i32, i32)]) -> EncodedTree {
-    tree(EDGES, size_of_val(edges), |out| {
-        column(out, 1, edges.iter().map(|edge| edge.0));
-        column(out, 2, edges.iter().map(|edge| edge.1));
-    })
-}
-
-/// Finishes the requests of one stream. Small ones share blocks of memory: thousands are in flight
-/// at once, and a block each would defeat the allocator's caches.
+/// Encodes requests. Small ones share blocks of memory, because thousands are in flight at once,
+/// and allocating each by itself would be slower.
 #[derive(Debug, Default)]
 pub(crate) struct Encoder {
     block: BytesMut,
@@ -79,29 +52,6 @@ impl Encoder {
             let message = format!("the game takes {length} bytes, more than gRPC can carry");
             Err(Rejection::of_tree(Reason::TooLarge, message))
         }
-    }
-}
-
-fn tree(form: u8, length: usize, body: impl FnOnce(&mut Vec<u8>)) -> EncodedTree {
-    let mut out = Vec::with_capacity(length.saturating_add(SPARE));
-    delimited(&mut out, TREE, |out| delimited(out, form, body));
-    out
-}
-
-fn column(out: &mut Vec<u8>, number: u8, values: impl Iterator<Item = i32>) {
-    delimited(out, number, |out| out.extend(values.flat_map(i32::to_le_bytes)));
-}
-
-/// Writes a length-delimited field. A varint may be padded, so its length is filled in afterward.
-fn delimited(out: &mut Vec<u8>, number: u8, body: impl FnOnce(&mut Vec<u8>)) {
-    const PADDED_ZERO: [u8; 5] = [0x80, 0x80, 0x80, 0x80, 0];
-    out.push(number << 3 | 2);
-    out.extend(PADDED_ZERO);
-    let start = out.len();
-    body(out);
-    let length = out.len() - start;
-    for (place, byte) in out[start - PADDED_ZERO.len()..start].iter_mut().enumerate() {
-        *byte |= (length >> (7 * place)) as u8 & 0x7f;
     }
 }
 

@@ -7,5 +7,8 @@ mod blocking;
 mod failures;
 mod fixtures;
 mod games;
+#[cfg(feature = "serde")]
+mod json;
+mod keys;
 mod replica;
 mod streams;

@@ -1,67 +1,25 @@
 //! Trees, in the forms that callers have them.
 
+mod edge;
+mod encode;
+mod slot;
+
 use std::{
+    borrow::Borrow,
     collections::{HashSet, VecDeque},
     fmt,
     sync::Arc,
 };
 
-use crate::{
-    Reason, Rejection,
-    wire::request::{self, EncodedTree},
-};
+pub(crate) use self::encode::EncodedTree;
+pub use self::{edge::Edge, slot::Slot};
+use crate::{Reason, Rejection};
 
 /// A tree with distinct values from 0 to 2^31-1. It is flat, so any depth is safe, and cheap to clone.
 ///
 /// Making one never fails: a fault in it comes back as the rejection of the game played on it.
 #[derive(Clone)]
 pub struct Tree(pub(crate) Result<Arc<EncodedTree>, Box<Rejection>>);
-
-/// An item of a level-order list: an `Option<i32>`, or an `i32` with -1 for a missing child.
-pub trait Slot: sealed::Slot {}
-
-impl<T: sealed::Slot> Slot for T {}
-
-mod sealed {
-    pub trait Slot: Copy {
-        /// As it goes on the wire.
-        fn packed(self) -> i32;
-
-        /// Whether it is a node that would pass for a missing child.
-        fn is_node_minus_one(self) -> bool {
-            false
-        }
-    }
-
-    impl Slot for i32 {
-        #[inline]
-        fn packed(self) -> i32 {
-            self
-        }
-    }
-
-    impl Slot for Option<i32> {
-        #[inline]
-        fn packed(self) -> i32 {
-            self.unwrap_or(-1)
-        }
-
-        #[inline]
-        fn is_node_minus_one(self) -> bool {
-            self == Some(-1)
-        }
-    }
-
-    impl<T: Slot> Slot for &T {
-        fn packed(self) -> i32 {
-            (*self).packed()
-        }
-
-        fn is_node_minus_one(self) -> bool {
-            (*self).is_node_minus_one()
-        }
-    }
-}
 
 impl Tree {
     /// A binary tree, level by level and left to right. A missing child has no child slots.
@@ -73,9 +31,9 @@ impl Tree {
     /// ```
     pub fn level_order(slots: impl IntoIterator<Item: Slot>) -> Self {
         let mut has_minus_one = false;
-        let encoded = request::level_order(slots.into_iter().map(|slot| {
-            has_minus_one |= sealed::Slot::is_node_minus_one(slot);
-            sealed::Slot::packed(slot)
+        let encoded = encode::level_order(slots.into_iter().map(|slot| {
+            has_minus_one |= slot::sealed::Slot::is_node_minus_one(slot);
+            slot::sealed::Slot::packed(slot)
         }));
         if has_minus_one {
             let message = format!("a node is -1, but node values run from 0 to {}", i32::MAX);
@@ -86,12 +44,34 @@ impl Tree {
 
     /// A level-order list as people paste it, such as `"[1,2,null,3]"`.
     pub fn text(list: impl AsRef<str>) -> Self {
-        Self(Ok(request::text(list.as_ref()).into()))
+        Self(Ok(encode::text(list.as_ref()).into()))
     }
 
-    /// Any tree, from its edges in any order and either direction.
+    /// Any tree, from its edges in any order and either direction. For edges that are not
+    /// `(i32, i32)`, see [`Self::from_edges`].
     pub fn edges(edges: impl IntoIterator<Item = (i32, i32)>) -> Self {
-        Self(Ok(request::edges(&Vec::from_iter(edges)).into()))
+        Self::from_pairs(&Vec::from_iter(edges))
+    }
+
+    /// The same as [`Self::edges`], from tuples, arrays, or references to either.
+    ///
+    /// ```
+    /// # use treecolor_client::{Client, Game, Tree};
+    /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let arrays = vec![[1, 2], [1, 3]];
+    /// let parents = std::collections::HashMap::from([(2, 1), (3, 1)]);
+    /// for tree in [Tree::from_edges(&arrays), Tree::from_edges(&parents)] {
+    ///     assert_eq!(client.solve(Game::new(tree, 2)).await?.best_move(), Some(1));
+    /// }
+    /// # Ok(()) }
+    /// ```
+    pub fn from_edges(edges: impl IntoIterator<Item: Edge<Node: Borrow<i32>>>) -> Self {
+        Self::edges(edges.into_iter().map(Edge::ends).map(|(a, b)| (*a.borrow(), *b.borrow())))
+    }
+
+    pub(crate) fn from_pairs(edges: &[(i32, i32)]) -> Self {
+        Self(Ok(encode::edges(edges).into()))
     }
 
     /// A binary tree of your own nodes. `parts` gives a node's value, left child and right child.
@@ -136,7 +116,7 @@ impl Tree {
         Self::level_order(slots)
     }
 
-    fn rejected(reason: Reason, message: String) -> Self {
+    pub(crate) fn rejected(reason: Reason, message: String) -> Self {
         Self(Err(Box::new(Rejection::of_tree(reason, message))))
     }
 }

@@ -1,0 +1,127 @@
+//! Rejections, errors and answers as JSON.
+//!
+//! An error is `{"rejection": {..}}` if the game is at fault, and otherwise `{"error": {..}}`. An
+//! answer is an `id` beside the keys of its solution or of its error.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
+
+use super::solution::ReadSolution;
+use crate::{Answer, Error, ErrorKind, Reason, Rejection, Solution};
+
+#[derive(Serialize, Deserialize)]
+struct RejectionFields<'a> {
+    /// This is left out for a reason that is newer than this SDK.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    reason: Option<Reason>,
+    message: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    field: Cow<'a, str>,
+}
+
+impl Serialize for Rejection {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let reason = Some(self.reason).filter(|&reason| reason != Reason::Other);
+        let (message, field) = (Cow::from(&self.message), Cow::from(&self.field));
+        RejectionFields { reason, message, field }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Rejection {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let RejectionFields { reason, message, field } = Deserialize::deserialize(deserializer)?;
+        Ok(Self::new(reason.unwrap_or(Reason::Other), field, message))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct ErrorFields {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rejection: Option<Rejection>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    error: Option<Unanswered>,
+}
+
+/// Why a game went unanswered.
+#[derive(Serialize, Deserialize)]
+struct Unanswered {
+    kind: ErrorKind,
+    message: String,
+}
+
+impl ErrorFields {
+    /// The error, if there is one.
+    fn check(self) -> Result<Option<Error>, &'static str> {
+        match (self.rejection, self.error) {
+            (None, None) => Ok(None),
+            (Some(rejection), None) => Ok(Some(rejection.into())),
+            (None, Some(Unanswered { kind: ErrorKind::Rejected, .. })) => {
+                Err("a rejection belongs under `rejection`, not under `error`")
+            }
+            (None, Some(Unanswered { kind, message })) => Ok(Some(Error::new(kind, message))),
+            (Some(_), Some(_)) => Err("expected `rejection` or `error`, but found both"),
+        }
+    }
+}
+
+impl Serialize for Error {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let rejection = self.rejection().cloned();
+        let unanswered = || Unanswered { kind: self.kind(), message: self.to_string() };
+        ErrorFields { error: rejection.is_none().then(unanswered), rejection }.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Error {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let error = ErrorFields::deserialize(deserializer)?.check().map_err(D::Error::custom)?;
+        error.ok_or_else(|| D::Error::custom("expected `rejection` or `error`"))
+    }
+}
+
+#[derive(Serialize)]
+struct WrittenAnswer<'a> {
+    id: &'a str,
+    #[serde(flatten)]
+    solution: Option<&'a Solution>,
+    #[serde(flatten)]
+    error: Option<&'a Error>,
+}
+
+impl Serialize for Answer {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let (solution, error) = (self.result.as_ref().ok(), self.result.as_ref().err());
+        WrittenAnswer { id: &self.id, solution, error }.serialize(serializer)
+    }
+}
+
+#[derive(Deserialize)]
+struct ReadAnswer {
+    #[serde(default)]
+    id: String,
+    #[serde(flatten)]
+    solution: ReadSolution<i32>,
+    #[serde(flatten)]
+    error: ErrorFields,
+}
+
+impl ReadAnswer {
+    fn check(self) -> Result<Answer, &'static str> {
+        let result = match self.error.check()? {
+            None => Ok(self.solution.check()?),
+            Some(_) if self.solution.has_score() => {
+                return Err("an answer has a solution or an error, but not both");
+            }
+            Some(error) => Err(error),
+        };
+        Ok(Answer { index: 0, id: self.id, result })
+    }
+}
+
+/// The JSON does not hold an answer's `index`, so that is read as 0.
+impl<'de> Deserialize<'de> for Answer {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        ReadAnswer::deserialize(deserializer)?.check().map_err(D::Error::custom)
+    }
+}

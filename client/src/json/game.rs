@@ -1,0 +1,149 @@
+//! Games from JSON.
+//!
+//! Only the shape is checked here. Whether it is a tree and the moves are legal is for the server to
+//! say. Other keys are ignored, so that a game may carry notes, as those of `treecolor generate` do.
+
+use std::{
+    fmt::{self, Display},
+    hash::Hash,
+};
+
+use serde::{
+    Deserialize, Deserializer,
+    de::{Error, SeqAccess, Visitor},
+};
+
+use super::number::WholeNumber;
+use crate::{Game, KeyedGame, KeyedTree, Tree};
+
+/// The keys of a game whose nodes are of the type `N`. A key that is `null` counts as absent.
+#[derive(Deserialize)]
+#[serde(expecting = r#"a game, such as {"root": [1, 2, 3], "x": 1}"#)]
+struct GameFields<N> {
+    id: Option<Id>,
+    root: Option<Root>,
+    edges: Option<Vec<(N, N)>>,
+    n: Option<WholeNumber>,
+    x: Option<N>,
+    y: Option<N>,
+    moves: Option<Vec<N>>,
+    #[serde(alias = "findOpening")]
+    find_opening: Option<bool>,
+    #[serde(alias = "topMoves")]
+    top_moves: Option<usize>,
+    #[serde(alias = "includeLine")]
+    include_line: Option<bool>,
+}
+
+impl<N> GameFields<N> {
+    /// Gives `game` all the fields that name no node.
+    fn set_options(self, game: Game) -> Game {
+        let mut game = game.top_moves(self.top_moves.unwrap_or(0));
+        let request = &mut game.request;
+        request.id = self.id.map(Id::into_string).unwrap_or_default();
+        request.n = self.n.map(|n| n.0);
+        request.find_opening = self.find_opening.unwrap_or(false);
+        request.include_line = self.include_line.unwrap_or(false);
+        game
+    }
+}
+
+/// Reads `{"root": [1, 2, null, 3], "n": 3, "x": 1}`. `root` may be a string that holds the list, and
+/// `edges`, a list of pairs, may stand in its place. The other keys are `id`, `y`, `moves`,
+/// `find_opening`, `top_moves` and `include_line`.
+///
+/// ```
+/// # use treecolor_client::Game;
+/// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+/// let game: Game = serde_json::from_str(r#"{"root": [1, null, 2, 3], "n": 3, "x": 1}"#)?;
+/// let solution = serde_json::to_value(client.solve(game).await?)?;
+/// assert_eq!(solution["outcome"], "second_wins");
+/// assert_eq!(solution["best_move"], 2);
+/// # Ok(()) }
+/// ```
+impl<'de> Deserialize<'de> for Game {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut fields = GameFields::<WholeNumber>::deserialize(deserializer)?;
+        let tree = match (fields.root.take(), fields.edges.take()) {
+            (Some(Root(tree)), None) => tree,
+            (None, Some(edges)) => Tree::edges(edges.into_iter().map(|(a, b)| (a.0, b.0))),
+            (None, None) => return Err(Error::custom("there is no tree; give `root` or `edges`")),
+            (Some(_), Some(_)) => return Err(Error::custom("give `root` or `edges`, not both")),
+        };
+        let moves = fields.moves.iter().flatten().map(|node| node.0);
+        let mut game = Game::new(tree, fields.x.map(|x| x.0)).moves(moves);
+        game.request.y = fields.y.map(|y| y.0);
+        Ok(fields.set_options(game))
+    }
+}
+
+/// Reads `{"edges": [["a", "b"], ["b", "c"]], "x": "a"}`, with the same other keys as a [`Game`].
+impl<'de, K: Deserialize<'de> + Hash + Eq + Display> Deserialize<'de> for KeyedGame<K> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let mut fields = GameFields::<K>::deserialize(deserializer)?;
+        let (None, Some(edges)) = (&fields.root, fields.edges.take()) else {
+            return Err(Error::custom("a tree with keys is given as `edges`, without `root`"));
+        };
+        let tree = KeyedTree::edges(edges);
+        let mut keyed = match &fields.x {
+            Some(x) => Self::new(tree, x),
+            None => Self::without_x(tree),
+        };
+        if let Some(y) = &fields.y {
+            keyed = keyed.y(y);
+        }
+        keyed = keyed.moves(fields.moves.iter().flatten());
+        keyed.game = fields.set_options(keyed.game);
+        Ok(keyed)
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`id` must be a string or a whole number")]
+enum Id {
+    Text(String),
+    Unsigned(u64),
+    Signed(i64),
+}
+
+impl Id {
+    fn into_string(self) -> String {
+        match self {
+            Self::Text(text) => text,
+            Self::Unsigned(number) => number.to_string(),
+            Self::Signed(number) => number.to_string(),
+        }
+    }
+}
+
+/// A level-order list, or a string that holds one.
+struct Root(Tree);
+
+impl<'de> Deserialize<'de> for Root {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(RootVisitor).map(Self)
+    }
+}
+
+struct RootVisitor;
+
+impl<'de> Visitor<'de> for RootVisitor {
+    type Value = Tree;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a level-order list, such as [1, null, 2]")
+    }
+
+    fn visit_str<E: Error>(self, list: &str) -> Result<Tree, E> {
+        Ok(Tree::text(list))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Tree, A::Error> {
+        let mut slots = Vec::new();
+        while let Some(slot) = list.next_element::<Option<WholeNumber>>()? {
+            slots.push(slot.map(|node| node.0));
+        }
+        Ok(Tree::level_order(slots))
+    }
+}

@@ -1,0 +1,132 @@
+//! Wording a rejection in the caller's keys.
+//!
+//! The server's message names our numbers, and its wording may change, so it is never parsed. The
+//! reason and the field say which fault it is, and the game itself supplies the details.
+
+use std::fmt::Display;
+
+use treecolor_proto::v1;
+
+use super::KeyedTree;
+use crate::{Reason, Rejection};
+
+/// What is known of a rejected game.
+pub(super) struct Wording<'a, K> {
+    pub(super) tree: &'a KeyedTree<K>,
+    pub(super) request: &'a v1::SolveRequest,
+    /// The keys that were sent as -1, -2 and so on.
+    pub(super) unknown: &'a [String],
+}
+
+impl<K: Display> Wording<'_, K> {
+    pub(super) fn in_keys(&self, rejection: &Rejection) -> Rejection {
+        let Rejection { reason, field, .. } = rejection;
+        let message = match reason {
+            // In a numbered tree, these are about counts, limits and options, and name no node.
+            Reason::CountMismatch | Reason::Malformed | Reason::MissingMove | Reason::TooLarge => {
+                return rejection.clone();
+            }
+            Reason::EmptyTree => Some("there are no edges; give at least one".to_owned()),
+            Reason::NotATree => self.why_not_a_tree(),
+            Reason::UnknownNode => self.move_in(field).map(|(node, _)| {
+                format!("{field} is {}, but the tree has no such node", self.name(node))
+            }),
+            Reason::IllegalMove => self.why_illegal(field),
+            Reason::DuplicateNode | Reason::Other => None,
+        };
+        let message = message.unwrap_or_else(|| {
+            format!("the server rejected the game (reason: {reason}, field: {field:?})")
+        });
+        Rejection::new(*reason, field, message)
+    }
+
+    /// The node that `field` names, and the moves that were made before it.
+    fn move_in(&self, field: &str) -> Option<(i32, Vec<i32>)> {
+        let v1::SolveRequest { x, y, moves, .. } = self.request;
+        let turn = match field {
+            "x" => 0,
+            "y" => 1,
+            _ => field
+                .strip_prefix("moves[")?
+                .strip_suffix(']')?
+                .parse::<usize>()
+                .ok()?
+                .checked_add(2)?,
+        };
+        let mut played = x.iter().chain(y).chain(moves).copied();
+        let earlier = played.by_ref().take(turn).collect();
+        Some((played.next()?, earlier))
+    }
+
+    fn why_illegal(&self, field: &str) -> Option<String> {
+        let (node, earlier) = self.move_in(field)?;
+        let why = if earlier.len() == self.tree.node_count() {
+            "the game is over: every node is colored; leave this move out"
+        } else if earlier.contains(&node) {
+            "that node is already colored; choose an uncolored one"
+        } else {
+            "that node is not next to any node of the player to move; choose one that is"
+        };
+        Some(format!("{field} is {}, but {why}", self.name(node)))
+    }
+
+    /// Names the first edge that a tree cannot have, or else two nodes that no path joins.
+    fn why_not_a_tree(&self) -> Option<String> {
+        let (edges, nodes) = (self.tree.numbered_edges(), self.tree.node_count() as i32);
+        let mut components = Components((0..nodes).collect());
+        if let Some(index) = edges.iter().position(|&(a, b)| !components.join(a, b)) {
+            let (a, b) = edges[index];
+            let fault = match edges[..index].iter().position(|&it| it == (a, b) || it == (b, a)) {
+                _ if a == b => "is a self-loop".to_owned(),
+                Some(twin) => format!("repeats edge {}", twin + 1),
+                None => "closes a cycle".to_owned(),
+            };
+            let (number, a, b) = (index + 1, self.name(a), self.name(b));
+            return Some(format!(
+                "edge {number}, from {a} to {b}, {fault}; a tree has no such edge"
+            ));
+        }
+        let apart = (1..nodes).find(|&node| components.find(node) != components.find(0))?;
+        let (first, apart) = (self.name(0), self.name(apart));
+        Some(format!(
+            "nodes {first} and {apart} are not connected; the edges must form a single tree"
+        ))
+    }
+
+    /// The key of a node, in quotes, with control characters escaped and a long key cut short.
+    fn name(&self, number: i32) -> String {
+        const LONGEST: usize = 100;
+        let key = match self.tree.key(number) {
+            Some(key) => key.to_string(),
+            None => self.unknown.get(!number as usize).cloned().unwrap_or_default(),
+        };
+        match key.char_indices().nth(LONGEST) {
+            Some((end, _)) => format!("{:?}...", &key[..end]),
+            None => format!("{key:?}"),
+        }
+    }
+}
+
+/// The sets of nodes that the edges so far connect: a union-find forest, with each node's parent.
+struct Components(Vec<i32>);
+
+impl Components {
+    /// The node that stands for the set of `node`. Each step halves the path for later searches.
+    fn find(&mut self, mut node: i32) -> i32 {
+        loop {
+            let parent = self.0[node as usize];
+            if parent == node {
+                return node;
+            }
+            self.0[node as usize] = self.0[parent as usize];
+            node = self.0[node as usize];
+        }
+    }
+
+    /// Connects two nodes, and returns whether they were apart.
+    fn join(&mut self, a: i32, b: i32) -> bool {
+        let (a, b) = (self.find(a), self.find(b));
+        self.0[a.max(b) as usize] = a.min(b);
+        a != b
+    }
+}

@@ -1,0 +1,44 @@
+//! The ways in which an edge can be held.
+
+/// An edge between two nodes: a tuple, an array of two, or a reference to either.
+///
+/// See [`Tree::from_edges`](crate::Tree::from_edges) and
+/// [`KeyedTree::edges`](crate::KeyedTree::edges).
+pub trait Edge: sealed::Sealed {
+    /// The type of its two ends.
+    type Node;
+
+    #[doc(hidden)]
+    fn ends(self) -> (Self::Node, Self::Node);
+}
+
+impl<N> Edge for (N, N) {
+    type Node = N;
+
+    fn ends(self) -> (N, N) {
+        self
+    }
+}
+
+impl<N> Edge for [N; 2] {
+    type Node = N;
+
+    fn ends(self) -> (N, N) {
+        self.into()
+    }
+}
+
+impl<E: Edge + Clone> Edge for &E {
+    type Node = E::Node;
+
+    fn ends(self) -> (E::Node, E::Node) {
+        self.clone().ends()
+    }
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl<N> Sealed for (N, N) {}
+    impl<N> Sealed for [N; 2] {}
+    impl<E: Sealed> Sealed for &E {}
+}
