@@ -3,12 +3,12 @@
 use std::{io, sync::Arc, time::Duration};
 
 use tokio::io::{AsyncRead, AsyncWrite};
-use tonic::{codec::CompressionEncoding, metadata::AsciiMetadataValue};
 
 use crate::{
-    Client, Error, Tls,
-    fleet::{Fleet, Pipe, Target},
-    stream,
+    Client, Compression, Error, Tls,
+    caller::Shared,
+    settings::{CENTURY, Settings},
+    transport::{Connector, Target, Token, Transport},
 };
 
 /// The settings of a [`Client`], from [`Client::builder`].
@@ -29,64 +29,55 @@ use crate::{
 pub struct Builder {
     servers: Servers,
     tls: Option<Tls>,
-    /// Checked at once, so that no `Debug` ever shows it.
-    token: Result<Option<AsciiMetadataValue>, Error>,
+    /// An unusable token is reported when the client is made.
+    token: Result<Token, Error>,
+    compression: Option<Compression>,
+    connect_timeout: Duration,
     settings: Settings,
 }
 
 #[derive(Clone, Debug)]
 enum Servers {
     Addresses(String),
-    Pipe(Pipe),
+    Connector(Connector),
 }
 
-/// How requests are compressed. It pays only on slow links.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Compression {
-    /// gzip.
-    Gzip,
-    /// Zstandard.
-    Zstd,
-}
-
-/// What calls and streams run under.
-#[derive(Clone, Debug)]
-pub(crate) struct Settings {
-    pub(crate) authorization: Option<AsciiMetadataValue>,
-    pub(crate) compression: Option<CompressionEncoding>,
-    pub(crate) connect_timeout: Duration,
-    pub(crate) deadline: Option<Duration>,
-    pub(crate) retry_for: Duration,
-    pub(crate) max_games: usize,
-    pub(crate) max_bytes: usize,
-}
-
-/// As good as for ever, yet safe to add to an instant.
-const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
-
-impl Builder {
-    pub(crate) fn new(addresses: String) -> Self {
-        let settings = Settings {
-            authorization: None,
-            compression: None,
-            connect_timeout: Duration::from_secs(5),
-            deadline: None,
-            retry_for: Duration::from_secs(30),
-            max_games: 4096,
-            max_bytes: 32 << 20,
-        };
-        Self { servers: Servers::Addresses(addresses), tls: None, token: Ok(None), settings }
+impl Client {
+    /// Connects with the default settings. See [`Self::builder`] for the form of `addresses`.
+    pub async fn connect(addresses: impl Into<String>) -> Result<Self, Error> {
+        Self::builder(addresses).connect().await
     }
 
-    /// Starts from connections that you open yourself, such as Unix sockets or in-memory pipes.
+    /// Starts from one address, or several with commas between.
+    ///
+    /// An address is `host:port`, `dns:///host:port` or `unix:PATH`. `https://host` turns on TLS.
+    /// The port defaults to 50051, or to 443 with `https://`. Each address that a name resolves to
+    /// counts as a replica.
+    pub fn builder(addresses: impl Into<String>) -> Builder {
+        Builder::new(Servers::Addresses(addresses.into()))
+    }
+}
+
+impl Builder {
+    fn new(servers: Servers) -> Self {
+        Self {
+            servers,
+            tls: None,
+            token: Ok(Token::None),
+            compression: None,
+            connect_timeout: Duration::from_secs(5),
+            settings: Settings::default(),
+        }
+    }
+
+    /// Starts from connections that you open yourself, such as in-memory pipes.
     /// `open` is called whenever one is needed. TLS is then yours to add.
     pub fn with_connector<F, Io>(open: impl Fn() -> F + Send + Sync + 'static) -> Self
     where
         F: Future<Output = io::Result<Io>> + Send + 'static,
         Io: AsyncRead + AsyncWrite + Send + Unpin + 'static,
     {
-        Self { servers: Servers::Pipe(Pipe::new(open)), ..Self::new(String::new()) }
+        Self::new(Servers::Connector(Connector::new(open)))
     }
 
     /// Uses TLS. An `https://` address does too, with the default settings.
@@ -97,42 +88,63 @@ impl Builder {
 
     /// Sends this bearer token with every call. Without TLS it travels in the clear.
     pub fn token(mut self, token: impl AsRef<str>) -> Self {
-        let token = token.as_ref().trim();
-        let is_sound = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
-        self.token = match AsciiMetadataValue::try_from(format!("Bearer {token}")) {
-            Ok(mut header) if is_sound => {
-                header.set_sensitive(true);
-                Ok(Some(header))
-            }
-            _ => Err(Error::invalid_setting("a token must be visible ASCII, without spaces")),
-        };
+        self.token = Token::fixed(token.as_ref());
+        self
+    }
+
+    /// Gets the bearer token from `source`, so that it can change while the client lives.
+    ///
+    /// The source is asked for each gRPC call, which carries many games. When a server refuses a
+    /// token, the source is asked again, and if it gives another, the unanswered games are sent
+    /// again with that. If it fails, or takes longer than [`Self::connect_timeout`], that is retried
+    /// like a server that is down.
+    ///
+    /// ```
+    /// # use treecolor_client::{Client, ErrorKind};
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let folder = tempfile::tempdir()?;
+    /// # let path = folder.path().join("token");
+    /// # std::fs::write(&path, "s3cret")?;
+    /// # let mut config = treecolor_server::Config::default();
+    /// # config.tokens = Some(treecolor_server::Tokens::load(&path)?);
+    /// # let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;
+    /// # let address = listener.local_addr()?.to_string();
+    /// # tokio::spawn(treecolor_server::Server::new(config)?.serve(listener, std::future::pending()));
+    /// let read_token = move || std::future::ready(std::fs::read_to_string(&path));
+    /// assert!(Client::builder(&address).token_source(read_token).connect().await.is_ok());
+    /// assert_eq!(Client::connect(&address).await.unwrap_err().kind(), ErrorKind::Refused);
+    /// # Ok(()) }
+    /// ```
+    pub fn token_source<F>(mut self, source: impl Fn() -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = io::Result<String>> + Send + 'static,
+    {
+        self.token = Ok(Token::Source(Arc::new(move || Box::pin(source()))));
         self
     }
 
     /// Compresses requests. By default they are not.
     pub fn compression(mut self, compression: Compression) -> Self {
-        self.settings.compression = Some(match compression {
-            Compression::Gzip => CompressionEncoding::Gzip,
-            Compression::Zstd => CompressionEncoding::Zstd,
-        });
+        self.compression = Some(compression);
         self
     }
 
     /// How long a name may take to resolve, and a server to accept a call. The default is 5 seconds.
     pub fn connect_timeout(mut self, timeout: Duration) -> Self {
-        self.settings.connect_timeout = timeout.min(CENTURY);
+        self.connect_timeout = timeout.min(CENTURY);
         self
     }
 
     /// How long each game may take once the client has taken it in, retries included. By default
-    /// there is no limit.
+    /// there is no limit. [`Game::deadline`](crate::Game::deadline) sets it for one game.
     pub fn deadline(mut self, deadline: Duration) -> Self {
         self.settings.deadline = Some(deadline.min(CENTURY));
         self
     }
 
-    /// How long unanswered games are sent again while no answer arrives. The default is 30 seconds,
-    /// and zero turns retries off. Rejections and refused credentials are never retried.
+    /// How long games wait while every replica fails. After that they all fail at once, until a
+    /// server is back. The default is 30 seconds, and with zero each game gets a single try.
+    /// Rejections and refused credentials are never retried.
     pub fn retry_for(mut self, duration: Duration) -> Self {
         self.settings.retry_for = duration.min(CENTURY);
         self
@@ -140,14 +152,14 @@ impl Builder {
 
     /// How many games a stream takes in ahead of the answers taken from it. The default is 4,096.
     pub fn max_games_in_flight(mut self, games: usize) -> Self {
-        self.settings.max_games = games.max(1);
+        self.settings.max_games_in_flight = games.max(1);
         self
     }
 
     /// A stream takes in no more games while those in flight fill this many bytes, so one game of
     /// any size can pass. The default is 32 MiB.
     pub fn max_bytes_in_flight(mut self, bytes: usize) -> Self {
-        self.settings.max_bytes = bytes.max(1);
+        self.settings.max_bytes_in_flight = bytes.max(1);
         self
     }
 
@@ -155,21 +167,32 @@ impl Builder {
     /// and names each address with its cause.
     pub async fn connect(self) -> Result<Client, Error> {
         let client = self.connect_lazy()?;
-        stream::reach_any(&client.fleet).await?;
+        client.shared.reach().await?;
         Ok(client)
     }
 
     /// Makes the client without touching the network. Its first game waits for a server, for as
     /// long as [`Self::retry_for`] allows.
     pub fn connect_lazy(self) -> Result<Client, Error> {
-        let settings = Settings { authorization: self.token?, ..self.settings };
-        let fleet = match self.servers {
-            Servers::Addresses(list) => Fleet::new(Target::parse_list(&list, self.tls)?, settings),
-            Servers::Pipe(pipe) if self.tls.is_none() => Fleet::piped(pipe, settings),
-            Servers::Pipe(_) => {
+        let settings = self.settings;
+        Ok(Client { shared: Arc::new(Shared::new(settings, self.transport()?)) })
+    }
+
+    /// Succeeds if a server at each address says that it is serving. It is `treecolor health`.
+    #[doc(hidden)]
+    pub async fn check_health(self) -> Result<(), Error> {
+        self.transport()?.check_health().await
+    }
+
+    fn transport(self) -> Result<Transport, Error> {
+        let token = self.token?;
+        let targets = match (self.servers, &self.tls) {
+            (Servers::Addresses(list), tls) => Target::parse_list(&list, tls.as_ref())?,
+            (Servers::Connector(connector), None) => vec![Target::of_connector(connector)],
+            (Servers::Connector(_), Some(_)) => {
                 return Err(Error::invalid_setting("a connector of your own must do its own TLS"));
             }
         };
-        Ok(Client { fleet: Arc::new(fleet) })
+        Ok(Transport::new(targets, token, self.compression, self.connect_timeout))
     }
 }

@@ -1,36 +1,36 @@
 //! The async client.
 
-use std::sync::Arc;
+use std::{future::poll_fn, sync::Arc};
 
 use tokio_stream::Stream;
 
-use crate::{Answers, Builder, Error, ErrorKind, Game, Solution, fleet::Fleet};
+use crate::{
+    Answers, Error, ErrorKind, Game, Solution, TaggedAnswers,
+    caller::{Caller, Shared},
+    wire::response,
+};
 
-/// A client of one or more treecolor servers. Clones are cheap, and share their connections.
+/// A client of one or more treecolor servers. Clones are cheap, and share their connections and
+/// calls, so make one for the whole program.
 ///
-/// Its futures and streams must run on a tokio runtime.
+/// Its futures and streams must run on a tokio runtime. Its tasks end when the last clone and the
+/// last stream are dropped.
 #[derive(Clone, Debug)]
 pub struct Client {
-    pub(crate) fleet: Arc<Fleet>,
+    pub(crate) shared: Arc<Shared>,
 }
 
 impl Client {
-    /// Connects with the default settings. See [`Self::builder`] for the form of `addresses`.
-    pub async fn connect(addresses: impl Into<String>) -> Result<Self, Error> {
-        Self::builder(addresses).connect().await
-    }
-
-    /// Starts from one `host:port`, or several with commas between. `https://` before one turns on
-    /// TLS, and the port defaults to 50051 (443 with `https://`). Each address that a name resolves
-    /// to counts as a replica.
-    pub fn builder(addresses: impl Into<String>) -> Builder {
-        Builder::new(addresses.into())
-    }
-
-    /// Solves one game, retrying as a stream does.
+    /// Solves one game, retrying as a stream does. Games that are asked for at the same time travel
+    /// together, so calling this from many tasks is cheap. Dropping the future cancels the game.
     pub async fn solve(&self, game: Game) -> Result<Solution, Error> {
-        let answer = self.solve_all([game]).next().await;
-        answer.ok_or_else(|| Error::new(ErrorKind::Protocol, "the game got no answer"))?.result
+        let mut caller = Caller::new(self.shared.clone());
+        let (id, game) = caller.encode(game);
+        caller.submit(vec![game], true);
+        let settled = poll_fn(|cx| caller.poll_results(cx)).await.pop();
+        let settled =
+            settled.ok_or_else(|| Error::new(ErrorKind::Protocol, "the game got no answer"));
+        response::decode(&settled?.reply?, &id)
     }
 
     /// Every move that wins for the player to move, best first. A grader should accept any of them.
@@ -55,7 +55,25 @@ impl Client {
     /// # }
     /// ```
     pub fn solve_stream<S: Stream<Item = Game>>(&self, games: S) -> Answers<S> {
-        Answers::new(self.fleet.clone(), games)
+        Answers::new(self.shared.clone(), games)
+    }
+
+    /// As [`Self::solve_stream`], but each game comes with a value of your own, such as a database
+    /// row or a channel to reply on. The value stays in this process, and comes back with the answer.
+    ///
+    /// ```
+    /// # use treecolor_client::{Game, Tree};
+    /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let games = [("Ann", 1), ("Bob", 2)].map(|(who, x)| (who, Game::new(Tree::text("[1,2,3]"), x)));
+    /// let mut answers = client.solve_tagged(tokio_stream::iter(games));
+    /// while let Some((who, answer)) = answers.next().await {
+    ///     assert_eq!(answer.result?.second_player_wins(), who == "Bob");
+    /// }
+    /// # Ok(()) }
+    /// ```
+    pub fn solve_tagged<S: Stream<Item = (T, Game)>, T>(&self, games: S) -> TaggedAnswers<S, T> {
+        TaggedAnswers::new(self.shared.clone(), games)
     }
 
     /// Solves the games of an iterator as a stream. The iterator should not block.

@@ -1,8 +1,10 @@
 //! A question for the server.
 
+use std::time::Duration;
+
 use treecolor_proto::v1;
 
-use crate::Tree;
+use crate::{Tree, settings::CENTURY};
 
 /// A tree, the moves made on it so far, and what to report.
 ///
@@ -20,17 +22,26 @@ pub struct Game {
     pub(crate) tree: Tree,
     /// All but the tree.
     pub(crate) request: v1::SolveRequest,
+    pub(crate) deadline: Option<Duration>,
 }
 
 impl Game {
     /// The first player has colored `x`. With `None` the game is rejected for want of it.
     pub fn new(tree: Tree, x: impl Into<Option<i32>>) -> Self {
-        Self { tree, request: v1::SolveRequest { x: x.into(), ..Default::default() } }
+        Self {
+            tree,
+            request: v1::SolveRequest { x: x.into(), ..Default::default() },
+            deadline: None,
+        }
     }
 
     /// The board is empty: where should the first player open?
     pub fn opening(tree: Tree) -> Self {
-        Self { tree, request: v1::SolveRequest { find_opening: true, ..Default::default() } }
+        Self {
+            tree,
+            request: v1::SolveRequest { find_opening: true, ..Default::default() },
+            deadline: None,
+        }
     }
 
     /// Your label for the game, of at most 1,024 bytes. Its [`Answer`](crate::Answer) carries it.
@@ -71,6 +82,24 @@ impl Game {
     /// Asks for a perfect game from this position to the end.
     pub fn include_line(mut self) -> Self {
         self.request.include_line = true;
+        self
+    }
+
+    /// How long this game may take once the client has taken it in, instead of the client's own
+    /// [deadline](crate::Builder::deadline).
+    ///
+    /// ```
+    /// # use std::{future::pending, io, time::Duration};
+    /// # use treecolor_client::{Builder, ErrorKind, Game, Tree};
+    /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+    /// # let client = Builder::with_connector(pending::<io::Result<tokio::io::Empty>>).connect_lazy()?;
+    /// let game = Game::new(Tree::text("[1,2,3]"), 1).deadline(Duration::from_millis(20));
+    /// // This client's server never answers.
+    /// assert_eq!(client.solve(game).await.unwrap_err().kind(), ErrorKind::DeadlineExceeded);
+    /// # Ok(()) }
+    /// ```
+    pub fn deadline(mut self, deadline: Duration) -> Self {
+        self.deadline = Some(deadline.min(CENTURY));
         self
     }
 }

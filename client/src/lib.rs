@@ -15,32 +15,42 @@
 //! A [`Client`], set up by a [`Builder`], takes a [`Game`] on a [`Tree`] and returns a [`Solution`]
 //! or an [`Error`]. For many games it returns [`Answers`]: exactly one [`Answer`] for each, in order,
 //! whatever happens to a server on the way. The `blocking` feature adds a client that needs no async
-//! runtime. The SDK never prints.
+//! runtime. The SDK never prints: it reports through `tracing`.
 //!
 //! A [`KeyedGame`] on a [`KeyedTree`] names nodes by your own keys. With the `serde` feature, games
 //! can be read from JSON, and solutions, errors and answers have the JSON of `treecolor solve --json`.
+//!
+//! Inside, each `caller` hands its games to a `driver` task. That task asks the `engine` what to do,
+//! and does it through the `transport`.
 
 mod answer;
 #[cfg(feature = "blocking")]
 pub mod blocking;
 mod builder;
+mod caller;
 mod client;
+mod compression;
+mod driver;
+mod engine;
 mod error;
-mod fleet;
+mod failure;
 mod game;
 #[cfg(feature = "serde")]
 mod json;
 mod keyed;
 mod rejection;
+mod settings;
 mod solution;
 mod stream;
 mod tls;
+mod transport;
 mod tree;
 mod wire;
 
 pub use answer::Answer;
-pub use builder::{Builder, Compression};
+pub use builder::Builder;
 pub use client::Client;
+pub use compression::Compression;
 pub use error::{Error, ErrorKind};
 pub use game::Game;
 #[doc(hidden)]
@@ -48,6 +58,6 @@ pub use keyed::Numbering;
 pub use keyed::{KeyedGame, KeyedTree};
 pub use rejection::{Reason, Rejection};
 pub use solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
-pub use stream::Answers;
+pub use stream::{Answers, TaggedAnswers};
 pub use tls::Tls;
 pub use tree::{Edge, Slot, Tree};

@@ -7,16 +7,13 @@ use std::{
     process::Command,
 };
 
-use futures_util::future::join_all;
+use futures_util::{StreamExt, future::join_all};
 use serde_json::Value;
-use tokio::sync::mpsc;
-use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Code, transport::Channel};
-use treecolor_client::Client;
-use treecolor_proto::v1::{SolveRequest, solver_service_client::SolverServiceClient};
+use treecolor_proto::v1::{self, SolveRequest, solver_service_client::SolverServiceClient};
 
 use crate::{
-    fixtures::{Credentials, assert_numbered, numbered},
+    fixtures::Credentials,
     support::{EXAMPLE, Run, process::Process, run, treecolor},
 };
 
@@ -182,15 +179,27 @@ async fn a_signal_ends_streams_with_unavailable_and_the_process_with_0() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_thousand_streams_at_once_all_get_right_answers() {
     let server = Process::serve(&["--metrics-listen", "127.0.0.1:0"]);
-    let clients = join_all((0..10).map(|_| Client::connect(&server.address))).await;
-    let streams = clients.iter().cycle().take(1000).map(|client| async {
-        let (games, input) = mpsc::channel(20);
-        let mut answers = client.as_ref().unwrap().solve_stream(ReceiverStream::new(input));
-        (0..20).for_each(|index| games.try_send(numbered(index)).unwrap());
-        for index in 0..20 {
-            assert_numbered(answers.next().await, index);
+    let endpoint = Channel::from_shared(format!("http://{}", server.address)).unwrap();
+    let channels = join_all((0..10).map(|_| endpoint.connect())).await;
+    // A complete tree opened at its last leaf leaves all the rest to the second player.
+    let game = |nodes: i32| {
+        let form = v1::tree::Form::LevelOrder(v1::LevelOrder { values: (1..=nodes).collect() });
+        SolveRequest {
+            tree: Some(v1::Tree { form: Some(form) }),
+            x: Some(nodes),
+            ..Default::default()
         }
-        (games, answers)
+    };
+    let streams = channels.iter().cycle().take(1000).map(|channel| async move {
+        let games = tokio_stream::iter((1..=20).map(game)).chain(tokio_stream::pending());
+        let mut client = SolverServiceClient::new(channel.as_ref().unwrap().clone());
+        let mut answers = client.solve(games).await.unwrap().into_inner();
+        for second in 0..20 {
+            let result = answers.message().await.unwrap().unwrap().result;
+            let Some(v1::solve_response::Result::Solution(solution)) = result else { panic!() };
+            assert_eq!(solution.score.unwrap().second(), second);
+        }
+        answers
     });
     let _still_open = join_all(streams).await;
     assert!(scrape(&server).contains("treecolor_open_streams 1000"), "{}", scrape(&server));

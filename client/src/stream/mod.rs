@@ -1,14 +1,7 @@
-//! One logical stream, spread over replicas and merged back in order.
-//!
-//! The [`window`] holds each game from when it is taken in until its answer is taken out. The
-//! [`dispatch`]er deals the unsent ones to [`lane`]s, one for each replica, and takes back those of
-//! a [`call`] that breaks. All this runs when the caller polls; only the calls are tasks.
+//! Streams of games. They take games in only while their [`window`] has room, and hand them to the
+//! engine in batches.
 
-mod call;
-mod discovery;
-mod dispatch;
-mod fault;
-mod lane;
+mod pacing;
 mod window;
 
 use std::{
@@ -19,15 +12,18 @@ use std::{
     task::{Context, Poll, ready},
 };
 
-use tokio::{
-    task::coop,
-    time::{Instant, Sleep, sleep_until},
-};
+use tokio::task::coop;
 use tokio_stream::Stream;
 
-pub(crate) use self::call::reach_any;
-use self::{dispatch::Dispatcher, window::Window};
-use crate::{Answer, Game, fleet::Fleet};
+use self::window::Window;
+use crate::{
+    Answer, Game,
+    caller::{Caller, Shared},
+};
+
+/// A batch is small enough that the wire is soon at work, and large enough to share a write.
+const BATCH_GAMES: usize = 256;
+const BATCH_BYTES: usize = 256 << 10;
 
 /// The answers to a stream of games: exactly one for each game, in order.
 ///
@@ -36,88 +32,135 @@ use crate::{Answer, Game, fleet::Fleet};
 /// an error at once, until a server is back; so an error that is no rejection names a game that
 /// went unanswered. Dropping this cancels all that is in flight.
 #[must_use = "nothing is sent until answers are asked for"]
-pub struct Answers<S> {
-    /// `None` once it has ended.
-    games: Option<Pin<Box<S>>>,
-    window: Window,
-    dispatcher: Dispatcher,
-    alarm: Option<Pin<Box<Sleep>>>,
-}
+pub struct Answers<S>(Pipeline<S, ()>);
+
+/// As [`Answers`], but each answer comes with the value that its game came with. It is made by
+/// [`Client::solve_tagged`](crate::Client::solve_tagged).
+#[must_use = "nothing is sent until answers are asked for"]
+pub struct TaggedAnswers<S, T>(Pipeline<S, T>);
 
 impl<S: Stream<Item = Game>> Answers<S> {
-    pub(crate) fn new(fleet: Arc<Fleet>, games: S) -> Self {
-        let window = Window::new(&fleet.settings);
-        Self {
-            games: Some(Box::pin(games)),
-            window,
-            dispatcher: Dispatcher::new(fleet),
-            alarm: None,
-        }
+    pub(crate) fn new(shared: Arc<Shared>, games: S) -> Self {
+        Self(Pipeline::new(shared, games))
     }
 
     /// The next answer, or `None` when every game has had its own. It is safe to cancel.
     pub async fn next(&mut self) -> Option<Answer> {
         poll_fn(|cx| Pin::new(&mut *self).poll_next(cx)).await
     }
+}
 
-    /// Takes in a batch of games. Returns whether more may be ready.
-    fn take_games(&mut self, cx: &mut Context<'_>) -> bool {
-        /// Few enough that the wire is soon at work, many enough to share a write.
-        const BATCH: usize = 256;
-        for _ in 0..BATCH {
-            let Some(games) = self.games.as_mut().filter(|_| self.window.has_room()) else {
-                return false;
-            };
-            match games.as_mut().poll_next(cx) {
-                Poll::Ready(Some(game)) => self.window.push(game),
-                Poll::Ready(None) => self.games = None,
-                Poll::Pending => return false,
-            }
-        }
-        true
+impl<S: Stream<Item = (T, Game)>, T> TaggedAnswers<S, T> {
+    pub(crate) fn new(shared: Arc<Shared>, games: S) -> Self {
+        Self(Pipeline::new(shared, games))
     }
 
-    /// Returns whether that time has come already.
-    fn wake_at(&mut self, time: Instant, cx: &mut Context<'_>) -> bool {
-        let alarm = self.alarm.get_or_insert_with(|| Box::pin(sleep_until(time)));
-        if alarm.deadline() != time {
-            alarm.as_mut().reset(time);
-        }
-        alarm.as_mut().poll(cx).is_ready()
+    /// The next value and its game's answer, or `None` when every game has had its own. It is safe
+    /// to cancel.
+    pub async fn next(&mut self) -> Option<(T, Answer)> {
+        poll_fn(|cx| Pin::new(&mut *self).poll_next(cx)).await
     }
 }
 
 impl<S: Stream<Item = Game>> Stream for Answers<S> {
     type Item = Answer;
 
-    fn poll_next(self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Answer>> {
-        let this = self.get_mut();
-        if !this.window.is_due_a_refill()
-            && let Some(answer) = this.window.pop()
-        {
-            return Poll::Ready(Some(answer));
-        }
-        loop {
-            // Answers may be ready without end, and the calls need their turn on this thread.
-            ready!(coop::poll_proceed(cx)).made_progress();
-            let has_more = this.take_games(cx);
-            let due = this.dispatcher.advance(&mut this.window, cx);
-            if let Some(answer) = this.window.pop() {
-                return Poll::Ready(Some(answer));
-            }
-            if this.games.is_none() && this.window.is_empty() {
-                this.dispatcher.hang_up();
-                return Poll::Ready(None);
-            }
-            if !has_more && !due.is_some_and(|time| this.wake_at(time, cx)) {
-                return Poll::Pending;
-            }
-        }
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Answer>> {
+        self.0.poll_next(cx, |game| ((), game)).map(|next| next.map(|((), answer)| answer))
+    }
+}
+
+impl<S: Stream<Item = (T, Game)>, T> Stream for TaggedAnswers<S, T> {
+    type Item = (T, Answer);
+
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<(T, Answer)>> {
+        self.0.poll_next(cx, |tagged| tagged)
     }
 }
 
 impl<S> fmt::Debug for Answers<S> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Answers").finish_non_exhaustive()
+    }
+}
+
+impl<S, T> fmt::Debug for TaggedAnswers<S, T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("TaggedAnswers").finish_non_exhaustive()
+    }
+}
+
+/// Takes games with tags of type `T` from the input `S`, and gives their answers.
+struct Pipeline<S, T> {
+    /// `None` once it has ended.
+    input: Option<Pin<Box<S>>>,
+    window: Window<T>,
+    caller: Caller,
+}
+
+/// The input is boxed, and no tag is ever pinned.
+impl<S, T> Unpin for Pipeline<S, T> {}
+
+impl<S: Stream, T> Pipeline<S, T> {
+    fn new(shared: Arc<Shared>, input: S) -> Self {
+        let window = Window::new(&shared.settings);
+        Self { input: Some(Box::pin(input)), window, caller: Caller::new(shared) }
+    }
+
+    fn poll_next(
+        &mut self,
+        cx: &mut Context<'_>,
+        split: impl Fn(S::Item) -> (T, Game),
+    ) -> Poll<Option<(T, Answer)>> {
+        if !self.window.is_due_a_refill()
+            && let Some(answer) = self.window.pop()
+        {
+            return Poll::Ready(Some(answer));
+        }
+        // Answers may be ready without end, and the driver needs its turn on this thread.
+        ready!(coop::poll_proceed(cx)).made_progress();
+        let has_more = self.take_batch(cx, split);
+        while let Poll::Ready(results) = self.caller.poll_results(cx) {
+            self.window.settle(results);
+        }
+        if let Some(answer) = self.window.pop() {
+            return Poll::Ready(Some(answer));
+        }
+        if self.input.is_none() && self.window.is_empty() {
+            return Poll::Ready(None);
+        }
+        if has_more {
+            // The driver gets to send this batch before the next is made.
+            cx.waker().wake_by_ref();
+        }
+        Poll::Pending
+    }
+
+    /// Takes in a batch of games and submits it. Returns whether more may be ready.
+    fn take_batch(&mut self, cx: &mut Context<'_>, split: impl Fn(S::Item) -> (T, Game)) -> bool {
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        let has_more = loop {
+            let Some(input) = self.input.as_mut().filter(|_| self.window.has_room()) else {
+                break false;
+            };
+            if batch.len() >= BATCH_GAMES || bytes >= BATCH_BYTES {
+                break true;
+            }
+            match input.as_mut().poll_next(cx) {
+                Poll::Ready(Some(item)) => {
+                    let (tag, game) = split(item);
+                    let (id, game) = self.caller.encode(game);
+                    bytes += self.window.push(tag, id, &game);
+                    batch.push(game);
+                }
+                Poll::Ready(None) => self.input = None,
+                Poll::Pending => break false,
+            }
+        };
+        self.window.refilled();
+        if !batch.is_empty() {
+            self.caller.submit(batch, self.input.is_none());
+        }
+        has_more
     }
 }

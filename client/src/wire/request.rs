@@ -1,7 +1,6 @@
-//! Encoding games.
+//! Joining a game's tree, which is already encoded, to its other fields.
 //!
-//! A tree is already encoded when its game is sent. Protobuf takes fields in any order, so the
-//! game's other fields are added to the tree's buffer, and a large tree is not copied.
+//! Protobuf takes fields in any order, so the tree simply follows the rest.
 
 use std::sync::Arc;
 
@@ -11,47 +10,85 @@ use treecolor_proto::v1;
 
 use crate::{Error, Game, Reason, Rejection, tree::EncodedTree};
 
-/// Encodes requests. Small ones share blocks of memory, because thousands are in flight at once,
-/// and allocating each by itself would be slower.
+/// A request of more bytes keeps its tree where it is, instead of copying it.
+const MAX_COPIED: usize = 4 << 10;
+const MAX_BLOCK: usize = 32 << 10;
+
+/// An encoded request. Cloning it copies no bytes.
+#[derive(Clone, Debug)]
+pub(crate) struct Request {
+    /// The whole request, or all of it but the tree.
+    start: Bytes,
+    /// A large tree stays in the caller's own `Tree`, all the way to the socket.
+    tree: Option<Arc<EncodedTree>>,
+}
+
+impl Request {
+    pub(crate) fn len(&self) -> usize {
+        self.start.len() + self.tree.as_ref().map_or(0, |tree| tree.len())
+    }
+
+    /// The request's bytes, in two parts of which the second may be empty.
+    pub(crate) fn parts(&self) -> [&[u8]; 2] {
+        [&self.start, self.tree.as_ref().map_or(&[], |tree| tree)]
+    }
+
+    /// The second of the [parts](Self::parts), without a copy.
+    pub(crate) fn into_second_part(self) -> Bytes {
+        struct Shared(Arc<EncodedTree>);
+        impl AsRef<[u8]> for Shared {
+            fn as_ref(&self) -> &[u8] {
+                &self.0
+            }
+        }
+        self.tree.map(|tree| Bytes::from_owner(Shared(tree))).unwrap_or_default()
+    }
+}
+
+#[cfg(test)]
+impl From<Bytes> for Request {
+    fn from(start: Bytes) -> Self {
+        Self { start, tree: None }
+    }
+}
+
+/// Encodes the games of one caller. Small requests share blocks of memory: thousands are in flight
+/// at once, and an allocation for each would defeat the allocator's caches.
 #[derive(Debug, Default)]
 pub(crate) struct Encoder {
     block: BytesMut,
+    /// Blocks grow, so that a caller with a single game allocates no more than it needs.
+    block_size: usize,
 }
 
 impl Encoder {
-    /// A game's id, and its encoded request.
-    pub(crate) fn encode(
-        &mut self,
-        Game { tree, request }: Game,
-    ) -> (String, Result<Bytes, Error>) {
-        let encoded =
-            tree.0.map_err(|rejection| *rejection).and_then(|tree| self.join(tree, &request));
-        (request.id, encoded.map_err(Error::from))
+    /// A game's id, and its request.
+    pub(crate) fn encode(&mut self, game: Game) -> (String, Result<Request, Error>) {
+        let tree = game.tree.0.map_err(|rejection| *rejection);
+        let request = tree.and_then(|tree| self.join(tree, &game.request));
+        (game.request.id, request.map_err(Error::from))
     }
 
     fn join(
         &mut self,
         tree: Arc<EncodedTree>,
-        rest: &v1::SolveRequest,
-    ) -> Result<Bytes, Rejection> {
-        const BLOCK: usize = 32 << 10;
-        let length = tree.len() + rest.encoded_len();
-        if length <= BLOCK / 8 {
-            if self.block.capacity() < length {
-                self.block = BytesMut::with_capacity(BLOCK);
-            }
-            rest.encode_raw(&mut self.block);
-            self.block.extend_from_slice(&tree);
-            Ok(self.block.split().freeze())
-        } else if u32::try_from(length).is_ok() {
-            let mut bytes = Arc::unwrap_or_clone(tree);
-            bytes.reserve_exact(length - bytes.len());
-            rest.encode_raw(&mut bytes);
-            Ok(bytes.into())
-        } else {
+        fields: &v1::SolveRequest,
+    ) -> Result<Request, Rejection> {
+        let length = tree.len() + fields.encoded_len();
+        if u32::try_from(length).is_err() {
             let message = format!("the game takes {length} bytes, more than gRPC can carry");
-            Err(Rejection::of_tree(Reason::TooLarge, message))
+            return Err(Rejection::of_tree(Reason::TooLarge, message));
         }
+        if length > MAX_COPIED {
+            return Ok(Request { start: fields.encode_to_vec().into(), tree: Some(tree) });
+        }
+        if self.block.capacity() < length {
+            self.block_size = (4 * self.block_size).clamp(length, MAX_BLOCK);
+            self.block = BytesMut::with_capacity(self.block_size);
+        }
+        fields.encode_raw(&mut self.block);
+        self.block.extend_from_slice(&tree);
+        Ok(Request { start: self.block.split().freeze(), tree: None })
     }
 }
 
@@ -76,7 +113,10 @@ mod tests {
                 let (id, bytes) = Encoder::default().encode(Game::new(tree, 0).id("a"));
                 let tree = Some(v1::Tree { form: Some(form) });
                 let expected = v1::SolveRequest { id, tree, x: Some(0), ..Default::default() };
-                assert_eq!(v1::SolveRequest::decode(bytes.unwrap()).unwrap(), expected);
+                assert_eq!(
+                    v1::SolveRequest::decode(&*bytes.unwrap().parts().concat()).unwrap(),
+                    expected
+                );
             }
         }
     }

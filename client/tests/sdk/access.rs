@@ -1,12 +1,19 @@
 //! Tokens and TLS. Retries are endless here, so a refusal that was retried would hang its test.
 
-use std::{fs, time::Duration};
+use std::{
+    fs, io,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+    time::Duration,
+};
 
 use treecolor_client::{Builder, Client, ErrorKind, Tls};
 use treecolor_server::Tokens;
 
 use crate::{
-    fixtures::{Credentials, complete},
+    fixtures::{Credentials, assert_numbered, complete, numbered},
     replica::Replica,
 };
 
@@ -81,4 +88,59 @@ fn unusable_settings_fail_before_any_connection_and_secrets_never_show() {
     }
     let secretive = builder().token("hunter2");
     assert!(!format!("{secretive:?} {:?}", secretive.clone().connect_lazy()).contains("hunter2"));
+}
+
+/// A client whose token source gives these tokens in turn, and the last for ever. Also returns how
+/// often it has been asked.
+fn with_tokens(server: &Replica, tokens: &'static [&str]) -> (Builder, Arc<AtomicUsize>) {
+    let asked = Arc::new(AtomicUsize::new(0));
+    let count = asked.clone();
+    let builder = server.builder().token_source(move || {
+        let token = tokens[count.fetch_add(1, Relaxed).min(tokens.len() - 1)];
+        async move {
+            assert_ne!(token, "panic");
+            if token == "error" { Err(io::Error::other("no vault")) } else { Ok(token.to_owned()) }
+        }
+    });
+    (builder, asked)
+}
+
+fn server_with_token(token: &str) -> Replica {
+    let tokens = Tokens::load(&Credentials::new().write("tokens", token)).unwrap();
+    Replica::started(|config| config.tokens = Some(tokens))
+}
+
+#[tokio::test]
+async fn a_token_source_is_asked_for_each_call_and_again_after_a_refusal() {
+    let server = server_with_token("good");
+    // The first token is the probe's, and the second is for the call that carries the games.
+    for (tokens, times) in
+        [(&["good"][..], 2), (&["old", "good"], 3), (&["good", "old", "good"], 5)]
+    {
+        let (builder, asked) = with_tokens(&server, tokens);
+        let client = builder.retry_for(Duration::ZERO).connect().await.unwrap();
+        let mut answers = client.solve_all((0..1000).map(numbered));
+        for index in 0..1000 {
+            assert_numbered(answers.next().await, index);
+        }
+        assert_eq!(asked.load(Relaxed), times, "{tokens:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_token_source_that_gives_nothing_better_is_refused() {
+    let server = server_with_token("good");
+    assert_refused(with_tokens(&server, &["old"]).0, "token").await;
+    assert_refused(with_tokens(&server, &["a", "b", "c", "d", "e"]).0, "token").await;
+    let error = with_tokens(&server, &["two words"]).0.connect().await.unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidSetting);
+}
+
+#[tokio::test]
+async fn a_token_source_that_fails_is_tried_again() {
+    let server = server_with_token("good");
+    let error = with_tokens(&server, &["error"]).0.connect().await.unwrap_err();
+    assert!(error.to_string().contains("the token source failed: no vault"), "{error}");
+    let (builder, _) = with_tokens(&server, &["error", "panic", "good", "panic", "good"]);
+    builder.connect_lazy().unwrap().solve(complete(3)).await.unwrap();
 }

@@ -155,7 +155,7 @@ async fn giving_up_names_each_unanswered_game_and_the_stream_recovers_later() {
 }
 
 #[tokio::test]
-async fn a_consumer_that_stalls_through_an_outage_loses_nothing() {
+async fn a_program_that_stalls_through_an_outage_loses_nothing() {
     let mut server = Replica::started(|_| {});
     let client = server.builder().retry_for(Duration::from_secs(1)).connect().await.unwrap();
     let (games, input) = mpsc::channel(1000);
@@ -164,7 +164,8 @@ async fn a_consumer_that_stalls_through_an_outage_loses_nothing() {
     (0..1000).for_each(|index| games.try_send(numbered(index)).unwrap());
     tokio::time::timeout(Duration::from_millis(10), answers.next()).await.unwrap_err();
 
-    sleep(Duration::from_millis(1200)).await;
+    // The whole runtime stands still, for longer than the client was to retry.
+    std::thread::sleep(Duration::from_millis(1200));
     server.start();
     for index in 0..1000 {
         assert_numbered(answers.next().await, index);
@@ -206,9 +207,9 @@ async fn answers_that_have_come_do_not_expire_while_the_consumer_is_away() {
 #[tokio::test]
 async fn an_overloaded_server_is_tried_again() {
     let server = Replica::started(|config| config.max_streams = 1);
-    let client = server.builder().connect_lazy().unwrap();
-    let mut holder = client.solve_all((0..).map(numbered));
+    let mut holder = server.builder().connect_lazy().unwrap().solve_all((0..).map(numbered));
     holder.next().await;
+    let client = server.builder().connect_lazy().unwrap();
     let (solution, ()) = tokio::join!(client.solve(complete(3)), async {
         sleep(BRIEFLY).await;
         drop(holder);

@@ -1,0 +1,143 @@
+//! The task that runs an engine. It does what the engine says, and decides nothing.
+//!
+//! Callers send it [`Command`]s. Each lookup, connection and call is a task of its own, which
+//! reports back on a second channel. All that has come in goes to the engine in one step, so the
+//! busier a client is, the more games share each wake-up and each write.
+
+mod tasks;
+
+use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
+
+use rustc_hash::FxHashMap;
+use tokio::{
+    sync::{
+        mpsc::{self, UnboundedReceiver, UnboundedSender},
+        oneshot,
+    },
+    task::yield_now,
+    time::{Instant, sleep},
+};
+
+use self::tasks::Tasks;
+use crate::{
+    Error,
+    engine::{Action, CallerId, Engine, Event, Settled, Submission},
+    transport::Transport,
+};
+
+/// Where a caller's results go.
+pub(crate) type Recipient = UnboundedSender<Vec<Settled>>;
+
+#[derive(Debug)]
+pub(crate) enum Command {
+    /// A caller's first submission brings its recipient.
+    Submit {
+        caller: CallerId,
+        recipient: Option<Recipient>,
+        games: Vec<Submission>,
+        is_last: bool,
+    },
+    Cancel {
+        caller: CallerId,
+    },
+    /// Asks whether any replica accepts calls.
+    Reach(oneshot::Sender<Result<(), Error>>),
+}
+
+/// Starts a driver on the current runtime. It ends when the last clone of the sender is dropped.
+pub(crate) fn start(transport: Arc<Transport>, retry_for: Duration) -> UnboundedSender<Command> {
+    let (sender, commands) = mpsc::unbounded_channel();
+    let driver = Driver {
+        engine: Engine::new(retry_for, Instant::now().into_std(), fastrand::u64(..)),
+        tasks: Tasks::new(transport),
+        recipients: FxHashMap::default(),
+        reaching: None,
+    };
+    tokio::spawn(driver.run(commands));
+    sender
+}
+
+struct Driver {
+    engine: Engine,
+    tasks: Tasks,
+    recipients: FxHashMap<CallerId, Recipient>,
+    reaching: Option<oneshot::Sender<Result<(), Error>>>,
+}
+
+impl Driver {
+    async fn run(mut self, mut inbox: UnboundedReceiver<Command>) {
+        let (mut commands, mut events, mut actions) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut timer, mut is_timer_set) = (pin!(sleep(Duration::ZERO)), false);
+        loop {
+            let is_wanted = poll_fn(|cx| {
+                let received = inbox.poll_recv_many(cx, &mut commands, usize::MAX);
+                self.tasks.poll_events(cx, &mut events);
+                let is_due = is_timer_set && timer.as_mut().poll(cx).is_ready();
+                is_timer_set &= !is_due;
+                match received {
+                    Poll::Pending if events.is_empty() && !is_due => Poll::Pending,
+                    _ => Poll::Ready(received != Poll::Ready(0)),
+                }
+            });
+            if !is_wanted.await {
+                return self.tasks.close().await;
+            }
+            // tokio runs a woken task next, so each of many callers would get a write of its own.
+            // Letting the others run first gathers their games.
+            if !commands.is_empty() && self.recipients.len() > 1 {
+                yield_now().await;
+                commands.extend(std::iter::from_fn(|| inbox.try_recv().ok()));
+            }
+            for command in commands.drain(..) {
+                events.push(self.event_of(command));
+            }
+
+            let next = self.engine.step(Instant::now().into_std(), events.drain(..), &mut actions);
+            actions.drain(..).for_each(|action| self.perform(action));
+            // A timer that fires early costs only an empty step, so it is never moved later.
+            if let Some(next) = next.map(Instant::from_std)
+                && (!is_timer_set || next < timer.deadline())
+            {
+                timer.as_mut().reset(next);
+                is_timer_set = true;
+            }
+        }
+    }
+
+    fn event_of(&mut self, command: Command) -> Event {
+        match command {
+            Command::Submit { caller, recipient, games, is_last } => {
+                self.recipients.extend(recipient.map(|recipient| (caller, recipient)));
+                Event::Submit { caller, games, is_last }
+            }
+            Command::Cancel { caller } => {
+                self.recipients.remove(&caller);
+                Event::Cancel { caller }
+            }
+            Command::Reach(reply) => {
+                self.reaching = Some(reply);
+                Event::Reach
+            }
+        }
+    }
+
+    fn perform(&mut self, action: Action) {
+        match action {
+            Action::Resolve => self.tasks.resolve(),
+            Action::Connect { connection, address } => self.tasks.connect(connection, address),
+            Action::Disconnect { connection } => self.tasks.disconnect(connection),
+            Action::Send { call, requests } => self.tasks.send(call, requests),
+            Action::Finish { call } => self.tasks.finish(call),
+            Action::Abort { call } => self.tasks.abort(call),
+            Action::Deliver { caller, results, is_last } => {
+                if let Some(recipient) = self.recipients.get(&caller) {
+                    _ = recipient.send(results);
+                }
+                if is_last {
+                    self.recipients.remove(&caller);
+                }
+            }
+            Action::Reached(result) => _ = self.reaching.take().map(|reply| reply.send(result)),
+        }
+    }
+}

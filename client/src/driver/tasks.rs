@@ -1,0 +1,154 @@
+//! The tasks that do a driver's I/O. Dropping [`Tasks`] ends them all.
+
+use std::{
+    panic::AssertUnwindSafe,
+    sync::{Arc, OnceLock},
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use futures_util::FutureExt;
+use rustc_hash::FxHashMap;
+use tokio::{
+    sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
+    task::{AbortHandle, JoinSet},
+    time::timeout,
+};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tokio_util::task::AbortOnDropHandle;
+
+use crate::{
+    engine::{Address, Attempt, CallId, Event},
+    failure::{Failure, FailureKind},
+    transport::{Connection, Transport},
+    wire::request::Request,
+};
+
+/// How long the calls of a client that has been dropped get to end in good order.
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub(super) struct Tasks {
+    transport: Arc<Transport>,
+    report: UnboundedSender<Event>,
+    events: UnboundedReceiver<Event>,
+    lookup: Option<AbortOnDropHandle<()>>,
+    connections: FxHashMap<Attempt, RunningConnection>,
+    calls: FxHashMap<CallId, RunningCall>,
+    /// The tasks of the calls, including those that are finishing.
+    call_tasks: JoinSet<()>,
+}
+
+struct RunningConnection {
+    /// Set before the engine hears that it is connected.
+    handle: Arc<OnceLock<Connection>>,
+    _task: AbortOnDropHandle<()>,
+}
+
+struct RunningCall {
+    /// Dropping this ends the call's input.
+    requests: UnboundedSender<Vec<Request>>,
+    task: AbortHandle,
+}
+
+impl Tasks {
+    pub(super) fn new(transport: Arc<Transport>) -> Self {
+        let (report, events) = mpsc::unbounded_channel();
+        Self {
+            transport,
+            report,
+            events,
+            lookup: None,
+            connections: FxHashMap::default(),
+            calls: FxHashMap::default(),
+            call_tasks: JoinSet::new(),
+        }
+    }
+
+    /// Adds what the tasks have reported to `events`.
+    pub(super) fn poll_events(&mut self, cx: &mut Context<'_>, events: &mut Vec<Event>) {
+        let _: Poll<usize> = self.events.poll_recv_many(cx, events, usize::MAX);
+    }
+
+    pub(super) fn resolve(&mut self) {
+        let (transport, report) = (self.transport.clone(), self.report.clone());
+        let lookup = async move { _ = report.send(Event::Resolved(transport.resolve().await)) };
+        self.lookup = Some(AbortOnDropHandle::new(tokio::spawn(lookup)));
+    }
+
+    pub(super) fn connect(&mut self, id: Attempt, address: Address) {
+        let (transport, report) = (self.transport.clone(), self.report.clone());
+        let handle = Arc::new(OnceLock::new());
+        let slot = handle.clone();
+        let task = tokio::spawn(async move {
+            let failure = without_panic(async {
+                match transport.connect(&address).await {
+                    Ok((connection, task)) => {
+                        _ = slot.set(connection);
+                        _ = report.send(Event::Connected { connection: id });
+                        task.await
+                            .unwrap_or_else(|cause| Failure::new(FailureKind::Unavailable, cause))
+                    }
+                    Err(failure) => failure,
+                }
+            });
+            _ = report.send(Event::Disconnected { connection: id, failure: failure.await });
+        });
+        self.connections
+            .insert(id, RunningConnection { handle, _task: AbortOnDropHandle::new(task) });
+    }
+
+    pub(super) fn disconnect(&mut self, id: Attempt) {
+        self.connections.remove(&id);
+    }
+
+    pub(super) fn send(&mut self, id: CallId, requests: Vec<Request>) {
+        if !self.calls.contains_key(&id) {
+            self.open_call(id);
+        }
+        // If the call has ended, the engine is about to hear of it, and sends the games again.
+        _ = self.calls.get(&id).map(|call| call.requests.send(requests));
+    }
+
+    fn open_call(&mut self, call: CallId) {
+        let connection = self.connections.get(&call.connection).and_then(|it| it.handle.get());
+        let Some(connection) = connection.cloned() else { return };
+        let (transport, report) = (self.transport.clone(), self.report.clone());
+        let (requests, batches) = mpsc::unbounded_channel();
+        while self.call_tasks.try_join_next().is_some() {}
+        let task = self.call_tasks.spawn(async move {
+            let on_replies = |replies| _ = report.send(Event::Replies { call, replies });
+            let batches = UnboundedReceiverStream::new(batches);
+            let solving = transport.calls.solve(&connection, batches, on_replies);
+            // The engine listens to this only if it has not finished the call itself.
+            let early = || Failure::new(FailureKind::Broken, "the call ended early");
+            let failure = without_panic(solving.map(|result| result.err().unwrap_or_else(early)));
+            _ = report.send(Event::CallFailed { call, failure: failure.await });
+        });
+        self.calls.insert(call, RunningCall { requests, task });
+    }
+
+    pub(super) fn finish(&mut self, id: CallId) {
+        self.calls.remove(&id);
+    }
+
+    pub(super) fn abort(&mut self, id: CallId) {
+        if let Some(call) = self.calls.remove(&id) {
+            call.task.abort();
+        }
+    }
+
+    /// Ends the input of each call, so that the server does not count it as cancelled.
+    pub(super) async fn close(mut self) {
+        self.calls.clear();
+        let ended = async { while self.call_tasks.join_next().await.is_some() {} };
+        _ = timeout(CLOSE_TIMEOUT, ended).await;
+    }
+}
+
+/// A connector and a token source are the caller's code. If one panics, games must not wait for
+/// ever on a task that is gone.
+async fn without_panic(work: impl Future<Output = Failure>) -> Failure {
+    let panicked =
+        |_| Failure::new(FailureKind::NotStarted, "the connector or the token source panicked");
+    AssertUnwindSafe(work).catch_unwind().await.unwrap_or_else(panicked)
+}

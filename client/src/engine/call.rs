@@ -1,0 +1,107 @@
+//! The games in flight on one `Solve` call. The server answers them in order.
+
+use std::{
+    collections::VecDeque,
+    mem,
+    time::{Duration, Instant},
+};
+
+use super::{
+    event::CallId,
+    games::{GameId, Size},
+    speed::cost,
+};
+use crate::wire::request::Request;
+
+/// A server lets a call send about this much in one round trip, so a longer link needs more calls.
+const MAX_COST: usize = 1 << 20;
+
+#[derive(Debug)]
+pub(super) struct Call {
+    pub(super) id: CallId,
+    /// The size of all the games in flight. An idle call can take games of either size.
+    size: Size,
+    sent: VecDeque<Sent>,
+    cost: usize,
+    /// The requests of the newest games, until the end of the step.
+    outbox: Vec<Request>,
+    /// How many of the oldest games have been copied to another replica, or no longer need to be.
+    pub(super) hedged: usize,
+    /// When the call last got an answer or stopped being idle.
+    pub(super) progress_at: Instant,
+}
+
+#[derive(Debug)]
+pub(super) struct Sent {
+    pub(super) game: GameId,
+    pub(super) bytes: usize,
+    pub(super) at: Instant,
+}
+
+impl Call {
+    pub(super) fn new(id: CallId, now: Instant) -> Self {
+        Self {
+            id,
+            size: Size::Small,
+            sent: VecDeque::new(),
+            cost: 0,
+            outbox: Vec::new(),
+            hedged: 0,
+            progress_at: now,
+        }
+    }
+
+    /// The games in flight, the oldest first.
+    pub(super) fn sent(&self) -> &VecDeque<Sent> {
+        &self.sent
+    }
+
+    pub(super) fn size(&self) -> Size {
+        self.size
+    }
+
+    pub(super) fn cost(&self) -> usize {
+        self.cost
+    }
+
+    pub(super) fn is_idle(&self) -> bool {
+        self.sent.is_empty()
+    }
+
+    pub(super) fn carries(&self, size: Size) -> bool {
+        !self.is_idle() && self.size == size
+    }
+
+    /// Whether a game of so many bytes may join it. A huge game has a call to itself.
+    pub(super) fn has_room_for(&self, bytes: usize) -> bool {
+        self.is_idle() || (self.size == Size::of(bytes) && self.cost + cost(bytes) <= MAX_COST)
+    }
+
+    /// How long the call has had games in flight without an answer.
+    pub(super) fn silence(&self, now: Instant) -> Duration {
+        if self.is_idle() { Duration::ZERO } else { now - self.progress_at }
+    }
+
+    pub(super) fn push(&mut self, game: GameId, request: Request, now: Instant) {
+        let bytes = request.len();
+        if self.is_idle() {
+            (self.size, self.progress_at) = (Size::of(bytes), now);
+        }
+        self.sent.push_back(Sent { game, bytes, at: now });
+        self.cost += cost(bytes);
+        self.outbox.push(request);
+    }
+
+    /// Takes the oldest game, which has just been answered.
+    pub(super) fn pop(&mut self, now: Instant) -> Option<Sent> {
+        let sent = self.sent.pop_front()?;
+        self.cost -= cost(sent.bytes);
+        self.hedged = self.hedged.saturating_sub(1);
+        self.progress_at = now;
+        Some(sent)
+    }
+
+    pub(super) fn take_outbox(&mut self) -> Vec<Request> {
+        mem::take(&mut self.outbox)
+    }
+}

@@ -1,0 +1,198 @@
+//! One connection to a replica, and the calls on it.
+
+use std::time::{Duration, Instant};
+
+use super::{
+    call::Call,
+    event::{Action, Address, Attempt, CallId},
+    games::{GameId, Size, Unanswered},
+    speed::{Speed, cost},
+};
+
+/// The most calls that carry games of one size.
+const MAX_CALLS: usize = 16;
+
+/// A call that has carried no game for this long is finished, to free its place on the server.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// After a server has turned an extra call away, no more are opened for this long.
+const OVERLOAD_PAUSE: Duration = Duration::from_secs(1);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It becomes [`Role::Shared`] when the replica answers the probe.
+    Probing,
+    /// It carries the games of all callers. Each replica has at most one such connection.
+    Shared,
+    /// It carries one group of games that are suspected of breaking connections.
+    Isolating,
+    /// It gets no more games, and is closed when its calls have ended.
+    Retired,
+}
+
+#[derive(Debug)]
+pub(super) struct Connection {
+    pub(super) id: Attempt,
+    pub(super) address: Address,
+    pub(super) role: Role,
+    /// When it was last chosen for games, by the engine's count of such choices.
+    pub(super) last_turn: u64,
+    /// When any of its calls last got an answer.
+    pub(super) answered_at: Instant,
+    calls: Vec<Call>,
+    calls_opened: u64,
+    games_sent: u64,
+    no_new_calls_until: Instant,
+    speeds: [Speed; 2],
+}
+
+impl Connection {
+    pub(super) fn new(id: Attempt, address: Address, role: Role, now: Instant) -> Self {
+        Self {
+            id,
+            address,
+            role,
+            last_turn: 0,
+            answered_at: now,
+            calls: Vec::new(),
+            calls_opened: 0,
+            games_sent: 0,
+            no_new_calls_until: now,
+            speeds: [Speed::new(now), Speed::new(now)],
+        }
+    }
+
+    pub(super) fn calls(&self) -> &[Call] {
+        &self.calls
+    }
+
+    pub(super) fn call(&mut self, id: CallId) -> Option<&mut Call> {
+        self.calls.iter_mut().find(|call| call.id == id)
+    }
+
+    /// How many games it has ever carried.
+    pub(super) fn games_sent(&self) -> u64 {
+        self.games_sent
+    }
+
+    pub(super) fn speed(&self, size: Size) -> &Speed {
+        &self.speeds[size as usize]
+    }
+
+    /// How long a game of so many bytes would take if it were sent now. A connection that keeps
+    /// its games waiting is taken to be at least as slow as that, whatever it did before.
+    pub(super) fn expected_time(&self, bytes: usize, now: Instant) -> Duration {
+        let size = Size::of(bytes);
+        let speed = self.speed(size);
+        // A large game that takes long says nothing about small ones.
+        let telling = self.calls.iter().filter(|call| size == Size::Large || call.size() == size);
+        let silence = telling.map(|call| call.silence(now)).max().unwrap_or_default();
+        speed.time_for(speed.in_flight() + cost(bytes)).max(silence)
+    }
+
+    /// How much more cost of this size should be in flight.
+    pub(super) fn free_window(&self, size: Size) -> usize {
+        let speed = self.speed(size);
+        let window = match size {
+            Size::Small => speed.short_queue_window(),
+            // Large games travel side by side, so they form no queue.
+            Size::Large => speed.earned_window(),
+        };
+        window.saturating_sub(speed.in_flight())
+    }
+
+    /// Whether a call has room for a game of so many bytes, or one more may be opened.
+    pub(super) fn has_call_for(&self, bytes: usize, now: Instant) -> bool {
+        let busy = self.calls.iter().filter(|call| call.carries(Size::of(bytes))).count();
+        let may_open = now >= self.no_new_calls_until || self.calls.is_empty();
+        let is_usable =
+            |call: &Call| call.has_room_for(bytes) && (!call.is_idle() || busy < MAX_CALLS);
+        (may_open && busy < MAX_CALLS) || self.calls.iter().any(is_usable)
+    }
+
+    /// The call for a game of so many bytes, which is opened if none has room. Calls that are
+    /// already busy come first, so that calls which are not needed fall idle.
+    pub(super) fn call_for(&mut self, bytes: usize, now: Instant) -> usize {
+        let usable = self.calls.iter().enumerate().filter(|(_, call)| call.has_room_for(bytes));
+        usable.min_by_key(|(_, call)| call.is_idle()).map(|(at, _)| at).unwrap_or_else(|| {
+            self.calls_opened += 1;
+            let id = CallId { connection: self.id, number: self.calls_opened };
+            self.calls.push(Call::new(id, now));
+            self.calls.len() - 1
+        })
+    }
+
+    /// Sends a game on the call at this place among [`Self::calls`].
+    pub(super) fn send(&mut self, call: usize, id: GameId, game: &mut Unanswered, now: Instant) {
+        let call = &mut self.calls[call];
+        game.copies += 1;
+        call.push(id, game.request.clone(), now);
+        self.speeds[call.size() as usize].sent(cost(game.request.len()), now);
+        self.games_sent += 1;
+    }
+
+    /// Takes the `count` oldest games of a call, which have been answered, and shows each to `each`.
+    pub(super) fn take_answered(
+        &mut self,
+        id: CallId,
+        count: usize,
+        now: Instant,
+        mut each: impl FnMut(GameId),
+    ) {
+        let Some(call) = self.calls.iter_mut().find(|call| call.id == id) else { return };
+        let (cost_before, mut last_sent_at) = (call.cost(), None);
+        for sent in std::iter::from_fn(|| call.pop(now)).take(count) {
+            each(sent.game);
+            last_sent_at = Some(sent.at);
+        }
+        if let Some(sent_at) = last_sent_at {
+            self.speeds[call.size() as usize].answered(
+                cost_before - call.cost(),
+                now - sent_at,
+                now,
+            );
+            self.answered_at = now;
+        }
+    }
+
+    /// Takes out a call that has failed or is to be aborted.
+    pub(super) fn remove_call(&mut self, id: CallId, now: Instant) -> Option<Call> {
+        let call = self.calls.remove(self.calls.iter().position(|call| call.id == id)?);
+        self.speeds[call.size() as usize].dropped(call.cost(), call.silence(now), now);
+        Some(call)
+    }
+
+    pub(super) fn pause_new_calls(&mut self, now: Instant) {
+        self.no_new_calls_until = now + OVERLOAD_PAUSE;
+    }
+
+    pub(super) fn forget_stale_speeds(&mut self, now: Instant) {
+        self.speeds.iter_mut().for_each(|speed| speed.forget_if_stale(now));
+    }
+
+    /// The client itself was not running until now, so no silence so far is the replica's fault.
+    pub(super) fn excuse_silence(&mut self, now: Instant) {
+        for call in self.calls.iter_mut().filter(|call| !call.is_idle()) {
+            call.progress_at = now;
+        }
+    }
+
+    /// Sends the requests of this step, and finishes the calls that are no longer needed.
+    pub(super) fn flush(&mut self, now: Instant, actions: &mut Vec<Action>) {
+        self.calls.retain_mut(|call| {
+            let requests = call.take_outbox();
+            if !requests.is_empty() {
+                actions.push(Action::Send { call: call.id, requests });
+            }
+            let is_kept = !call.is_idle()
+                || (self.role == Role::Shared && now < call.progress_at + IDLE_TIMEOUT);
+            if !is_kept {
+                actions.push(Action::Finish { call: call.id });
+            }
+            is_kept
+        });
+        if self.role == Role::Isolating && self.games_sent > 0 && self.calls.is_empty() {
+            self.role = Role::Retired;
+        }
+    }
+}

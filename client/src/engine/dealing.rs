@@ -1,0 +1,93 @@
+//! Choosing a replica for each game.
+//!
+//! Replicas take turns, but only those that would answer about as soon as the fastest. If all of
+//! those are full the game waits, since one late answer holds up all the later ones of its stream.
+
+use std::time::Duration;
+
+use super::{
+    Engine,
+    connection::{Connection, Role},
+    games::Size,
+    speed::cost,
+};
+
+/// A replica counts as fast if it is expected to take at most twice the best time, plus this.
+const TOLERANCE: Duration = Duration::from_millis(5);
+
+/// The cost that goes to one replica before the choice is made again.
+const RUN: usize = 32 << 10;
+
+impl Engine {
+    pub(super) fn deal(&mut self) {
+        self.deal_small();
+        self.deal_large();
+    }
+
+    fn deal_small(&mut self) {
+        while let Some((_, bytes)) = self.games.peek(Size::Small)
+            && let Some((at, room)) = self.choose(bytes, true)
+        {
+            let connection = &mut self.connections[at];
+            let (call, mut dealt) = (connection.call_for(bytes, self.now), 0);
+            while dealt < room
+                && let Some((id, game)) = self.games.pop(Size::Small)
+            {
+                dealt += cost(game.request.len());
+                connection.send(call, id, game, self.now);
+            }
+            self.hedge_budget.earn(dealt);
+        }
+    }
+
+    fn deal_large(&mut self) {
+        let mut passed = 0;
+        while let Some((next, bytes)) = self.games.peek(Size::Large) {
+            // One caller's huge game can fill a window for long, and must not stop other callers.
+            let is_oldest = self.games.is_callers_oldest(next);
+            if let Some((at, _)) = self.choose(bytes, !is_oldest)
+                && let Some((id, game)) = self.games.pop(Size::Large)
+            {
+                let call = self.connections[at].call_for(bytes, self.now);
+                self.connections[at].send(call, id, game, self.now);
+                self.hedge_budget.earn(cost(bytes));
+            } else if !is_oldest && passed < self.games.waiting_callers(Size::Large) {
+                self.games.pass_turn(Size::Large);
+                passed += 1;
+            } else {
+                return;
+            }
+        }
+    }
+
+    /// The place of the connection that a game of so many bytes should go to, and the cost that
+    /// may go there with it.
+    fn choose(&mut self, bytes: usize, keeps_to_window: bool) -> Option<(usize, usize)> {
+        let (size, now) = (Size::of(bytes), self.now);
+        let limit = 2 * self.fastest(bytes, |_| true)?.1 + TOLERANCE;
+        let (at, connection) = (self.connections.iter_mut().enumerate())
+            .filter(|(_, it)| it.role == Role::Shared && it.has_call_for(bytes, now))
+            .filter(|(_, it)| !keeps_to_window || it.free_window(size) > 0)
+            .filter(|(_, it)| it.expected_time(bytes, now) <= limit)
+            .min_by_key(|(_, it)| it.last_turn)?;
+        self.turns += 1;
+        connection.last_turn = self.turns;
+
+        let speed = connection.speed(size);
+        let in_time = speed.cost_within(limit).saturating_sub(speed.in_flight());
+        Some((at, in_time.min(connection.free_window(size)).clamp(1, RUN)))
+    }
+
+    /// Of the shared connections that `is_eligible` picks, the place of the one that would answer a
+    /// game of so many bytes first, and how long it would take.
+    pub(super) fn fastest(
+        &self,
+        bytes: usize,
+        is_eligible: impl Fn(&Connection) -> bool,
+    ) -> Option<(usize, Duration)> {
+        (self.connections.iter().enumerate())
+            .filter(|(_, it)| it.role == Role::Shared && is_eligible(it))
+            .map(|(at, it)| (at, it.expected_time(bytes, self.now)))
+            .min_by_key(|&(_, time)| time)
+    }
+}

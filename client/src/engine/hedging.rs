@@ -1,0 +1,140 @@
+//! Watching the calls for games that are overdue.
+//!
+//! An overdue game is copied to another replica, and the first answer counts. gRPC calls this
+//! hedging (gRFC A6). It is safe because solving has no side effects.
+
+use std::time::Duration;
+
+use super::{
+    Engine, IDLE_CHECK_INTERVAL,
+    call::Call,
+    connection::{Connection, Role},
+    event::CallId,
+    games::Size,
+    speed::cost,
+};
+use crate::failure::{Failure, FailureKind};
+
+/// A game is overdue after this long, plus three times what it would take on another replica.
+const HEDGE_DELAY: Duration = Duration::from_millis(50);
+
+/// A replica has stopped answering when it has been silent this long, plus four times what its
+/// oldest game should take.
+const STALL_DELAY: Duration = Duration::from_secs(1);
+
+/// A call of small games that is silent for this long has failed, even if pings are answered, as
+/// they are by a proxy in front of a frozen server.
+const SILENCE_LIMIT: Duration = Duration::from_secs(45);
+
+/// The most calls that carry one game at once.
+const MAX_COPIES: u8 = 3;
+
+/// Keeps copies to a tenth of the cost that is sent, so that they cannot overload slow servers.
+#[derive(Debug)]
+pub(super) struct HedgeBudget(isize);
+
+impl Default for HedgeBudget {
+    fn default() -> Self {
+        Self(1 << 20)
+    }
+}
+
+impl HedgeBudget {
+    const MAX: isize = 16 << 20;
+
+    pub(super) fn earn(&mut self, cost: usize) {
+        self.0 = Self::MAX.min(self.0.saturating_add_unsigned(cost / 10));
+    }
+
+    /// The last copy may overdraw the budget, so that a game of any size can be copied.
+    fn try_spend(&mut self, cost: usize) -> bool {
+        let is_allowed = self.0 > 0;
+        if is_allowed {
+            self.0 = self.0.saturating_sub_unsigned(cost);
+        }
+        is_allowed
+    }
+}
+
+impl Engine {
+    pub(super) fn check_calls(&mut self) {
+        let was_suspended = self.now > self.checked_at + 2 * IDLE_CHECK_INTERVAL;
+        self.checked_at = self.now;
+        for connection in &mut self.connections {
+            connection.forget_stale_speeds(self.now);
+            if was_suspended {
+                connection.excuse_silence(self.now);
+            }
+        }
+        let calls = self.connections.iter().flat_map(Connection::calls);
+        let busy: Vec<_> = calls.filter(|call| !call.is_idle()).map(|call| call.id).collect();
+        busy.into_iter().for_each(|call| self.check_call(call));
+    }
+
+    fn check_call(&mut self, id: CallId) {
+        let Some(at) = self.position(id.connection) else { return };
+        let connection = &self.connections[at];
+        let Some(call) = connection.calls().iter().find(|call| call.id == id) else { return };
+        let (silence, is_stalled) = (call.silence(self.now), self.is_stalled(connection, call));
+        let has_stopped = is_stalled && self.now >= connection.answered_at + STALL_DELAY;
+        let may_hedge = connection.role != Role::Isolating && !self.retry_for.is_zero();
+        let mut wanted = call.sent().iter().map(|sent| self.games.unanswered(sent.game).is_some());
+        let no_answer = || {
+            let silence = Duration::from_secs(silence.as_secs());
+            Failure::new(FailureKind::Unavailable, format!("no answer for {silence:?}"))
+        };
+
+        if call.size() == Size::Large && !wanted.any(|is_wanted| is_wanted) {
+            self.abort_call(id);
+        } else if call.size() == Size::Small && silence >= SILENCE_LIMIT {
+            self.call_failed(id, &no_answer());
+        } else if call.size() == Size::Small && is_stalled && wanted.next() == Some(false) {
+            // The call is stuck at a game that nobody waits for. The replica gets no more games
+            // until it answers a probe on a new connection.
+            self.connection_failed(id.connection, &no_answer());
+            self.abort_call(id);
+        } else if may_hedge {
+            self.hedge(at, id, has_stopped);
+        }
+    }
+
+    fn is_stalled(&self, connection: &Connection, call: &Call) -> bool {
+        // Large games share the link, so the oldest may need as long as all of them together.
+        let ahead = match call.size() {
+            Size::Small => call.sent().front().map_or(0, |oldest| cost(oldest.bytes)),
+            Size::Large => connection.speed(Size::Large).in_flight(),
+        };
+        call.silence(self.now) >= STALL_DELAY + 4 * connection.speed(call.size()).time_for(ahead)
+    }
+
+    /// Copies the overdue games of a call to other replicas. If its replica has stopped answering,
+    /// they are copied whatever the budget.
+    fn hedge(&mut self, from: usize, id: CallId, has_stopped: bool) {
+        let (now, mut copies) = (self.now, 0);
+        while let Some(call) = self.connections[from].call(id)
+            && let Some(sent) = call.sent().get(call.hedged)
+        {
+            let (game_id, bytes, waited) = (sent.game, sent.bytes, now - sent.at);
+            let is_other = |it: &Connection| it.id != id.connection && it.has_call_for(bytes, now);
+            let is_overdue = |&(_, time): &(usize, Duration)| {
+                waited >= HEDGE_DELAY + if has_stopped { time } else { 3 * time }
+            };
+            let Some((to, _)) = self.fastest(bytes, is_other).filter(is_overdue) else { break };
+            if let Some(game) = self.games.unanswered(game_id).filter(|it| it.copies < MAX_COPIES) {
+                if !has_stopped && !self.hedge_budget.try_spend(cost(bytes)) {
+                    break;
+                }
+                let call = self.connections[to].call_for(bytes, now);
+                self.connections[to].send(call, game_id, game, now);
+                copies += 1;
+            }
+            if let Some(call) = self.connections[from].call(id) {
+                call.hedged += 1;
+            }
+        }
+        if copies > 0 {
+            let replica = &self.connections[from].address;
+            tracing::info!(%replica, games = copies, "hedging overdue games");
+        }
+    }
+}

@@ -1,0 +1,258 @@
+//! Every decision that a client makes, as a state machine without I/O.
+//!
+//! [`Event`]s and the time go in, and [`Action`]s come out. The engine reads no clock and touches no
+//! socket, so its tests run minutes of trouble in milliseconds.
+//!
+//! | what it knows | |
+//! |---|---|
+//! | [`games`] | each caller's games, their order and their deadlines |
+//! | [`replicas`] | the servers, whether each is usable, and when to try it again |
+//! | [`connection`], [`call`] | which games are in flight where |
+//! | [`speed`] | how fast a connection answers |
+//!
+//! | what it decides | |
+//! |---|---|
+//! | [`dealing`] | where each game goes |
+//! | [`hedging`] | what to do about games that are overdue |
+//! | [`retrying`] | what to do about the games of a call that failed |
+//! | [`isolation`] | how to find a game that breaks connections |
+//! | [`outage`] | when to give up |
+
+mod backoff;
+mod call;
+mod connection;
+mod dealing;
+mod event;
+mod games;
+mod hedging;
+mod isolation;
+mod outage;
+mod replicas;
+mod retrying;
+mod speed;
+#[cfg(test)]
+mod tests;
+
+use std::{
+    mem,
+    time::{Duration, Instant},
+};
+
+use bytes::Bytes;
+
+pub(crate) use self::event::{
+    Action, Address, Attempt, CallId, CallerId, Event, Settled, Submission,
+};
+use self::{
+    connection::{Connection, Role},
+    games::Games,
+    hedging::HedgeBudget,
+    isolation::Isolation,
+    outage::Outage,
+    replicas::Replicas,
+};
+use crate::{
+    ErrorKind,
+    failure::{Failure, FailureKind},
+};
+
+/// How often the calls are checked for overdue games, and how often when all of them are idle.
+const CHECK_INTERVAL: Duration = Duration::from_millis(25);
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+
+#[derive(Debug)]
+pub(crate) struct Engine {
+    retry_for: Duration,
+    now: Instant,
+    checked_at: Instant,
+    games: Games,
+    replicas: Replicas,
+    connections: Vec<Connection>,
+    /// How many times a connection has been chosen for games.
+    turns: u64,
+    hedge_budget: HedgeBudget,
+    isolation: Isolation,
+    outage: Outage,
+    /// While an [`Event::Reach`] is unanswered, the first attempt that counts for it.
+    reaching: Option<Attempt>,
+    actions: Vec<Action>,
+}
+
+impl Engine {
+    /// The seed is for the jitter of backoffs.
+    pub(crate) fn new(retry_for: Duration, now: Instant, seed: u64) -> Self {
+        Self {
+            retry_for,
+            now,
+            checked_at: now,
+            games: Games::default(),
+            replicas: Replicas::new(now, seed),
+            connections: Vec::new(),
+            turns: 0,
+            hedge_budget: HedgeBudget::default(),
+            isolation: Isolation::new(now, !seed),
+            outage: Outage::None,
+            reaching: None,
+            actions: Vec::new(),
+        }
+    }
+
+    /// Takes in all that has happened since the last step, and adds what is to be done to `actions`.
+    /// Returns the time of the next step, if no event comes sooner.
+    pub(crate) fn step(
+        &mut self,
+        now: Instant,
+        events: impl IntoIterator<Item = Event>,
+        actions: &mut Vec<Action>,
+    ) -> Option<Instant> {
+        self.now = now;
+        mem::swap(&mut self.actions, actions);
+        // Events come before clocks, so a game whose answer has arrived does not expire.
+        events.into_iter().for_each(|event| self.handle(event));
+        self.games.expire(now);
+        if now >= self.checked_at + CHECK_INTERVAL {
+            self.check_calls();
+        }
+        self.give_up_if_due();
+        self.forget_settled_suspects();
+        self.report_reach();
+        self.deal();
+        self.flush();
+        if self.needs_replicas() {
+            self.connect();
+        }
+        mem::swap(&mut self.actions, actions);
+        self.next_step()
+    }
+
+    fn handle(&mut self, event: Event) {
+        match event {
+            Event::Submit { caller, games, is_last } => {
+                let attempt = self.replicas.next_attempt();
+                self.games.submit(caller, games, is_last, attempt, self.now);
+                if self.retry_for.is_zero() {
+                    self.replicas.skip_backoffs();
+                }
+            }
+            Event::Cancel { caller } => self.games.remove_caller(caller),
+            Event::Reach => self.reaching = Some(self.replicas.skip_backoffs()),
+            Event::Resolved(found) => {
+                for gone in self.replicas.update(found, self.now) {
+                    self.retire(gone);
+                }
+            }
+            Event::Connected { connection } => self.connected(connection),
+            Event::Disconnected { connection, failure } => {
+                self.connection_failed(connection, &failure);
+            }
+            Event::Replies { call, replies } => self.answered(call, replies),
+            Event::CallFailed { call, failure } => self.call_failed(call, &failure),
+        }
+    }
+
+    fn connected(&mut self, id: Attempt) {
+        let Some(at) = self.position(id) else { return };
+        let connection = &mut self.connections[at];
+        match connection.role {
+            Role::Probing => {
+                tracing::info!(replica = %connection.address, "connected");
+                connection.role = Role::Shared;
+                self.replicas.accepted(id);
+                self.outage.found_a_server();
+            }
+            Role::Isolating => self.send_suspects(at),
+            Role::Shared | Role::Retired => {}
+        }
+    }
+
+    fn answered(&mut self, call: CallId, replies: Vec<Bytes>) {
+        let Some(at) = self.position(call.connection) else { return };
+        let connection = &mut self.connections[at];
+        let Some(asked) = connection.call(call).map(|call| call.sent().len()) else { return };
+        let has_extra_replies = replies.len() > asked;
+
+        let mut replies = replies.into_iter();
+        connection.take_answered(call, replies.len().min(asked), self.now, |game| {
+            if let Some(reply) = replies.next() {
+                self.games.settle(game, Ok(reply), self.now);
+            }
+        });
+        if has_extra_replies {
+            let kind = FailureKind::Refused(ErrorKind::Protocol);
+            return self.call_failed(call, &Failure::new(kind, "sent more answers than games"));
+        }
+        if connection.role == Role::Isolating {
+            self.isolation.answered();
+        }
+        self.replicas.answered(&connection.address);
+        self.outage = Outage::None;
+    }
+
+    /// Gives a connection no more games. It is closed once its calls have ended.
+    fn retire(&mut self, id: Attempt) {
+        if let Some(at) = self.position(id) {
+            self.connections[at].role = Role::Retired;
+        }
+    }
+
+    fn position(&self, connection: Attempt) -> Option<usize> {
+        self.connections.iter().position(|candidate| candidate.id == connection)
+    }
+
+    /// An idle client neither resolves names nor reconnects, unless it has given up.
+    fn needs_replicas(&self) -> bool {
+        self.games.has_unanswered() || self.reaching.is_some() || self.outage.has_given_up()
+    }
+
+    fn connect(&mut self) {
+        if self.replicas.start_lookup(self.now) {
+            self.actions.push(Action::Resolve);
+        }
+        while let Some((id, address)) = self.replicas.start_probe(self.now) {
+            self.open_connection(id, address, Role::Probing);
+        }
+        self.connect_for_suspects();
+    }
+
+    fn open_connection(&mut self, id: Attempt, address: Address, role: Role) {
+        self.connections.push(Connection::new(id, address.clone(), role, self.now));
+        self.actions.push(Action::Connect { connection: id, address });
+    }
+
+    fn report_reach(&mut self) {
+        let Some(since) = self.reaching else { return };
+        let result = if self.replicas.has_ready() {
+            Ok(())
+        } else if self.replicas.all_failed_a_probe_since().is_some_and(|failed| failed >= since) {
+            Err(self.replicas.error("cannot connect: "))
+        } else {
+            return;
+        };
+        self.reaching = None;
+        self.actions.push(Action::Reached(result));
+    }
+
+    /// Turns what this step has gathered into actions, one for each call and one for each caller.
+    fn flush(&mut self) {
+        self.connections.retain_mut(|connection| {
+            connection.flush(self.now, &mut self.actions);
+            let is_finished = connection.role == Role::Retired && connection.calls().is_empty();
+            if is_finished {
+                self.actions.push(Action::Disconnect { connection: connection.id });
+            }
+            !is_finished
+        });
+        self.games.deliver(&mut self.actions);
+    }
+
+    fn next_step(&self) -> Option<Instant> {
+        let calls = self.connections.iter().flat_map(Connection::calls);
+        let check =
+            calls.map(|call| if call.is_idle() { IDLE_CHECK_INTERVAL } else { CHECK_INTERVAL });
+        let check = check.min().map(|interval| self.checked_at + interval);
+        let reconnect = self.needs_replicas().then(|| self.replicas.next_due()).flatten();
+        let times =
+            [check, reconnect, self.games.next_deadline(), self.suspects_due(), self.outage.due()];
+        times.into_iter().flatten().min()
+    }
+}

@@ -1,0 +1,125 @@
+//! What becomes of a connection that fails, and of the games on a call that does.
+
+use super::{
+    Engine,
+    call::Call,
+    connection::Role,
+    event::{Action, Attempt, CallId},
+    games::GameId,
+    isolation::is_suspect,
+};
+use crate::{
+    Error, Reason, Rejection,
+    failure::{Failure, FailureKind},
+};
+
+impl Engine {
+    pub(super) fn connection_failed(&mut self, id: Attempt, failure: &Failure) {
+        let Some(at) = self.position(id) else { return };
+        let connection = &mut self.connections[at];
+        let error = failure.at(&connection.address);
+        match connection.role {
+            Role::Probing | Role::Shared => {
+                connection.role = Role::Retired;
+                self.replicas.failed(id, error, self.now);
+            }
+            Role::Isolating => self.isolation_failed(at, error),
+            Role::Retired => {}
+        }
+    }
+
+    pub(super) fn call_failed(&mut self, id: CallId, failure: &Failure) {
+        let Some((at, call)) = self.remove_call(id) else { return };
+        let connection = &mut self.connections[at];
+        let error = failure.at(&connection.address);
+        let was_alone = connection.role == Role::Isolating && connection.games_sent() == 1;
+        match failure.kind {
+            FailureKind::TooLarge { limit } => self.reject_too_large(&call, limit),
+            // The calls that the server has let in can carry the games.
+            FailureKind::Overloaded if !connection.calls().is_empty() => {
+                connection.pause_new_calls(self.now);
+            }
+            kind => {
+                self.connection_failed(id.connection, failure);
+                for sent in call.sent() {
+                    self.count_failure(sent.game, kind, was_alone, &error);
+                }
+            }
+        }
+        let games = self.send_again(&call, failure.kind == FailureKind::Broken);
+        if games > 0 {
+            tracing::info!(%error, games, "retrying unanswered games");
+        }
+    }
+
+    /// Ends a call that is of no more use. Its games are not at fault.
+    pub(super) fn abort_call(&mut self, id: CallId) {
+        if let Some((_, call)) = self.remove_call(id) {
+            self.send_again(&call, false);
+        }
+    }
+
+    fn remove_call(&mut self, id: CallId) -> Option<(usize, Call)> {
+        let at = self.position(id.connection)?;
+        let call = self.connections[at].remove_call(id, self.now)?;
+        self.actions.push(Action::Abort { call: id });
+        Some((at, call))
+    }
+
+    fn reject_too_large(&mut self, call: &Call, limit: usize) {
+        let message =
+            format!("the game is past the server's limit of {limit} bytes (--max-message-size)");
+        let error = Error::from(Rejection::of_tree(Reason::TooLarge, message));
+        let mut culprits: Vec<_> = call.sent().iter().filter(|sent| sent.bytes > limit).collect();
+        if culprits.is_empty() {
+            // It was compression that grew the oldest game past the limit.
+            culprits.extend(call.sent().front());
+        }
+        for sent in culprits {
+            self.games.settle(sent.game, Err(error.clone()), self.now);
+        }
+    }
+
+    /// Notes the failure of its call on a game, and fails the game if it is to have no more tries.
+    fn count_failure(&mut self, id: GameId, kind: FailureKind, was_alone: bool, error: &Error) {
+        /// Once could be chance.
+        const MAX_BREAKS_ALONE: u8 = 2;
+
+        let Some(game) = self.games.unanswered(id) else { return };
+        let was_tried = match kind {
+            FailureKind::Broken => {
+                game.breaks = game.breaks.saturating_add(1);
+                game.breaks_alone += u8::from(was_alone);
+                true
+            }
+            FailureKind::Unavailable => true,
+            // The first time that a game is turned away unread is not its try.
+            _ => std::mem::replace(&mut game.was_turned_away, true),
+        };
+        if game.breaks_alone >= MAX_BREAKS_ALONE {
+            let message = format!("the game breaks every connection that it is sent on: {error}");
+            let error = Error::new(error.kind(), message);
+            tracing::warn!(%error, "giving up on one game");
+            self.games.settle(id, Err(error), self.now);
+        } else if was_tried && self.retry_for.is_zero() {
+            self.games.settle(id, Err(error.clone()), self.now);
+        }
+    }
+
+    /// Has the unanswered games of an ended call sent again, but for those that another call
+    /// carries too. Returns how many they are.
+    fn send_again(&mut self, call: &Call, did_break: bool) -> usize {
+        let (mut ordinary, mut suspects) = (Vec::new(), Vec::new());
+        for sent in call.sent() {
+            let Some(game) = self.games.unanswered(sent.game) else { continue };
+            game.copies -= 1;
+            if game.copies == 0 {
+                if is_suspect(game) { &mut suspects } else { &mut ordinary }.push(sent.game);
+            }
+        }
+        let count = ordinary.len() + suspects.len();
+        self.games.requeue(&ordinary);
+        self.isolation.add(suspects, did_break);
+        count
+    }
+}

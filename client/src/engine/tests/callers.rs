@@ -1,0 +1,117 @@
+//! Callers share calls, and none holds up another.
+
+use super::world::{DOWN, FOREVER, LARGE, Mode, SMALL, World, ms, secs};
+use crate::{ErrorKind, Reason};
+
+#[test]
+fn many_callers_share_one_connection_and_one_call() {
+    let mut world = World::new(1, FOREVER);
+    (0..1000).for_each(|_| _ = world.start(SMALL));
+    world.run_until(|world| world.all_unanswered() == 0);
+    assert_eq!(world.failed(), []);
+    assert_eq!((world.servers[0].connects, world.most_calls, world.servers[0].games), (1, 1, 1000));
+}
+
+#[test]
+fn an_idle_client_finishes_its_calls_and_then_sleeps() {
+    let mut world = World::new(1, FOREVER);
+    world.solve(SMALL).0.unwrap();
+    world.run_for(ms(4900));
+    assert_eq!(world.open_calls(), 1);
+    world.run_for(ms(1200));
+    assert_eq!((world.open_calls(), world.is_asleep(), world.footprint()), (0, true, 0));
+
+    world.solve(SMALL).0.unwrap();
+    assert_eq!(world.servers[0].connects, 1);
+}
+
+#[test]
+fn a_huge_game_holds_up_neither_a_small_one_nor_another_callers_large_one() {
+    let mut world = World::new(1, FOREVER);
+    world.servers[0].rate_of_a_call = 1e6;
+    let (caller, _) = (world.new_caller(), world.reach());
+    let huge = [(); 2].map(|()| world.submit(caller, 2 * LARGE, None, false));
+    world.run_for(ms(100));
+    assert!(world.solve(SMALL).1 < ms(10));
+    assert!(world.solve(100_000).1 < ms(200));
+    assert!(world.finish(huge[0]).1 > secs(8));
+}
+
+#[test]
+fn a_lone_game_does_not_wait_behind_a_long_stream_on_a_slow_link() {
+    let mut world = World::new(1, FOREVER);
+    world.servers[0].rate = 1e6;
+    let mut lone = 0;
+    world.stream(10_000, SMALL, |world, index| {
+        if index == 6000 {
+            lone = world.start(SMALL);
+        }
+    });
+    assert!(world.finish(lone).1 < ms(150));
+}
+
+#[test]
+fn cancelling_a_large_game_ends_its_call() {
+    let mut world = World::new(1, FOREVER);
+    world.servers[0].rate = 1e6;
+    let caller = world.new_caller();
+    world.submit(caller, LARGE, None, true);
+    world.run_for(ms(100));
+    assert_eq!(world.open_calls(), 1);
+    world.cancel(caller);
+    world.run_for(ms(50));
+    assert_eq!((world.open_calls(), world.footprint()), (0, 0));
+}
+
+#[test]
+fn callers_that_leave_during_an_outage_leave_nothing_behind() {
+    let mut world = World::new(1, FOREVER);
+    world.set_mode(0, DOWN);
+    for _ in 0..1000 {
+        let caller = world.new_caller();
+        world.submit(caller, SMALL, Some(secs(3600)), true);
+        world.run_for(ms(1));
+        world.cancel(caller);
+    }
+    world.run_for(ms(1));
+    assert_eq!(world.footprint(), 0);
+}
+
+#[test]
+fn each_game_has_its_own_deadline_and_an_answer_just_in_time_counts() {
+    let mut world = World::new(1, FOREVER);
+    world.servers[0].round_trip = ms(99);
+    world.reach().unwrap();
+    let caller = world.new_caller();
+    let games = [99, 5000, 100, 1].map(|time| world.submit(caller, SMALL, Some(ms(time)), false));
+    let kinds = games.map(|game| world.finish(game).0.err().map(|error| error.kind()));
+    let late = Some(ErrorKind::DeadlineExceeded);
+    assert_eq!(kinds, [late, None, None, late]);
+    assert_eq!(world.finish(games[0]).1, ms(99));
+}
+
+#[test]
+fn a_call_that_is_stuck_at_an_expired_game_is_replaced() {
+    let mut world = World::new(1, FOREVER);
+    world.set_mode(0, Mode::Stuck);
+    let caller = world.new_caller();
+    world.submit(caller, SMALL, Some(ms(100)), true);
+    world.run_for(ms(900));
+    assert_eq!(world.open_calls(), 1);
+    world.run_for(ms(300));
+    assert_eq!(world.open_calls(), 0);
+    world.set_mode(0, Mode::Up);
+    world.solve(SMALL).0.unwrap();
+    assert_eq!(world.servers[0].connects, 2);
+}
+
+#[test]
+fn a_game_too_large_for_the_server_is_rejected_alone() {
+    let mut world = World::new(1, secs(0));
+    world.servers[0].max_bytes = 1000;
+    let games = [1000, 1001, 1000].map(|bytes| world.start(bytes));
+    let reasons =
+        games.map(|game| world.finish(game).0.err().map(|it| it.rejection().unwrap().reason));
+    assert_eq!(reasons, [None, Some(Reason::TooLarge), None]);
+    assert_eq!(world.servers[0].connects, 1);
+}

@@ -1,0 +1,227 @@
+//! Retrying, isolating and giving up.
+
+use super::world::{DOWN, FOREVER, LARGE, Mode, SMALL, World, ms, secs};
+use crate::{ErrorKind, failure::FailureKind};
+
+const NO_TREECOLOR: Mode = Mode::Failing(FailureKind::Refused(ErrorKind::Protocol));
+
+#[test]
+fn reaching_needs_one_replica_and_otherwise_names_each_cause() {
+    let mut world = World::new(2, FOREVER);
+    world.set_mode(0, DOWN);
+    world.set_mode(1, NO_TREECOLOR);
+    let error = world.reach().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Protocol);
+    assert!(error.to_string().contains("server 0: Unavailable; server 1: Refused"), "{error}");
+    world.set_mode(0, Mode::Up);
+    world.reach().unwrap();
+}
+
+#[test]
+fn the_client_gives_up_after_retry_for_then_fails_fast_and_recovers_by_itself() {
+    let mut world = World::new(2, secs(3));
+    world.solve(SMALL).0.unwrap();
+    (0..2).for_each(|server| world.set_mode(server, DOWN));
+    let (result, time) = world.solve(SMALL);
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::Unavailable);
+    assert!((secs(3)..ms(3010)).contains(&time), "{time:?}");
+
+    let connects = world.servers[0].connects;
+    world.run_for(secs(100));
+    assert!((100..200).contains(&(world.servers[0].connects - connects)));
+    assert!(matches!(world.solve(SMALL), (Err(_), time) if time.is_zero()));
+
+    world.set_mode(1, Mode::Up);
+    world.run_for(ms(1010));
+    world.solve(SMALL).0.unwrap();
+}
+
+#[test]
+fn a_server_that_is_back_just_in_time_gets_the_last_try() {
+    let mut world = World::new(1, secs(30));
+    world.set_mode(0, DOWN);
+    let game = world.start(SMALL);
+    world.run_for(secs(30));
+    world.set_mode(0, Mode::Up);
+    world.finish(game).0.unwrap();
+}
+
+#[test]
+fn a_client_that_was_suspended_tries_again_before_it_gives_up() {
+    let mut world = World::new(1, secs(3));
+    world.set_mode(0, DOWN);
+    let game = world.start(SMALL);
+    world.run_for(ms(100));
+    world.suspend_for(secs(60));
+    world.set_mode(0, Mode::Up);
+    world.finish(game).0.unwrap();
+}
+
+#[test]
+fn an_idle_client_has_no_outage() {
+    let mut world = World::new(1, secs(3));
+    world.solve(SMALL).0.unwrap();
+    world.set_mode(0, DOWN);
+    world.run_for(secs(60));
+    assert_eq!((world.servers[0].connects, world.is_asleep()), (1, true));
+    assert!(world.solve(SMALL).1 >= secs(3));
+}
+
+#[test]
+fn a_long_upload_is_no_outage() {
+    let mut world = World::new(1, secs(3));
+    world.servers[0].rate = 1e5;
+    world.set_mode(0, DOWN);
+    let game = world.start(LARGE);
+    for (mode, time) in [(DOWN, ms(500)), (Mode::Up, secs(30)), (DOWN, ms(500))] {
+        world.set_mode(0, mode);
+        world.run_for(time);
+    }
+    world.set_mode(0, Mode::Up);
+    world.finish(game).0.unwrap();
+}
+
+#[test]
+fn games_that_expire_one_after_another_add_up_to_an_outage() {
+    let mut world = World::new(1, secs(3));
+    world.set_mode(0, DOWN);
+    let kinds = [(); 5].map(|()| {
+        world.run_for(ms(10));
+        let caller = world.new_caller();
+        let game = world.submit(caller, SMALL, Some(ms(900)), true);
+        world.finish(game).0.unwrap_err().kind()
+    });
+    assert_eq!(kinds[..3], [ErrorKind::DeadlineExceeded; 3]);
+    assert_eq!(kinds[3..], [ErrorKind::Unavailable; 2]);
+}
+
+#[test]
+fn replicas_that_answer_only_probes_are_given_up_on_too() {
+    let kinds = [FailureKind::Unavailable, FailureKind::NotStarted, FailureKind::Broken];
+    for mode in kinds.map(Mode::FailingGames).into_iter().chain([Mode::Stuck]) {
+        for (count, bytes) in [(1000, SMALL), (4, LARGE)] {
+            if mode == Mode::Stuck && bytes == LARGE {
+                // Nothing tells a large game that is stuck from one that takes long.
+                continue;
+            }
+            let mut world = World::new(2, secs(3));
+            (0..2).for_each(|server| world.set_mode(server, mode));
+            let time = world.stream(count, bytes, |_, _| {});
+            assert_eq!(world.failed().len(), count);
+            assert!(
+                time < if mode == Mode::Stuck { secs(140) } else { secs(10) },
+                "{mode:?}: {time:?}"
+            );
+            assert!(world.servers[0].connects < 100, "{mode:?}");
+        }
+    }
+}
+
+#[test]
+fn without_retries_each_game_gets_one_try_of_its_own() {
+    for mode in [DOWN, NO_TREECOLOR] {
+        let mut world = World::new(1, secs(0));
+        world.set_mode(0, mode);
+        for tries in 1..=3 {
+            assert!(matches!(world.solve(SMALL), (Err(_), time) if time < ms(10)));
+            assert_eq!(world.servers[0].connects, tries);
+        }
+        world.set_mode(0, Mode::Up);
+        world.solve(SMALL).0.unwrap();
+    }
+}
+
+#[test]
+fn without_retries_a_break_fails_only_the_games_that_were_sent() {
+    let mut world = World::new(1, secs(0));
+    world.servers[0].rate = 1e6;
+    world.stream(5000, SMALL, |world, index| {
+        if index == 4500 {
+            world.cut(0);
+        }
+    });
+    assert!((1..200).contains(&world.failed().len()));
+    assert!(world.games.iter().all(|game| game.sends == 1));
+}
+
+#[test]
+fn a_refusal_bars_a_replica_for_a_while_but_not_for_ever() {
+    let mut world = World::new(1, FOREVER);
+    world.set_mode(0, NO_TREECOLOR);
+    assert_eq!(world.solve(SMALL).0.unwrap_err().kind(), ErrorKind::Protocol);
+    world.set_mode(0, Mode::Up);
+    world.run_for(ms(1990));
+    assert_eq!(world.solve(SMALL).0.unwrap_err().kind(), ErrorKind::Protocol);
+    world.run_for(ms(10));
+    world.solve(SMALL).0.unwrap();
+}
+
+#[test]
+fn a_game_that_breaks_every_connection_fails_alone() {
+    for (servers, count, bytes) in [(1, 3000, SMALL), (3, 20_000, SMALL), (2, 50, LARGE)] {
+        for poison in [0, count / 2, count - 1] {
+            let mut world = World::new(servers, secs(30));
+            let time = world.stream(count, bytes, |world, index| {
+                world.games[index].is_poison = index == poison;
+            });
+            assert_eq!(world.failed(), [poison]);
+            let error = world.finish(poison).0.unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Unavailable);
+            assert!(error.to_string().contains("breaks every connection"), "{error}");
+            assert!(time < secs(5) && world.games[poison].sends < 20, "{time:?}");
+            assert!(world.most_connections <= servers + 3);
+        }
+    }
+}
+
+#[test]
+fn drains_never_count_against_a_game_and_three_breaks_are_forgiven() {
+    for (kind, failures, is_solved) in [
+        (FailureKind::Unavailable, 20, true),
+        (FailureKind::Broken, 3, true),
+        (FailureKind::Broken, 4, false),
+    ] {
+        let mut world = World::new(1, FOREVER);
+        let game = world.start(SMALL);
+        for sends in 1..=failures {
+            world.run_until(|world| world.games[game].sends == sends);
+            world.set_mode(0, Mode::Failing(kind));
+            world.set_mode(0, Mode::Up);
+        }
+        assert_eq!(world.finish(game).0.is_ok(), is_solved, "{failures} times {kind:?}");
+    }
+}
+
+#[test]
+fn replicas_follow_what_a_name_resolves_to() {
+    let mut world = World::new(2, secs(3));
+    world.servers[1].is_in_dns = false;
+    let solve_for = |world: &mut World, seconds| {
+        let before = [world.servers[0].games, world.servers[1].games];
+        for _ in 0..seconds * 4 {
+            world.solve(SMALL).0.unwrap();
+            world.run_for(ms(250));
+        }
+        [0, 1].map(|server| world.servers[server].games > before[server])
+    };
+    assert_eq!(solve_for(&mut world, 1), [true, false]);
+    (world.servers[0].is_in_dns, world.servers[1].is_in_dns) = (false, true);
+    assert_eq!(solve_for(&mut world, 8), [true, false]);
+    solve_for(&mut world, 2);
+    assert_eq!(solve_for(&mut world, 1), [false, true]);
+
+    // A name that fails to resolve keeps its replicas.
+    world.servers[1].is_in_dns = false;
+    assert_eq!(solve_for(&mut world, 20), [false, true]);
+    assert_eq!(world.servers[1].connects, 1);
+}
+
+#[test]
+fn a_name_that_never_resolves_is_an_outage() {
+    for retry_for in [secs(0), secs(3)] {
+        let mut world = World::new(0, retry_for);
+        let (result, time) = world.solve(SMALL);
+        assert!(result.unwrap_err().to_string().contains("no such name"));
+        assert!((retry_for..retry_for + ms(10)).contains(&time), "{time:?}");
+    }
+}

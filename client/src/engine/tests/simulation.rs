@@ -1,0 +1,106 @@
+//! Thousands of random schedules of trouble. [`World`] checks at every step that each result is for
+//! its caller's next game; this checks that every game gets one, and that no error is unjust.
+
+use std::time::Duration;
+
+use fastrand::Rng;
+
+use super::world::{DOWN, FOREVER, LARGE, Mode, SMALL, World, ms, secs};
+use crate::{ErrorKind, engine::CallerId, failure::FailureKind};
+
+const SCHEDULES: u64 = 3000;
+const REFUSED: FailureKind = FailureKind::Refused(ErrorKind::Refused);
+
+const MODES: [Mode; 10] = [
+    Mode::Up,
+    Mode::Up,
+    Mode::Up,
+    DOWN,
+    Mode::Frozen,
+    Mode::Stuck,
+    Mode::Failing(REFUSED),
+    Mode::FailingGames(FailureKind::Unavailable),
+    Mode::FailingGames(FailureKind::NotStarted),
+    Mode::FailingGames(FailureKind::Broken),
+];
+
+#[test]
+fn every_game_gets_exactly_one_answer_in_order_within_bounded_memory() {
+    for seed in 0..SCHEDULES {
+        let outcome = std::panic::catch_unwind(|| run(&mut Rng::with_seed(seed)));
+        assert!(outcome.is_ok(), "the schedule of seed {seed} failed");
+    }
+}
+
+fn run(rng: &mut Rng) {
+    let retry_for = rng.choice([secs(0), ms(200), secs(3), secs(30), FOREVER]).unwrap();
+    let mut world = World::new(rng.usize(1..=4), retry_for);
+    let (mut streams, mut was_refused, mut most_unanswered) = (Vec::new(), false, 0);
+    for _ in 0..rng.usize(5..40) {
+        let server = rng.usize(..world.servers.len());
+        match rng.u8(..12) {
+            0..=3 => submit_some(&mut world, &mut streams, rng),
+            4 if !streams.is_empty() => {
+                world.cancel(streams.swap_remove(rng.usize(..streams.len())))
+            }
+            5 => world.cut(server),
+            6 | 7 => {
+                let mode = rng.choice(MODES).unwrap();
+                was_refused |= mode == Mode::Failing(REFUSED);
+                world.set_mode(server, mode);
+            }
+            8 => world.servers[server].rate = rng.choice([1e6, 1e7, 2e8]).unwrap(),
+            9 => world.servers[server].is_in_dns ^= true,
+            10 => world.servers[server].max_calls = rng.choice([1, 3, usize::MAX]).unwrap(),
+            _ => world.run_for(secs(rng.choice([1, 6, 50]).unwrap())),
+        }
+        most_unanswered = most_unanswered.max(world.all_unanswered() + streams.len());
+        world.run_for(ms(rng.choice([0, 1, 5, 60, 400]).unwrap()));
+        assert!(world.footprint() <= 8 * most_unanswered, "the engine keeps too much");
+    }
+
+    for server in 0..world.servers.len() {
+        world.set_mode(server, Mode::Up);
+        (world.servers[server].is_in_dns, world.servers[server].max_calls) = (true, usize::MAX);
+    }
+    world.run_until(|world| world.all_unanswered() == 0);
+    check_errors(&world, retry_for, was_refused);
+
+    streams.into_iter().for_each(|stream| world.cancel(stream));
+    world.run_for(secs(60));
+    assert_eq!((world.footprint(), world.open_calls(), world.is_asleep()), (0, 0, true));
+    world.solve(SMALL).0.expect("the client has recovered");
+}
+
+fn submit_some(world: &mut World, streams: &mut Vec<CallerId>, rng: &mut Rng) {
+    if streams.is_empty() || rng.u8(..3) == 0 {
+        streams.push(world.new_caller());
+    }
+    let stream = rng.choice(&*streams).copied().unwrap();
+    let deadline = rng.choice([None, None, None, Some(ms(30)), Some(secs(2))]).unwrap();
+    for _ in 0..rng.choice([1, 3, 40]).unwrap() {
+        let bytes = if rng.u8(..20) == 0 { rng.usize(SMALL..LARGE) } else { rng.usize(4..9000) };
+        let is_lone = rng.u8(..5) == 0;
+        let caller = if is_lone { world.new_caller() } else { stream };
+        let game = world.submit(caller, bytes, deadline, is_lone);
+        world.games[game].is_poison = rng.u8(..) == 0;
+    }
+}
+
+fn check_errors(world: &World, retry_for: Duration, was_refused: bool) {
+    for game in &world.games {
+        let Some((at, Err(error))) = &game.result else { continue };
+        let is_just = match error.kind() {
+            ErrorKind::DeadlineExceeded => {
+                game.deadline.is_some_and(|it| *at >= game.submitted_at + it)
+            }
+            ErrorKind::Refused => was_refused,
+            ErrorKind::Unavailable if error.to_string().contains("breaks every") => {
+                game.breaks >= 4
+            }
+            ErrorKind::Unavailable => *at >= retry_for,
+            _ => false,
+        };
+        assert!(is_just, "{game:?}");
+    }
+}

@@ -1,0 +1,26 @@
+//! The settings that the engine and the streams run under.
+
+use std::time::Duration;
+
+/// As good as for ever, yet safe to add to an instant.
+pub(crate) const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
+
+/// Each field is described at the `Builder` method of the same name.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Settings {
+    pub(crate) deadline: Option<Duration>,
+    pub(crate) retry_for: Duration,
+    pub(crate) max_games_in_flight: usize,
+    pub(crate) max_bytes_in_flight: usize,
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            deadline: None,
+            retry_for: Duration::from_secs(30),
+            max_games_in_flight: 4096,
+            max_bytes_in_flight: 32 << 20,
+        }
+    }
+}
