@@ -18,21 +18,8 @@ pub(crate) struct Args {
     /// Ask these servers, instead of solving in this process
     #[arg(long, value_name = "ADDR[,ADDR...]")]
     server: Option<String>,
-    /// Use TLS, trusting the system's roots
-    #[arg(long, requires = "server")]
-    tls: bool,
-    /// Use TLS, trusting the certificates in this PEM file
-    #[arg(long, value_name = "FILE", requires = "server")]
-    tls_ca: Option<PathBuf>,
-    /// Use mutual TLS, with this PEM certificate chain
-    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
-    tls_cert: Option<PathBuf>,
-    /// The PEM key of --tls-cert
-    #[arg(long, value_name = "FILE", requires = "tls_cert")]
-    tls_key: Option<PathBuf>,
-    /// Use TLS, expecting this name in the server's certificate
-    #[arg(long, value_name = "NAME", requires = "server")]
-    tls_server_name: Option<String>,
+    #[command(flatten)]
+    tls: TlsArgs,
     /// Send the first token in this file
     #[arg(long, value_name = "FILE", requires = "server")]
     token_file: Option<PathBuf>,
@@ -51,6 +38,25 @@ pub(crate) struct Args {
     /// Reject larger trees, when solving in this process
     #[arg(long, value_name = "N", default_value_t = Config::default().max_nodes, conflicts_with = "server")]
     max_nodes: usize,
+}
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct TlsArgs {
+    /// Use TLS, trusting the system's roots
+    #[arg(long, requires = "server")]
+    tls: bool,
+    /// Use TLS, trusting the certificates in this PEM file
+    #[arg(long, value_name = "FILE", requires = "server")]
+    tls_ca: Option<PathBuf>,
+    /// Use mutual TLS, with this PEM certificate chain
+    #[arg(long, value_name = "FILE", requires_all = ["server", "tls_key"])]
+    tls_cert: Option<PathBuf>,
+    /// The PEM key of --tls-cert
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Use TLS, expecting this name in the server's certificate
+    #[arg(long, value_name = "NAME", requires = "server")]
+    tls_server_name: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -76,10 +82,7 @@ impl Args {
     }
 
     fn remote(&self, addresses: &str) -> Result<Builder, Failure> {
-        let mut builder = Client::builder(addresses);
-        if let Some(tls) = self.tls()? {
-            builder = builder.tls(tls);
-        }
+        let mut builder = self.tls.builder(addresses)?;
         if let Some(path) = &self.token_file {
             let tokens = read(path)?;
             let mut lines = tokens.trim_start_matches('\u{feff}').lines();
@@ -91,20 +94,6 @@ impl Args {
             Some(Codec::Gzip) => builder.compression(Compression::Gzip),
             Some(Codec::Zstd) => builder.compression(Compression::Zstd),
         })
-    }
-
-    fn tls(&self) -> Result<Option<Tls>, Failure> {
-        let mut tls = self.tls.then(Tls::new);
-        if let Some(roots) = &self.tls_ca {
-            tls = Some(tls.unwrap_or_default().roots(read(roots)?));
-        }
-        if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
-            tls = Some(tls.unwrap_or_default().identity(read(certificate)?, read(key)?));
-        }
-        if let Some(name) = &self.tls_server_name {
-            tls = Some(tls.unwrap_or_default().server_name(name));
-        }
-        Ok(tls)
     }
 
     /// A server at the end of an in-memory pipe, which only `--max-nodes` and the machine limit.
@@ -121,6 +110,31 @@ impl Args {
             tokio::spawn(server.clone().serve_connection(far));
             future::ready(Ok(near))
         }))
+    }
+}
+
+impl TlsArgs {
+    /// A builder for these addresses, with TLS if any flag asks for it.
+    pub(crate) fn builder(&self, addresses: &str) -> Result<Builder, Failure> {
+        let builder = Client::builder(addresses);
+        Ok(match self.tls()? {
+            Some(tls) => builder.tls(tls),
+            None => builder,
+        })
+    }
+
+    fn tls(&self) -> Result<Option<Tls>, Failure> {
+        let mut tls = self.tls.then(Tls::new);
+        if let Some(roots) = &self.tls_ca {
+            tls = Some(tls.unwrap_or_default().roots(read(roots)?));
+        }
+        if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
+            tls = Some(tls.unwrap_or_default().identity(read(certificate)?, read(key)?));
+        }
+        if let Some(name) = &self.tls_server_name {
+            tls = Some(tls.unwrap_or_default().server_name(name));
+        }
+        Ok(tls)
     }
 }
 

@@ -4,6 +4,7 @@ mod connect;
 mod exit;
 mod flags;
 mod generate;
+mod health;
 mod input;
 mod picture;
 mod play;
@@ -51,6 +52,7 @@ enum Command {
     Play(play::Args),
     Generate(generate::Args),
     Serve(serve::Args),
+    Health(health::Args),
     /// Print a completion script for a shell
     #[command(after_help = "Example:\n  source <(treecolor completions bash)")]
     Completions {
@@ -72,6 +74,7 @@ fn run(command: Command) -> Result<Exit, Failure> {
         Command::Play(args) => block_on(play::run(args)),
         Command::Generate(args) => generate::run(&args),
         Command::Serve(args) => block_on(serve::run(args)),
+        Command::Health(args) => block_on(health::run(args)),
         Command::Completions { shell } => {
             // Written to directly, it would panic on a closed pipe.
             let mut script = Vec::new();

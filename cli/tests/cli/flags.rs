@@ -9,6 +9,8 @@ const GAMES: &str = "-x --format --max-game-size --max-nodes --server --tls --tl
 const SOLVE: &str = "-y -n --moves --opening --top --line --json --draw --svg";
 const PLAY: &str = "--as --nodes --seed";
 const GENERATE: &str = "--count --nodes --shape --seed --format";
+const HEALTH: &str =
+    "--server --tls --tls-ca --tls-cert --tls-key --tls-server-name --connect-timeout";
 const SERVE: &str = "--listen --metrics-listen --log-format --log-level --tls-cert --tls-key \
     --tls-client-ca --token-file --allow-anonymous --max-nodes --max-listed-moves \
     --max-message-size --memory-budget --stall-timeout --max-connections --max-streams \
@@ -21,6 +23,7 @@ fn each_command_has_exactly_its_promised_flags() {
         ("play", &[PLAY, GAMES]),
         ("generate", &[GENERATE]),
         ("serve", &[SERVE]),
+        ("health", &[HEALTH]),
     ] {
         let help = run(&[command, "-h"], "").stdout;
         // A description that is wrapped onto another line is indented further.

@@ -5,11 +5,14 @@
 mod fixtures;
 mod flags;
 mod generate;
+mod health;
 mod inputs;
 #[cfg(target_os = "linux")]
 mod memory;
 mod pictures;
 mod play;
+#[path = "../../../client/tests/sdk/relay.rs"]
+mod relay;
 #[cfg(unix)]
 mod replicas;
 #[cfg(unix)]

@@ -1,4 +1,4 @@
-//! One stream over server processes that come and go.
+//! One stream over server processes that come and go, and over bad links.
 
 use std::{
     fs,
@@ -11,7 +11,8 @@ use treecolor_client::Client;
 
 use crate::{
     fixtures::{Port, assert_numbered, numbered},
-    support::{process::Process, treecolor},
+    relay::{Link, Relay},
+    support::{process::Process, run, treecolor},
 };
 
 const GAMES: u64 = 300_000;
@@ -97,4 +98,30 @@ fn the_command_line_keeps_its_answers_and_exits_3_when_the_servers_are_gone() {
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(3));
     assert!(stderr.contains("<stdin>:2: game 2 and all after it are unanswered"), "{stderr}");
+}
+
+#[test]
+fn games_on_a_slow_link_do_not_spend_their_timeout_in_the_clients_queue() {
+    let server = Process::serve(&[]);
+    let relay = Relay::start(&server.address, Link { rate: Some(1e6), ..Link::default() });
+    let games = run(&["generate", "--count", "100", "--nodes", "10001", "--seed", "1"], "").stdout;
+    let solved = run(&["solve", "--json", "--server", &relay.address, "--timeout", "2s"], games);
+    assert_eq!((solved.status, solved.json().len()), (0, 100), "{}", solved.stderr);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_proxys_401_page_gives_exit_status_3_without_retries() {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    tokio::spawn(async move {
+        let mut connection =
+            h2::server::handshake(listener.accept().await.unwrap().0).await.unwrap();
+        while let Some(Ok((_, mut respond))) = connection.accept().await {
+            let page = tonic::codegen::http::Response::builder().status(401).body(()).unwrap();
+            _ = respond.send_response(page, true);
+        }
+    });
+    let refused = run(&["solve", "[1]", "-x", "1", "--server", &address, "--retry-for", "1h"], "");
+    assert_eq!(refused.status, 3);
+    assert!(refused.stderr.contains("HTTP 401 Unauthorized"), "{}", refused.stderr);
 }
