@@ -1,4 +1,4 @@
-//! The benchmark: `cargo bench -p treecolor --bench speed [throughput|latency|forms]...`.
+//! The benchmark: `cargo bench -p treecolor --bench speed [throughput|latency|sdk|forms]...`.
 //!
 //! Every server is a process of its own on loopback, and every answer is checked. This program is
 //! the client, and runs itself again to be a baseline server. It uses the system's allocator.
@@ -11,6 +11,10 @@ mod load;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/cli/support/process.rs"]
 mod process;
+#[path = "../../../client/tests/sdk/relay.rs"]
+mod relay;
+mod sdk;
+mod sdk_load;
 mod throughput;
 #[path = "../../tests/cli/support/trees.rs"]
 mod trees;
@@ -23,6 +27,7 @@ async fn main() {
     match args[..] {
         ["baseline", name] => return baselines::serve(name).await,
         ["flood", address] => return latency::flood(address).await,
+        ["sdk-load", ref args @ ..] => return sdk_load::run(args).await,
         _ => {}
     }
     if is_wanted("throughput") {
@@ -30,6 +35,9 @@ async fn main() {
     }
     if is_wanted("latency") {
         latency::run().await;
+    }
+    if is_wanted("sdk") {
+        sdk::run();
     }
     if is_wanted("forms") {
         forms::run().await;
