@@ -13,6 +13,9 @@ use crate::{Reason, Rejection};
 /// let replies = tree.solve(&question)?.top_moves;
 /// let scores: Vec<_> = replies.iter().map(|reply| (reply.node, reply.score.second)).collect();
 /// assert_eq!(scores, [(1, 2), (3, 1), (4, 1)]);
+///
+/// question.only_winning = true;
+/// assert_eq!(tree.solve(&question)?.top_moves, []);
 /// # Ok::<(), treecolor_solver::Rejection>(())
 /// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -30,6 +33,8 @@ pub struct Question {
     pub find_opening: bool,
     /// How many legal moves to rate. More than there are gives all.
     pub top_moves: usize,
+    /// Whether to rate only the moves that win for the player to move.
+    pub only_winning: bool,
     /// Whether to list a perfect game to the end.
     pub include_line: bool,
     /// Reject the question as [`Reason::TooLarge`] if either list would really be longer than this.
@@ -49,11 +54,13 @@ impl Question {
 
     /// The opening, if the regions around it are all that this question needs.
     #[doc(hidden)]
+    #[inline]
     pub fn classic(&self) -> Option<i32> {
         let lists = self.top_moves > 0 || self.include_line;
         self.x.filter(|_| self.y.is_none() && self.moves.is_empty() && !self.find_opening && !lists)
     }
 
+    #[inline]
     pub(crate) fn check_count(&self, nodes: usize) -> Result<(), Rejection> {
         match self.n {
             Some(n) if usize::try_from(n) != Ok(nodes) => {
@@ -65,17 +72,23 @@ impl Question {
         }
     }
 
-    /// Checks the lists of a position with so many `legal` moves and `uncolored` nodes.
-    pub(crate) fn check_lists(&self, legal: usize, uncolored: usize) -> Result<(), Rejection> {
-        let limit = self.max_listed_moves.unwrap_or(usize::MAX);
-        let (field, length) = if legal.min(self.top_moves) > limit {
-            ("top_moves", legal.min(self.top_moves))
-        } else if self.include_line && uncolored > limit {
-            ("include_line", uncolored)
-        } else {
-            return Ok(());
-        };
-        let message = format!("{field} would list {length} moves, past the limit of {limit}");
-        Err(Rejection::new(Reason::TooLarge, field, message))
+    /// Checks that the list which `field` asks for may have this `length`.
+    pub(crate) fn check_list(&self, field: &str, length: usize) -> Result<(), Rejection> {
+        match self.max_listed_moves {
+            Some(limit) if length > limit => {
+                let message =
+                    format!("{field} would list {length} moves, past the limit of {limit}");
+                Err(Rejection::new(Reason::TooLarge, field, message))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether a line is to be listed, which would have one move for each `uncolored` node.
+    pub(crate) fn wants_line(&self, uncolored: usize) -> Result<bool, Rejection> {
+        if self.include_line {
+            self.check_list("include_line", uncolored)?;
+        }
+        Ok(self.include_line)
     }
 }

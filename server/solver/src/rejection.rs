@@ -25,6 +25,12 @@ impl Rejection {
     pub(crate) fn of_tree(reason: Reason, message: impl Into<String>) -> Self {
         Self::new(reason, "tree", message)
     }
+
+    #[cold]
+    pub(crate) fn unknown_node(field: &str, value: i32) -> Self {
+        let message = format!("{field} is {value}, but no node of the tree has that value");
+        Self::new(Reason::UnknownNode, field, message)
+    }
 }
 
 /// The kinds of fault.

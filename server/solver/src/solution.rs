@@ -10,8 +10,8 @@ pub struct Solution {
     pub score: Score,
     /// Whose turn it is, unless the game is over.
     pub to_move: Option<Player>,
-    /// Their best move. Among equals it is the step toward the opponent while uncolored nodes lie
-    /// between the colors, and otherwise the smallest value.
+    /// The best node for the player to move. Among equal moves it is the step toward the opponent
+    /// while uncolored nodes lie between the colors, and otherwise the smallest value.
     pub best_move: Option<i32>,
     /// The three largest regions around x, by size and then by value.
     pub regions: Vec<Region>,
@@ -44,6 +44,8 @@ pub struct Score {
 }
 
 impl Score {
+    /// The score in which the second player gets `second` of so many `nodes`.
+    #[inline]
     pub(crate) fn split(nodes: usize, second: u32) -> Self {
         Self { first: nodes as u32 - second, second }
     }

@@ -1,16 +1,37 @@
 //! The game, in its three stages: the [`opening`], the [`reply`], and the [`position`]s in which
-//! both colors spread. `docs/game.md` proves the rules of play used here.
+//! both colors spread. The classic question needs only the [`best_reply`]. `docs/game.md` proves the
+//! rules of play used here.
 
+mod best_reply;
 mod opening;
 mod position;
 mod ratings;
 mod reply;
 mod rooted;
 
-pub(crate) use reply::best_reply;
+pub use best_reply::BestReply;
 
 use self::{position::Position, rooted::Rooted};
-use crate::{Move, Player, Question, Reason, Rejection, Solution, Tree};
+use crate::{LevelOrder, Move, Player, Question, Reason, Rejection, Solution, Tree, Value};
+
+impl<V: Value> LevelOrder<'_, V> {
+    /// Answers as [`Tree::solve`] does, but builds no tree for the classic question.
+    pub fn solve(&self, question: &Question) -> Result<Solution, Rejection> {
+        match self.solve_classic(question)? {
+            Some(best_reply) => Ok(best_reply.into()),
+            None => self.to_tree().solve(question),
+        }
+    }
+
+    /// Answers the classic question without allocating. Any other question gets `None`.
+    #[doc(hidden)]
+    pub fn solve_classic(&self, question: &Question) -> Result<Option<BestReply>, Rejection> {
+        let Some(x) = question.classic() else { return Ok(None) };
+        question.check_count(self.node_count())?;
+        let regions = self.regions_around(x).ok_or_else(|| Rejection::unknown_node("x", x))?;
+        Ok(Some(BestReply::among(self.node_count(), regions)))
+    }
+}
 
 impl Tree {
     /// Plays the question's moves and says how the game then ends. Of several faults the first is
@@ -40,9 +61,8 @@ impl Tree {
     }
 
     fn solve_empty_board(&self, question: &Question) -> Result<Solution, Rejection> {
-        question.check_lists(self.node_count(), self.node_count())?;
-        let mut solution = opening::solve(self, question.top_moves);
-        if question.include_line
+        let mut solution = opening::solve(self, question)?;
+        if question.wants_line(self.node_count())?
             && let Some(x) = solution.best_move
         {
             let rest = self.solve(&Question { include_line: true, ..Question::after(x) })?;
@@ -52,9 +72,10 @@ impl Tree {
     }
 
     fn solve_after(&self, x: i32, question: &Question) -> Result<Solution, Rejection> {
-        let x = self.find(x).ok_or_else(|| unknown_node("x", x))?;
+        let x = self.find(x).ok_or_else(|| Rejection::unknown_node("x", x))?;
         let sizes = self.sizes();
-        let mut solution = best_reply(self.node_count(), reply::regions(self, &sizes, x));
+        let regions = self.regions_around(x, &sizes);
+        let mut solution = Solution::from(BestReply::among(self.node_count(), regions));
         if question.classic().is_some() {
             return Ok(solution);
         }
@@ -70,9 +91,8 @@ impl Tree {
             return Err(Rejection::new(Reason::MissingMove, "y", message));
         }
 
-        question.check_lists(self.node_count() - 1, self.node_count() - 1)?;
-        solution.top_moves = reply::top_moves(&rooted, question.top_moves);
-        if question.include_line
+        solution.top_moves = reply::top_moves(&rooted, question)?;
+        if question.wants_line(self.node_count() - 1)?
             && let Some(y) = solution.best_move
         {
             let rest = Position::new(&rooted, y)?.into_line();
@@ -85,10 +105,4 @@ impl Tree {
 fn prepend(first: Move, mut line: Vec<Move>) -> Vec<Move> {
     line.insert(0, first);
     line
-}
-
-#[cold]
-pub(crate) fn unknown_node(field: &str, value: i32) -> Rejection {
-    let message = format!("{field} is {value}, but no node of the tree has that value");
-    Rejection::new(Reason::UnknownNode, field, message)
 }

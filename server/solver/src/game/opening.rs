@@ -1,19 +1,20 @@
-//! The empty board. An opening concedes the largest region around it, and no more.
+//! The empty board. After an opening, the second player gets the largest region around it.
 
 use super::ratings;
-use crate::{Move, Player, RatedMove, Score, Solution, Tree};
+use crate::{Move, Player, Question, RatedMove, Rejection, Score, Solution, Tree};
 
-pub(super) fn solve(tree: &Tree, top_moves: usize) -> Solution {
-    let openings = tree.values.iter().zip(largest_regions(tree)).map(|(&node, conceded)| {
-        RatedMove { node, score: Score::split(tree.node_count(), conceded) }
-    });
-    let mut rated = ratings::best(openings, Player::First, top_moves.max(1));
-    let best = rated[0];
-    rated.truncate(top_moves);
+pub(super) fn solve(tree: &Tree, question: &Question) -> Result<Solution, Rejection> {
+    let conceded = largest_regions(tree);
+    let openings = conceded.iter().copied().zip(tree.values.iter().copied());
+    let rate =
+        |(conceded, node)| RatedMove { node, score: Score::split(tree.node_count(), conceded) };
+    let best = rate(openings.clone().fold((u32::MAX, i32::MAX), Ord::min));
+    let top_moves = ratings::top_moves(None, openings.map(rate), Player::First, question)?;
     let opening = Move { player: Player::First, node: best.node };
-    Solution { top_moves: rated, ..Solution::new(best.score, Some(opening)) }
+    Ok(Solution { top_moves, ..Solution::new(best.score, Some(opening)) })
 }
 
+/// The size of the largest region around each node.
 fn largest_regions(tree: &Tree) -> Vec<u32> {
     let sizes = tree.sizes();
     let mut largest: Vec<u32> = sizes.iter().map(|size| sizes[0] - size).collect();

@@ -1,7 +1,9 @@
-//! Both colors are placed. One path of uncolored nodes, the gap, joins them, and all else already
-//! belongs to whoever gets the node of that path from which it hangs.
+//! The stage in which both players have colored a node.
+//!
+//! One path of uncolored nodes, the gap, joins the two colors. Every other uncolored node hangs from
+//! a colored node or from a node of the gap, and goes to the player who gets that node.
 
-use super::{ratings, rooted::Rooted, unknown_node};
+use super::{ratings, rooted::Rooted};
 use crate::{Move, Player, Question, RatedMove, Reason, Rejection, Score, Solution, tree::Index};
 
 /// A position reached by legal moves.
@@ -21,7 +23,7 @@ pub(super) struct Position<'a> {
 impl<'a> Position<'a> {
     /// The position after the reply `y`.
     pub(super) fn new(rooted: &'a Rooted<'a>, y: i32) -> Result<Self, Rejection> {
-        let node = rooted.tree.find(y).ok_or_else(|| unknown_node("y", y))?;
+        let node = rooted.tree.find(y).ok_or_else(|| Rejection::unknown_node("y", y))?;
         if node == rooted.x {
             let mover = (rooted.node_count() > 1).then_some(Player::Second);
             return Err(illegal("y", y, mover, Some(Player::First)));
@@ -39,14 +41,14 @@ impl<'a> Position<'a> {
 
     /// Plays `moves`, each for the player whose turn it is.
     pub(super) fn replay(&mut self, moves: &[i32]) -> Result<(), Rejection> {
-        /// Up to here, a scan of the tree for each move costs less than an index.
+        /// For this many moves, scanning the tree for each costs less than building an index.
         const FEW: usize = 16;
         let tree = self.rooted.tree;
         let index = (moves.len() > FEW).then(|| Index::new(&tree.values));
         for (number, &value) in moves.iter().enumerate() {
             let node = index.as_ref().map_or_else(|| tree.find(value), |index| index.find(value));
             let field = || format!("moves[{number}]");
-            let node = node.ok_or_else(|| unknown_node(&field(), value))?;
+            let node = node.ok_or_else(|| Rejection::unknown_node(&field(), value))?;
             match self.to_move {
                 Some(mover) if self.is_legal(mover, node) => self.play(mover, node),
                 mover => return Err(illegal(&field(), value, mover, self.colors[node])),
@@ -59,13 +61,10 @@ impl<'a> Position<'a> {
         let Some(mover) = self.to_move else {
             return Ok(Solution::new(self.score(Player::First), None));
         };
-        let legal = if question.top_moves > 0 { self.legal_moves(mover).count() } else { 0 };
-        question.check_lists(legal, self.uncolored())?;
-
         let best = self.best_move(mover).map(|node| self.describe(mover, node));
         let mut solution = Solution::new(self.score(mover), best);
-        solution.top_moves = self.top_moves(mover, question.top_moves);
-        if question.include_line {
+        solution.top_moves = self.top_moves(mover, question)?;
+        if question.wants_line(self.uncolored())? {
             solution.line = self.into_line();
         }
         Ok(solution)
@@ -106,6 +105,7 @@ impl<'a> Position<'a> {
         line
     }
 
+    /// The number of uncolored nodes between the two colors.
     fn gap(&self) -> usize {
         self.fronts[1] - self.fronts[0] - 1
     }
@@ -148,16 +148,14 @@ impl<'a> Position<'a> {
             .or_else(|| self.legal_moves(mover).min_by_key(|&node| self.rooted.value(node)))
     }
 
-    /// Any move but the step leaves the gap as it is, with the opponent to move.
-    fn top_moves(&self, mover: Player, count: usize) -> Vec<RatedMove> {
-        let step = self.step(mover).filter(|_| count > 0);
+    /// Rates the legal moves. Any move but the step leaves the gap as it is, with the opponent to move.
+    fn top_moves(&self, mover: Player, question: &Question) -> Result<Vec<RatedMove>, Rejection> {
+        let step = self.step(mover);
         let rate = |node, score| RatedMove { node: self.rooted.value(node), score };
         let after_waiting = self.score(mover.opponent());
         let others = self.legal_moves(mover).filter(|&node| Some(node) != step);
         let others = others.map(|node| rate(node, after_waiting));
-        let mut rated = ratings::best(others, mover, count - usize::from(step.is_some()));
-        rated.splice(..0, step.map(|node| rate(node, self.score(mover))));
-        rated
+        ratings::top_moves(step.map(|node| rate(node, self.score(mover))), others, mover, question)
     }
 
     fn describe(&self, player: Player, node: usize) -> Move {
@@ -176,6 +174,7 @@ impl<'a> Position<'a> {
         self.end_turn(mover);
     }
 
+    /// Gives the turn to the opponent, or back to `mover` if the opponent must pass.
     fn end_turn(&mut self, mover: Player) {
         let can_move = |&player: &Player| {
             self.gap() > 0 || self.counts[player as usize] < self.score(player).of(player)

@@ -15,7 +15,7 @@ pub(super) struct Rooted<'a> {
 }
 
 impl<'a> Rooted<'a> {
-    /// Turns over the path from x to the old root. `sizes` are the tree's own.
+    /// Reverses the path from x to the old root. `sizes` are the subtree sizes under the old root.
     pub(super) fn new(tree: &'a Tree, mut sizes: Vec<u32>, x: usize) -> Self {
         let nodes = sizes[0];
         let mut parents = tree.parents.clone();
@@ -51,9 +51,9 @@ impl<'a> Rooted<'a> {
 
     /// Every node but x, each after its parent.
     pub(super) fn downward(&self) -> impl Iterator<Item = usize> {
-        let turned = climb(&self.tree.parents, self.x).skip(1);
-        let unturned = |&node: &usize| self.parents[node] == self.tree.parents[node];
-        turned.chain((1..self.node_count()).filter(unturned))
+        let reversed = climb(&self.tree.parents, self.x).skip(1);
+        let unchanged = |&node: &usize| self.parents[node] == self.tree.parents[node];
+        reversed.chain((1..self.node_count()).filter(unchanged))
     }
 
     /// Each node's value and subtree size, in preorder.
@@ -71,6 +71,7 @@ impl<'a> Rooted<'a> {
     }
 }
 
+/// The path from `start` up to the root, both included.
 fn climb(parents: &[u32], start: usize) -> impl Iterator<Item = usize> {
     iter::successors(Some(start), |&node| Some(parents[node] as usize).filter(|&up| up != node))
 }

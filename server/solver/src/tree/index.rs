@@ -1,4 +1,5 @@
-//! Finding nodes by value. Clients choose the values, so nothing here hashes them.
+//! Finding nodes by value. Clients choose the values, so a hash table could be made to collide,
+//! and none is used.
 
 use super::value;
 
@@ -7,7 +8,8 @@ use super::value;
 pub(crate) enum Index {
     /// The place at each value, or [`ABSENT`].
     Dense(Vec<u32>),
-    /// Values and places in order, with the start of each run that shares its bits above `shift`.
+    /// The values with their places, sorted. Values that are equal after `>> shift` form a short run,
+    /// and `starts` says where each run begins.
     Sorted { entries: Vec<(i32, u32)>, starts: Vec<u32>, shift: u32 },
 }
 

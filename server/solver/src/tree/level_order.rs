@@ -2,10 +2,15 @@
 //!
 //! The node with k nodes before it in the list has its children in slots 2k+1 and 2k+2. So the
 //! children of any run of slots are again one run, and a subtree is one run per level. That lets
-//! the classic question be answered by counting, with no tree built.
+//! the classic question be answered by counting, without building a tree.
 
-use super::{Branch, Tree, Value, ranks::Ranks, value};
-use crate::{Question, Reason, Region, Rejection, Side, Solution, game};
+use super::{
+    Branch, Tree, Value,
+    ranks::Ranks,
+    scan::{self, ListFault},
+    value,
+};
+use crate::{Reason, Region, Rejection, Side};
 
 /// A checked level-order list, in which -1 is a missing child.
 ///
@@ -19,7 +24,7 @@ use crate::{Question, Reason, Region, Rejection, Side, Solution, game};
 /// ```
 #[derive(Clone, Debug)]
 pub struct LevelOrder<'a, V = i32> {
-    /// Ends with a node.
+    /// The last of these holds a node.
     slots: &'a [V],
     ranks: Ranks,
     nodes: usize,
@@ -33,11 +38,12 @@ impl<'a, V: Value> LevelOrder<'a, V> {
         };
         let slots = &slots[..=last];
         value::check_length(slots.len())?;
-        check_range(slots)?;
-        let ranks = Ranks::new(slots);
-        let nodes = count_attached(slots, &ranks)?;
-        value::check_distinct(slots, nodes)?;
-        Ok(Self { slots, ranks, nodes })
+        let ranks = scan::check(slots).map_err(|fault| match fault {
+            ListFault::OutOfRange => out_of_range(slots),
+            ListFault::RunsOutAt(slot) => orphan(slots, slot),
+            ListFault::Repeated(rejection) => rejection,
+        })?;
+        Ok(Self { slots, nodes: ranks.before(slots.len()), ranks })
     }
 
     /// The number of nodes.
@@ -47,8 +53,8 @@ impl<'a, V: Value> LevelOrder<'a, V> {
 
     /// Builds the tree.
     pub fn to_tree(&self) -> Tree {
-        // Every slot is written, and only a node moves the end on. Nulls come at random, so a
-        // branch on them would be mispredicted.
+        // Missing children come at random, so a branch on them would be mispredicted. Instead every
+        // slot is written at the end of the tree, and the end moves on only after a node.
         let mut tree = Tree {
             values: vec![0; self.nodes],
             parents: vec![0; self.nodes],
@@ -64,20 +70,22 @@ impl<'a, V: Value> LevelOrder<'a, V> {
         tree
     }
 
-    /// Answers as [`Tree::solve`] does, but builds no tree for the classic question.
-    pub fn solve(&self, question: &Question) -> Result<Solution, Rejection> {
-        let Some(x) = question.classic() else {
-            return self.to_tree().solve(question);
-        };
-        question.check_count(self.nodes)?;
-        let slot = value::position(self.slots, x).filter(|_| x >= 0);
-        let slot = slot.ok_or_else(|| game::unknown_node("x", x))?;
-        Ok(game::best_reply(self.nodes, self.regions_around(slot)))
+    /// Whether a node has this value.
+    #[doc(hidden)]
+    pub fn contains(&self, value: i32) -> bool {
+        self.find(value).is_some()
     }
 
-    fn regions_around(&self, slot: usize) -> impl Iterator<Item = Region> {
+    /// The slot of the node with this value.
+    fn find(&self, value: i32) -> Option<usize> {
+        value::position(self.slots, value).filter(|_| value >= 0)
+    }
+
+    /// The regions that the tree falls into without the node `x`, if it has such a node.
+    pub(crate) fn regions_around(&self, x: i32) -> Option<impl Iterator<Item = Region>> {
+        let slot = self.find(x)?;
         let rank = self.ranks.before(slot);
-        let (left, right) = self.subtree_sizes(rank);
+        let (left, right) = scan::subtree_sizes(&self.ranks, rank);
         let above = self.nodes - 1 - left - right;
         let region = |size: usize, side, slot: usize| {
             (size > 0).then(|| Region {
@@ -87,51 +95,20 @@ impl<'a, V: Value> LevelOrder<'a, V> {
             })
         };
         let parent = self.ranks.slot_of(slot.saturating_sub(1) / 2);
-        [
+        let regions = [
             region(left, Side::Left, 2 * rank + 1),
             region(right, Side::Right, 2 * rank + 2),
             region(above, Side::Parent, parent),
-        ]
-        .into_iter()
-        .flatten()
-    }
-
-    /// The sizes of the two subtrees below the node that has `rank` nodes before it.
-    fn subtree_sizes(&self, rank: usize) -> (usize, usize) {
-        // Where, on one level, the left subtree starts, the right one starts, and that one ends.
-        let mut bounds = [2 * rank + 1, 2 * rank + 2, 2 * rank + 3];
-        let (mut left, mut right) = (0, 0);
-        while bounds[0] < bounds[2] {
-            let ranks = bounds.map(|slot| self.ranks.before(slot));
-            left += ranks[1] - ranks[0];
-            right += ranks[2] - ranks[1];
-            bounds = ranks.map(|rank| 2 * rank + 1);
-        }
-        (left, right)
+        ];
+        Some(regions.into_iter().flatten())
     }
 }
 
-fn check_range<V: Value>(slots: &[V]) -> Result<(), Rejection> {
-    let is_bad = |slot: &V| slot.get() < -1;
-    if slots.iter().fold(false, |any, slot| any | is_bad(slot))
-        && let Some(at) = slots.iter().position(is_bad)
-    {
-        return Err(value::out_of_range(slots[at].get(), &format!("item {} of the list", at + 1)));
-    }
-    Ok(())
-}
-
-/// Counts the nodes, checking level by level that each has a parent.
-fn count_attached<V: Value>(slots: &[V], ranks: &Ranks) -> Result<usize, Rejection> {
-    let mut end = 0;
-    while end < slots.len() {
-        let next = 2 * ranks.before(end) + 1;
-        if next == end {
-            return Err(orphan(slots, end));
-        }
-        end = next;
-    }
-    Ok(ranks.before(end))
+/// Rejects the first slot that is below -1.
+#[cold]
+fn out_of_range<V: Value>(slots: &[V]) -> Rejection {
+    let slot = slots.iter().position(|slot| slot.get() < -1).unwrap_or(0);
+    value::out_of_range(slots[slot].get(), &format!("item {} of the list", slot + 1))
 }
 
 /// Rejects the first node at or after `start`, where the tree has run out of slots.

@@ -1,10 +1,12 @@
 //! The checked tree, and the forms that it is built from.
 
+mod distinct;
 mod edges;
 mod index;
 mod level_order;
 mod nested;
 mod ranks;
+mod scan;
 mod value;
 
 use std::str::FromStr;
@@ -12,9 +14,10 @@ use std::str::FromStr;
 pub(crate) use index::Index;
 pub use level_order::LevelOrder;
 pub use nested::{Nested, NestedNode};
+pub use scan::count_nodes;
 pub use value::Value;
 
-use crate::{Rejection, text};
+use crate::{Region, Rejection, Side, text};
 
 /// A tree of at least one node, with distinct values from 0 to 2^31-1.
 ///
@@ -88,6 +91,25 @@ impl Tree {
             sizes[parent as usize] += sizes[node];
         }
         sizes
+    }
+
+    /// The regions that the tree falls into without the node `x`, given its [`Self::sizes`].
+    pub(crate) fn regions_around(&self, x: usize, sizes: &[u32]) -> impl Iterator<Item = Region> {
+        let above = (x != 0).then(|| Region {
+            node: self.values[self.parents[x] as usize],
+            size: sizes[0] - sizes[x],
+            side: self.branch(x).map(|_| Side::Parent),
+        });
+        let is_child = move |&node: &usize| self.parents[node] as usize == x;
+        let below = (x + 1..self.node_count()).filter(is_child).map(|child| Region {
+            node: self.values[child],
+            size: sizes[child],
+            side: self.branch(child).map(|branch| match branch {
+                Branch::Left => Side::Left,
+                Branch::Right => Side::Right,
+            }),
+        });
+        below.chain(above)
     }
 }
 

@@ -1,6 +1,6 @@
 //! Trees given as nested nodes.
 
-use super::{Branch, Tree, value};
+use super::{Branch, Tree, distinct::Seen, value};
 use crate::{Reason, Rejection};
 
 /// Gathers nested nodes into a [`Tree`]. A node's value and children may come in any order.
@@ -17,14 +17,14 @@ use crate::{Reason, Rejection};
 /// ```
 #[derive(Clone, Debug)]
 pub struct Nested {
-    /// Unchecked so far.
+    /// This is checked only by [`Self::finish`].
     tree: Tree,
     has_value: Vec<bool>,
-    /// 0, which is the root, stands for no child.
+    /// The left and right child of each node. The root is nobody's child, so 0 stands for none.
     children: Vec<[u32; 2]>,
 }
 
-/// A node of the [`Nested`] that handed it out. Another one may panic on it.
+/// A node of the [`Nested`] that handed it out. Using it with another `Nested` may panic.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NestedNode(u32);
 
@@ -86,7 +86,11 @@ impl Nested {
                 negative => value::out_of_range(negative, &place),
             });
         }
-        value::check_distinct(&tree.values, tree.node_count())?;
+        let mut seen = Seen::for_items(tree.node_count());
+        for block in tree.values.chunks(64) {
+            seen.add(block, u64::MAX >> (64 - block.len()));
+        }
+        seen.check(&tree.values, tree.node_count())?;
         Ok(tree)
     }
 

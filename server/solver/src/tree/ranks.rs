@@ -1,64 +1,71 @@
-//! How many nodes come before each slot of a list, in constant time and two bits a slot.
+//! The rank of a slot is the number of nodes before it in its list. [`Ranks`] gives it in constant
+//! time, from two bits a slot.
 
-use super::Value;
+use std::iter;
 
-const BLOCK: usize = 32;
+use smallvec::SmallVec;
+
+/// How many slots a block covers.
+pub(super) const BLOCK: usize = 64;
 
 #[derive(Clone, Debug)]
 pub(super) struct Ranks {
-    /// There is one more than the slots fill, so that their end has a rank too.
-    blocks: Vec<Block>,
-    slots: usize,
+    /// A list of up to 256 slots, which holds any tree of the classic problem, needs no allocation.
+    blocks: SmallVec<[Block; 4]>,
+    nodes: u32,
 }
 
 #[derive(Clone, Copy, Debug)]
 struct Block {
     nodes_before: u32,
     /// A bit for each slot that holds a node.
-    nodes: u32,
+    node_bits: u64,
 }
 
 impl Ranks {
-    pub(super) fn new<V: Value>(slots: &[V]) -> Self {
-        let (whole, rest) = slots.as_chunks::<BLOCK>();
-        let mut total = 0;
-        let blocks = whole.iter().map(|block| bits(block)).chain([bits(rest)]).map(|nodes| {
-            let block = Block { nodes_before: total, nodes };
-            total += nodes.count_ones();
-            block
-        });
-        Self { blocks: blocks.collect(), slots: slots.len() }
+    /// The ranks of an empty list, with room for so many `slots`.
+    #[inline(always)]
+    pub(super) fn with_capacity(slots: usize) -> Self {
+        let mut ranks = Self { blocks: SmallVec::new(), nodes: 0 };
+        if slots > BLOCK * ranks.blocks.inline_size() {
+            ranks.blocks.reserve_exact(slots.div_ceil(BLOCK));
+        }
+        ranks
+    }
+
+    /// Adds a block of slots, given a bit for each that holds a node.
+    #[inline(always)]
+    pub(super) fn push(&mut self, node_bits: u64) {
+        self.blocks.push(Block { nodes_before: self.nodes, node_bits });
+        self.nodes += node_bits.count_ones();
     }
 
     /// The number of nodes before `slot`, which may lie past the end.
-    #[inline]
+    #[inline(always)]
     pub(super) fn before(&self, slot: usize) -> usize {
-        let slot = slot.min(self.slots);
-        let Block { nodes_before, nodes } = self.blocks[slot / BLOCK];
-        (nodes_before + (nodes & ((1 << (slot % BLOCK)) - 1)).count_ones()) as usize
+        let Some(block) = self.blocks.get(slot / BLOCK) else { return self.nodes as usize };
+        let earlier = block.node_bits & ((1 << (slot % BLOCK)) - 1);
+        (block.nodes_before + earlier.count_ones()) as usize
     }
 
     /// The slot of the node that has `rank` nodes before it.
+    #[inline]
     pub(super) fn slot_of(&self, rank: usize) -> usize {
         let index = self.blocks.partition_point(|block| block.nodes_before as usize <= rank) - 1;
-        let Block { nodes_before, nodes } = self.blocks[index];
-        let later =
-            (nodes_before as usize..rank).fold(nodes, |nodes, _| nodes & nodes.wrapping_sub(1));
-        index * BLOCK + later.trailing_zeros() as usize
+        let Block { nodes_before, node_bits } = self.blocks[index];
+        index * BLOCK + set_bits(node_bits).nth(rank - nodes_before as usize).unwrap_or(0)
     }
 }
 
-/// Masking a table of bits vectorizes on every processor, where shifting by the index does not.
-#[inline]
-fn bits<V: Value>(block: &[V]) -> u32 {
-    const BITS: [u32; BLOCK] = {
-        let mut bits = [1; BLOCK];
-        let mut index = 0;
-        while index < BLOCK {
-            bits[index] <<= index;
-            index += 1;
+/// The places of the bits that are set, lowest first.
+#[inline(always)]
+pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+    iter::from_fn(move || {
+        if bits == 0 {
+            return None;
         }
-        bits
-    };
-    block.iter().zip(&BITS).fold(0, |all, (slot, bit)| all | (bit & !(slot.get() >> 31) as u32))
+        let lowest = bits.trailing_zeros() as usize;
+        bits &= bits - 1;
+        Some(lowest)
+    })
 }

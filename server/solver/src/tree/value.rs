@@ -1,4 +1,5 @@
-//! Passes over lists of values, shaped so that the compiler vectorizes them.
+//! Node values, and passes over lists of them. The loops avoid early exits, so that the compiler can
+//! turn them into vector instructions.
 
 use crate::{Reason, Rejection};
 
@@ -31,6 +32,7 @@ mod sealed {
 /// The most nodes in a tree: scores are `int32` on the wire.
 const MAX_NODES: usize = i32::MAX as usize;
 
+#[inline]
 pub(super) fn check_length(length: usize) -> Result<(), Rejection> {
     if length > MAX_NODES {
         let message = format!("the tree lists more than {MAX_NODES} items");
@@ -39,11 +41,14 @@ pub(super) fn check_length(length: usize) -> Result<(), Rejection> {
     Ok(())
 }
 
+#[cold]
 pub(super) fn out_of_range(value: i32, place: &str) -> Rejection {
     let message = format!("{place} is {value}, but node values run from 0 to {}", i32::MAX);
     Rejection::of_tree(Reason::Malformed, message)
 }
 
+/// The first place of `value` among the items.
+#[inline]
 pub(super) fn position<V: Value>(items: &[V], value: i32) -> Option<usize> {
     const BLOCK: usize = 32;
     let holds = |block: &[V]| block.iter().fold(false, |held, item| held | (item.get() == value));
@@ -54,34 +59,6 @@ pub(super) fn position<V: Value>(items: &[V], value: i32) -> Option<usize> {
 /// Whether a table with a place for every value up to `largest` is worth having for `count` values.
 pub(super) fn is_dense(largest: i32, count: usize) -> bool {
     largest as usize <= 2 * count + 1024
-}
-
-/// Checks that no value comes twice among items that hold so many `nodes`, and -1 otherwise.
-pub(super) fn check_distinct<V: Value>(items: &[V], nodes: usize) -> Result<(), Rejection> {
-    // At least the largest value and under twice it, for less work than the largest itself.
-    let bound = items.iter().fold(0, |bits, item| bits | (item.get() & !(item.get() >> 31)));
-    if is_dense(bound / 2, nodes) && count_distinct(items, bound) == nodes {
-        return Ok(());
-    }
-    let mut sorted = Vec::with_capacity(nodes);
-    sorted.extend(items.iter().map(|item| item.get()).filter(|&value| value >= 0));
-    sort(&mut sorted, |&value| value as u32);
-    match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => {
-            let message = format!("the value {} appears twice; give each node its own", pair[0]);
-            Err(Rejection::of_tree(Reason::DuplicateNode, message))
-        }
-        None => Ok(()),
-    }
-}
-
-/// Marks a byte per value, with a spare one for -1: no branch, and no load before the store.
-fn count_distinct<V: Value>(items: &[V], bound: i32) -> usize {
-    let mut seen = vec![0_u8; bound as usize + 2];
-    for item in items {
-        seen[item.get().wrapping_add(1) as u32 as usize] = 1;
-    }
-    seen[1..].chunks(128).map(|block| usize::from(block.iter().sum::<u8>())).sum()
 }
 
 /// Sorts in linear time. Short lists are faster by comparison.

@@ -1,6 +1,7 @@
 //! The solver, through its public interface.
 #![cfg(test)]
 
+mod checks;
 mod forms;
 mod minimax;
 mod perfect_play;

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashSet};
 
 use fastrand::Rng;
-use treecolor_solver::{LevelOrder, Player, Question, Reason, Tree};
+use treecolor_solver::{LevelOrder, Player, Question, RatedMove, Reason, Tree};
 
 use crate::{
     minimax::{Minimax, State},
@@ -39,6 +39,8 @@ impl Referee {
         let two = self.tree.solve(&question).unwrap().top_moves;
         (question.top_moves, question.include_line) = (usize::MAX, true);
         let full = self.tree.solve(&question).unwrap();
+        question.only_winning = true;
+        let winning = self.tree.solve(&question).unwrap();
         let context = format!("{question:?} on {:?}", self.tree);
 
         let turn = self.minimax.turn(state);
@@ -50,6 +52,11 @@ impl Referee {
         }
         let rated: Vec<_> = full.top_moves.iter().map(|rated| (rated.node, rated.score)).collect();
         assert_eq!(rated, ranked, "{context}");
+        let wins = |rated: &&RatedMove| {
+            full.to_move.is_some_and(|mover| 2 * rated.score.of(mover) as usize > self.values.len())
+        };
+        assert!(winning.top_moves.iter().eq(full.top_moves.iter().filter(wins)), "{context}");
+        assert_eq!((winning.best_move, &winning.line), (full.best_move, &full.line), "{context}");
         assert_eq!(two, full.top_moves[..ranked.len().min(2)], "{context}");
         assert!(plain.top_moves.is_empty() && plain.line.is_empty(), "{context}");
 

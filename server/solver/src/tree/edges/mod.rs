@@ -1,9 +1,11 @@
 //! Trees given as edges.
 
-mod fault;
-mod pluck;
+mod explain;
+mod graph;
+mod links;
+mod order;
 
-use self::pluck::Order;
+use self::{graph::Graph, order::Order};
 use super::{Tree, Value, value};
 use crate::{Reason, Rejection};
 
@@ -22,14 +24,29 @@ impl Tree {
         let ends = sources.iter().chain(targets).map(|end| end.get());
         let largest = ends.clone().max().unwrap_or(0);
         if value::is_dense(largest, sources.len()) {
-            let vertices = largest as usize + 1;
-            return Graph { sources, targets, vertices }.to_tree(|vertex| vertex as i32);
+            let graph = Graph { sources, targets, vertices: largest as usize + 1 };
+            return build(&graph, Order::of(&graph), |vertex| vertex as i32);
         }
         let (ends, values) = renumber(ends);
         let (sources, targets) = ends.split_at(sources.len());
-        let vertices = values.len();
-        Graph { sources, targets, vertices }.to_tree(|vertex| values[vertex as usize])
+        let graph = Graph { sources, targets, vertices: values.len() };
+        // A tree has one vertex more than it has edges. Ordering more would only take more memory.
+        let order = if values.len() == sources.len() + 1 { Order::of(&graph) } else { None };
+        build(&graph, order, |vertex| values[vertex as usize])
     }
+}
+
+/// The tree of `graph`, if it has an `order`. `value_of` gives the value of each vertex.
+fn build(
+    graph: &Graph<'_, impl Value>,
+    order: Option<Order>,
+    value_of: impl Fn(u32) -> i32,
+) -> Result<Tree, Rejection> {
+    let Some(Order { vertices, parents }) = order else {
+        return Err(Rejection::of_tree(Reason::NotATree, explain::why_not_a_tree(graph, value_of)));
+    };
+    let values = vertices.into_iter().map(value_of).collect();
+    Ok(Tree { values, parents, branches: Vec::new() })
 }
 
 fn check_columns<V: Value>(sources: &[V], targets: &[V]) -> Result<(), Rejection> {
@@ -57,36 +74,11 @@ fn renumber(ends: impl Iterator<Item = i32>) -> (Vec<i32>, Vec<i32>) {
     let mut sorted: Vec<(i32, u32)> = ends.zip(0..).collect();
     value::sort(&mut sorted, |&(value, _)| value as u32);
     let mut numbers = vec![0; sorted.len()];
-    let mut values = Vec::with_capacity(sorted.len() / 2 + 1);
+    let distinct = 1 + sorted.windows(2).filter(|pair| pair[0].0 != pair[1].0).count();
+    let mut values = Vec::with_capacity(distinct);
     for run in sorted.chunk_by(|a, b| a.0 == b.0) {
         run.iter().for_each(|&(_, end)| numbers[end as usize] = values.len() as i32);
         values.push(run[0].0);
     }
     (numbers, values)
-}
-
-/// At least one edge, between vertices that are numbered closely enough to index an array.
-struct Graph<'a, V> {
-    sources: &'a [V],
-    targets: &'a [V],
-    /// One past the highest vertex. Some below it may have no edge.
-    vertices: usize,
-}
-
-impl<V: Value> Graph<'_, V> {
-    fn edges(&self) -> impl ExactSizeIterator<Item = [u32; 2]> {
-        self.sources.iter().zip(self.targets).map(|(a, b)| [a.get() as u32, b.get() as u32])
-    }
-
-    fn root(&self) -> u32 {
-        self.sources[0].get() as u32
-    }
-
-    fn to_tree(&self, value_of: impl Fn(u32) -> i32) -> Result<Tree, Rejection> {
-        let Some(Order { vertices, parents }) = pluck::order(self) else {
-            return Err(Rejection::of_tree(Reason::NotATree, fault::explain(self, value_of)));
-        };
-        let values = vertices.into_iter().map(value_of).collect();
-        Ok(Tree { values, parents, branches: Vec::new() })
-    }
 }

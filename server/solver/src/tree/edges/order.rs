@@ -1,14 +1,18 @@
-//! Ordering vertices by plucking leaves until only the root is left, which uses up every edge
-//! exactly in a tree.
+//! Ordering vertices so that each comes after its parent.
 //!
-//! On a large tree every step misses the cache. No branch here is hard to predict, so the processor
-//! can wait for many loads at once.
+//! Leaves are removed until only the root is left. That uses up every edge exactly if the graph is a
+//! tree. On a large tree every step misses the cache, so no branch here is hard to predict, and the
+//! processor can wait for many loads at once.
 
 use std::hint::{black_box, select_unpredictable};
 
-use super::{Graph, Value};
+use super::{
+    graph::Graph,
+    links::{self, Links},
+};
+use crate::tree::value::Value;
 
-/// How many leaves are plucked together.
+/// How many leaves are removed together.
 const BATCH: usize = 256;
 
 /// The root, and then each vertex somewhere after its parent.
@@ -18,38 +22,25 @@ pub(super) struct Order {
     pub(super) parents: Vec<u32>,
 }
 
-/// Gives nothing if the graph is no tree.
-pub(super) fn order(graph: &Graph<'_, impl Value>) -> Option<Order> {
-    let mut links = vec![Links::default(); graph.vertices];
-    for [a, b] in graph.edges() {
-        for (vertex, neighbour) in [(a, b), (b, a)] {
-            links[vertex as usize].degree += 1;
-            links[vertex as usize].neighbours ^= neighbour;
+impl Order {
+    /// The order of the graph's vertices, or `None` if it is not a tree.
+    pub(super) fn of(graph: &Graph<'_, impl Value>) -> Option<Self> {
+        let mut leaves = Leaves::new(graph.edges().len());
+        let mut links = links::of(graph, [&mut leaves.vertices, &mut leaves.parents]);
+        // The root must never look like a leaf.
+        let root = graph.root();
+        links[root as usize].degree += 2;
+
+        for (vertex, at) in (0..).zip(&mut links) {
+            leaves.offer(vertex, at)?;
         }
+        leaves.remove_all(&mut links)?;
+
+        let Leaves { mut vertices, mut parents, free: 0 } = leaves else { return None };
+        (vertices[0], parents[0], links[root as usize].neighbours) = (root, root, 0);
+        parents.iter_mut().for_each(|parent| *parent = links[*parent as usize].neighbours);
+        Some(Self { vertices, parents })
     }
-    // The root must never look like a leaf.
-    let root = graph.root();
-    links[root as usize].degree += 2;
-
-    let mut leaves = Leaves::new(graph.edges().len());
-    for (vertex, at) in (0..).zip(&mut links) {
-        leaves.offer(vertex, at)?;
-    }
-    leaves.pluck_all(&mut links)?;
-
-    let Leaves { mut vertices, mut parents, free: 0 } = leaves else { return None };
-    (vertices[0], parents[0], links[root as usize].neighbours) = (root, root, 0);
-    parents.iter_mut().for_each(|parent| *parent = links[*parent as usize].neighbours);
-    Some(Order { vertices, parents })
-}
-
-/// The edges still at a vertex.
-#[derive(Clone, Copy, Default)]
-struct Links {
-    degree: u32,
-    /// The XOR of their far ends, which is the parent when one is left. Once [`Leaves`] has taken
-    /// that, this is the vertex's place there.
-    neighbours: u32,
 }
 
 /// A queue of leaves and their parents. It fills from the back, and place 0 stays for the root.
@@ -65,7 +56,9 @@ impl Leaves {
         Self { vertices: vec![0; edges + 1], parents: vec![0; edges + 1], free: edges }
     }
 
-    /// Writes any vertex down, but keeps only a leaf. Fails on more leaves than edges.
+    /// Queues `vertex` if it is a leaf, and then stores its place in the queue as its `neighbours`. To
+    /// avoid a branch, any other vertex is written too, and overwritten by the next. This fails if
+    /// there are more leaves than edges.
     #[inline]
     fn offer(&mut self, vertex: u32, at: &mut Links) -> Option<()> {
         let is_leaf = at.degree == 1;
@@ -75,13 +68,13 @@ impl Leaves {
         Some(())
     }
 
-    /// Plucks each leaf, and each vertex that this turns into one.
-    fn pluck_all(&mut self, links: &mut [Links]) -> Option<()> {
+    /// Removes each leaf, and each vertex that this turns into one.
+    fn remove_all(&mut self, links: &mut [Links]) -> Option<()> {
         let mut end = self.vertices.len();
         while end > self.free + 1 {
             let batch = (self.free + 1).max(end.saturating_sub(BATCH))..end;
             end = batch.start;
-            // A prefetch: each step below waits for the one before it, but these loads overlap.
+            // Each step below waits for the one before it. These loads overlap, and fill the cache first.
             let parents = self.parents[batch.clone()].iter();
             black_box(parents.fold(0, |all, &parent| all | links[parent as usize].degree));
 

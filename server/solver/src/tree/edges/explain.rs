@@ -1,9 +1,14 @@
-//! Why edges are no tree.
+//! Saying why edges do not form a tree.
 
-use super::{Graph, Value};
+use super::graph::Graph;
+use crate::tree::value::Value;
 
+/// Names the first edge that a tree cannot have, or else two nodes that no path joins.
 #[cold]
-pub(super) fn explain(graph: &Graph<'_, impl Value>, value_of: impl Fn(u32) -> i32) -> String {
+pub(super) fn why_not_a_tree(
+    graph: &Graph<'_, impl Value>,
+    value_of: impl Fn(u32) -> i32,
+) -> String {
     let mut components = Components((0..graph.vertices as u32).collect());
     for (index, [a, b]) in graph.edges().enumerate() {
         if !components.join(a, b) {
@@ -23,7 +28,7 @@ pub(super) fn explain(graph: &Graph<'_, impl Value>, value_of: impl Fn(u32) -> i
     format!("nodes {root} and {apart} are not connected; the edges must form a single tree")
 }
 
-/// A union-find forest with path halving.
+/// The sets of vertices that the edges so far connect: a union-find forest with path halving.
 struct Components(Vec<u32>);
 
 impl Components {
@@ -36,7 +41,7 @@ impl Components {
         vertex
     }
 
-    /// Returns whether the two were apart.
+    /// Connects two vertices, and returns whether they were apart.
     fn join(&mut self, a: u32, b: u32) -> bool {
         let (a, b) = (self.find(a), self.find(b));
         self.0[b as usize] = a;

@@ -1,0 +1,58 @@
+//! The classic question. The best reply to x is its neighbour in the largest region.
+
+use std::cmp::Reverse;
+
+use crate::{Move, Player, Region, Score, Solution};
+
+/// How many regions a solution shows: all that a binary tree can have.
+const SHOWN: usize = 3;
+
+/// The answer to the classic question. Unlike a [`Solution`], it needs no allocation.
+#[derive(Clone, Copy, Debug)]
+pub struct BestReply {
+    score: Score,
+    /// The largest regions, by size and then by value. An unused place has the size 0.
+    largest: [Region; SHOWN],
+}
+
+impl BestReply {
+    /// The best reply in a tree of so many `nodes`, with these `regions` around x.
+    #[inline]
+    pub(super) fn among(nodes: usize, regions: impl IntoIterator<Item = Region>) -> Self {
+        let rank = |region: &Region| (Reverse(region.size), region.node);
+        let mut largest = [Region { node: 0, size: 0, side: None }; SHOWN];
+        for mut region in regions {
+            for kept in &mut largest {
+                if rank(&region) < rank(kept) {
+                    std::mem::swap(&mut region, kept);
+                }
+            }
+        }
+        Self { score: Score::split(nodes, largest[0].size), largest }
+    }
+
+    /// The final node counts.
+    #[inline]
+    pub fn score(&self) -> Score {
+        self.score
+    }
+
+    /// The node to reply with, unless x is the only node.
+    #[inline]
+    pub fn node(&self) -> Option<i32> {
+        self.regions().first().map(|region| region.node)
+    }
+
+    /// The three largest regions around x, by size and then by value.
+    #[inline]
+    pub fn regions(&self) -> &[Region] {
+        &self.largest[..self.largest.iter().filter(|region| region.size > 0).count()]
+    }
+}
+
+impl From<BestReply> for Solution {
+    fn from(reply: BestReply) -> Self {
+        let best = reply.node().map(|node| Move { player: Player::Second, node });
+        Self { regions: reply.regions().to_vec(), ..Self::new(reply.score, best) }
+    }
+}
