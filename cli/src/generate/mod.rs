@@ -1,6 +1,6 @@
-//! `treecolor generate`: each game gets an [`aim`], and a [`tree`] is grown to meet it.
+//! `treecolor generate`: each game gets a [`goal`], and a [`tree`] is grown to meet it.
 
-mod aim;
+mod goal;
 mod sizes;
 mod tree;
 
@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 pub(crate) use self::sizes::size;
 use self::{
-    aim::Aim,
+    goal::Goal,
     sizes::Sizes,
     tree::{Shape, Tree},
 };
@@ -29,7 +29,8 @@ The games of a seed may change between releases.";
 
 /// Make test games that catch wrong solutions
 ///
-/// Half of the games are won by the second player and half are lost, many by a single node.
+/// Half of the games are won by the second player and half are lost, many by a single node. The first
+/// ten include the smallest size and the largest.
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
@@ -71,10 +72,10 @@ pub(crate) fn random_tree(nodes: u32, seed: u64) -> input::Shape {
 
 fn write_games(out: &mut impl Write, args: &Args) -> io::Result<()> {
     let mut rng = Rng::with_seed(args.seed);
-    for (id, aim) in (1..=args.count).zip(Aim::deal(rng.fork())) {
-        let n = args.nodes.pick(aim.fewest_nodes(), &mut rng);
-        let tree = Tree::grow(n, args.shape, aim.subtree(n, &mut rng), &mut rng);
-        let (x, expected) = aim.opening(&tree, &mut rng);
+    for (id, goal) in (1..=args.count).zip(Goal::sequence(args.nodes, rng.fork())) {
+        let n = goal.size(args.nodes, &mut rng);
+        let tree = Tree::grow(n, args.shape, goal.subtree(n, &mut rng), &mut rng);
+        let (x, expected) = goal.opening(&tree, &mut rng);
         match args.format {
             Format::Jsonl => writeln!(
                 out,

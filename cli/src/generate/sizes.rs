@@ -4,10 +4,10 @@ use std::str::FromStr;
 
 use fastrand::Rng;
 
-/// What a server takes by default. A tree is held whole, so this also bounds the memory.
+/// The largest tree that a server takes by default. A tree is held whole, so this bounds the memory.
 const MOST_NODES: u32 = 20_000_000;
 
-/// Every other size from `min` to `max`, both included.
+/// The sizes from `min` to `max` in steps of two, both included.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Sizes {
     min: u32,
@@ -15,7 +15,12 @@ pub(super) struct Sizes {
 }
 
 impl Sizes {
-    /// One of the sizes, and no less than the odd number `fewest` if there is such a one.
+    /// The sizes at which solutions go wrong most often: the smallest, the next, and the largest.
+    pub(super) fn edge_cases(self) -> [u32; 3] {
+        [self.min, self.max.min(self.min + 2), self.max]
+    }
+
+    /// A random size. It is at least the odd number `fewest`, if any size is.
     pub(super) fn pick(self, fewest: u32, rng: &mut Rng) -> u32 {
         let min = fewest.clamp(self.min, self.max);
         min + 2 * rng.u32(..=(self.max - min) / 2)

@@ -34,16 +34,18 @@ pub(super) struct Node {
     pub(super) above: u32,
 }
 
-/// It displays as a level-order list.
+/// A binary tree, which displays as a level-order list.
 #[derive(Debug)]
 pub(super) struct Tree {
-    /// Both are in level order.
+    /// The value of each node, in level order.
     values: Vec<i32>,
+    /// The sizes of each node's left and right subtree, in the same order.
     sides: Vec<[u32; 2]>,
 }
 
 impl Shape {
-    fn settle(self, rng: &mut Rng) -> Self {
+    /// The shape of one tree, which is never `Mixed`.
+    fn choose(self, rng: &mut Rng) -> Self {
         match (self, rng.u8(..8)) {
             (Self::Mixed, 0) => Self::Complete,
             (Self::Mixed, 1) => Self::Chain,
@@ -69,15 +71,17 @@ impl Shape {
 }
 
 impl Tree {
-    /// A tree of the values from 1 to `n`. Only a complete one has no say in its subtrees.
+    /// A tree of the values from 1 to `n` with the `wanted` subtree. A complete tree has a fixed
+    /// shape, so it ignores `wanted`.
     pub(super) fn grow(n: u32, shape: Shape, wanted: Option<Subtree>, rng: &mut Rng) -> Self {
-        let shape = shape.settle(rng);
+        let shape = shape.choose(rng);
         let mut sides = Vec::with_capacity(n as usize);
         let mut queue = VecDeque::from([(n, wanted.filter(|_| shape != Shape::Complete))]);
         while let Some((size, mut wanted)) = queue.pop_front() {
             let descendants = size - 1;
             let mut left = shape.left_share(descendants, rng);
-            // The wish goes down the larger side, until that would be too small to hold it.
+            // The wanted subtree is passed down the larger side, and is placed here if that side
+            // would not be larger than it.
             if let Some(subtree) = wanted.take_if(|it| left.max(descendants - left) <= it.size) {
                 left = if subtree.is_left { subtree.size } else { descendants - subtree.size };
             }

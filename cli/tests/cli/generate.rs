@@ -91,6 +91,20 @@ fn verdicts_are_balanced_and_each_region_decides_by_one_node() {
 }
 
 #[test]
+fn the_first_ten_games_include_the_edge_sizes() {
+    for (nodes, wanted) in
+        [("1..99", [1, 3, 99]), ("10..5000", [11, 13, 4999]), ("1..2", [1, 1, 1])]
+    {
+        for seed in 0..20 {
+            let games = games(&["--nodes", nodes, "--count", "10", "--seed", &seed.to_string()]);
+            let sizes: Vec<_> = games.iter().map(|game| game.n).collect();
+            assert!(wanted.iter().all(|n| sizes.contains(n)), "seed {seed}: {sizes:?}");
+            assert!(sizes.iter().all(|n| (wanted[0]..=wanted[2]).contains(n)), "{sizes:?}");
+        }
+    }
+}
+
+#[test]
 fn games_are_classic_by_default() {
     for game in generate(&[]).json() {
         let n = game["n"].as_u64().unwrap();

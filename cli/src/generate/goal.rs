@@ -1,36 +1,53 @@
-//! What a game is to test. At random nearly every x loses by far, which tests next to nothing.
+//! What each game is meant to test.
+//!
+//! With a random x the second player nearly always wins by far, and such a game catches few mistakes.
+//! So each game is built toward a verdict and a margin.
 
 use std::iter;
 
 use fastrand::Rng;
 use treecolor_client::Side;
 
-use super::tree::{Subtree, Tree};
+use super::{
+    sizes::Sizes,
+    tree::{Subtree, Tree},
+};
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Aim {
+pub(super) struct Goal {
     second_wins: bool,
     /// The region that is to decide the game as narrowly as can be. `None` takes any margin.
     narrowly_in: Option<Side>,
+    /// The number of nodes, unless it is left to chance.
+    nodes: Option<u32>,
 }
 
-impl Aim {
-    /// Endless aims, in shuffled rounds of ten, so that even a short run is balanced.
-    pub(super) fn deal(mut rng: Rng) -> impl Iterator<Item = Self> {
+impl Goal {
+    /// Endless goals, in shuffled rounds of ten, so that even a short run is balanced. The first round
+    /// holds the edge cases among the `sizes`.
+    pub(super) fn sequence(sizes: Sizes, mut rng: Rng) -> impl Iterator<Item = Self> {
         let regions = [Some(Side::Left), Some(Side::Right), Some(Side::Parent), None, None];
-        let pairs = regions
-            .map(|narrowly_in| [true, false].map(|second_wins| Self { second_wins, narrowly_in }));
-        iter::repeat(pairs).flat_map(move |mut round| {
+        let usual = regions.map(|narrowly_in| {
+            [true, false].map(|second_wins| Self { second_wins, narrowly_in, nodes: None })
+        });
+        // The edge cases go to goals of any margin, since a tiny tree has no narrow ones. The smallest
+        // size goes to a loss, since the second player cannot win on one node.
+        let mut first = usual;
+        let [.., [win, loss], [other_win, _]] = &mut first;
+        [loss.nodes, win.nodes, other_win.nodes] = sizes.edge_cases().map(Some);
+
+        iter::once(first).chain(iter::repeat(usual)).flat_map(move |mut round| {
             rng.shuffle(round.as_flattened_mut());
             round.into_iter().flatten()
         })
     }
 
-    pub(super) fn fewest_nodes(self) -> u32 {
-        if self.second_wins { 3 } else { 1 }
+    /// One of the `sizes` at which this goal can be met.
+    pub(super) fn size(self, sizes: Sizes, rng: &mut Rng) -> u32 {
+        self.nodes.unwrap_or_else(|| sizes.pick(if self.second_wins { 3 } else { 1 }, rng))
     }
 
-    /// The subtree that a tree of `n` nodes needs for this aim to be met.
+    /// The subtree that a tree of `n` nodes needs for this goal to be met.
     pub(super) fn subtree(self, n: u32, rng: &mut Rng) -> Option<Subtree> {
         let region = n / 2 + u32::from(self.second_wins);
         let subtree = match self.narrowly_in? {
@@ -41,12 +58,13 @@ impl Aim {
         (1..n).contains(&subtree.size).then_some(subtree)
     }
 
-    /// The x that comes nearest to the aim, and whether the second player then wins.
+    /// The x that comes nearest to the goal, and whether the second player then wins.
     pub(super) fn opening(self, tree: &Tree, rng: &mut Rng) -> (i32, bool) {
         let half = tree.node_count() / 2;
         let openings = tree.nodes().map(|node| {
             let largest = node.left.max(node.right).max(node.above);
             let wins = largest > half;
+            // How far the game is from narrow, and how far the wanted region is from the largest.
             let miss = self.narrowly_in.map(|side| {
                 let region = match side {
                     Side::Left => node.left,
