@@ -10,6 +10,8 @@ mod failures;
 mod fixtures;
 mod games;
 #[cfg(feature = "serde")]
+mod http_service;
+#[cfg(feature = "serde")]
 mod json;
 mod keys;
 mod links;

@@ -8,7 +8,7 @@ fn many_callers_share_one_connection_and_one_call() {
     let mut world = World::new(1, FOREVER);
     (0..1000).for_each(|_| _ = world.start(SMALL));
     world.run_until(|world| world.all_unanswered() == 0);
-    assert_eq!(world.failed(), []);
+    assert_eq!(world.failed(), [0; 0]);
     assert_eq!((world.servers[0].connects, world.most_calls, world.servers[0].games), (1, 1, 1000));
 }
 

@@ -43,7 +43,7 @@ fn a_third_replica_that_is_slow_or_frozen_costs_little_whenever_it_turns_so() {
                     troubles[trouble](world);
                 }
             });
-            assert_eq!(world.failed(), []);
+            assert_eq!(world.failed(), [0; 0]);
             let limit = over_two.mul_f64(1.5) + secs(2);
             assert!(time < limit, "{bytes} bytes, trouble {trouble} from {from}: {time:?}");
         }

@@ -1,0 +1,52 @@
+//! The example service, asked over HTTP.
+
+#[allow(dead_code, reason = "the test gives it a listener in place of its `main`")]
+#[path = "../../examples/http_service.rs"]
+mod example;
+
+use std::{net::SocketAddr, time::Duration};
+
+use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::{TcpListener, TcpStream},
+};
+
+use crate::replica::Replica;
+
+/// The status and the body of the response.
+async fn post(address: SocketAddr, game: &Value) -> (u16, Value) {
+    let (body, mut response) = (game.to_string(), String::new());
+    let request = format!(
+        "POST /solve HTTP/1.0\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    );
+    let mut socket = TcpStream::connect(address).await.unwrap();
+    socket.write_all(request.as_bytes()).await.unwrap();
+    socket.read_to_string(&mut response).await.unwrap();
+    let (head, body) = response.split_once("\r\n\r\n").unwrap();
+    (head.split(' ').nth(1).unwrap().parse().unwrap(), serde_json::from_str(body).unwrap())
+}
+
+#[tokio::test]
+async fn the_service_answers_in_the_callers_keys() {
+    let mut server = Replica::started(|_| {});
+    let client = server.builder().retry_for(Duration::ZERO).connect().await.unwrap();
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let address = listener.local_addr().unwrap();
+    tokio::spawn(axum::serve(listener, example::routes(client)).into_future());
+    let game = |x| json!({"edges": [["ann", "bob"], ["bob", "cy"]], "x": x});
+
+    let (status, solution) = post(address, &game("ann")).await;
+    assert_eq!((status, &solution["best_move"]), (200, &json!("bob")));
+    assert_eq!(solution["second_player_wins"], true);
+
+    let (status, body) = post(address, &game("zed")).await;
+    let message = r#"x is "zed", but the tree has no such node"#;
+    let rejection = json!({"reason": "unknown_node", "message": message, "field": "x"});
+    assert_eq!((status, body), (422, json!({"rejection": rejection})));
+
+    server.kill();
+    let (status, body) = post(address, &game("ann")).await;
+    assert_eq!((status, &body["error"]["kind"]), (503, &json!("unavailable")));
+}
