@@ -7,7 +7,10 @@ fn main() -> Result<(), Box<dyn Error>> {
     let out = PathBuf::from(env::var("OUT_DIR")?);
 
     let mut schema = protox::Compiler::new(["proto"])?;
-    schema.include_source_info(true).open_file("treecolor/v1/solver.proto")?;
+    schema
+        .include_imports(true)
+        .include_source_info(true)
+        .open_file("treecolor/v1/solver.proto")?;
     fs::write(out.join("descriptors.bin"), schema.encode_file_descriptor_set())?;
 
     let stubs = tonic_prost_build::configure()

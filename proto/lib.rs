@@ -12,7 +12,7 @@ pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/treecolor.v1.rs"));
 }
 
-/// The schema with its comments, encoded for the reflection service.
+/// The schema with its comments and its import, encoded for the reflection service.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
 /// The vocabulary of the `google.rpc.ErrorInfo` on a status.

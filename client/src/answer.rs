@@ -8,7 +8,7 @@ use crate::{Error, Solution};
 pub struct Answer {
     /// The game's place in the stream, from 0.
     pub index: u64,
-    /// The game's [id](crate::Game::id), or nothing if it had none.
+    /// The game's [id](crate::Game::id), which is empty if it had none.
     pub id: String,
     /// An error of any kind but [`Rejected`](crate::ErrorKind::Rejected) means that the game went
     /// unanswered.

@@ -35,7 +35,7 @@ impl Client {
 
     /// Every move that wins for the player to move, best first. A grader should accept any of them.
     pub async fn winning_moves(&self, game: Game) -> Result<Vec<i32>, Error> {
-        Ok(self.solve(game.all_moves()).await?.winning_moves())
+        Ok(self.solve(game.all_moves().only_winning()).await?.winning_moves())
     }
 
     /// Solves a stream of games, which may be endless, and may wait for one answer before it gives

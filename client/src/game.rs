@@ -11,22 +11,30 @@ use crate::{Tree, settings::CENTURY};
 /// ```
 /// use treecolor_client::{Game, Tree};
 ///
+/// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+/// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
 /// let tree = Tree::text("[1,2,3,4,5,6,7,8,9,10,11]");
 /// let classic = Game::new(tree.clone(), 3);
+/// assert!(client.solve(classic).await?.second_player_wins());
+///
 /// let midgame = Game::new(tree.clone(), 3).y(2).moves([1, 4]).top_moves(3).id("round 7");
+/// assert_eq!(client.solve(midgame).await?.top_moves().len(), 2);
+///
 /// let opening = Game::opening(tree).include_line();
+/// assert_eq!(client.solve(opening).await?.line().len(), 11);
+/// # Ok(()) }
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Game {
     pub(crate) tree: Tree,
-    /// All but the tree.
+    /// Every field of the request but the tree.
     pub(crate) request: v1::SolveRequest,
     pub(crate) deadline: Option<Duration>,
 }
 
 impl Game {
-    /// The first player has colored `x`. With `None` the game is rejected for want of it.
+    /// The first player has colored `x`. With `None` the game is rejected because x is missing.
     pub fn new(tree: Tree, x: impl Into<Option<i32>>) -> Self {
         Self {
             tree,
@@ -77,6 +85,22 @@ impl Game {
     /// Asks for every legal move, rated.
     pub fn all_moves(self) -> Self {
         self.top_moves(usize::MAX)
+    }
+
+    /// Leaves out of [`Self::top_moves`] the moves that do not win for the player to move. The server's
+    /// limit on listed moves then counts only the rest. A server older than this option ignores it.
+    ///
+    /// ```
+    /// # use treecolor_client::{Game, Tree};
+    /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let game = Game::new(Tree::level_order(1..=11), 3).all_moves().only_winning();
+    /// assert_eq!(client.solve(game).await?.top_moves().len(), 4);
+    /// # Ok(()) }
+    /// ```
+    pub fn only_winning(mut self) -> Self {
+        self.request.only_winning = true;
+        self
     }
 
     /// Asks for a perfect game from this position to the end.

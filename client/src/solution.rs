@@ -249,3 +249,21 @@ pub struct Move<K = i32> {
     /// The node colored.
     pub node: K,
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn moves_that_draw_or_lose_are_not_taken_for_winning_ones_when_a_server_lists_them() {
+        let rated = |node, first| RatedMove { node, score: Score { first, second: 6 - first } };
+        let solution = Solution {
+            score: Score { first: 2, second: 4 },
+            best: Some(Move { player: Player::Second, node: 7 }),
+            regions: Vec::new(),
+            top_moves: vec![rated(7, 2), rated(8, 3), rated(9, 5)],
+            line: Vec::new(),
+        };
+        assert_eq!(solution.winning_moves(), [7]);
+    }
+}

@@ -6,11 +6,9 @@ use std::{
 };
 
 use bytes::Bytes;
-use prost::Message;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
-use treecolor_proto::v1;
-use treecolor_solver::{Reason, Rejection, Solution};
+use treecolor_solver::{Reason, Rejection};
 
 use crate::{
     Config,
@@ -18,7 +16,7 @@ use crate::{
     cost,
     metrics::Metrics,
     status,
-    wire::{self, Request},
+    wire::{self, Reply, Request, Solved},
 };
 
 /// The call that a request came on, which decides the shape of its reply.
@@ -101,7 +99,7 @@ impl Answerer {
         &self,
         request: Request<'_>,
         mut terms: Option<Terms<'_>>,
-    ) -> Result<Solution, Unsolved> {
+    ) -> Result<Solved, Unsolved> {
         let (nodes, limit) = (request.tree.nodes(), self.config.max_nodes);
         if nodes > limit {
             let message =
@@ -135,21 +133,21 @@ impl Answerer {
         &self,
         rpc: Rpc,
         id: &str,
-        result: Result<Solution, Rejection>,
+        result: Result<Solved, Rejection>,
     ) -> Result<Bytes, Status> {
         if let Some(metrics) = self.metrics.get() {
-            metrics.count_game(result.as_ref().ok().map(|solution| solution.score));
+            metrics.count_game(result.as_ref().ok().map(|solution| solution.score()));
         }
-        let result = result.map(wire::solution).map_err(wire::rejection);
-        let reply = match rpc {
-            Rpc::SolveOne => result.map_err(status::rejected)?.encode_to_vec(),
-            Rpc::Solve => {
-                use v1::solve_response::Result::{Rejection, Solution};
-                let result = Some(result.map_or_else(Rejection, Solution));
-                v1::SolveResponse { id: id.to_owned(), result }.encode_to_vec()
+        let reply = match (rpc, &result) {
+            (Rpc::Solve, result) => Reply::response(id, result.as_ref().map_err(Clone::clone)),
+            (Rpc::SolveOne, Ok(solved)) => Reply::solution(solved),
+            (Rpc::SolveOne, Err(rejection)) => {
+                return Err(status::rejected(wire::rejection(rejection.clone())));
             }
         };
-        Ok(reply.into())
+        let mut bytes = Vec::with_capacity(reply.encoded_len());
+        reply.encode(&mut bytes);
+        Ok(bytes.into())
     }
 }
 

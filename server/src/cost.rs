@@ -21,8 +21,8 @@ pub(crate) fn of(request: &Request<'_>, config: &Config) -> usize {
     let (copy, building) = match request.tree.form() {
         // Two bytes of text can spell a slot of four.
         Form::Text => (2 * request.length, CHECKING_A_LIST),
-        Form::LevelOrder => (request.tree.copied_bytes(), CHECKING_A_LIST),
-        Form::Root => (0, BUILDING_NESTED),
+        Form::LevelOrder | Form::List => (request.tree.copied_bytes(), CHECKING_A_LIST),
+        Form::Nested => (0, BUILDING_NESTED),
         Form::Edges => (request.tree.copied_bytes(), BUILDING_EDGES),
     };
     let per_node = if request.is_classic() { building } else { SOLVING_A_POSITION };

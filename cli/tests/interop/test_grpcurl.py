@@ -22,13 +22,35 @@ def test_a_false_verdict_and_a_best_move_of_node_0_are_visible(serve):
     assert solution["bestMove"] == 0
 
 
+def responses(address, games):
+    run = grpcurl(address, f"{SERVICE}/Solve", data=" ".join(map(json.dumps, games)))
+    return json.loads("[" + run.stdout.replace("}\n{", "},{") + "]")
+
+
+def test_generated_games_get_their_verdicts_when_sent_as_the_problem_states_them(serve):
+    lines = subprocess.check_output(["treecolor", "generate", "--count", "200"]).splitlines()
+    games = [json.loads(line) for line in lines]
+    assert sum(None in game["root"] for game in games) > 100
+    answers = responses(serve(), [{key: game[key] for key in ("root", "n", "x")} for game in games])
+    verdicts = [answer["solution"]["secondPlayerWins"] for answer in answers]
+    assert verdicts == [game["expected"] for game in games]
+
+
+def test_a_null_in_level_order_is_pointed_out_where_it_can_be_noticed(serve):
+    games = [
+        {"tree": {"level_order": {"values": [1, None, 2, None, 3]}}, "x": 1},
+        {"tree": {"level_order": {"values": [1, None, 2, 3]}}, "n": 3, "x": 1},
+    ]
+    messages = [answer["rejection"]["message"] for answer in responses(serve(), games)]
+    assert ["into 0" in message and "root" in message for message in messages] == [True, True]
+
+
 def test_a_stream_goes_on_after_a_rejection(serve):
     games = [
         {"id": "a", "tree": {"text": "[1,2,3]"}, "n": 9, "x": 1},
         {"id": "b", "tree": {"root": {"val": 0, "left": {"val": 1}}}, "x": 0},
     ]
-    run = grpcurl(serve(), f"{SERVICE}/Solve", data=" ".join(map(json.dumps, games)))
-    rejected, solved = json.loads("[" + run.stdout.replace("}\n{", "},{") + "]")
+    rejected, solved = responses(serve(), games)
     assert (rejected["id"], rejected["rejection"]["reason"]) == ("a", "REASON_COUNT_MISMATCH")
     assert (solved["id"], solved["solution"]["outcome"]) == ("b", "OUTCOME_DRAW")
 
@@ -44,6 +66,7 @@ def test_reflection_shows_the_comments_and_health(serve):
     address = serve()
     assert {SERVICE, "grpc.health.v1.Health"} <= set(grpcurl(address, "list").stdout.split())
     assert "Rate this many" in grpcurl(address, "describe", "treecolor.v1.SolveRequest").stdout
+    assert "repeated" in grpcurl(address, "describe", "google.protobuf.ListValue").stdout
     assert '"SERVING"' in grpcurl(address, "grpc.health.v1.Health/Check").stdout
 
 

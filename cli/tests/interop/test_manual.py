@@ -22,15 +22,16 @@ def commands(page):
 
 @pytest.mark.parametrize("page", [it for it in PAGES if any(commands(it))], ids=lambda it: it.name)
 def test_each_command_prints_what_the_page_shows(page, serve, tmp_path):
-    address = serve()
+    address, second_address = serve(), serve()
     for folder in ("docs", "proto"):
         (tmp_path / "checkout" / folder).parent.mkdir(exist_ok=True)
         (tmp_path / "checkout" / folder).symlink_to(ROOT / folder)
     (tmp_path / "empty").mkdir()
     for command, shown in commands(page):
         folder = tmp_path / ("checkout" if re.search("proto|docs/", command) else "empty")
+        addressed = re.sub(r"(localhost|127\.0\.0\.1):50051", address, command)
         run = subprocess.run(
-            ["bash", "-c", command.replace("localhost:50051", address)],
+            ["bash", "-c", addressed.replace("127.0.0.1:50052", second_address)],
             cwd=ROOT if command.startswith("cargo ") else folder,
             env=os.environ | {"CARGO_TERM_QUIET": "true"},
             stdin=subprocess.DEVNULL,

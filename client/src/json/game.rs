@@ -33,6 +33,8 @@ struct GameFields<N> {
     top_moves: Option<usize>,
     #[serde(alias = "includeLine")]
     include_line: Option<bool>,
+    #[serde(alias = "onlyWinning")]
+    only_winning: Option<bool>,
 }
 
 impl<N> GameFields<N> {
@@ -44,13 +46,14 @@ impl<N> GameFields<N> {
         request.n = self.n.map(|n| n.0);
         request.find_opening = self.find_opening.unwrap_or(false);
         request.include_line = self.include_line.unwrap_or(false);
+        request.only_winning = self.only_winning.unwrap_or(false);
         game
     }
 }
 
 /// Reads `{"root": [1, 2, null, 3], "n": 3, "x": 1}`. `root` may be a string that holds the list, and
 /// `edges`, a list of pairs, may stand in its place. The other keys are `id`, `y`, `moves`,
-/// `find_opening`, `top_moves` and `include_line`.
+/// `find_opening`, `top_moves`, `only_winning` and `include_line`.
 ///
 /// ```
 /// # use treecolor_client::Game;

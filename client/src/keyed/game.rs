@@ -1,6 +1,6 @@
 //! A game on a tree with the caller's own keys.
 
-use std::{borrow::Borrow, fmt::Display, hash::Hash};
+use std::{borrow::Borrow, fmt::Display, hash::Hash, time::Duration};
 
 use super::{KeyedTree, wording::Wording};
 use crate::{Error, ErrorKind, Game, Solution};
@@ -15,6 +15,10 @@ use crate::{Error, ErrorKind, Game, Solution};
 /// let tree = KeyedTree::edges([("ann", "bob"), ("bob", "cy"), ("cy", "dee"), ("cy", "eve")]);
 /// let solution = client.solve_keyed(KeyedGame::new(tree.clone(), "bob")).await?;
 /// assert_eq!(solution.best_move(), Some("cy"));
+///
+/// let later = KeyedGame::new(tree.clone(), "ann").y("eve").moves(["bob"]).n(5);
+/// let solution = client.solve_keyed(later.all_moves().only_winning().include_line()).await?;
+/// assert_eq!((solution.top_moves()[0].node, solution.line()[1].node), ("cy", "dee"));
 ///
 /// let error = client.solve_keyed(KeyedGame::new(tree, "bob").y("zed")).await.unwrap_err();
 /// assert_eq!(error.to_string(), r#"y is "zed", but the tree has no such node"#);
@@ -36,7 +40,7 @@ impl<K> KeyedGame<K> {
         Self { game: Game::opening(tree.numbered()), tree, unknown: Vec::new() }
     }
 
-    /// A game that is rejected for want of x, unless its tree has a fault.
+    /// A game that is rejected because x is missing, unless its tree has a fault.
     #[doc(hidden)]
     pub fn without_x(tree: KeyedTree<K>) -> Self {
         Self { game: Game::new(tree.numbered(), None), tree, unknown: Vec::new() }
@@ -62,9 +66,19 @@ impl<K> KeyedGame<K> {
         Self { game: self.game.all_moves(), ..self }
     }
 
+    /// See [`Game::only_winning`].
+    pub fn only_winning(self) -> Self {
+        Self { game: self.game.only_winning(), ..self }
+    }
+
     /// See [`Game::include_line`].
     pub fn include_line(self) -> Self {
         Self { game: self.game.include_line(), ..self }
+    }
+
+    /// See [`Game::deadline`].
+    pub fn deadline(self, deadline: Duration) -> Self {
+        Self { game: self.game.deadline(deadline), ..self }
     }
 
     /// The game as the server sees it, for a stream. [`Self::with_keys`] translates its result.
@@ -75,9 +89,10 @@ impl<K> KeyedGame<K> {
     /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
     /// let tree = KeyedTree::edges([[7_u64 << 40, 8], [8, 9]]);
     /// let games = [KeyedGame::new(tree.clone(), &9), KeyedGame::opening(tree)];
-    /// let mut answers = client.solve_all(games.iter().map(KeyedGame::numbered));
-    /// while let Some(answer) = answers.next().await {
-    ///     let solution = games[answer.index as usize].with_keys(answer.result)?;
+    /// let tagged = games.map(|game| (game.clone(), game.numbered()));
+    /// let mut answers = client.solve_tagged(tokio_stream::iter(tagged));
+    /// while let Some((game, answer)) = answers.next().await {
+    ///     let solution = game.with_keys(answer.result)?;
     ///     assert_eq!(solution.best_move(), Some(8));
     /// }
     /// # Ok(()) }

@@ -6,7 +6,8 @@ const TEXT: u8 = 1;
 const LEVEL_ORDER: u8 = 2;
 const EDGES: u8 = 4;
 
-/// Room for the headers before a tree, and for the usual fields after it.
+/// Spare bytes for the headers before a tree and the usual fields after it, so that the buffer of a
+/// large tree need not grow.
 const SPARE: usize = 80;
 
 /// A request that has only its `tree` field.

@@ -1,4 +1,4 @@
-//! Between the SDK's types and protobuf.
+//! Converting between the SDK's types and protobuf.
 
 pub(crate) mod request;
 pub(crate) mod response;

@@ -7,7 +7,8 @@ use crate::{
     Error, ErrorKind, Move, Player, RatedMove, Reason, Region, Rejection, Score, Side, Solution,
 };
 
-/// Reads the response to the game with this `id`. Anything amiss is an error, never a guess.
+/// Reads the response to the game with this `id`. A response that is incomplete or is for another
+/// game is an error, and never a guess.
 pub(crate) fn decode(response: &[u8], id: &str) -> Result<Solution, Error> {
     use v1::solve_response::Result::{Rejection, Solution};
     let fault = |what: &str| Error::new(ErrorKind::Protocol, format!("the server's answer {what}"));
@@ -83,7 +84,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_response_that_is_amiss_is_never_taken_for_a_solution() {
+    fn a_response_that_is_incomplete_or_misplaced_is_never_taken_for_a_solution() {
         let response = |id: &str, score| {
             let result = Some(v1::solve_response::Result::Solution(v1::Solution {
                 score,

@@ -53,6 +53,15 @@ async fn every_position_can_be_asked_about() {
 }
 
 #[tokio::test]
+async fn winning_moves_are_found_among_more_moves_than_a_server_lists() {
+    let server = Replica::started(|config| config.max_listed_moves = 4);
+    let client = server.builder().connect().await.unwrap();
+    let game = Game::new(Tree::level_order(1..=11), 3);
+    assert!(client.solve(game.clone().all_moves()).await.is_err());
+    assert_eq!(client.winning_moves(game).await.unwrap(), [1, 2, 4, 5]);
+}
+
+#[tokio::test]
 async fn a_rejection_says_why() {
     let (_server, client) = connect().await;
     for (game, reason, field) in [

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use super::field::{Payload, Undecodable, WRONG_TYPE};
 
-/// What a first pass learns of a column.
+/// The length and the longest piece of a column, which tell whether it must be copied to be read.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Column<'a> {
     pub(super) length: usize,

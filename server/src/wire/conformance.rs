@@ -1,10 +1,11 @@
 //! Holds the decoder to prost's. The fuzz target includes this file too.
 
 use prost::Message;
+use prost_types::value::Kind;
 use treecolor_proto::v1::{self, tree::Form};
 use treecolor_solver::{Branch, LevelOrder, Nested, Question, Reason, Rejection, Solution, Tree};
 
-use crate::wire::Request;
+use crate::wire::{Reply, Request, Solved};
 
 /// Panics if prost accepts `message` and the two read it differently. Returns whether prost did.
 pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
@@ -15,11 +16,14 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
     });
     let Ok(theirs) = v1::SolveRequest::decode(message) else { return false };
     let Ok((id, mut question, solved)) = ours else {
-        assert!(theirs.id.len() > 1024, "refused what prost accepts: {ours:?}");
+        let has_two_trees = theirs.root.is_some() && theirs.tree.is_some();
+        assert!(has_two_trees || theirs.id.len() > 1024, "refused what prost accepts: {ours:?}");
         return true;
     };
 
+    assert!(theirs.root.is_none() || theirs.tree.is_none(), "accepted two trees");
     assert_eq!(id, theirs.id);
+    assert_eq!(question.only_winning, theirs.only_winning);
     assert!(theirs.moves.starts_with(&question.moves));
     question.moves.clone_from(&theirs.moves);
     assert_eq!(
@@ -27,20 +31,37 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
         (theirs.n, theirs.x, theirs.y, theirs.find_opening, theirs.include_line)
     );
     assert_eq!(question.top_moves, theirs.top_moves.max(0) as usize);
-    assert_eq!(gist(solved), gist(solve(theirs, &question)));
+    assert_eq!(gist(solved), gist(solve(theirs, &question).map(Solved::Full)));
     true
 }
 
-/// Without what may depend on the order in which nested nodes came.
-fn gist(result: Result<Solution, Rejection>) -> Result<Solution, Reason> {
-    let mut solution = result.map_err(|fault| fault.reason)?;
+/// The reply, without the order of its line, which may depend on the order in which nested nodes came.
+fn gist(result: Result<Solved, Rejection>) -> Result<v1::Solution, Reason> {
+    let mut bytes = Vec::new();
+    Reply::solution(&result.map_err(|fault| fault.reason)?).encode(&mut bytes);
+    let mut solution = v1::Solution::decode(&bytes[..]).unwrap();
     solution.line.sort_by_key(|step| step.node);
     Ok(solution)
 }
 
+fn slot(item: &prost_types::Value) -> Result<i32, Rejection> {
+    match item.kind {
+        Some(Kind::NullValue(_)) => Ok(-1),
+        Some(Kind::NumberValue(number))
+            if number.fract() == 0.0 && (0.0..2_147_483_648.0).contains(&number) =>
+        {
+            Ok(number as i32)
+        }
+        _ => Err(Rejection::new(Reason::Malformed, "", "")),
+    }
+}
+
 fn solve(request: v1::SolveRequest, question: &Question) -> Result<Solution, Rejection> {
     let tree = match request.tree.and_then(|tree| tree.form) {
-        None => return Err(Rejection::new(Reason::EmptyTree, "", "")),
+        None => {
+            let items = request.root.unwrap_or_default().values;
+            LevelOrder::new(&items.iter().map(slot).collect::<Result<Vec<_>, _>>()?)?.to_tree()
+        }
         Some(Form::Text(text)) => text.parse()?,
         Some(Form::LevelOrder(list)) => LevelOrder::new(&list.values)?.to_tree(),
         Some(Form::Edges(edges)) => Tree::from_edges(&edges.sources, &edges.targets)?,
@@ -71,8 +92,8 @@ mod tests {
 
     use super::*;
 
-    /// Writes messages in every way that protobuf allows.
-    struct Writer {
+    /// Writes requests in every way that protobuf allows.
+    struct Requests {
         rng: Rng,
         next_value: i32,
     }
@@ -92,7 +113,7 @@ mod tests {
         bytes
     }
 
-    impl Writer {
+    impl Requests {
         /// A message of these fields in any order, with unknown ones among them.
         fn message(&mut self, mut fields: Vec<Vec<u8>>) -> Vec<u8> {
             let unknown = match self.rng.u8(..16) {
@@ -161,10 +182,35 @@ mod tests {
             field(form, 2, &payload)
         }
 
+        /// An item of `root`. Its last kind counts, and that is now and then no node and no null.
+        fn item(&mut self) -> Vec<u8> {
+            let number = |number: f64| field(2, 1, &number.to_le_bytes());
+            let kinds = if self.rng.u8(..8) == 0 { self.rng.usize(..3) } else { 1 };
+            let kind = |_| match self.rng.u8(..64) {
+                0 => number(
+                    self.rng
+                        .choice([-1.0, -0.0, 2.5, 2_147_483_647.0, 2_147_483_648.0, f64::NAN])
+                        .unwrap(),
+                ),
+                1 => field(self.rng.choice([3, 5, 6]).unwrap(), 2, &[]),
+                2 => field(4, 0, &[1]),
+                3..16 => field(1, 0, &[self.rng.u8(..2)]),
+                _ => number(self.value().into()),
+            };
+            let kinds = (0..kinds).map(kind).collect();
+            field(1, 2, &self.message(kinds))
+        }
+
         fn request(&mut self) -> Vec<u8> {
             self.next_value = 0;
             let (usual_form, mut fields) = (self.rng.u64(1..=4), Vec::new());
+            let roots_in_eight = self.rng.choice([0, 0, 0, 7]).unwrap();
             for _ in 0..self.rng.usize(1..3) {
+                if self.rng.u8(..8) < roots_in_eight {
+                    let items = (0..self.rng.usize(..6)).map(|_| self.item()).collect();
+                    fields.push(field(10, 2, &self.message(items)));
+                    continue;
+                }
                 let forms = (0..self.rng.usize(..3)).map(|_| {
                     let form = if self.rng.u8(..5) == 0 { self.rng.u64(1..=4) } else { usual_form };
                     self.form(form)
@@ -176,9 +222,10 @@ mod tests {
             for _ in 0..self.rng.usize(..4) {
                 let mut small = || varint(self.rng.i32(-1..6));
                 let (one, several) = (small(), [small(), small(), small()]);
-                fields.push(match self.rng.u64(1..=9) {
+                fields.push(match self.rng.u64(1..=10) {
                     1 | 2 => field(1, 2, self.rng.choice(["", "a", "é"]).unwrap().as_bytes()),
                     6 => self.repeated(6, 0, &several),
+                    10 => field(11, 0, &one),
                     number => field(number, 0, &one),
                 });
             }
@@ -188,20 +235,20 @@ mod tests {
 
     #[test]
     fn every_legal_encoding_is_read_as_prost_reads_it() {
-        let mut writer = Writer { rng: Rng::with_seed(1), next_value: 0 };
+        let mut requests = Requests { rng: Rng::with_seed(1), next_value: 0 };
         for _ in 0..30_000 {
-            assert!(agrees_with_prost(&writer.request()));
+            assert!(agrees_with_prost(&requests.request()));
         }
     }
 
     #[test]
     fn damaged_messages_are_read_as_prost_reads_them_or_refused() {
-        let mut writer = Writer { rng: Rng::with_seed(2), next_value: 0 };
+        let mut requests = Requests { rng: Rng::with_seed(2), next_value: 0 };
         let mut accepted = 0;
         for _ in 0..60_000 {
-            let mut message = writer.request();
-            let (at, byte) = (writer.rng.usize(..message.len()), writer.rng.u8(..));
-            match writer.rng.u8(..3) {
+            let mut message = requests.request();
+            let (at, byte) = (requests.rng.usize(..message.len()), requests.rng.u8(..));
+            match requests.rng.u8(..3) {
                 0 => message[at] = byte,
                 1 => message.insert(at, byte),
                 _ => message.truncate(at),

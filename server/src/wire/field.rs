@@ -1,4 +1,4 @@
-//! Protobuf's wire format: a message is a row of numbered fields.
+//! Protobuf's wire format: a message is a sequence of numbered fields.
 
 use treecolor_solver::{Reason, Rejection};
 
@@ -12,9 +12,10 @@ pub(super) struct Field<'a> {
 pub(super) enum Payload<'a> {
     Varint(u64),
     Fixed32(&'a [u8]),
+    Fixed64(&'a [u8]),
     Delimited(&'a [u8]),
-    /// Eight fixed bytes, or a group. No field of ours is either.
-    Foreign,
+    /// No field of the schema is a group, so its content is skipped.
+    Group,
 }
 
 /// What is wrong with some bytes.
@@ -25,6 +26,7 @@ pub(super) const WRONG_TYPE: Undecodable = Undecodable("a field has the wrong wi
 const CUT_SHORT: Undecodable = Undecodable("a field is cut short");
 
 impl Undecodable {
+    #[cold]
     pub(super) fn in_field(self, field: &str) -> Rejection {
         let message = format!("the bytes are not a treecolor.v1.SolveRequest: {}", self.0);
         Rejection::new(Reason::Malformed, field, message)
@@ -41,6 +43,12 @@ impl<'a> Payload<'a> {
     #[inline]
     pub(super) fn bool(self) -> Result<bool, Undecodable> {
         if let Self::Varint(value) = self { Ok(value != 0) } else { Err(WRONG_TYPE) }
+    }
+
+    #[inline]
+    pub(super) fn double(self) -> Result<f64, Undecodable> {
+        let Self::Fixed64(bytes) = self else { return Err(WRONG_TYPE) };
+        bytes.try_into().map(f64::from_le_bytes).map_err(|_| CUT_SHORT)
     }
 
     #[inline]
@@ -62,13 +70,13 @@ pub(super) fn all(mut message: &[u8]) -> impl Iterator<Item = Result<Field<'_>, 
     })
 }
 
-/// The fields of a message that is known to be sound.
-pub(super) fn sound(message: &[u8]) -> impl Iterator<Item = Field<'_>> {
+/// The fields of a message before its first fault. This is for reading a checked message again.
+pub(super) fn readable(message: &[u8]) -> impl Iterator<Item = Field<'_>> {
     all(message).map_while(Result::ok)
 }
 
 /// Takes one field off the front.
-#[inline]
+#[inline(always)]
 pub(super) fn read<'a>(bytes: &mut &'a [u8]) -> Result<Field<'a>, Undecodable> {
     let (number, wire_type) = key(bytes)?;
     let payload = match wire_type {
@@ -79,8 +87,13 @@ pub(super) fn read<'a>(bytes: &mut &'a [u8]) -> Result<Field<'a>, Undecodable> {
 }
 
 /// Takes one varint off the front.
-#[inline]
+#[inline(always)]
 pub(super) fn varint(bytes: &mut &[u8]) -> Result<u64, Undecodable> {
+    // Keys, and the lengths and numbers of a small game, take one byte.
+    if let [byte @ ..0x80, ref rest @ ..] = **bytes {
+        *bytes = rest;
+        return Ok(byte.into());
+    }
     let mut value = 0;
     for shift in (0..64).step_by(7) {
         let byte = *bytes.split_off_first().ok_or(CUT_SHORT)?;
@@ -95,7 +108,7 @@ pub(super) fn varint(bytes: &mut &[u8]) -> Result<u64, Undecodable> {
 const START_GROUP: u32 = 3;
 const END_GROUP: u32 = 4;
 
-#[inline]
+#[inline(always)]
 fn key(bytes: &mut &[u8]) -> Result<(u32, u32), Undecodable> {
     match u32::try_from(varint(bytes)?) {
         Ok(key @ 8..) => Ok((key >> 3, key & 7)),
@@ -103,14 +116,14 @@ fn key(bytes: &mut &[u8]) -> Result<(u32, u32), Undecodable> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn payload<'a>(wire_type: u32, bytes: &mut &'a [u8]) -> Result<Payload<'a>, Undecodable> {
     let take = |bytes: &mut &'a [u8], length: u64| {
         usize::try_from(length).ok().and_then(|length| bytes.split_off(..length)).ok_or(CUT_SHORT)
     };
     match wire_type {
         0 => varint(bytes).map(Payload::Varint),
-        1 => take(bytes, 8).map(|_| Payload::Foreign),
+        1 => take(bytes, 8).map(Payload::Fixed64),
         2 => varint(bytes).and_then(|length| take(bytes, length)).map(Payload::Delimited),
         5 => take(bytes, 4).map(Payload::Fixed32),
         _ => Err(Undecodable("a wire type is unknown or out of place")),
@@ -119,7 +132,7 @@ fn payload<'a>(wire_type: u32, bytes: &mut &'a [u8]) -> Result<Payload<'a>, Unde
 
 #[cold]
 fn skip_group(number: u32, bytes: &mut &[u8]) -> Result<Payload<'static>, Undecodable> {
-    /// As in prost and Google's decoders.
+    /// prost and Google's decoders have the same limit.
     const MAX_DEPTH: usize = 100;
     let mut open = vec![number];
     while let Some(&innermost) = open.last() {
@@ -132,5 +145,5 @@ fn skip_group(number: u32, bytes: &mut &[u8]) -> Result<Payload<'static>, Undeco
             (_, wire_type) => drop(payload(wire_type, bytes)?),
         }
     }
-    Ok(Payload::Foreign)
+    Ok(Payload::Group)
 }

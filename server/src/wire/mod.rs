@@ -1,17 +1,26 @@
-//! Between protobuf and the solver's types.
+//! Converting between protobuf and the solver's types.
 //!
 //! Requests are decoded by hand: prost recurses on nested nodes, copies every list, and cannot count
 //! nodes before it allocates them. The decoder accepts all that prost does, and reads it alike.
+//! A [`request`] is first read where it lies, and its [`tree`] is only measured. Once the limits allow,
+//! the tree is built from its form ([`column`], [`list`] or [`nested`]), [`checked`] and solved. The
+//! [`reply`] is encoded by hand too, straight into the caller's buffer.
 
+#[cfg(test)]
+mod allocations;
+mod checked;
 mod column;
 #[cfg(test)]
 mod conformance;
 mod field;
+mod list;
 mod nested;
 mod reply;
 mod request;
 mod tree;
+mod writer;
 
-pub(crate) use reply::{rejection, solution};
+pub(crate) use checked::Solved;
+pub(crate) use reply::{Reply, rejection};
 pub(crate) use request::{Request, salvage_id};
 pub(crate) use tree::Form;

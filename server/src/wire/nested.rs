@@ -1,4 +1,4 @@
-//! `TreeNode`, to any depth.
+//! Decoding nested `TreeNode`s in a loop, so that they may be of any depth.
 
 use treecolor_solver::{Branch, Nested};
 
@@ -8,8 +8,8 @@ const VAL: u32 = 1;
 const LEFT: u32 = 2;
 const RIGHT: u32 = 3;
 
-/// Counts the nodes below a root, without memory: every node has the same fields, so a walk can
-/// step into a child and never notice where it ends. A child sent in pieces counts once for each.
+/// Counts the nodes below a root, without allocating. Every node has the same fields, so the count can
+/// read on through a child without tracking where it ends. A child sent in pieces counts once for each.
 pub(super) fn count_below(root: &[u8]) -> Result<usize, Undecodable> {
     let (mut rest, mut nodes) = (root, 0);
     while !rest.is_empty() {

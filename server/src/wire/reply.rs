@@ -1,32 +1,151 @@
-//! The solver's answers as messages.
+//! Encoding replies.
+//!
+//! A solution is written straight into the caller's buffer, in exactly the bytes that prost would
+//! write. A rejection is rare, so it is left to prost.
 
+use bytes::BufMut;
+use prost::{Message, length_delimiter_len};
 use treecolor_proto::v1;
-use treecolor_solver::{Outcome, Player, Reason, Rejection, Score, Side, Solution};
+use treecolor_solver::{Move, Outcome, Player, RatedMove, Reason, Region, Rejection, Score, Side};
 
-pub(crate) fn solution(solution: Solution) -> v1::Solution {
-    let regions = solution.regions.into_iter().map(|region| v1::Region {
-        node: Some(region.node),
-        size: region.size.cast_signed(),
-        side: region.side.map_or(v1::Side::Unspecified, side).into(),
-    });
-    let top_moves = solution.top_moves.into_iter().map(|rated| v1::RatedMove {
-        node: Some(rated.node),
-        outcome: outcome(rated.score).into(),
-        score: Some(score(rated.score)),
-    });
-    let line = solution.line.into_iter();
-    let line =
-        line.map(|step| v1::Move { player: player(step.player).into(), node: Some(step.node) });
-    v1::Solution {
-        second_player_wins: Some(solution.score.outcome() == Outcome::SecondWins),
-        outcome: outcome(solution.score).into(),
-        score: Some(score(solution.score)),
-        to_move: solution.to_move.map_or(v1::Player::Unspecified, player).into(),
-        best_move: solution.best_move,
-        regions: regions.collect(),
-        top_moves: top_moves.collect(),
-        line: line.collect(),
+use super::{
+    checked::Solved,
+    writer::{Counter, SmallMessage, Writer},
+};
+
+/// A reply that knows its length and is ready to be written.
+#[derive(Debug)]
+pub(crate) struct Reply<'a>(Content<'a>);
+
+#[derive(Debug)]
+enum Content<'a> {
+    /// A `Solution`, inside a `SolveResponse` if there is an `id`. `length` is of the solution alone.
+    Solution {
+        id: Option<&'a str>,
+        solved: &'a Solved,
+        length: usize,
+    },
+    Rejection(Box<v1::SolveResponse>),
+}
+
+// The numbers of the fields of `SolveResponse`.
+const ID: u8 = 1;
+const SOLUTION: u8 = 2;
+
+impl<'a> Reply<'a> {
+    /// The `Solution` that answers `SolveOne`.
+    pub(crate) fn solution(solved: &'a Solved) -> Self {
+        Self(Content::Solution { id: None, solved, length: solution_len(solved) })
     }
+
+    /// The `SolveResponse` that answers one request of `Solve`.
+    pub(crate) fn response(id: &'a str, result: Result<&'a Solved, Rejection>) -> Self {
+        Self(match result {
+            Ok(solved) => Content::Solution { id: Some(id), solved, length: solution_len(solved) },
+            Err(rejected) => {
+                let result = Some(v1::solve_response::Result::Rejection(rejection(rejected)));
+                Content::Rejection(Box::new(v1::SolveResponse { id: id.to_owned(), result }))
+            }
+        })
+    }
+
+    /// The exact number of bytes that [`Self::encode`] writes.
+    pub(crate) fn encoded_len(&self) -> usize {
+        let field_len = |length| 1 + length_delimiter_len(length) + length;
+        match self.0 {
+            Content::Solution { id: None, length, .. } => length,
+            Content::Solution { id: Some(""), length, .. } => field_len(length),
+            Content::Solution { id: Some(id), length, .. } => {
+                field_len(id.len()) + field_len(length)
+            }
+            Content::Rejection(ref response) => response.encoded_len(),
+        }
+    }
+
+    pub(crate) fn encode(&self, out: &mut impl BufMut) {
+        let (id, solved, length) = match self.0 {
+            Content::Solution { id, solved, length } => (id, solved, length),
+            Content::Rejection(ref response) => return response.encode_raw(out),
+        };
+        let mut piece = SmallMessage::new();
+        if let Some(id) = id {
+            if !id.is_empty() {
+                piece.header(ID, id.len());
+                piece.move_to(out);
+                out.put_slice(id.as_bytes());
+            }
+            piece.header(SOLUTION, length);
+        }
+        write_summary(&mut piece, solved);
+        piece.move_to(out);
+        for rated in solved.top_moves() {
+            write_rated_move(&mut piece, rated);
+            piece.move_to(out);
+        }
+        for step in solved.line() {
+            write_move(&mut piece, step);
+            piece.move_to(out);
+        }
+    }
+}
+
+fn solution_len(solved: &Solved) -> usize {
+    let mut counter = Counter::default();
+    write_summary(&mut counter, solved);
+    solved.top_moves().iter().for_each(|rated| write_rated_move(&mut counter, rated));
+    solved.line().iter().for_each(|step| write_move(&mut counter, step));
+    counter.bytes
+}
+
+/// Writes the fields of a `Solution` but its two lists. They take at most 74 bytes.
+#[inline]
+fn write_summary(out: &mut impl Writer, solved: &Solved) {
+    let score = solved.score();
+    out.number(1, u32::from(score.outcome() == Outcome::SecondWins));
+    out.number(2, outcome(score) as u32);
+    write_score(out, score);
+    if let Some((mover, node)) = solved.best_move() {
+        out.number(4, player(mover) as u32);
+        out.number(5, node.cast_unsigned());
+    }
+    solved.regions().iter().for_each(|region| write_region(out, region));
+}
+
+/// The score is field 3 of both `Solution` and `RatedMove`.
+#[inline]
+fn write_score(out: &mut impl Writer, score: Score) {
+    out.message(3, |out| {
+        out.number(1, score.first);
+        out.number(2, score.second);
+    });
+}
+
+#[inline]
+fn write_region(out: &mut impl Writer, region: &Region) {
+    out.message(6, |out| {
+        out.number(1, region.node.cast_unsigned());
+        out.number(2, region.size);
+        if let Some(region_side) = region.side {
+            out.number(3, side(region_side) as u32);
+        }
+    });
+}
+
+#[inline]
+fn write_rated_move(out: &mut impl Writer, rated: &RatedMove) {
+    out.message(7, |out| {
+        out.number(1, rated.node.cast_unsigned());
+        out.number(2, outcome(rated.score) as u32);
+        write_score(out, rated.score);
+    });
+}
+
+#[inline]
+fn write_move(out: &mut impl Writer, step: &Move) {
+    out.message(8, |out| {
+        out.number(1, player(step.player) as u32);
+        out.number(2, step.node.cast_unsigned());
+    });
 }
 
 pub(crate) fn rejection(rejection: Rejection) -> v1::Rejection {
@@ -42,10 +161,6 @@ pub(crate) fn rejection(rejection: Rejection) -> v1::Rejection {
         _ => v1::Reason::Malformed,
     };
     v1::Rejection { reason: reason.into(), message: rejection.message, field: rejection.field }
-}
-
-fn score(score: Score) -> v1::Score {
-    v1::Score { first: Some(score.first.cast_signed()), second: Some(score.second.cast_signed()) }
 }
 
 fn outcome(score: Score) -> v1::Outcome {
@@ -68,5 +183,95 @@ fn side(side: Side) -> v1::Side {
         Side::Left => v1::Side::Left,
         Side::Right => v1::Side::Right,
         Side::Parent => v1::Side::Parent,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fastrand::Rng;
+    use treecolor_solver::{LevelOrder, Question, Solution, Tree};
+
+    use super::*;
+    use crate::wire::checked::CheckedTree;
+
+    fn message(solution: Solution) -> v1::Solution {
+        let score = |Score { first, second }| {
+            Some(v1::Score { first: Some(first as i32), second: Some(second as i32) })
+        };
+        let region = |region: &Region| v1::Region {
+            node: Some(region.node),
+            size: region.size as i32,
+            side: region.side.map_or(0, |it| side(it).into()),
+        };
+        let rated = |rated: &RatedMove| v1::RatedMove {
+            node: Some(rated.node),
+            outcome: outcome(rated.score).into(),
+            score: score(rated.score),
+        };
+        let step =
+            |step: &Move| v1::Move { player: player(step.player).into(), node: Some(step.node) };
+        v1::Solution {
+            second_player_wins: Some(solution.score.second > solution.score.first),
+            outcome: outcome(solution.score).into(),
+            score: score(solution.score),
+            to_move: solution.to_move.map_or(0, |it| player(it).into()),
+            best_move: solution.best_move,
+            regions: solution.regions.iter().map(region).collect(),
+            top_moves: solution.top_moves.iter().map(rated).collect(),
+            line: solution.line.iter().map(step).collect(),
+        }
+    }
+
+    fn bytes(reply: &Reply<'_>) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        reply.encode(&mut bytes);
+        assert_eq!(bytes.len(), reply.encoded_len());
+        bytes
+    }
+
+    fn assert_encoded_as_by_prost(solved: &Solved, expected: Solution, id: String) {
+        let expected = message(expected);
+        assert_eq!(bytes(&Reply::solution(solved)), expected.encode_to_vec());
+        let written = bytes(&Reply::response(&id, Ok(solved)));
+        let result = Some(v1::solve_response::Result::Solution(expected));
+        assert_eq!(written, v1::SolveResponse { id, result }.encode_to_vec());
+    }
+
+    #[test]
+    fn solutions_are_encoded_as_prost_encodes_them() {
+        let mut rng = Rng::with_seed(1);
+        for _ in 0..3000 {
+            let (nodes, first) = (1 + (rng.i32(0..400) >> rng.u8(..8)), rng.i32(0..i32::MAX - 400));
+            let first = first >> rng.u8(..32);
+            let values: Vec<_> = (first..first + nodes).collect();
+            let x = rng.i32(first..first + nodes);
+            let mut question =
+                if rng.u8(..4) == 0 { Question::opening() } else { Question::after(x) };
+            if rng.bool() {
+                question.y = question.x.and(Some(first)).filter(|&y| y != x);
+                (question.top_moves, question.include_line) = (rng.usize(..20), rng.bool());
+            }
+            let list = LevelOrder::new(&values).unwrap();
+            let star = Tree::from_edges(&vec![first; values.len() - 1], &values[1..]).ok();
+            let star = star.as_ref().map(|tree| (CheckedTree::Built(tree), tree.solve(&question)));
+            let list = (CheckedTree::Slots(&list), list.to_tree().solve(&question));
+            for (tree, expected) in star.into_iter().chain([list]) {
+                let id = "é".repeat(rng.usize(..512) >> rng.u8(..12));
+                assert_encoded_as_by_prost(&tree.solve(&question).unwrap(), expected.unwrap(), id);
+            }
+        }
+    }
+
+    #[test]
+    fn the_longest_numbers_fit() {
+        let mut question = Question::after(2);
+        question.top_moves = 1;
+        let mut solution = "[1,2,3,4,5]".parse::<Tree>().unwrap().solve(&question).unwrap();
+        let most = i32::MAX as u32;
+        (solution.score, solution.best_move) =
+            (Score { first: most, second: most }, Some(i32::MAX));
+        solution.regions.iter_mut().for_each(|it| (it.node, it.size) = (i32::MAX, most));
+        solution.top_moves[0].score = solution.score;
+        assert_encoded_as_by_prost(&Solved::Full(solution.clone()), solution, String::new());
     }
 }

@@ -1,14 +1,14 @@
-//! `SolveRequest`.
+//! Decoding a `SolveRequest`.
 
 use treecolor_solver::{Question, Reason, Rejection};
 
 use super::{
     field::{self, Field, Payload, Undecodable},
-    tree::MeasuredTree,
+    tree::{MeasuredTree, ROOT, TREE},
 };
 
+// The numbers of the fields. The two that hold a tree are in `tree`.
 const ID: u32 = 1;
-pub(super) const TREE: u32 = 2;
 const N: u32 = 3;
 const X: u32 = 4;
 const Y: u32 = 5;
@@ -16,6 +16,7 @@ const MOVES: u32 = 6;
 const FIND_OPENING: u32 = 7;
 const TOP_MOVES: u32 = 8;
 const INCLUDE_LINE: u32 = 9;
+const ONLY_WINNING: u32 = 11;
 
 const MAX_ID_LENGTH: usize = 1024;
 
@@ -24,11 +25,12 @@ const MAX_ID_LENGTH: usize = 1024;
 pub(crate) struct Request<'a> {
     pub(crate) id: &'a str,
     pub(crate) tree: MeasuredTree<'a>,
-    /// Without its `moves`, which [`Self::into_parts`] adds.
+    /// The question lacks its `moves` until [`Self::into_parts`] adds them.
     pub(crate) question: Question,
-    /// Of the message, in bytes.
+    /// The length of the message, in bytes.
     pub(crate) length: usize,
     message: &'a [u8],
+    /// How many `moves` the message lists.
     moves: usize,
     top_moves: i32,
 }
@@ -49,6 +51,7 @@ impl<'a> Request<'a> {
             let locate = |fault: Undecodable| fault.in_field(name(field.number));
             match field.number {
                 TREE => request.tree.merge(field.payload.bytes().map_err(locate)?)?,
+                ROOT => request.tree.merge_root(field.payload.bytes().map_err(locate)?)?,
                 _ => request.set(field).map_err(locate)?,
             }
         }
@@ -71,6 +74,7 @@ impl<'a> Request<'a> {
             FIND_OPENING => self.question.find_opening = payload.bool()?,
             TOP_MOVES => self.top_moves = payload.int32()?,
             INCLUDE_LINE => self.question.include_line = payload.bool()?,
+            ONLY_WINNING => self.question.only_winning = payload.bool()?,
             _ => {}
         }
         Ok(())
@@ -84,12 +88,12 @@ impl<'a> Request<'a> {
     /// The tree, the whole question, and a fault to report if those two have none.
     pub(crate) fn into_parts(self) -> (MeasuredTree<'a>, Question, Option<Rejection>) {
         let Self { tree, mut question, message, moves, top_moves, .. } = self;
-        // No game has as many moves as nodes, so a longer list goes wrong before that many.
+        // No game has as many moves as nodes, so a longer list has its first fault among these.
         let kept = moves.min(tree.nodes());
         if kept > 0 {
             let moves = &mut question.moves;
             moves.reserve_exact(kept);
-            for field in field::sound(message).filter(|field| field.number == MOVES) {
+            for field in field::readable(message).filter(|field| field.number == MOVES) {
                 let keep = |node| moves.extend((moves.len() < kept).then_some(node));
                 // `decode` has read these bytes without fault.
                 _ = each_move(field.payload, keep);
@@ -105,7 +109,7 @@ impl<'a> Request<'a> {
 
 /// The id of a request that cannot be decoded whole, or nothing if the id is at fault too.
 pub(crate) fn salvage_id(message: &[u8]) -> &str {
-    let id = field::sound(message).filter(|field| field.number == ID).last();
+    let id = field::readable(message).filter(|field| field.number == ID).last();
     id.and_then(|id| id.payload.text().ok()).filter(|id| id.len() <= MAX_ID_LENGTH).unwrap_or("")
 }
 
@@ -130,6 +134,8 @@ fn name(number: u32) -> &'static str {
         FIND_OPENING => "find_opening",
         TOP_MOVES => "top_moves",
         INCLUDE_LINE => "include_line",
+        ROOT => "root",
+        ONLY_WINNING => "only_winning",
         _ => "",
     }
 }

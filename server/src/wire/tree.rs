@@ -1,36 +1,49 @@
-//! `Tree`: first measured where it lies, and built only once the limits allow.
+//! The tree of a request: first measured where it lies, and built only once the limits allow.
 
-use treecolor_solver::{LevelOrder, Nested, Question, Reason, Rejection, Solution, Tree, text};
+use treecolor_solver::{LevelOrder, Nested, Reason, Rejection, Tree, count_nodes, text};
 
 use super::{
+    checked::{CheckedTree, NULL_BECAME_ZERO},
     column::Column,
     field::{self, Field, Payload, Undecodable},
-    nested,
-    request::TREE,
+    list, nested,
 };
 
-/// The members of the `form` oneof, by field number.
+// The numbers of the two fields of `SolveRequest` that can hold the tree.
+pub(super) const TREE: u32 = 2;
+pub(super) const ROOT: u32 = 10;
+
+/// The ways in which a tree can be written.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Form {
     #[default]
-    Text = 1,
-    LevelOrder = 2,
-    Root = 3,
-    Edges = 4,
+    Text,
+    LevelOrder,
+    Nested,
+    Edges,
+    /// The request's own `root`: a list of numbers and nulls.
+    List,
 }
 
 impl Form {
+    /// The member of the oneof `Tree.form` that `field` is.
     fn of(field: Field<'_>) -> Option<Self> {
-        let forms = [Self::Text, Self::LevelOrder, Self::Root, Self::Edges];
-        forms.into_iter().find(|&form| form as u32 == field.number)
+        match field.number {
+            1 => Some(Self::Text),
+            2 => Some(Self::LevelOrder),
+            3 => Some(Self::Nested),
+            4 => Some(Self::Edges),
+            _ => None,
+        }
     }
 
     fn field(self) -> &'static str {
         match self {
             Self::Text => "tree.text",
             Self::LevelOrder => "tree.level_order",
-            Self::Root => "tree.root",
+            Self::Nested => "tree.root",
             Self::Edges => "tree.edges",
+            Self::List => "root",
         }
     }
 }
@@ -43,31 +56,17 @@ impl Form {
 pub(crate) struct MeasuredTree<'a> {
     /// The whole request, in which the parts can be found again.
     request: &'a [u8],
+    /// Whether the request has the field `tree`, even an empty one.
+    has_tree_field: bool,
     form: Form,
     /// How many parts there are, and how many of those have been replaced.
     parts: usize,
     replaced: usize,
     nodes: usize,
+    /// How many items a [`Form::List`] has.
+    items: usize,
     text: &'a str,
     columns: [Column<'a>; 2],
-}
-
-/// A checked tree, in the shape that is cheapest to solve.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum CheckedTree<'a> {
-    Text(&'a LevelOrder<'a, i32>),
-    LevelOrder(&'a LevelOrder<'a, [u8; 4]>),
-    Built(&'a Tree),
-}
-
-impl CheckedTree<'_> {
-    pub(crate) fn solve(self, question: &Question) -> Result<Solution, Rejection> {
-        match self {
-            Self::Text(list) => list.solve(question),
-            Self::LevelOrder(list) => list.solve(question),
-            Self::Built(tree) => tree.solve(question),
-        }
-    }
 }
 
 impl<'a> MeasuredTree<'a> {
@@ -77,18 +76,30 @@ impl<'a> MeasuredTree<'a> {
 
     /// Measures one occurrence of the request's `tree` field.
     pub(super) fn merge(&mut self, tree: &'a [u8]) -> Result<(), Rejection> {
+        if self.form == Form::List {
+            return Err(two_trees());
+        }
         for field in field::all(tree) {
             let field = field.map_err(|fault| fault.in_field("tree"))?;
             if let Some(form) = Form::of(field) {
                 self.add_part(form, field.payload).map_err(|fault| fault.in_field(form.field()))?;
             }
         }
+        self.has_tree_field = true;
         Ok(())
+    }
+
+    /// Measures one occurrence of the request's `root` field.
+    pub(super) fn merge_root(&mut self, list: &'a [u8]) -> Result<(), Rejection> {
+        if self.has_tree_field {
+            return Err(two_trees());
+        }
+        self.add_part(Form::List, Payload::Delimited(list)).map_err(|fault| fault.in_field("root"))
     }
 
     fn add_part(&mut self, form: Form, part: Payload<'a>) -> Result<(), Undecodable> {
         if form != self.form {
-            let nodes = usize::from(matches!(form, Form::Root | Form::Edges));
+            let nodes = usize::from(matches!(form, Form::Nested | Form::Edges));
             let parts = self.parts;
             *self = Self { form, parts, replaced: parts, nodes, ..Self::new(self.request) };
         }
@@ -98,12 +109,20 @@ impl<'a> MeasuredTree<'a> {
                 self.text = part.text()?;
                 self.nodes = text::count_nodes(self.text);
             }
-            Form::Root => self.nodes += nested::count_below(part.bytes()?)?,
+            Form::Nested => self.nodes += nested::count_below(part.bytes()?)?,
+            Form::List => {
+                for item in list::items(part.bytes()?) {
+                    self.nodes += usize::from(item?.is_number());
+                    self.items += 1;
+                }
+            }
             Form::LevelOrder | Form::Edges => {
                 for field in field::all(part.bytes()?) {
                     let Field { number, payload } = field?;
                     match (form, number) {
-                        (Form::LevelOrder, 1) => self.nodes += count(self.columns[0].add(payload)?),
+                        (Form::LevelOrder, 1) => {
+                            self.nodes += count_nodes(self.columns[0].add(payload)?)
+                        }
                         (Form::Edges, 1) => self.nodes += self.columns[0].add(payload)?.len(),
                         (Form::Edges, 2) => drop(self.columns[1].add(payload)?),
                         _ => {}
@@ -128,9 +147,9 @@ impl<'a> MeasuredTree<'a> {
         self.nodes
     }
 
-    /// The memory that it takes to join columns that came in pieces.
+    /// The memory that it takes to join columns that came in pieces, or to read a list into slots.
     pub(crate) fn copied_bytes(&self) -> usize {
-        self.columns.iter().map(Column::copied_bytes).sum()
+        self.columns.iter().map(Column::copied_bytes).sum::<usize>() + size_of::<i32>() * self.items
     }
 
     /// Checks the tree and lends it to `then`, since it may borrow from buffers made here.
@@ -139,8 +158,7 @@ impl<'a> MeasuredTree<'a> {
         then: impl FnOnce(CheckedTree<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
         if self.parts == 0 {
-            let message =
-                "there is no tree; set tree.text, tree.level_order, tree.root or tree.edges";
+            let message = "there is no tree; set root, or one of tree.text, tree.level_order, tree.root and tree.edges";
             return Err(Rejection::new(Reason::EmptyTree, "tree", message).into());
         }
         let locate = |mut rejection: Rejection| {
@@ -148,19 +166,25 @@ impl<'a> MeasuredTree<'a> {
             rejection
         };
         let column = |index: usize| {
-            let fields = self.current_parts().flat_map(field::sound);
+            let fields = self.current_parts().flat_map(field::readable);
             let pieces = fields.filter(move |field| field.number as usize == index + 1);
             self.columns[index].gather(pieces.map(|field| field.payload))
         };
         match self.form {
             Form::Text => {
                 let slots = text::read(self.text).map_err(|error| locate(error.into()))?;
-                then(CheckedTree::Text(&LevelOrder::new(&slots).map_err(locate)?))
+                then(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))
+            }
+            Form::List => {
+                let slots = list::slots(self.occurrences(ROOT), self.items)?;
+                then(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))
             }
             Form::LevelOrder => {
-                then(CheckedTree::LevelOrder(&LevelOrder::new(&column(0)).map_err(locate)?))
+                let slots = column(0);
+                let explain = |rejection| locate(explain_repeated_zero(rejection, &slots));
+                then(CheckedTree::Packed(&LevelOrder::new(&slots).map_err(explain)?))
             }
-            Form::Root => then(CheckedTree::Built(&self.build_nested().map_err(locate)?)),
+            Form::Nested => then(CheckedTree::Built(&self.build_nested().map_err(locate)?)),
             Form::Edges => {
                 then(CheckedTree::Built(&Tree::from_edges(&column(0), &column(1)).map_err(locate)?))
             }
@@ -175,15 +199,31 @@ impl<'a> MeasuredTree<'a> {
         nodes.finish()
     }
 
+    /// The parts of `tree` that have not been replaced.
     fn current_parts(&self) -> impl Iterator<Item = &'a [u8]> {
-        let trees = field::sound(self.request).filter(|field| field.number == TREE);
-        let fields = trees.flat_map(|tree| tree.payload.bytes()).flat_map(field::sound);
+        let fields = self.occurrences(TREE).flat_map(field::readable);
         let parts = fields.filter(|&field| Form::of(field).is_some()).skip(self.replaced);
         parts.flat_map(|part| part.payload.bytes())
     }
+
+    /// The content of each occurrence of a field of the request.
+    fn occurrences(&self, number: u32) -> impl Iterator<Item = &'a [u8]> {
+        let fields = field::readable(self.request).filter(move |field| field.number == number);
+        fields.flat_map(|field| field.payload.bytes())
+    }
 }
 
-/// How many of the slots hold a node.
-fn count(slots: &[[u8; 4]]) -> usize {
-    slots.iter().map(|&slot| u32::from(i32::from_le_bytes(slot) >= 0)).sum::<u32>() as usize
+#[cold]
+fn two_trees() -> Rejection {
+    Rejection::new(Reason::Malformed, "root", "both root and tree are given; keep one of the two")
+}
+
+/// The solver reports the smallest repeated value, so a repeated 0 is always the one reported.
+#[cold]
+fn explain_repeated_zero(mut rejection: Rejection, slots: &[[u8; 4]]) -> Rejection {
+    let mut zeros = slots.iter().filter(|&&slot| slot == [0; 4]);
+    if rejection.reason == Reason::DuplicateNode && zeros.nth(1).is_some() {
+        rejection.message.push_str(NULL_BECAME_ZERO);
+    }
+    rejection
 }

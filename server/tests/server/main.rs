@@ -6,4 +6,6 @@ mod backpressure;
 mod budget;
 mod lifecycle;
 mod limits;
+mod root;
 mod support;
+mod winning;

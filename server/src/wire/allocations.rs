@@ -1,0 +1,29 @@
+//! A small game is read, solved and answered without allocating.
+
+use prost::Message;
+use treecolor_proto::v1;
+
+use super::{Reply, Request};
+
+/// How many allocations it takes to answer the classic question on a chain of so many nodes.
+fn allocations(nodes: i32) -> u64 {
+    let values = (1..=nodes).flat_map(|value| [value, -1]).collect();
+    let tree = v1::Tree { form: Some(v1::tree::Form::LevelOrder(v1::LevelOrder { values })) };
+    let request =
+        v1::SolveRequest { id: "a".to_owned(), tree: Some(tree), x: Some(1), ..Default::default() };
+    let (message, mut reply) = (request.encode_to_vec(), Vec::with_capacity(100));
+    let counted = allocation_counter::measure(|| {
+        let request = Request::decode(&message).unwrap();
+        let (id, (tree, question, _)) = (request.id, request.into_parts());
+        let solved = tree.check(|tree| tree.solve(&question)).unwrap();
+        assert_eq!(solved.score().second, nodes as u32 - 1);
+        Reply::response(id, Ok(&solved)).encode(&mut reply);
+    });
+    counted.count_total
+}
+
+#[test]
+fn a_list_of_up_to_255_slots_needs_no_allocation() {
+    assert_eq!([1, 11, 99, 128].map(allocations), [0; 4]);
+    assert!(allocations(129) > 0);
+}

@@ -1,0 +1,98 @@
+//! Solving a tree that has passed its checks.
+
+use treecolor_solver::{
+    BestReply, LevelOrder, Move, Player, Question, RatedMove, Reason, Region, Rejection, Score,
+    Solution, Tree, Value,
+};
+
+/// The end of the message for a `level_order` that seems to have had a null in it.
+pub(super) const NULL_BECAME_ZERO: &str = ". JSON tools such as grpcurl turn each null in level_order \
+    into 0, which is a node: if this list had nulls, send it in the request's field root instead";
+
+/// A checked tree, in the shape that is cheapest to solve.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum CheckedTree<'a> {
+    /// A list that was read from text or from `root`.
+    Slots(&'a LevelOrder<'a, i32>),
+    /// A `level_order`, still in the bytes of the request.
+    Packed(&'a LevelOrder<'a, [u8; 4]>),
+    Built(&'a Tree),
+}
+
+impl CheckedTree<'_> {
+    pub(crate) fn solve(self, question: &Question) -> Result<Solved, Rejection> {
+        match self {
+            Self::Slots(list) => solve_list(list, question),
+            Self::Packed(list) => solve_list(list, question)
+                .map_err(|rejection| explain_count(rejection, list, question)),
+            Self::Built(tree) => tree.solve(question).map(Solved::Full),
+        }
+    }
+}
+
+fn solve_list(list: &LevelOrder<'_, impl Value>, question: &Question) -> Result<Solved, Rejection> {
+    match list.solve_classic(question)? {
+        Some(best_reply) => Ok(Solved::Classic(best_reply)),
+        None => list.solve(question).map(Solved::Full),
+    }
+}
+
+/// Says so if `n` would be right without the node 0. A checked list has at most one of those.
+#[cold]
+fn explain_count(
+    mut rejection: Rejection,
+    list: &LevelOrder<'_, [u8; 4]>,
+    question: &Question,
+) -> Rejection {
+    let is_one_short = question.n.is_some_and(|n| usize::try_from(n) == Ok(list.node_count() - 1));
+    if rejection.reason == Reason::CountMismatch && is_one_short && list.contains(0) {
+        rejection.message.push_str(". The one node too many may be its 0");
+        rejection.message.push_str(NULL_BECAME_ZERO);
+    }
+    rejection
+}
+
+/// A solved game. The classic question on a list is answered without allocating.
+#[derive(Debug)]
+pub(crate) enum Solved {
+    Classic(BestReply),
+    Full(Solution),
+}
+
+impl Solved {
+    pub(crate) fn score(&self) -> Score {
+        match self {
+            Self::Classic(reply) => reply.score(),
+            Self::Full(solution) => solution.score,
+        }
+    }
+
+    /// The player to move and their best node, unless the game is over.
+    pub(super) fn best_move(&self) -> Option<(Player, i32)> {
+        match self {
+            Self::Classic(reply) => reply.node().map(|node| (Player::Second, node)),
+            Self::Full(solution) => solution.to_move.zip(solution.best_move),
+        }
+    }
+
+    pub(super) fn regions(&self) -> &[Region] {
+        match self {
+            Self::Classic(reply) => reply.regions(),
+            Self::Full(solution) => &solution.regions,
+        }
+    }
+
+    pub(super) fn top_moves(&self) -> &[RatedMove] {
+        match self {
+            Self::Classic(_) => &[],
+            Self::Full(solution) => &solution.top_moves,
+        }
+    }
+
+    pub(super) fn line(&self) -> &[Move] {
+        match self {
+            Self::Classic(_) => &[],
+            Self::Full(solution) => &solution.line,
+        }
+    }
+}

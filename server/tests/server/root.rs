@@ -1,0 +1,109 @@
+//! The request's `root`, and the hints that point to it.
+
+use prost_types::{ListValue, Value, value::Kind};
+use treecolor_proto::v1::{self, Reason, tree::Form};
+
+use crate::support::{Running, game, text};
+
+const NULL: Kind = Kind::NullValue(0);
+
+fn node(value: impl Into<f64>) -> Kind {
+    Kind::NumberValue(value.into())
+}
+
+fn root(items: impl IntoIterator<Item = Kind>, x: i32) -> v1::SolveRequest {
+    let values = items.into_iter().map(|kind| Value { kind: Some(kind) }).collect();
+    let id = "mine".to_owned();
+    v1::SolveRequest { id, root: Some(ListValue { values }), x: Some(x), ..Default::default() }
+}
+
+#[tokio::test]
+async fn root_gets_the_answer_of_the_same_list_as_text() {
+    let server = Running::start(|_| {}).await;
+    let mut call = server.solve().await;
+    let items = [node(0), NULL, node(i32::MAX), node(3), node(4), NULL, NULL];
+    for mut request in [root(items, 3), text("[0,null,2147483647,3,4]", 3)] {
+        (request.n, request.top_moves, request.include_line) = (Some(4), 9, true);
+        call.send(&request);
+    }
+    assert_eq!(call.solution().await, call.solution().await);
+}
+
+#[tokio::test]
+async fn an_item_that_is_no_node_and_no_null_is_named() {
+    let server = Running::start(|_| {}).await;
+    let mut call = server.solve().await;
+    for (item, found) in [
+        (node(2.5), "2.5"),
+        (node(-1), "-1"),
+        (node(2_147_483_648_u32), "2147483648"),
+        (node(1e300), "1e300"),
+        (node(f64::NAN), "NaN"),
+        (Kind::StringValue("2".to_owned()), "a string"),
+        (Kind::BoolValue(true), "true or false"),
+        (Kind::ListValue(Default::default()), "a list"),
+        (Kind::StructValue(Default::default()), "an object"),
+    ] {
+        call.send(&root([node(1), item], 1));
+        let (rejection, id) = call.rejection().await;
+        assert_eq!(
+            (rejection.reason(), &*rejection.field, &*id),
+            (Reason::Malformed, "root", "mine")
+        );
+        let start = format!("item 2 of the list is {found};");
+        assert!(rejection.message.starts_with(&start), "{rejection:?}");
+    }
+}
+
+#[tokio::test]
+async fn root_is_checked_as_the_other_forms_are() {
+    let server = Running::start(|config| config.max_nodes = 3).await;
+    let mut call = server.solve().await;
+    for (request, reason) in [
+        (root([], 1), Reason::EmptyTree),
+        (root([node(1), node(1)], 1), Reason::DuplicateNode),
+        (root([node(1), NULL, NULL, node(2)], 1), Reason::NotATree),
+        (root((1..=4).map(node), 1), Reason::TooLarge),
+        (v1::SolveRequest { tree: text("[1]", 1).tree, ..root([node(1)], 1) }, Reason::Malformed),
+    ] {
+        call.send(&request);
+        let (rejection, id) = call.rejection().await;
+        assert_eq!((rejection.reason(), &*rejection.field, &*id), (reason, "root", "mine"));
+    }
+    call.send(&root([node(1), NULL, node(2), NULL, node(3)], 1));
+    assert_eq!(call.score().await, 2);
+}
+
+#[tokio::test]
+async fn root_is_held_to_the_memory_budget() {
+    let server = Running::start(|config| config.memory_budget = 16 << 20).await;
+    let mut call = server.solve().await;
+    call.send(&root((1..=100_000).map(node), 100_000));
+    assert_eq!(call.score().await, 99_999);
+    // The message fits in the budget, but not with the memory that it takes to solve it.
+    call.send(&v1::SolveRequest { y: Some(2), ..root((1..=700_000).map(node), 1) });
+    let (rejection, _) = call.rejection().await;
+    assert!(rejection.message.contains("--memory-budget"), "{rejection:?}");
+}
+
+#[tokio::test]
+async fn a_rejection_points_to_root_only_where_a_null_may_have_become_0() {
+    let server = Running::start(|_| {}).await;
+    let mut call = server.solve().await;
+    let packed =
+        |values: &[i32]| game(Form::LevelOrder(v1::LevelOrder { values: values.into() }), 1);
+    let with_n = |n, request| v1::SolveRequest { n: Some(n), ..request };
+    for (request, has_hint) in [
+        (packed(&[1, 0, 2, 0, 3]), true),
+        (with_n(3, packed(&[1, 0, 2, 3])), true),
+        (packed(&[1, 0, 2, 2]), false),
+        (with_n(2, packed(&[1, 0, 2, 3])), false),
+        (with_n(3, packed(&[1, 4, 2, 3])), false),
+        (text("[1,0,0]", 1), false),
+        (with_n(2, root([node(1), node(0), node(2)], 1)), false),
+    ] {
+        call.send(&request);
+        let (rejection, _) = call.rejection().await;
+        assert_eq!(rejection.message.contains("field root"), has_hint, "{rejection:?}");
+    }
+}
