@@ -83,6 +83,13 @@ async fn a_rejection_says_why() {
 }
 
 #[tokio::test]
+async fn a_repeated_zero_gets_no_advice_about_json_tools() {
+    let (_server, client) = connect().await;
+    let error = client.solve(Game::new(Tree::level_order([1, 0, 0]), 1)).await.unwrap_err();
+    assert_eq!(error.to_string(), "the value 0 appears twice; give each node its own");
+}
+
+#[tokio::test]
 async fn boxed_nodes_convert_at_any_depth() {
     struct Node(i32, Option<Box<Node>>);
     let mut chain =

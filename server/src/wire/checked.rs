@@ -1,13 +1,10 @@
 //! Solving a tree that has passed its checks.
 
+use treecolor_proto::NULL_BECAME_ZERO;
 use treecolor_solver::{
     BestReply, LevelOrder, Move, Player, Question, RatedMove, Reason, Region, Rejection, Score,
     Solution, Tree, Value,
 };
-
-/// The end of the message for a `level_order` that seems to have had a null in it.
-pub(super) const NULL_BECAME_ZERO: &str = ". JSON tools such as grpcurl turn each null in level_order \
-    into 0, which is a node: if this list had nulls, send it in the request's field root instead";
 
 /// A checked tree, in the shape that is cheapest to solve.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +43,6 @@ fn explain_count(
 ) -> Rejection {
     let is_one_short = question.n.is_some_and(|n| usize::try_from(n) == Ok(list.node_count() - 1));
     if rejection.reason == Reason::CountMismatch && is_one_short && list.contains(0) {
-        rejection.message.push_str(". The one node too many may be its 0");
         rejection.message.push_str(NULL_BECAME_ZERO);
     }
     rejection

@@ -1,9 +1,10 @@
 //! The tree of a request: first measured where it lies, and built only once the limits allow.
 
+use treecolor_proto::NULL_BECAME_ZERO;
 use treecolor_solver::{LevelOrder, Nested, Reason, Rejection, Tree, count_nodes, text};
 
 use super::{
-    checked::{CheckedTree, NULL_BECAME_ZERO},
+    checked::CheckedTree,
     column::Column,
     field::{self, Field, Payload, Undecodable},
     list, nested,
