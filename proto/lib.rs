@@ -12,6 +12,15 @@ pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/treecolor.v1.rs"));
 }
 
+/// The server's stubs. Their messages are undecoded bytes, as in [`raw`], and both calls are
+/// streams. On the wire a unary call is a stream of one message, and as a stream it can take its
+/// large messages around tonic's buffers in the same way.
+#[cfg(feature = "server")]
+#[allow(missing_docs, clippy::default_constructed_unit_structs)]
+pub mod server {
+    include!(concat!(env!("OUT_DIR"), "/server/treecolor.v1.rs"));
+}
+
 /// The schema with its comments and its import, encoded for the reflection service.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 

@@ -10,10 +10,10 @@ use tonic::{
     codec::{self, DecodeBuf, EncodeBuf},
 };
 
-#[cfg(any(feature = "client", feature = "server"))]
+#[cfg(feature = "client")]
 pub use stubs::*;
 
-#[cfg(any(feature = "client", feature = "server"))]
+#[cfg(feature = "client")]
 #[allow(missing_docs, clippy::default_constructed_unit_structs)]
 mod stubs {
     include!(concat!(env!("OUT_DIR"), "/raw/treecolor.v1.rs"));

@@ -1,23 +1,19 @@
 //! From a request's bytes to its reply's: decode, check the limits, solve, encode.
 
-use std::{
-    sync::{Arc, OnceLock},
-    time::Instant,
-};
+use std::sync::Arc;
 
-use bytes::Bytes;
-use tokio_util::sync::CancellationToken;
+use bytes::{Bytes, BytesMut};
 use tonic::Status;
 use treecolor_solver::{Reason, Rejection};
 
 use crate::{
     Config,
-    budget::Reservation,
-    cost,
-    metrics::Metrics,
+    metrics::Tally,
     status,
     wire::{self, Reply, Request, Solved},
 };
+
+const MAX_BUFFER_SIZE: usize = 8 << 10;
 
 /// The call that a request came on, which decides the shape of its reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,19 +22,16 @@ pub(crate) enum Rpc {
     SolveOne,
 }
 
-/// What a large request runs under.
-#[derive(Debug)]
-pub(crate) struct Terms<'a> {
-    pub(crate) reservation: &'a mut Reservation,
-    pub(crate) cancelled: &'a CancellationToken,
-}
-
-/// Answers requests.
+/// Answers the requests of one call, on one thread.
 #[derive(Debug)]
 pub(crate) struct Answerer {
     pub(crate) config: Arc<Config>,
-    /// Set only when somebody serves them: timing a small game costs a tenth of solving it.
-    pub(crate) metrics: OnceLock<Metrics>,
+    pub(crate) tally: Tally,
+    rpc: Rpc,
+    /// Replies are cut from this, so that each does not need an allocation of its own.
+    buffer: BytesMut,
+    /// The size of the next buffer. It starts at nothing, since many calls have just one reply.
+    buffer_size: usize,
 }
 
 /// Why a request has no solution.
@@ -54,70 +47,53 @@ impl From<Rejection> for Unsolved {
 }
 
 impl Answerer {
-    pub(crate) fn answer(
-        &self,
-        rpc: Rpc,
-        message: &[u8],
-        terms: Option<Terms<'_>>,
-    ) -> Result<Bytes, Status> {
-        let timing = self.metrics.get().map(|metrics| (metrics, Instant::now()));
-        let (id, result) = match Request::decode(message) {
-            Ok(request) => (request.id, self.solve(request, terms)),
-            Err(rejection) => (wire::salvage_id(message), Err(rejection.into())),
-        };
-        if let Some((metrics, start)) = timing {
-            metrics.observe_solve_time(start.elapsed());
+    pub(crate) fn new(config: Arc<Config>, tally: Tally, rpc: Rpc) -> Self {
+        Self { config, tally, rpc, buffer: BytesMut::new(), buffer_size: 0 }
+    }
+
+    /// An answerer for the same call on another thread.
+    pub(crate) fn fork(&self) -> Self {
+        Self::new(self.config.clone(), self.tally.fork(), self.rpc)
+    }
+
+    /// Reads a request and counts its nodes, without building anything.
+    pub(crate) fn decode<'a>(&mut self, message: &'a [u8]) -> Result<Request<'a>, Rejection> {
+        self.tally.begin_game();
+        let request = Request::decode(message)?;
+        let (nodes, limit) = (request.tree.nodes(), self.config.max_nodes);
+        if nodes > limit {
+            let message =
+                format!("the tree has {nodes} nodes, past the limit of {limit} (--max-nodes)");
+            return Err(Rejection::new(Reason::TooLarge, request.tree.field(), message));
         }
-        match result {
-            Ok(solution) => self.reply(rpc, id, Ok(solution)),
-            Err(Unsolved::Rejected(rejection)) => self.reply(rpc, id, Err(rejection)),
+        Ok(request)
+    }
+
+    /// Solves a request. If `is_cancelled`, the work stops at the end of its current stage.
+    pub(crate) fn answer(
+        &mut self,
+        request: Request<'_>,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<Bytes, Status> {
+        let id = request.id;
+        match self.solve(request, is_cancelled) {
+            Ok(solved) => self.reply(id, Ok(&solved)),
+            Err(Unsolved::Rejected(rejection)) => self.reply(id, Err(rejection)),
             Err(Unsolved::Cancelled) => Err(status::cancelled()),
         }
     }
 
-    /// Rejects a request that was not read past its `start`.
-    pub(crate) fn reject(
-        &self,
-        rpc: Rpc,
-        start: &[u8],
-        rejection: Rejection,
-    ) -> Result<Bytes, Status> {
-        self.reply(rpc, wire::salvage_id(start), Err(rejection))
-    }
-
-    /// The rejection of a request that would take `cost` bytes, where `share` is the most to be had.
-    pub(crate) fn over_budget(&self, cost: usize, share: usize) -> Rejection {
-        let [cost, share, budget] = [cost, share, self.config.memory_budget].map(status::bytes);
-        let message = format!(
-            "the request needs at least {cost} of memory, but one request can have only {share} of \
-             the server's {budget} (--memory-budget)"
-        );
-        Rejection::new(Reason::TooLarge, "tree", message)
+    /// Rejects a request, of which `message` may be just the start.
+    pub(crate) fn reject(&mut self, message: &[u8], rejection: Rejection) -> Result<Bytes, Status> {
+        self.reply(wire::salvage_id(message), Err(rejection))
     }
 
     fn solve(
         &self,
         request: Request<'_>,
-        mut terms: Option<Terms<'_>>,
+        is_cancelled: impl Fn() -> bool,
     ) -> Result<Solved, Unsolved> {
-        let (nodes, limit) = (request.tree.nodes(), self.config.max_nodes);
-        if nodes > limit {
-            let message =
-                format!("the tree has {nodes} nodes, past the limit of {limit} (--max-nodes)");
-            return Err(Rejection::new(Reason::TooLarge, request.tree.field(), message).into());
-        }
-        if let Some(Terms { reservation, .. }) = &mut terms {
-            let cost = cost::of(&request, &self.config);
-            if cost > reservation.bytes() {
-                return Err(self.over_budget(cost, reservation.bytes()).into());
-            }
-            reservation.shrink_to(cost);
-        }
-        let go_on = || match &terms {
-            Some(terms) if terms.cancelled.is_cancelled() => Err(Unsolved::Cancelled),
-            _ => Ok(()),
-        };
-
+        let go_on = || if is_cancelled() { Err(Unsolved::Cancelled) } else { Ok(()) };
         go_on()?;
         let (tree, mut question, late_fault) = request.into_parts();
         question.max_listed_moves = Some(self.config.max_listed_moves);
@@ -129,25 +105,22 @@ impl Answerer {
         late_fault.map_or(Ok(solution), |fault| Err(fault.into()))
     }
 
-    fn reply(
-        &self,
-        rpc: Rpc,
-        id: &str,
-        result: Result<Solved, Rejection>,
-    ) -> Result<Bytes, Status> {
-        if let Some(metrics) = self.metrics.get() {
-            metrics.count_game(result.as_ref().ok().map(|solution| solution.score()));
+    fn reply(&mut self, id: &str, result: Result<&Solved, Rejection>) -> Result<Bytes, Status> {
+        match &result {
+            Ok(solved) => self.tally.count_solution(solved.score()),
+            Err(rejection) => self.tally.count_rejection(id, rejection),
         }
-        let reply = match (rpc, &result) {
-            (Rpc::Solve, result) => Reply::response(id, result.as_ref().map_err(Clone::clone)),
-            (Rpc::SolveOne, Ok(solved)) => Reply::solution(solved),
-            (Rpc::SolveOne, Err(rejection)) => {
-                return Err(status::rejected(wire::rejection(rejection.clone())));
-            }
+        let reply = match self.rpc {
+            Rpc::Solve => Reply::response(id, result),
+            Rpc::SolveOne => Reply::solution(result.map_err(wire::rejection).map_err(status::rejected)?),
         };
-        let mut bytes = Vec::with_capacity(reply.encoded_len());
-        reply.encode(&mut bytes);
-        Ok(bytes.into())
+        let length = reply.encoded_len();
+        if self.buffer.capacity() < length {
+            self.buffer = BytesMut::with_capacity(length.max(self.buffer_size));
+            self.buffer_size = (2 * self.buffer_size).clamp(256, MAX_BUFFER_SIZE);
+        }
+        reply.encode(&mut self.buffer);
+        Ok(self.buffer.split().freeze())
     }
 }
 

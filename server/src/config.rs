@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Tls, Tokens};
+use crate::{Tls, Tokens, status::SizeLimit};
 
 /// How a [`Server`](crate::Server) runs. Each limit is the `treecolor serve` flag of the same name.
 #[derive(Clone, Debug)]
@@ -18,7 +18,7 @@ pub struct Config {
     pub memory_budget: usize,
     /// How long a call may hold budget while it moves next to no bytes.
     pub stall_timeout: Duration,
-    /// Further connections wait.
+    /// A further connection displaces an idle one, or waits while none is idle.
     pub max_connections: usize,
     /// Further calls are refused.
     pub max_streams: usize,
@@ -44,5 +44,11 @@ impl Default for Config {
             tls: None,
             tokens: None,
         }
+    }
+}
+
+impl Config {
+    pub(crate) fn size_limit(&self) -> SizeLimit {
+        SizeLimit { bytes: self.max_message_size, set_by: "--max-message-size" }
     }
 }

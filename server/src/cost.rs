@@ -1,4 +1,6 @@
-//! The most memory that a request takes, from its arrival to the end of its reply, in bytes.
+//! What a request costs, as judged before it is solved: its memory, its time and its reply.
+
+use std::time::Duration;
 
 use crate::{
     Config,
@@ -8,16 +10,16 @@ use crate::{
 // What a node takes at the peak of each stage, with all that earlier stages still hold.
 const CHECKING_A_LIST: usize = 9;
 const BUILDING_NESTED: usize = 28;
-const BUILDING_EDGES: usize = 48;
-const SOLVING_A_POSITION: usize = 52;
+const BUILDING_EDGES: usize = 32;
+const SOLVING_A_POSITION: usize = 48;
 
-// What a listed move takes: in the solver, as a message, and encoded.
-const RATED_MOVE: usize = 72;
-const LINE_MOVE: usize = 32;
+// The most bytes that a listed move takes in a reply. The solver's own lists, and an encoded line,
+// fit in what the position took at its peak.
+const ENCODED_RATED_MOVE: usize = 24;
+const ENCODED_LINE_MOVE: usize = 10;
 
-/// The cost of a request whose nodes have been counted.
-pub(crate) fn of(request: &Request<'_>, config: &Config) -> usize {
-    let question = &request.question;
+/// The most bytes that a request takes, from its arrival to the end of its reply.
+pub(crate) fn memory(request: &Request<'_>, config: &Config) -> usize {
     let (copy, building) = match request.tree.form() {
         // Two bytes of text can spell a slot of four.
         Form::Text => (2 * request.length, CHECKING_A_LIST),
@@ -27,20 +29,42 @@ pub(crate) fn of(request: &Request<'_>, config: &Config) -> usize {
     };
     let per_node = if request.is_classic() { building } else { SOLVING_A_POSITION };
     let nodes = request.tree.nodes();
-    let listed = nodes.min(config.max_listed_moves);
-    let line = if question.include_line { listed } else { 0 };
-    request.length
-        + copy
-        + nodes * per_node
-        + listed.min(question.top_moves) * RATED_MOVE
-        + line * LINE_MOVE
+    let (rated, _) = listed_moves(request, config);
+    request.length + copy + nodes * per_node + rated * ENCODED_RATED_MOVE
 }
 
-/// The highest cost that a message of `length` bytes can turn out to have.
-pub(crate) fn at_most(length: usize, config: &Config) -> usize {
+/// The highest [`memory`] that a message of `length` bytes can turn out to have.
+pub(crate) fn worst_case_memory(length: usize, config: &Config) -> usize {
     // No form spells a node in less than two bytes.
     let nodes = (length / 2 + 1).min(config.max_nodes);
-    let lists = nodes.min(config.max_listed_moves).saturating_mul(RATED_MOVE + LINE_MOVE);
+    let lists = nodes.min(config.max_listed_moves).saturating_mul(ENCODED_RATED_MOVE);
     let solving = nodes.saturating_mul(SOLVING_A_POSITION);
     length.saturating_mul(3).saturating_add(solving).saturating_add(lists)
+}
+
+/// A rough guess at the time that a request takes, from the benchmarks. It only decides where the
+/// request runs, so it need not be better than within a factor of two.
+pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
+    let per_node = match (request.is_classic(), request.tree.form()) {
+        (true, Form::LevelOrder) => 2,
+        (true, _) => 30,
+        (false, _) => 60,
+    };
+    let (rated, line) = listed_moves(request, config);
+    let nanoseconds =
+        200 + request.length / 4 + request.tree.nodes() * per_node + (rated + line) * 60;
+    Duration::from_nanos(nanoseconds as u64)
+}
+
+/// The most bytes in a request's reply.
+pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
+    const ID_AND_VERDICT: usize = 2 << 10;
+    let (rated, line) = listed_moves(request, config);
+    ID_AND_VERDICT + rated * ENCODED_RATED_MOVE + line * ENCODED_LINE_MOVE
+}
+
+/// The most moves that a reply can rate, and that it can have in its line.
+fn listed_moves(request: &Request<'_>, config: &Config) -> (usize, usize) {
+    let most = request.tree.nodes().min(config.max_listed_moves);
+    (most.min(request.question.top_moves), if request.question.include_line { most } else { 0 })
 }

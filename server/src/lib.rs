@@ -15,22 +15,31 @@
 //!
 //! A [`Server`] runs under a [`Config`], and [`Tls`] and [`Tokens`] guard it.
 //!
-//! Inside, `transport` carries calls from the socket to tonic's generated `service` and back, within
-//! the `budget`. The service hands each request to `answer`, which decodes it with `wire` and asks
-//! the solver.
+//! Inside, a request passes three layers, and none of them knows the one before it. `http2` serves
+//! connections, the `guards` apply one limit each, and the `service` solves. `routes` stacks them
+//! up. The service hands each request to `answer`, which decodes it with `wire` and asks the solver.
 
 mod access;
+mod activity;
 mod answer;
-mod budget;
+mod callers;
+mod compression;
 mod config;
+mod connection_info;
 mod cost;
 mod error;
+mod guards;
+mod handoff;
+mod health;
+mod http2;
+mod lock;
 mod metrics;
+mod reflection;
 mod routes;
+mod scheduling;
 mod server;
 mod service;
 mod status;
-mod transport;
 mod wire;
 
 pub use access::{Tls, Tokens};

@@ -1,107 +1,130 @@
-//! The services on offer, and which calls are let in to them.
+//! The services on offer, and the guards that a request passes on its way to each.
 
-use std::{convert::Infallible, sync::Arc};
+#[cfg(test)]
+mod stock_server_tests;
 
-use http::{Request, Response};
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tonic::{Status, body::Body, server::NamedService};
-use tonic_health::{
-    ServingStatus,
-    pb::health_server::{self, HealthServer},
-    server::{HealthReporter, HealthService},
-};
-use tower::{Service, util::BoxCloneSyncService};
-use treecolor_proto::raw::solver_service_server::{self, SolverServiceServer};
+use std::{future, sync::Arc};
+
+use futures_util::FutureExt;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tonic_health::pb::health_server::{self, HealthServer};
+use tower::ServiceBuilder;
+use treecolor_proto::server::solver_service_server::{self, SolverServiceServer};
 
 use crate::{
-    Config, Error,
-    answer::{Answerer, Rpc},
+    Config, Error, Tokens,
+    callers::Callers,
+    guards::{
+        Deadline, Drain, Handler, MemoryBudget, MessageSize, NoBudget, Protocol, Record,
+        RequireToken, Stall, StreamLimit, layer,
+    },
+    handoff::SMALL,
+    health::Health,
+    metrics::Metrics,
+    reflection,
+    scheduling::{Budget, Threads},
     service::Solver,
-    status,
+    status::{self, SizeLimit},
 };
 
-pub(crate) type Handler = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
+pub(crate) const HEALTH_WATCH: &str = "/grpc.health.v1.Health/Watch";
+const SOLVE_ONE: &str = "/treecolor.v1.SolverService/SolveOne";
 
+/// What all calls share.
 #[derive(Debug)]
 pub(crate) struct Routes {
-    config: Arc<Config>,
-    handlers: [(&'static str, Handler); 4],
-    health: HealthReporter,
-    streams: Arc<Semaphore>,
-    /// Health has as many again, so that a busy server does not look dead, and callers without a
-    /// token cannot crowd out those with one.
-    health_streams: Arc<Semaphore>,
-}
-
-/// A call that has been let in.
-#[derive(Debug)]
-pub(crate) struct Admitted {
-    pub(crate) handler: Handler,
-    /// Set for the calls that solve games.
-    pub(crate) rpc: Option<Rpc>,
-    pub(crate) slot: OwnedSemaphorePermit,
+    pub(crate) config: Arc<Config>,
+    pub(crate) tokens: Option<watch::Receiver<Tokens>>,
+    pub(crate) metrics: Arc<Metrics>,
+    pub(crate) callers: Arc<Callers>,
+    pub(crate) budget: Budget,
+    pub(crate) streams: StreamLimit,
+    pub(crate) drain: Drain,
 }
 
 impl Routes {
-    pub(crate) fn new(answerer: Arc<Answerer>) -> Result<Self, Error> {
-        let config = answerer.config.clone();
-        let health = HealthReporter::new();
-        let reflection = || {
-            tonic_reflection::server::Builder::configure()
-                .register_encoded_file_descriptor_set(treecolor_proto::DESCRIPTORS)
-                .register_encoded_file_descriptor_set(tonic_health::pb::FILE_DESCRIPTOR_SET)
-                .register_encoded_file_descriptor_set(tonic_types::pb::FILE_DESCRIPTOR_SET)
-        };
-        let handlers = [
-            named(SolverServiceServer::new(Solver(answerer))),
-            named(HealthServer::new(HealthService::from_health_reporter(health.clone()))),
-            named(reflection().build_v1().map_err(Error::new)?),
-            named(reflection().build_v1alpha().map_err(Error::new)?),
-        ];
-        let slots = || Arc::new(Semaphore::new(config.max_streams.min(Semaphore::MAX_PERMITS)));
-        Ok(Self { handlers, health, streams: slots(), health_streams: slots(), config })
-    }
-
-    pub(crate) fn admit<B>(&self, request: &Request<B>) -> Result<Admitted, Status> {
-        let path = request.uri().path().trim_start_matches('/');
-        let (service, method) = path.split_once('/').unwrap_or_default();
-        let is_health = service == health_server::SERVICE_NAME;
-        if let Some(tokens) = &self.config.tokens
-            && !is_health
-            && !tokens.admit(request.headers())
-        {
-            return Err(status::unauthenticated());
+    pub(crate) fn new(config: Config, tokens: Option<watch::Receiver<Tokens>>) -> Self {
+        let metrics = Arc::new(Metrics::new());
+        Self {
+            tokens,
+            callers: Arc::default(),
+            budget: Budget::new(config.memory_budget, metrics.budget_wait_seconds.clone()),
+            streams: StreamLimit::new(config.max_streams),
+            drain: Drain {
+                started: CancellationToken::new(),
+                out_of_time: CancellationToken::new(),
+                unary_path: SOLVE_ONE,
+            },
+            metrics,
+            config: Arc::new(config),
         }
+    }
 
-        let handler = self.handlers.iter().find(|(name, _)| *name == service);
-        let handler = handler.ok_or_else(status::unknown_service)?.1.clone();
-        let slots = if is_health { &self.health_streams } else { &self.streams };
-        let slot = slots.clone().try_acquire_owned();
-        let slot = slot.map_err(|_| status::overloaded(self.config.max_streams))?;
-        let rpc = match (service, method) {
-            (solver_service_server::SERVICE_NAME, "Solve") => Some(Rpc::Solve),
-            (solver_service_server::SERVICE_NAME, "SolveOne") => Some(Rpc::SolveOne),
-            _ => None,
+    /// The whole service. Each stack reads from top to bottom as a request travels.
+    pub(crate) fn handler(&self) -> Result<Handler, Error> {
+        let (solver, reflection) = (self.solver(), self.reflection()?);
+        let private = ServiceBuilder::new()
+            .layer(layer(RequireToken(self.tokens.clone())))
+            .layer(layer(self.streams.clone()))
+            .service(Handler::from_fn(move |request| match service_name(&request) {
+                solver_service_server::SERVICE_NAME => solver.run(request),
+                name if name.starts_with("grpc.reflection.") => reflection.run(request),
+                _ => future::ready(status::unknown_service().into_http()).boxed(),
+            }));
+        let health = self.health();
+        let Self { tokens, callers, metrics, .. } = self;
+        let record =
+            Record { tokens: tokens.clone(), callers: callers.clone(), metrics: metrics.clone() };
+        Ok(ServiceBuilder::new()
+            .layer(layer(Protocol(metrics.clone())))
+            .layer(layer(record))
+            .layer(layer(Deadline))
+            .service(Handler::from_fn(move |request| match service_name(&request) {
+                health_server::SERVICE_NAME => health.run(request),
+                _ => private.run(request),
+            })))
+    }
+
+    fn solver(&self) -> Handler {
+        let Self { config, budget, metrics, .. } = self;
+        let solver = Solver {
+            config: config.clone(),
+            metrics: metrics.clone(),
+            threads: Threads::new(std::thread::available_parallelism().map_or(1, usize::from)),
+            largest_share: budget.largest_share(),
         };
-        Ok(Admitted { handler, rpc, slot })
+        ServiceBuilder::new()
+            .layer(layer(Stall(config.stall_timeout)))
+            .layer(layer(MessageSize(config.size_limit())))
+            .layer(layer(self.drain.clone()))
+            .layer(layer(MemoryBudget { budget: budget.clone(), config: config.clone() }))
+            .service(Handler::new(SolverServiceServer::new(solver)))
     }
 
-    /// The calls that are open, health apart.
-    pub(crate) fn open_streams(&self) -> usize {
-        self.config.max_streams.min(Semaphore::MAX_PERMITS) - self.streams.available_permits()
+    /// Health calls need no token. They have a stream limit of their own, so that a busy server
+    /// still answers probes, and callers without a token cannot crowd out those with one.
+    fn health(&self) -> Handler {
+        let limit = SizeLimit { bytes: SMALL, set_by: "fixed for health messages" };
+        ServiceBuilder::new()
+            .layer(layer(StreamLimit::new(self.config.max_streams)))
+            .layer(layer(MessageSize(limit)))
+            .layer(layer(NoBudget))
+            .service(Handler::new(HealthServer::new(Health {
+                draining: self.drain.started.clone(),
+            })))
     }
 
-    pub(crate) async fn report_health(&self, status: ServingStatus) {
-        for service in ["", solver_service_server::SERVICE_NAME] {
-            self.health.set_service_status(service, status).await;
-        }
+    fn reflection(&self) -> Result<Handler, Error> {
+        let limit = SizeLimit { bytes: SMALL, set_by: "fixed for reflection messages" };
+        Ok(ServiceBuilder::new()
+            .layer(layer(MessageSize(limit)))
+            .layer(layer(self.drain.clone()))
+            .layer(layer(NoBudget))
+            .service(reflection::service()?))
     }
 }
 
-fn named<S>(service: S) -> (&'static str, Handler)
-where
-    S: Service<Request<Body>, Response = Response<Body>, Error = Infallible, Future: Send>,
-    S: NamedService + Clone + Send + Sync + 'static,
-{
-    (S::NAME, Handler::new(service))
+fn service_name<B>(request: &http::Request<B>) -> &str {
+    request.uri().path().split('/').nth(1).unwrap_or_default()
 }

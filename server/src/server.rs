@@ -1,127 +1,154 @@
 //! The server's life: start, serve, drain.
 
-use std::{
-    pin::pin,
-    sync::{Arc, OnceLock},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
+use futures_util::future::OptionFuture;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpListener,
-    time::timeout,
+    sync::watch,
+    time::sleep,
 };
-use tokio_util::{sync::CancellationToken, task::TaskTracker};
-use tonic_health::ServingStatus;
 
 use crate::{
-    Config, Error,
-    answer::Answerer,
-    budget::Budget,
-    metrics::{self, Gauges, Metrics},
-    routes::Routes,
-    transport::{Listener, connection},
+    Config, Error, Tls, Tokens,
+    access::{CurrentTls, keep_up_to_date, warn_of_expiry},
+    guards::Handler,
+    http2::{self, Listener},
+    metrics::{self, Gauges},
+    routes::{self, Routes},
 };
 
 /// The solver, health and reflection services. Clones share their limits and their shutdown.
 #[derive(Clone, Debug)]
 pub struct Server(Arc<Shared>);
 
-/// What all connections and calls have in common.
 #[derive(Debug)]
-pub(crate) struct Shared {
-    pub(crate) config: Arc<Config>,
-    pub(crate) answerer: Arc<Answerer>,
-    pub(crate) routes: Routes,
-    pub(crate) budget: Budget,
-    /// The calls that solve games.
-    pub(crate) solving: TaskTracker,
-    /// The first step of a shutdown: no more requests are taken in.
-    pub(crate) draining: CancellationToken,
-    /// The second: all calls end, and connections close.
-    pub(crate) closing: CancellationToken,
+struct Shared {
+    routes: Routes,
+    http2: http2::Server<Handler>,
+    tokens: Option<watch::Sender<Tokens>>,
+    tls: Option<watch::Sender<Tls>>,
+    reload_requests: watch::Sender<()>,
 }
 
 impl Server {
     /// A server that does not listen yet.
-    pub fn new(config: Config) -> Result<Self, Error> {
+    pub fn new(mut config: Config) -> Result<Self, Error> {
         if config.stall_timeout.is_zero() || config.max_connections == 0 {
             return Err(Error::new("the stall timeout and the connection limit must be above 0"));
         }
-        let config = Arc::new(config);
-        let answerer = Arc::new(Answerer { config: config.clone(), metrics: OnceLock::new() });
-        Ok(Self(Arc::new(Shared {
-            routes: Routes::new(answerer.clone())?,
-            budget: Budget::new(config.memory_budget),
-            solving: TaskTracker::new(),
-            draining: CancellationToken::new(),
-            closing: CancellationToken::new(),
-            config,
-            answerer,
-        })))
+        let tokens = config.tokens.take().map(watch::Sender::new);
+        let tls = config.tls.take().map(watch::Sender::new);
+        let routes = Routes::new(config, tokens.as_ref().map(watch::Sender::subscribe));
+        let settings = http2::Settings {
+            max_connections: routes.config.max_connections,
+            tls: tls.as_ref().map(|tls| {
+                let (callers, metrics) = (routes.callers.clone(), routes.metrics.clone());
+                Box::new(CurrentTls { tls: tls.subscribe(), callers, metrics }) as _
+            }),
+            background_path: routes::HEALTH_WATCH,
+        };
+        let http2 = http2::Server::new(routes.handler()?, settings, routes.drain.started.clone());
+        let reload_requests = watch::Sender::new(());
+        Ok(Self(Arc::new(Shared { routes, http2, tokens, tls, reload_requests })))
     }
 
-    /// Serves until `shutdown` resolves, then drains: health turns `NOT_SERVING`, the requests
-    /// already taken in are answered, and streams end with `UNAVAILABLE`. It returns within the
-    /// drain timeout, whatever is still connected.
+    /// Serves until `shutdown` resolves, then drains: health turns `NOT_SERVING`, the listener
+    /// closes, and every connection gets GOAWAY. The requests already taken in are answered, and
+    /// streams end with `UNAVAILABLE`. It returns within the drain timeout, whatever is still
+    /// connected.
+    ///
+    /// While it serves, the files of [`Tokens`] and [`Tls`] are read again when they change.
     ///
     /// It serves on any address: guarding a public one is up to the caller.
     pub async fn serve(self, listener: TcpListener, shutdown: impl Future<Output = ()>) {
-        let Self(shared) = self;
-        let connections = TaskTracker::new();
-        let abandon = CancellationToken::new();
-        let _abandon_on_return = abandon.drop_guard_ref();
-        shared.routes.report_health(ServingStatus::Serving).await;
+        self.0.serve(listener, shutdown).await;
+    }
 
-        // The last tenth of the timeout is for goodbyes, and for the process to exit.
-        let margin = (shared.config.drain_timeout / 10).min(Duration::from_secs(1));
-        let mut drained = pin!(async {
-            shutdown.await;
-            tracing::info!(streams = shared.routes.open_streams(), "draining");
-            shared.routes.report_health(ServingStatus::NotServing).await;
-            shared.draining.cancel();
-            shared.solving.close();
-            _ = timeout(shared.config.drain_timeout - margin, shared.solving.wait()).await;
-        });
-        // It goes on accepting while it drains, so that health checks get their answer.
-        let listener = Listener::new(listener, shared.config.max_connections);
-        loop {
-            let (socket, slot) = tokio::select! {
-                accepted = listener.accept() => accepted,
-                () = &mut drained => break,
-            };
-            let connection = connection::serve_socket(socket, shared.clone());
-            connections.spawn(abandon.clone().run_until_cancelled_owned(async {
-                connection.await;
-                drop(slot);
-            }));
-        }
-        drop(listener);
-
-        let unfinished = shared.solving.len();
-        shared.closing.cancel();
-        connections.close();
-        _ = timeout(margin / 2, connections.wait()).await;
-        tracing::info!(unfinished, "stopped");
+    /// As [`Self::serve`], on a Unix socket.
+    #[cfg(unix)]
+    #[doc(hidden)]
+    pub async fn serve_unix(
+        self,
+        listener: tokio::net::UnixListener,
+        shutdown: impl Future<Output = ()>,
+    ) {
+        self.0.serve(listener, shutdown).await;
     }
 
     /// Serves one connection that was made some other way, such as an in-memory pipe, until it
     /// closes. It has no TLS, and does not count toward the connection limit.
     pub async fn serve_connection(self, io: impl AsyncRead + AsyncWrite + Unpin) {
-        connection::serve(io, self.0).await;
+        self.0.http2.serve_io(io).await;
     }
 
-    /// Serves Prometheus metrics at `/metrics` until the future is dropped. Games are counted from
-    /// this call on.
+    /// Serves Prometheus metrics at `/metrics`, and the server's health at `/healthz`, until the
+    /// future is dropped. Games are timed from this call on.
     pub fn serve_metrics(self, listener: TcpListener) -> impl Future<Output = ()> + Send {
         let Self(shared) = self;
-        let metrics = shared.answerer.metrics.get_or_init(Metrics::new).clone();
-        metrics::serve(listener, move || {
-            metrics.render(Gauges {
-                open_streams: shared.routes.open_streams(),
-                budget_in_use: shared.budget.in_use(),
-                budget: shared.config.memory_budget,
-            })
+        shared.routes.metrics.start_timing();
+        let draining = shared.routes.drain.started.clone();
+        metrics::serve(listener, draining, move |format| {
+            shared.routes.metrics.render(shared.gauges(), format)
         })
+    }
+
+    /// Reads the token and TLS files again now, without waiting for a change to settle.
+    #[doc(hidden)]
+    pub fn reload(&self) {
+        self.0.reload_requests.send_replace(());
+    }
+}
+
+impl Shared {
+    async fn serve(&self, listener: impl Listener, shutdown: impl Future<Output = ()>) {
+        let unfinished = tokio::select! {
+            biased;
+            never = self.follow_files() => never,
+            () = self.http2.serve(listener) => 0,
+            unfinished = self.drain(shutdown) => unfinished,
+        };
+        tracing::info!(unfinished, "stopped");
+    }
+
+    /// Resolves when the drain has run out of time, with the number of calls that it cut short.
+    async fn drain(&self, shutdown: impl Future<Output = ()>) -> usize {
+        let Routes { config, drain, streams, .. } = &self.routes;
+        drain.started.run_until_cancelled(shutdown).await;
+        tracing::info!(streams = streams.open_calls(), "draining");
+        drain.started.cancel();
+
+        // The last tenth of the timeout is for the final statuses, and for the process to exit.
+        let margin = (config.drain_timeout / 10).min(Duration::from_secs(1));
+        sleep(config.drain_timeout - margin).await;
+        let unfinished = streams.open_calls();
+        drain.out_of_time.cancel();
+        sleep(margin / 2).await;
+        unfinished
+    }
+
+    async fn follow_files<Never>(&self) -> Never {
+        let (requests, metrics) = (&self.reload_requests, &self.routes.metrics);
+        let tokens =
+            self.tokens.as_ref().map(|it| keep_up_to_date(it, requests.subscribe(), metrics));
+        let tls = self.tls.as_ref().map(|it| keep_up_to_date(it, requests.subscribe(), metrics));
+        let expiry = self.tls.as_ref().map(|tls| warn_of_expiry(tls.subscribe()));
+        tokio::join!(
+            OptionFuture::from(tokens),
+            OptionFuture::from(tls),
+            OptionFuture::from(expiry),
+        );
+        std::future::pending().await
+    }
+
+    fn gauges(&self) -> Gauges {
+        Gauges {
+            open_streams: self.routes.streams.open_calls(),
+            connections: self.http2.open_connections(),
+            budget_in_use: self.routes.budget.in_use(),
+            budget: self.routes.config.memory_budget,
+            certificate_expiry: self.tls.as_ref().and_then(|tls| tls.borrow().expiry()),
+        }
     }
 }

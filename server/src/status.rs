@@ -7,6 +7,8 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 use treecolor_proto::{error_info, v1};
 
+const BROKEN_FRAMING: &str = "the request stream is broken";
+
 fn with_reason(code: Code, reason: &str, message: String) -> Status {
     let details = ErrorDetails::with_error_info(reason, error_info::DOMAIN, HashMap::new());
     Status::with_error_details(code, message, details)
@@ -25,13 +27,21 @@ pub(crate) fn rejected(rejection: v1::Rejection) -> Status {
     Status::with_error_details(code, rejection.message, details)
 }
 
+/// The most bytes in a message, and what sets that limit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SizeLimit {
+    pub(crate) bytes: usize,
+    pub(crate) set_by: &'static str,
+}
+
 /// `size` is unknown when decompression was given up at the limit.
-pub(crate) fn message_too_large(size: Option<usize>, limit: usize) -> Status {
+pub(crate) fn message_too_large(size: Option<usize>, limit: SizeLimit) -> Status {
     let message = match size {
         Some(size) => format!("a message of {size} bytes is"),
         None => "a compressed message expands".to_owned(),
     };
-    let message = format!("{message} past the limit of {} (--max-message-size)", bytes(limit));
+    let SizeLimit { bytes: limit, set_by } = limit;
+    let message = format!("{message} past the limit of {} ({set_by})", bytes(limit));
     let metadata = [(error_info::LIMIT.to_owned(), limit.to_string())];
     let details =
         ErrorDetails::with_error_info(error_info::MESSAGE_TOO_LARGE, error_info::DOMAIN, metadata);
@@ -68,6 +78,14 @@ pub(crate) fn unauthenticated() -> Status {
     Status::unauthenticated("the token is missing or wrong; send \"authorization: Bearer TOKEN\"")
 }
 
+pub(crate) fn token_revoked() -> Status {
+    Status::unauthenticated("the call's token has been removed from the server")
+}
+
+pub(crate) fn not_one_request() -> Status {
+    Status::internal("SolveOne takes exactly one request; send several with Solve")
+}
+
 pub(crate) fn unknown_service() -> Status {
     Status::unimplemented("no such service; this is treecolor.v1.SolverService")
 }
@@ -78,7 +96,7 @@ pub(crate) fn unknown_compression() -> Status {
 
 /// The caller broke gRPC's framing, so nothing after this point can be trusted.
 pub(crate) fn broken_framing(cause: impl Display) -> Status {
-    Status::internal(format!("the request stream is broken: {cause}"))
+    Status::internal(format!("{BROKEN_FRAMING}: {cause}"))
 }
 
 pub(crate) fn internal(cause: impl Display) -> Status {
@@ -89,4 +107,21 @@ pub(crate) fn internal(cause: impl Display) -> Status {
 /// A size for people to read.
 pub(crate) fn bytes(size: usize) -> impl Display {
     ByteSize(size as u64).display().iec()
+}
+
+/// The label of a status with which the server turned a call away. A rejected game, a passed
+/// deadline and a cancellation are no refusals.
+pub(crate) fn cause_of_refusal(status: &Status) -> Option<&'static str> {
+    let reason = || status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
+    match status.code() {
+        Code::Unauthenticated => Some("unauthenticated"),
+        Code::Unimplemented => Some("unimplemented"),
+        Code::Unavailable | Code::ResourceExhausted => {
+            let (reason, causes) =
+                (reason(), ["overloaded", "stalled", "draining", "message_too_large"]);
+            causes.into_iter().find(|cause| cause.eq_ignore_ascii_case(&reason))
+        }
+        Code::Internal if status.message().starts_with(BROKEN_FRAMING) => Some("broken_framing"),
+        _ => None,
+    }
 }

@@ -1,7 +1,13 @@
 //! TLS, and mutual TLS.
 
-use std::{fmt, path::Path, sync::Arc};
+use std::{
+    fmt,
+    path::Path,
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 
+use tokio::{sync::watch, time::timeout};
 use tokio_rustls::{
     TlsAcceptor,
     rustls::{
@@ -11,21 +17,67 @@ use tokio_rustls::{
         server::{WebPkiClientVerifier, danger::ClientCertVerifier},
     },
 };
+use x509_parser::{parse_x509_certificate, x509::X509Version};
 
+use super::{file::File, reload::Reload};
 use crate::Error;
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+/// From so many days before the certificate expires, the log warns once a day.
+const WARNING_DAYS: i64 = 14;
+
+pub(super) const ADD_EXTENSIONS: &str = "it is an X.509 version 1 certificate, with no extensions; \
+    issue it again with a subjectAltName (with openssl x509, pass -extfile or -copy_extensions copy)";
+pub(super) const ISSUE_A_LEAF: &str = "it is marked as an authority (CA:TRUE), as openssl marks \
+    self-signed ones; issue one with basicConstraints=CA:FALSE";
 
 /// The server's certificate and key, and whose client certificates it accepts.
 #[derive(Clone)]
-pub struct Tls(pub(crate) TlsAcceptor);
+pub struct Tls {
+    pub(super) acceptor: TlsAcceptor,
+    files: Vec<File>,
+    /// In seconds since 1970.
+    expiry: Option<i64>,
+    is_authority: bool,
+}
 
 impl Tls {
     /// Reads PEM files. With `client_ca`, only clients with a certificate from it can connect.
     pub fn load(certificate: &Path, key: &Path, client_ca: Option<&Path>) -> Result<Self, Error> {
+        let mut files = vec![File::read("certificate", certificate)?, File::read("key", key)?];
+        files.extend(client_ca.map(|path| File::read("client CA", path)).transpose()?);
+        Self::from_files(files)
+    }
+
+    pub(crate) fn expiry(&self) -> Option<i64> {
+        self.expiry
+    }
+}
+
+impl Reload for Tls {
+    const NAME: &str = "tls";
+
+    fn files(&self) -> Vec<File> {
+        self.files.clone()
+    }
+
+    fn from_files(files: Vec<File>) -> Result<Self, Error> {
+        let [certificate, key, client_ca @ ..] = &files[..] else {
+            return Err(Error::new("TLS needs a certificate and a key"));
+        };
+        let chain = certificates(certificate)?;
+        let private =
+            PrivateKeyDer::from_pem_slice(&key.bytes).map_err(|it| unreadable(key, it))?;
+        let leaf = chain.first().and_then(|leaf| Some(parse_x509_certificate(leaf).ok()?.1));
+        if leaf.as_ref().is_some_and(|leaf| leaf.version() == X509Version::V1) {
+            return Err(certificate.error(ADD_EXTENSIONS));
+        }
+        let expiry = leaf.as_ref().map(|leaf| leaf.validity().not_after.timestamp());
+        let is_authority = leaf.is_some_and(|leaf| leaf.is_ca());
+
         let provider = Arc::new(aws_lc_rs::default_provider());
-        let chain = read_certificates("certificate", certificate)?;
-        let private = PrivateKeyDer::from_pem_file(key).map_err(|e| unreadable("key", key, e))?;
-        let verifier = match client_ca {
-            Some(path) => client_verifier(path, provider.clone())?,
+        let verifier = match client_ca.first() {
+            Some(client_ca) => client_verifier(client_ca, provider.clone())?,
             None => WebPkiClientVerifier::no_client_auth(),
         };
         let mut config = ServerConfig::builder_with_provider(provider)
@@ -34,11 +86,17 @@ impl Tls {
             .with_client_cert_verifier(verifier)
             .with_single_cert(chain, private)
             .map_err(|cause| {
-                let cause = format!("it does not work with the key {key:?}: {cause}");
-                Error::in_file("certificate", certificate, cause)
+                certificate
+                    .error(format!("it does not work with the key {:?}: {cause}", key.path()))
             })?;
         config.alpn_protocols = vec![b"h2".to_vec()];
-        Ok(Self(Arc::new(config).into()))
+        Ok(Self { acceptor: Arc::new(config).into(), files, expiry, is_authority })
+    }
+
+    fn log_warnings(&self) {
+        if self.is_authority {
+            tracing::warn!("Rust clients will refuse the certificate: {ISSUE_A_LEAF}");
+        }
     }
 }
 
@@ -48,33 +106,48 @@ impl fmt::Debug for Tls {
     }
 }
 
-fn client_verifier(
-    path: &Path,
-    provider: Arc<CryptoProvider>,
-) -> Result<Arc<dyn ClientCertVerifier>, Error> {
-    const ROLE: &str = "client CA";
-    let mut roots = RootCertStore::empty();
-    for root in read_certificates(ROLE, path)? {
-        roots.add(root).map_err(|cause| Error::in_file(ROLE, path, cause))?;
+/// Looks at the certificate now, whenever it is replaced, and once a day.
+pub(crate) async fn warn_of_expiry(mut tls: watch::Receiver<Tls>) {
+    loop {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
+        let seconds_left = tls.borrow_and_update().expiry.map(|expiry| expiry - now);
+        match seconds_left.map(|seconds| seconds.div_euclid(DAY.as_secs().cast_signed())) {
+            Some(..0) => tracing::error!("the certificate has expired; replace its file"),
+            Some(days_left @ ..WARNING_DAYS) => {
+                tracing::warn!(days_left, "the certificate is about to expire; replace its file");
+            }
+            _ => {}
+        }
+        if let Ok(Err(_closed)) = timeout(DAY, tls.changed()).await {
+            return;
+        }
     }
-    WebPkiClientVerifier::builder_with_provider(roots.into(), provider)
-        .build()
-        .map_err(|cause| Error::in_file(ROLE, path, cause))
 }
 
-fn read_certificates(role: &str, path: &Path) -> Result<Vec<CertificateDer<'static>>, Error> {
-    match CertificateDer::pem_file_iter(path).and_then(Iterator::collect::<Result<Vec<_>, _>>) {
+fn client_verifier(
+    file: &File,
+    provider: Arc<CryptoProvider>,
+) -> Result<Arc<dyn ClientCertVerifier>, Error> {
+    let mut roots = RootCertStore::empty();
+    for root in certificates(file)? {
+        roots.add(root).map_err(|cause| file.error(cause))?;
+    }
+    let verifier = WebPkiClientVerifier::builder_with_provider(roots.into(), provider);
+    verifier.build().map_err(|cause| file.error(cause))
+}
+
+fn certificates(file: &File) -> Result<Vec<CertificateDer<'static>>, Error> {
+    match CertificateDer::pem_slice_iter(&file.bytes).collect::<Result<Vec<_>, _>>() {
         Ok(certificates) if certificates.is_empty() => Err(pem::Error::NoItemsFound),
         read => read,
     }
-    .map_err(|cause| unreadable(role, path, cause))
+    .map_err(|cause| unreadable(file, cause))
 }
 
-fn unreadable(role: &str, path: &Path, cause: pem::Error) -> Error {
+fn unreadable(file: &File, cause: pem::Error) -> Error {
     match cause {
-        pem::Error::Io(cause) => Error::in_file(role, path, cause),
-        pem::Error::NoItemsFound => Error::in_file(role, path, "it holds none in PEM form"),
+        pem::Error::NoItemsFound => file.error("it holds none in unencrypted PEM form"),
         // The other causes quote the file, which may be a key.
-        _ => Error::in_file(role, path, "its PEM is damaged"),
+        _ => file.error("its PEM is damaged"),
     }
 }

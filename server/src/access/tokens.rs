@@ -1,52 +1,181 @@
 //! Bearer tokens.
 
-use std::{fmt, fs, path::Path};
+use std::{collections::HashSet, fmt, path::Path};
 
 use http::{HeaderMap, header::AUTHORIZATION};
-use subtle::{Choice, ConstantTimeEq};
+use subtle::ConstantTimeEq;
 
+use super::{file::File, reload::Reload};
 use crate::Error;
 
 /// The tokens that callers may send as `authorization: Bearer ...`.
 #[derive(Clone)]
-pub struct Tokens(Vec<String>);
+pub struct Tokens {
+    file: File,
+    tokens: Vec<Token>,
+    /// The numbers of the lines, such as `#abc`, that are comments but look like tokens.
+    doubtful_comments: Vec<usize>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Token {
+    secret: String,
+    pub(crate) name: Option<String>,
+}
 
 impl Tokens {
-    /// Reads a file of one token a line. Blank lines, and space around a token, are ignored.
+    /// Reads a file of `TOKEN` or `TOKEN NAME` lines. The name stands for the caller in the log and
+    /// the metrics. A word that starts with `#` begins a comment.
     pub fn load(path: &Path) -> Result<Self, Error> {
-        let text = fs::read_to_string(path).map_err(|cause| cause.to_string());
-        text.and_then(|text| Self::parse(&text))
-            .map_err(|cause| Error::in_file("token file", path, cause))
-    }
-
-    fn parse(text: &str) -> Result<Self, String> {
-        let mut tokens = Vec::new();
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..) {
-            if !line.bytes().all(|byte| byte.is_ascii_graphic()) {
-                return Err(format!(
-                    "line {number} is no token: use visible ASCII, without spaces"
-                ));
-            }
-            tokens.extend((!line.is_empty()).then(|| line.to_owned()));
+        let tokens = Self::parse(File::read("token file", path)?)?;
+        match (&tokens.tokens[..], tokens.doubtful_comments.first()) {
+            ([], None) => Err(tokens.file.error("it holds no token")),
+            ([], Some(line)) => Err(tokens.file.error(format!(
+                "it holds no token; line {line} starts with #, and so is a comment"
+            ))),
+            _ => Ok(tokens),
         }
-        if tokens.is_empty() { Err("it holds no token".to_owned()) } else { Ok(Self(tokens)) }
     }
 
-    /// The time taken tells nothing of the tokens but their lengths.
-    pub(crate) fn admit(&self, headers: &HeaderMap) -> bool {
-        let offer =
-            headers.get(AUTHORIZATION).and_then(|value| value.to_str().ok()?.split_once(' '));
-        offer.is_some_and(|(scheme, offered)| {
-            let matches =
-                self.0.iter().map(|token| token.as_bytes().ct_eq(offered.trim().as_bytes()));
-            scheme.eq_ignore_ascii_case("bearer")
-                && matches.fold(Choice::from(0), |any, matched| any | matched).into()
-        })
+    /// The token that a client sends.
+    #[doc(hidden)]
+    pub fn first(&self) -> &str {
+        self.tokens.first().map_or("", |token| &token.secret)
+    }
+
+    /// The token that a request offers, if it is one of ours.
+    pub(crate) fn find(&self, headers: &HeaderMap) -> Option<&Token> {
+        let (scheme, offered) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+        self.find_secret(offered.trim()).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
+    }
+
+    pub(crate) fn contains(&self, token: &Token) -> bool {
+        self.find_secret(&token.secret).is_some()
+    }
+
+    /// The time taken tells somebody who has no token nothing but the tokens' lengths.
+    fn find_secret(&self, offered: &str) -> Option<&Token> {
+        self.tokens.iter().find(|token| token.secret.as_bytes().ct_eq(offered.as_bytes()).into())
+    }
+
+    fn parse(file: File) -> Result<Self, Error> {
+        let (mut tokens, mut doubtful_comments) = (Vec::new(), Vec::new());
+        let text = String::from_utf8_lossy(&file.bytes);
+        for (line, number) in text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..) {
+            let token =
+                parse_line(line).map_err(|cause| file.error(format!("line {number} {cause}")))?;
+            tokens.extend(token.map(|token| (number, token)));
+            if line.starts_with('#') && is_visible_ascii(line) && line.contains(|it| it != '#') {
+                doubtful_comments.push(number);
+            }
+        }
+        let secrets: HashSet<_> = tokens.iter().map(|(_, token)| &token.secret).collect();
+        let is_secret = |name: &String| secrets.contains(name);
+        if let Some((number, _)) = tokens.iter().find(|(_, it)| it.name.iter().any(is_secret)) {
+            return Err(
+                file.error(format!("line {number} has a token for a name, and names are logged"))
+            );
+        }
+        let tokens = tokens.into_iter().map(|(_, token)| token).collect();
+        Ok(Self { file, tokens, doubtful_comments })
+    }
+}
+
+/// An error never quotes the line.
+fn parse_line(line: &str) -> Result<Option<Token>, &'static str> {
+    if line.contains(|character: char| character.is_control() && character != '\t') {
+        return Err("has a control character; save the file as UTF-8, with LF or CRLF line ends");
+    }
+    let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
+    let (Some(secret), name) = (words.next(), words.next()) else { return Ok(None) };
+    if secret == "Bearer" || (secret.eq_ignore_ascii_case("bearer") && name.is_some()) {
+        Err("starts with \"Bearer\"; write the token without it")
+    } else if words.next().is_some() {
+        Err("has a third word; write TOKEN NAME, and # before a comment")
+    } else if !is_visible_ascii(secret) {
+        Err("is no token: use visible ASCII")
+    } else {
+        Ok(Some(Token { secret: secret.to_owned(), name: name.map(str::to_owned) }))
+    }
+}
+
+fn is_visible_ascii(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_graphic())
+}
+
+impl Reload for Tokens {
+    const NAME: &str = "tokens";
+
+    fn files(&self) -> Vec<File> {
+        vec![self.file.clone()]
+    }
+
+    fn from_files(mut files: Vec<File>) -> Result<Self, Error> {
+        Self::parse(files.pop().ok_or_else(|| Error::new("there is no token file"))?)
+    }
+
+    fn log_warnings(&self) {
+        for line in &self.doubtful_comments {
+            tracing::warn!(
+                "line {line} of the token file starts with #, so it is a comment and no token"
+            );
+        }
+        if self.admits_nobody() {
+            tracing::warn!("the token file holds no token, so every call is refused");
+        }
+    }
+
+    fn admits_nobody(&self) -> bool {
+        self.tokens.is_empty()
     }
 }
 
 impl fmt::Debug for Tokens {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tokens").finish_non_exhaustive()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn load(text: &str) -> Result<Tokens, String> {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        std::fs::write(&file, text).unwrap();
+        Tokens::load(file.path()).map_err(|error| error.to_string())
+    }
+
+    fn entries(tokens: &Tokens) -> Vec<(&str, Option<&str>)> {
+        tokens.tokens.iter().map(|token| (&*token.secret, token.name.as_deref())).collect()
+    }
+
+    #[test]
+    fn a_file_of_bare_tokens_loads_as_it_always_has() {
+        let tokens = load("\u{feff}one\r\n\r\n  t#o\t\n\u{a0}\"3\"=").unwrap();
+        assert_eq!(entries(&tokens), [("one", None), ("t#o", None), ("\"3\"=", None)]);
+    }
+
+    #[test]
+    fn a_line_has_a_token_a_name_and_a_comment() {
+        let tokens = load("# teams\na judge\n#old\nb\tЯрус # since May\nc #none\n####").unwrap();
+        assert_eq!(entries(&tokens), [("a", Some("judge")), ("b", Some("Ярус")), ("c", None)]);
+        assert_eq!(tokens.doubtful_comments, [3]);
+    }
+
+    #[test]
+    fn no_secret_becomes_a_name_or_part_of_a_message() {
+        for (text, cause) in [
+            ("a\nBearer secret", "line 2 starts with \"Bearer\""),
+            ("BEARER secret", "line 1 starts with \"Bearer\""),
+            ("authorization: Bearer secret", "line 1 has a third word"),
+            ("secret\nother secret", "line 2 has a token for a name"),
+            ("first\rsecret\r", "line 1 has a control character"),
+            ("secret’s", "line 1 is no token"),
+            ("#secret", "line 1 starts with #"),
+        ] {
+            let error = load(text).unwrap_err();
+            assert!(error.contains(cause) && !error.contains("secret"), "{error}");
+        }
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use prost::Message;
 use tonic::Code;
+use treecolor_proto::v1::SolveRequest;
 
 use crate::support::{Running, SOLVE, complete, frame};
 
@@ -32,7 +33,7 @@ async fn tiny_unbatched_messages_wait_for_a_caller_who_does_not_read() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn tiny_messages_queued_behind_a_tree_that_waits_for_budget_are_all_answered() {
-    let server = Running::start(|config| config.memory_budget = 16 << 20).await;
+    let server = Running::start(|config| config.memory_budget = 8 << 20).await;
     let peer = server.connect().await;
     let large = frame(0, &complete(500_000).encode_to_vec());
     let mut ahead = peer.open(SOLVE, &[]).await;
@@ -40,12 +41,13 @@ async fn tiny_messages_queued_behind_a_tree_that_waits_for_budget_are_all_answer
     server.until("budget_used_bytes", |used| used > 0.0).await;
 
     let mut behind = peer.open(SOLVE, &[]).await;
-    behind.send(&complete(100_000));
+    behind.send(&complete(140_000));
     (0..20_000).for_each(|_| behind.send(&complete(2)));
     behind.flush().await;
+    assert_eq!(server.metric("budget_used_bytes").await, (large.len() - 5) as f64, "it waits");
 
     ahead.send_bytes(large[1000..].to_vec());
-    assert_eq!((ahead.score().await, behind.score().await), (499_999, 99_999));
+    assert_eq!((ahead.score().await, behind.score().await), (499_999, 139_999));
     for _ in 0..20_000 {
         assert_eq!(behind.score().await, 1);
     }
@@ -60,4 +62,34 @@ async fn a_burst_of_cancelled_calls_leaves_the_connection_standing() {
     lasting.send(&complete(3));
     assert_eq!(lasting.score().await, 2);
     server.until("open_streams", |open| open == 1.0).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_caller_who_does_not_read_holds_no_budget_for_small_requests_or_small_replies() {
+    let server = Running::start(|_| {}).await;
+    let mut call = server.solve().await;
+    // The first reply alone is more than the caller's window, so all the rest happens unread.
+    call.send(&SolveRequest { top_moves: i32::MAX, ..complete(8_000) });
+    (0..3).for_each(|_| call.send(&complete(500_000)));
+    server.until("solve_seconds_count", |solved| solved == 4.0).await;
+    server.until("budget_used_bytes", |used| used == 0.0).await;
+
+    assert_eq!(call.solution().await.top_moves.len(), 7_999);
+    for _ in 0..3 {
+        assert_eq!(call.score().await, 499_999);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn games_that_run_on_several_threads_are_answered_in_order() {
+    let server = Running::start(|_| {}).await;
+    let mut call = server.solve().await;
+    let mut rng = fastrand::Rng::with_seed(1);
+    let sizes: Vec<_> = (0..200).map(|_| 2 + (rng.i32(0..60_000) >> rng.u32(0..12))).collect();
+    sizes
+        .iter()
+        .for_each(|&nodes| call.send(&SolveRequest { include_line: true, ..complete(nodes) }));
+    for nodes in sizes {
+        assert_eq!(call.score().await, nodes - 1);
+    }
 }

@@ -7,17 +7,9 @@ use prost::Message;
 use tonic::Code;
 use treecolor_proto::v1::{Reason, SolveRequest};
 
-use crate::support::{Call, Running, SOLVE, SOLVE_ONE, complete, frame};
+use crate::support::{Running, SOLVE, SOLVE_ONE, complete, compressed, frame, half_sent};
 
 const MIB: usize = 1 << 20;
-
-/// A call that has sent the start of a large tree, and so holds budget.
-async fn half_sent(server: &Running, path: &str, headers: &[(&str, &str)]) -> Call {
-    let mut call = server.connect().await.open(path, headers).await;
-    call.send_bytes(frame(0, &complete(500_000).encode_to_vec())[..1000].to_vec());
-    server.until("budget_used_bytes", |used| used > 0.0).await;
-    call
-}
 
 #[tokio::test(flavor = "multi_thread")]
 async fn more_large_requests_than_fit_are_all_answered_and_give_their_memory_back() {
@@ -37,13 +29,13 @@ async fn more_large_requests_than_fit_are_all_answered_and_give_their_memory_bac
 
 #[tokio::test]
 async fn small_and_modest_requests_pass_a_large_one_that_waits() {
-    let server = Running::start(|config| config.memory_budget = 256 * MIB).await;
+    let server = Running::start(|config| config.memory_budget = 64 * MIB).await;
     let mut holder = server.solve().await;
-    holder.send_bytes([&[0][..], &(200 * MIB as u32).to_be_bytes()].concat());
+    holder.send_bytes([&[0][..], &(56 * MIB as u32).to_be_bytes()].concat());
     server.until("budget_used_bytes", |used| used > 0.0).await;
     let mut waiting = server.solve().await;
-    waiting.send(&complete(200_000));
-    waiting.flush().await;
+    waiting.send(&SolveRequest { include_line: true, ..complete(200_000) });
+    server.until("budget_used_bytes", |used| used > (56 * MIB) as f64).await;
 
     let mut passing = server.solve().await;
     for nodes in [3, 20_000] {
@@ -53,6 +45,61 @@ async fn small_and_modest_requests_pass_a_large_one_that_waits() {
     assert_eq!(server.metric("solve_seconds_count").await, 2.0);
     drop(holder);
     assert_eq!(waiting.score().await, 199_999);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn slow_uploads_hold_only_their_length_and_keep_nobody_waiting() {
+    let server = Running::start(|config| config.stall_timeout = Duration::MAX).await;
+    let gzip = [("grpc-encoding", "gzip")];
+    let (mut slow, mut declared) = (Vec::new(), 0);
+    for (count, flag, length) in [(8, 0, 820_000_u32), (4, 0, 40_000_000), (20, 1, 700_000)] {
+        for _ in 0..count {
+            let mut call = server.connect().await.open(SOLVE, &gzip).await;
+            call.send_bytes([&[flag][..], &length.to_be_bytes()].concat());
+            slow.push(call);
+            declared += length;
+        }
+    }
+    server.until("budget_used_bytes", |used| used == f64::from(declared)).await;
+
+    let mut call = server.connect().await.open(SOLVE, &gzip).await;
+    for nodes in [20_000, 100_000, 1_000_000] {
+        call.send(&complete(nodes));
+        call.send_bytes(compressed("gzip", &complete(nodes).encode_to_vec()));
+        assert_eq!((call.score().await, call.score().await), (nodes - 1, nodes - 1));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_connection_full_of_slow_uploads_leaves_room_for_another() {
+    let server = Running::start(|config| {
+        (config.memory_budget, config.stall_timeout) = (64 * MIB, Duration::MAX);
+    })
+    .await;
+    let (hog, mut slow) = (server.connect().await, Vec::new());
+    for _ in 0..500 {
+        let mut call = hog.open(SOLVE, &[]).await;
+        call.send_bytes([&[0][..], &(MIB as u32 / 4).to_be_bytes()].concat());
+        slow.push(call);
+    }
+    server.until("budget_used_bytes", |used| used == (34 * MIB) as f64).await;
+
+    let mut bystander = server.solve().await;
+    bystander.send(&complete(300_000));
+    assert_eq!(bystander.score().await, 299_999);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn compressed_requests_that_fit_only_one_at_a_time_are_all_answered() {
+    let server = Running::start(|config| config.memory_budget = 16 * MIB).await;
+    let request = SolveRequest { top_moves: 3, ..complete(200_000) }.encode_to_vec();
+    let message = compressed("zstd", &request);
+    let calls = (0..6).map(|_| async {
+        let mut call = server.connect().await.open(SOLVE, &[("grpc-encoding", "zstd")]).await;
+        (0..2).for_each(|_| call.send_bytes(message.clone()));
+        assert_eq!((call.score().await, call.score().await), (199_999, 199_999));
+    });
+    join_all(calls).await;
 }
 
 #[tokio::test]
@@ -71,40 +118,6 @@ async fn only_a_request_that_could_never_fit_is_too_large() {
         assert!(rejection.message.contains("8.0 MiB (--memory-budget)"), "{rejection:?}");
     }
     assert_eq!(call.score().await, 2);
-}
-
-#[tokio::test]
-async fn a_sender_who_stalls_loses_the_budget_after_the_earlier_answers() {
-    let server = Running::start(|config| config.stall_timeout = Duration::from_millis(300)).await;
-    let mut call = server.solve().await;
-    call.send(&complete(3));
-    call.send_bytes(frame(0, &complete(500_000).encode_to_vec())[..1000].to_vec());
-    assert_eq!(call.score().await, 2);
-    let status = call.ends(Code::Unavailable, Some("STALLED")).await;
-    assert!(status.message().contains("--stall-timeout"));
-
-    half_sent(&server, SOLVE_ONE, &[]).await.ends(Code::Unavailable, Some("STALLED")).await;
-    assert_eq!(server.metric("budget_used_bytes").await, 0.0);
-}
-
-#[tokio::test]
-async fn a_trickle_counts_as_a_stall() {
-    let server = Running::start(|config| config.stall_timeout = Duration::from_millis(500)).await;
-    let mut call = half_sent(&server, SOLVE, &[]).await;
-    while call.send.send_data(vec![0].into(), false).is_ok() {
-        tokio::time::sleep(Duration::from_millis(20)).await;
-    }
-    call.ends(Code::Unavailable, Some("STALLED")).await;
-}
-
-#[tokio::test]
-async fn a_reader_who_stalls_on_a_large_reply_loses_the_budget() {
-    let server = Running::start(|config| config.stall_timeout = Duration::from_millis(1000)).await;
-    let mut call = server.solve().await;
-    call.send(&SolveRequest { top_moves: i32::MAX, ..complete(200_000) });
-    server.until("solve_seconds_count", |solved| solved == 1.0).await;
-    server.until("budget_used_bytes", |used| used == 0.0).await;
-    call.ends(Code::Unavailable, Some("STALLED")).await;
 }
 
 #[tokio::test]

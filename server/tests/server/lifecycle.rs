@@ -10,9 +10,9 @@ use tonic_health::pb::{
     health_check_response::ServingStatus::{NotServing, Serving},
     health_client::HealthClient,
 };
-use treecolor_proto::v1::SolveRequest;
+use treecolor_proto::v1::{Solution, SolveRequest};
 
-use crate::support::{Running, complete, frame};
+use crate::support::{DATA, GOAWAY, RawPeer, Running, SOLVE_ONE, complete, frame};
 
 #[tokio::test]
 async fn a_drain_answers_what_was_taken_in_and_then_ends_every_call() {
@@ -26,19 +26,38 @@ async fn a_drain_answers_what_was_taken_in_and_then_ends_every_call() {
     let large = frame(0, &complete(500_000).encode_to_vec());
     busy.send_bytes(large[..1000].to_vec());
     server.until("budget_used_bytes", |used| used > 0.0).await;
+    let mut unary = server.connect().await.open(SOLVE_ONE, &[]).await;
+    server.until("open_streams", |open| open == 3.0).await;
+    assert!(server.get("/healthz", "*/*").await.starts_with("HTTP/1.1 200"));
 
     server.shut_down();
     assert_eq!(watch.message().await.unwrap().unwrap().status(), NotServing);
+    assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
     idle.ends(Code::Unavailable, Some("DRAINING")).await;
-    server.solve().await.ends(Code::Unavailable, Some("DRAINING")).await;
-    let probe =
-        HealthClient::new(server.channel().await).check(HealthCheckRequest::default()).await;
-    assert_eq!(probe.unwrap().into_inner().status(), NotServing);
+    assert!(TcpStream::connect(server.address).await.is_err(), "the port has closed");
+    assert!(server.get("/healthz", "*/*").await.starts_with("HTTP/1.1 503"));
 
     busy.send_bytes(large[1000..].to_vec());
     assert_eq!(busy.score().await, 499_999);
     busy.ends(Code::Unavailable, Some("DRAINING")).await;
-    assert_eq!(watch.message().await.unwrap_err().code(), Code::Unavailable);
+    unary.send(&SolveRequest { include_line: true, ..complete(200_000) });
+    unary.finish();
+    assert_eq!(Solution::decode(unary.message().await.unwrap()).unwrap().line.len(), 199_999);
+    unary.ends(Code::Ok, None).await;
+    server.task.await.unwrap();
+}
+
+#[tokio::test]
+async fn a_unary_call_that_crosses_the_goaway_is_answered() {
+    let mut server = Running::start(|config| config.drain_timeout = Duration::MAX).await;
+    let mut peer = RawPeer::connect(&server).await;
+    server.shut_down();
+    peer.read_until(GOAWAY).await.unwrap();
+    peer.call(SOLVE_ONE, &complete(5).encode_to_vec()).await;
+    let reply = peer.read_until(DATA).await.unwrap();
+    assert_eq!(Solution::decode(&reply[5..]).unwrap().score.unwrap().second(), 4);
+    assert!(peer.read_until(DATA).await.is_none());
+    drop(peer);
     server.task.await.unwrap();
 }
 

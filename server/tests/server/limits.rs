@@ -1,23 +1,11 @@
-//! The limits on messages, streams and connections.
-
-use std::{io::Write, time::Duration};
+//! The limits on messages and streams.
 
 use prost::Message;
-use tokio::{io::AsyncReadExt, net::TcpStream};
 use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 use treecolor_proto::v1::{Reason, SolveRequest};
 
-use crate::support::{Running, SOLVE, complete, frame};
-
-fn compressed(encoding: &str, message: &[u8]) -> Vec<u8> {
-    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    let message = match encoding {
-        "gzip" => gzip.write_all(message).and_then(|()| gzip.finish()),
-        _ => zstd::encode_all(message, 1),
-    };
-    frame(1, &message.unwrap())
-}
+use crate::support::{Running, SOLVE, complete, compressed, frame};
 
 #[tokio::test]
 async fn a_message_past_the_limit_ends_the_call_at_its_prefix_after_the_earlier_answers() {
@@ -56,22 +44,6 @@ async fn compressed_messages_are_solved_and_held_to_the_same_limits() {
 }
 
 #[tokio::test]
-async fn a_compressed_request_is_charged_for_its_own_size() {
-    let server = Running::start(|config| config.stall_timeout = Duration::MAX).await;
-    let mut slow = server.connect().await.open(SOLVE, &[("grpc-encoding", "gzip")]).await;
-    slow.send_bytes(&[1, 0, 16, 0, 0][..]);
-    let mut plain = server.solve().await;
-    plain.send_bytes(&[0, 0, 64, 0, 0][..]);
-    server.until("budget_used_bytes", |used| used > 1e8).await;
-
-    let mut call = server.connect().await.open(SOLVE, &[("grpc-encoding", "gzip")]).await;
-    for nodes in [20_000, 300_000] {
-        call.send_bytes(compressed("gzip", &complete(nodes).encode_to_vec()));
-        assert_eq!(call.score().await, nodes - 1);
-    }
-}
-
-#[tokio::test]
 async fn a_message_past_the_budget_before_or_after_inflating_is_rejected_with_its_id() {
     let server = Running::start(|config| config.memory_budget = 4 << 20).await;
     let id = SolveRequest { id: "huge".to_owned(), ..Default::default() }.encode_to_vec();
@@ -92,34 +64,16 @@ async fn a_message_past_the_budget_before_or_after_inflating_is_rejected_with_it
 }
 
 #[tokio::test]
-async fn broken_framing_ends_the_call_after_the_earlier_answers() {
-    let server = Running::start(|_| {}).await;
-    for bytes in [&[0, 0, 0][..], &[0, 0, 0, 0, 9, 1], &[1, 0, 0, 0, 0], &[2, 0, 0, 0, 0]] {
-        let mut call = server.solve().await;
-        call.send(&complete(3));
-        call.send_bytes(bytes);
-        call.finish();
-        assert_eq!(call.score().await, 2);
-        call.ends(Code::Internal, None).await;
-    }
-}
-
-#[tokio::test]
-async fn what_is_not_on_offer_is_unimplemented() {
-    let server = Running::start(|_| {}).await;
-    let peer = server.connect().await;
-    for path in ["/", "/other.Service/Solve", "/treecolor.v1.SolverService/Other"] {
-        peer.open(path, &[]).await.ends(Code::Unimplemented, None).await;
-    }
-    peer.open(SOLVE, &[("grpc-encoding", "snappy")]).await.ends(Code::Unimplemented, None).await;
-}
-
-#[tokio::test]
 async fn health_takes_only_small_messages() {
     let server = Running::start(|_| {}).await;
     let mut call = server.connect().await.open("/grpc.health.v1.Health/Check", &[]).await;
-    call.send_bytes(&[0, 0, 16, 0, 0][..]);
-    call.ends(Code::ResourceExhausted, Some("MESSAGE_TOO_LARGE")).await;
+    call.send_bytes(&[0, 0, 1, 0, 1][..]);
+    let status = call.ends(Code::ResourceExhausted, Some("MESSAGE_TOO_LARGE")).await;
+    assert!(status.message().ends_with("64.0 KiB (fixed for health messages)"), "{status}");
+
+    let largest = HealthCheckRequest { service: "x".repeat((64 << 10) - 4) };
+    let status = HealthClient::new(server.channel().await).check(largest).await.unwrap_err();
+    assert_eq!(status.code(), Code::NotFound);
 }
 
 #[tokio::test]
@@ -136,33 +90,4 @@ async fn calls_past_the_limit_are_refused_but_health_is_not() {
     let mut next = server.solve().await;
     next.send(&complete(3));
     assert_eq!(next.score().await, 2);
-}
-
-#[tokio::test]
-async fn connections_past_the_limit_wait() {
-    let server = Running::start(|config| config.max_connections = 1).await;
-    let mut first = server.solve().await;
-    let mut second = server.solve().await;
-    second.send(&complete(5));
-    for _ in 0..50 {
-        first.send(&complete(3));
-        assert_eq!(first.score().await, 2);
-    }
-    assert_eq!(server.metric("open_streams").await, 1.0);
-    drop(first);
-    assert_eq!(second.score().await, 4);
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_peer_that_never_speaks_or_stops_answering_pings_is_dropped() {
-    const PREFACE_AND_SETTINGS: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
-    let server = Running::start(|_| {}).await;
-    for (said, seconds) in [(&[][..], 10), (PREFACE_AND_SETTINGS, 180)] {
-        let mut socket = std::net::TcpStream::connect(server.address).unwrap();
-        socket.write_all(said).and_then(|()| socket.set_nonblocking(true)).unwrap();
-        let (mut socket, start) =
-            (TcpStream::from_std(socket).unwrap(), tokio::time::Instant::now());
-        socket.read_to_end(&mut Vec::new()).await.unwrap();
-        assert!(start.elapsed() >= Duration::from_secs(seconds));
-    }
 }

@@ -1,6 +1,6 @@
 //! A server on a port of its own, and an HTTP/2 client that can misbehave.
 
-use std::{future::poll_fn, net::SocketAddr, time::Duration};
+use std::{future::poll_fn, io::Write, net::SocketAddr, time::Duration};
 
 use bytes::{Buf, Bytes, BytesMut};
 use h2::{
@@ -9,7 +9,7 @@ use h2::{
 };
 use prost::Message;
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt},
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt},
     net::{TcpListener, TcpStream},
     sync::oneshot,
     task::JoinHandle,
@@ -55,22 +55,25 @@ impl Running {
     pub async fn connect(&self) -> Peer {
         let socket = TcpStream::connect(self.address).await.unwrap();
         socket.set_nodelay(true).unwrap();
-        let mut settings = h2::client::Builder::new();
-        let handshake = settings.initial_connection_window_size(1 << 30).handshake(socket);
-        let (requests, connection) = handshake.await.unwrap();
-        tokio::spawn(connection);
-        Peer(requests)
+        Peer::over(socket).await
     }
 
     pub async fn solve(&self) -> Call {
         self.connect().await.open(SOLVE, &[]).await
     }
 
-    pub async fn metric(&self, name: &str) -> f64 {
+    /// The whole HTTP response of the metrics port.
+    pub async fn get(&self, path: &str, accept: &str) -> String {
         let mut socket = TcpStream::connect(self.metrics).await.unwrap();
-        socket.write_all(b"GET /metrics HTTP/1.1\r\nhost: test\r\n\r\n").await.unwrap();
+        let request = format!("GET {path} HTTP/1.1\r\nhost: test\r\naccept: {accept}\r\n\r\n");
+        socket.write_all(request.as_bytes()).await.unwrap();
         let mut page = String::new();
         socket.read_to_string(&mut page).await.unwrap();
+        page
+    }
+
+    pub async fn metric(&self, name: &str) -> f64 {
+        let page = self.get("/metrics", "*/*").await;
         let value = page.lines().find_map(|line| line.strip_prefix(&format!("treecolor_{name} ")));
         value.unwrap_or_else(|| panic!("no {name} in {page}")).parse().unwrap()
     }
@@ -86,9 +89,17 @@ impl Running {
 }
 
 #[derive(Clone)]
-pub struct Peer(SendRequest<Bytes>);
+pub struct Peer(pub SendRequest<Bytes>);
 
 impl Peer {
+    pub async fn over(io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) -> Self {
+        let mut settings = h2::client::Builder::new();
+        let handshake = settings.initial_connection_window_size(1 << 30).handshake(io);
+        let (requests, connection) = handshake.await.unwrap();
+        tokio::spawn(connection);
+        Self(requests)
+    }
+
     pub async fn open(&self, path: &str, headers: &[(&str, &str)]) -> Call {
         let mut request = http::Request::post(format!("http://test{path}"));
         for &(name, value) in
@@ -211,4 +222,78 @@ pub fn text(list: &str, x: i32) -> v1::SolveRequest {
 /// A complete tree opened at its last leaf, so that the second player scores `nodes - 1`.
 pub fn complete(nodes: i32) -> v1::SolveRequest {
     game(Form::LevelOrder(v1::LevelOrder { values: (1..=nodes).collect() }), nodes)
+}
+
+pub fn compressed(encoding: &str, message: &[u8]) -> Vec<u8> {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    let message = match encoding {
+        "gzip" => gzip.write_all(message).and_then(|()| gzip.finish()),
+        _ => zstd::encode_all(message, 1),
+    };
+    frame(1, &message.unwrap())
+}
+
+/// A call that has sent the start of a large tree, and so holds budget.
+pub async fn half_sent(server: &Running, path: &str, headers: &[(&str, &str)]) -> Call {
+    let mut call = server.connect().await.open(path, headers).await;
+    call.send_bytes(frame(0, &complete(500_000).encode_to_vec())[..1000].to_vec());
+    server.until("budget_used_bytes", |used| used > 0.0).await;
+    call
+}
+
+/// An HTTP/2 client that sends only what it is told to, and so answers neither pings nor GOAWAY.
+pub struct RawPeer(pub TcpStream);
+
+pub const DATA: u8 = 0;
+pub const HEADERS: u8 = 1;
+pub const GOAWAY: u8 = 7;
+pub const PREFACE_AND_SETTINGS: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0";
+
+impl RawPeer {
+    /// Returns once the server has taken the connection on.
+    pub async fn connect(server: &Running) -> Self {
+        let mut peer = Self(TcpStream::connect(server.address).await.unwrap());
+        peer.0.write_all(PREFACE_AND_SETTINGS).await.unwrap();
+        peer.next_frame().await.unwrap();
+        peer
+    }
+
+    /// Opens the connection's first call, and sends its only message.
+    pub async fn call(&mut self, path: &str, message: &[u8]) {
+        const END_STREAM: u8 = 1;
+        const END_HEADERS: u8 = 4;
+        let headers = [
+            (":method", "POST"),
+            (":scheme", "http"),
+            (":path", path),
+            ("content-type", "application/grpc"),
+        ];
+        let text = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
+        let block =
+            headers.map(|(name, value)| [vec![0], text(name), text(value)].concat()).concat();
+        for (kind, flags, payload) in
+            [(HEADERS, END_HEADERS, block), (DATA, END_STREAM, frame(0, message))]
+        {
+            let header = [0, 0, payload.len() as u8, kind, flags, 0, 0, 0, 1];
+            self.0.write_all(&[&header[..], &payload].concat()).await.unwrap();
+        }
+    }
+
+    /// The payload of the next frame of this kind, or `None` if the connection closes first.
+    pub async fn read_until(&mut self, wanted: u8) -> Option<Vec<u8>> {
+        loop {
+            let (kind, payload) = self.next_frame().await?;
+            if kind == wanted {
+                return Some(payload);
+            }
+        }
+    }
+
+    async fn next_frame(&mut self) -> Option<(u8, Vec<u8>)> {
+        let mut header = [0; 9];
+        self.0.read_exact(&mut header).await.ok()?;
+        let mut payload = vec![0; (&header[..]).get_uint(3) as usize];
+        self.0.read_exact(&mut payload).await.ok()?;
+        Some((header[3], payload))
+    }
 }

@@ -1,18 +1,32 @@
 //! A call's deadline, which holds for the whole of a stream.
 
-use std::{future, time::Duration};
+use std::time::Duration;
 
-use http::HeaderMap;
+use http::{Request, Response};
 use tokio::time::sleep;
+use tonic::{Status, body::Body};
 
-/// Resolves when the `grpc-timeout` has passed, and never if there is none that can be read.
-pub(super) fn passed(headers: &HeaderMap) -> impl Future<Output = ()> + use<> {
-    let timeout = headers.get("grpc-timeout").and_then(|value| parse(value.to_str().ok()?));
-    async move {
-        match timeout {
-            Some(timeout) => sleep(timeout).await,
-            None => future::pending().await,
-        }
+use super::{
+    interrupt::interrupt,
+    layer::{Guard, Next},
+};
+use crate::status;
+
+/// Ends a call when its `grpc-timeout` has passed. One that cannot be read sets no deadline.
+#[derive(Debug)]
+pub(crate) struct Deadline;
+
+impl Guard for Deadline {
+    async fn guard(&self, request: Request<Body>, next: Next) -> Result<Response<Body>, Status> {
+        let header = request.headers().get("grpc-timeout");
+        let Some(timeout) = header.and_then(|value| parse(value.to_str().ok()?)) else {
+            return Ok(next.run(request).await);
+        };
+        let passed = async move {
+            sleep(timeout).await;
+            status::deadline_exceeded()
+        };
+        interrupt(next.run(request), passed).await
     }
 }
 

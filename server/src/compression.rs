@@ -8,27 +8,24 @@ use tonic::Status;
 use crate::status;
 
 /// For the `grpc-accept-encoding` header.
-pub(super) const ACCEPTED: &str = "gzip,zstd,identity";
+pub(crate) const ACCEPTED: &str = "gzip,zstd,identity";
 
 /// A zstd frame names the window that its decoder must allocate. 8 MiB is HTTP's limit (RFC 9659),
 /// and enough for every level up to 19.
 const MAX_ZSTD_WINDOW_LOG: u32 = 23;
 
-/// What decompressing takes, beside its input and output.
-pub(super) const MEMORY: usize = 1 << MAX_ZSTD_WINDOW_LOG;
-
-/// So much of a message inflates to something: zstd gives nothing before a whole block of 128 KiB.
-pub(super) const FIRST_BLOCK: usize = 129 << 10;
+/// Enough of a message to inflate its start: zstd gives nothing before a whole block of 128 KiB.
+pub(crate) const FIRST_BLOCK: usize = 129 << 10;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Compression {
+pub(crate) enum Compression {
     Gzip,
     Zstd,
 }
 
 impl Compression {
     /// Takes the call's compression out of its headers: tonic sees only inflated messages.
-    pub(super) fn take(headers: &mut HeaderMap) -> Result<Option<Self>, Status> {
+    pub(crate) fn take(headers: &mut HeaderMap) -> Result<Option<Self>, Status> {
         match headers.remove("grpc-encoding").as_ref().map(|name| name.as_bytes()) {
             None | Some(b"identity") => Ok(None),
             Some(b"gzip") => Ok(Some(Self::Gzip)),
@@ -38,7 +35,7 @@ impl Compression {
     }
 
     /// Inflates a message, but stops one byte past `limit`.
-    pub(super) fn inflate(self, message: &[u8], limit: usize) -> io::Result<Vec<u8>> {
+    pub(crate) fn inflate(self, message: &[u8], limit: usize) -> io::Result<Vec<u8>> {
         // Growing would hold two copies at once. Pages that stay untouched cost nothing.
         let mut inflated = Vec::new();
         inflated.try_reserve_exact(limit.saturating_add(1))?;
@@ -47,14 +44,14 @@ impl Compression {
     }
 
     /// Inflates as much as can be had from the start of a message, and stops past `limit`.
-    pub(super) fn inflate_start(self, start: &[u8], limit: usize) -> Vec<u8> {
+    pub(crate) fn inflate_start(self, start: &[u8], limit: usize) -> Vec<u8> {
         let mut inflated = Vec::new();
         _ = self.reader(start, limit).and_then(|mut reader| reader.read_to_end(&mut inflated));
         inflated
     }
 
     /// How many bytes [`Self::inflate`] would give, or get to before it failed.
-    pub(super) fn measure(self, message: &[u8], limit: usize) -> usize {
+    pub(crate) fn measure(self, message: &[u8], limit: usize) -> usize {
         let Ok(mut reader) = self.reader(message, limit) else { return 0 };
         let allowed = reader.limit();
         _ = io::copy(&mut reader, &mut io::sink());

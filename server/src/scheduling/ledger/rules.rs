@@ -1,0 +1,160 @@
+//! When a waiter may have memory.
+//!
+//! - **No deadlock.** An upload is admitted only if all admitted messages could still be solved one
+//!   after another, even if each turned out to need its worst case. This is the banker's algorithm.
+//! - **No starvation.** A waiter that does not fit holds back those behind it.
+//! - **No hogging.** One connection's uploads take at most half of the budget, and so do its unread
+//!   replies. A single request is exempt.
+//! - **No wait for modest requests.** A sixteenth of the budget is a reserve for requests that the
+//!   rules above would hold back. One connection gets at most half of it.
+
+use std::collections::{HashMap, HashSet};
+
+use super::account::{Account, Purpose};
+use crate::connection_info::ConnectionId;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Limits {
+    capacity: usize,
+    reserve: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Grant {
+    InTurn,
+    FromReserve,
+}
+
+/// Considers waiters one after another, against the accounts as they stand.
+#[derive(Debug)]
+pub(super) struct Rules<'a> {
+    limits: Limits,
+    total: Usage,
+    by_connection: HashMap<ConnectionId, Usage>,
+    /// The admitted requests that are not yet solved, but for those in the reserve.
+    unsolved: Vec<&'a Account>,
+    /// Whether an earlier waiter holds back solves, and uploads.
+    solves_wait: bool,
+    uploads_wait: bool,
+    /// The connections with an earlier upload that is past their half.
+    at_their_limit: HashSet<ConnectionId>,
+}
+
+/// Bytes held.
+#[derive(Clone, Copy, Debug, Default)]
+struct Usage {
+    uploads: usize,
+    solves: usize,
+    replies: usize,
+    from_reserve: usize,
+}
+
+impl Limits {
+    pub(super) fn new(capacity: usize) -> Self {
+        Self { capacity, reserve: (capacity / 16) & !1023 }
+    }
+
+    /// It leaves room for a full reserve, and for as much again of other messages.
+    pub(super) fn largest_share(self) -> usize {
+        self.capacity - 2 * self.reserve
+    }
+}
+
+impl Usage {
+    fn add(&mut self, account: &Account) {
+        *match account.purpose {
+            Purpose::Upload => &mut self.uploads,
+            Purpose::Solve => &mut self.solves,
+            Purpose::Reply => &mut self.replies,
+        } += account.held;
+        self.from_reserve += account.from_reserve;
+    }
+}
+
+impl<'a> Rules<'a> {
+    pub(super) fn new(limits: Limits, accounts: impl Iterator<Item = &'a Account>) -> Self {
+        let mut rules = Self {
+            limits,
+            total: Usage::default(),
+            by_connection: HashMap::new(),
+            unsolved: Vec::new(),
+            solves_wait: false,
+            uploads_wait: false,
+            at_their_limit: HashSet::new(),
+        };
+        for account in accounts.filter(|account| account.held > 0) {
+            rules.total.add(account);
+            rules.by_connection.entry(account.connection).or_default().add(account);
+            if account.purpose != Purpose::Reply && account.from_reserve == 0 {
+                rules.unsolved.push(account);
+            }
+        }
+        rules
+    }
+
+    /// How the account can come to hold `bytes` now, if it can.
+    pub(super) fn consider(
+        &mut self,
+        account: &'a Account,
+        purpose: Purpose,
+        bytes: usize,
+    ) -> Option<Grant> {
+        let own = self.by_connection.get(&account.connection).copied().unwrap_or_default();
+        let more = bytes.saturating_sub(account.held);
+        let is_in_turn = match purpose {
+            Purpose::Upload => self.admit_upload(account, own),
+            _ => self.admit_solve(more, own),
+        };
+        if is_in_turn {
+            return Some(Grant::InTurn);
+        }
+        let from_reserve = bytes.max(account.held) - account.from_reserve;
+        let fits = more <= self.free()
+            && from_reserve <= self.limits.reserve - self.total.from_reserve
+            && from_reserve <= self.limits.reserve / 2 - own.from_reserve;
+        fits.then_some(Grant::FromReserve)
+    }
+
+    fn admit_solve(&mut self, more: usize, own: Usage) -> bool {
+        if self.solves_wait || own.replies > self.limits.capacity / 2 {
+            return false;
+        }
+        if more <= self.free() {
+            return true;
+        }
+        self.uploads_wait = true;
+        // If it also needs what other messages hold, those must be solved first.
+        self.solves_wait = more <= self.free() + self.total.solves;
+        false
+    }
+
+    fn admit_upload(&mut self, account: &'a Account, own: Usage) -> bool {
+        let length = account.message_length;
+        if self.uploads_wait || self.at_their_limit.contains(&account.connection) {
+            return false;
+        }
+        if own.uploads > 0 && own.uploads + length > self.limits.capacity / 2 {
+            self.at_their_limit.insert(account.connection);
+            return false;
+        }
+        self.unsolved.push(account);
+        self.uploads_wait = length + self.limits.reserve > self.free() || !self.can_solve_all();
+        !self.uploads_wait
+    }
+
+    /// The reserve is left out. What it holds can always be solved last, with the largest share.
+    fn can_solve_all(&mut self) -> bool {
+        let need = |account: &Account| account.worst_case - account.message_length;
+        self.unsolved.sort_unstable_by_key(|account| need(account));
+        let mut messages: usize = self.unsolved.iter().map(|account| account.message_length).sum();
+        self.unsolved.iter().all(|account| {
+            let fits = messages + need(account) <= self.limits.capacity - self.limits.reserve;
+            messages -= account.message_length;
+            fits
+        })
+    }
+
+    fn free(&self) -> usize {
+        self.limits.capacity - self.total.uploads - self.total.solves - self.total.replies
+    }
+}

@@ -1,0 +1,116 @@
+//! A call's replies, in the order of its requests, between the task that makes them and the response.
+
+use std::{
+    mem,
+    sync::{
+        Arc,
+        atomic::{AtomicUsize, Ordering::Relaxed},
+    },
+};
+
+use bytes::Bytes;
+use futures_util::{Stream, StreamExt, stream};
+use tokio::sync::{Notify, mpsc};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::Status;
+
+use super::jobs::Job;
+
+/// With so many bytes queued, the call reads no further request. One more entry can be as large.
+const CAPACITY: usize = 512 << 10;
+/// What an entry takes beside its replies.
+const ENTRY_OVERHEAD: usize = 512;
+
+/// Dropping it sends what has been pushed.
+#[derive(Debug)]
+pub(super) struct ReplyQueue {
+    entries: mpsc::UnboundedSender<(Entry, Space)>,
+    level: Arc<Level>,
+    /// Replies that have not been flushed yet, and the bytes that they take.
+    batch: Vec<Bytes>,
+    batch_bytes: usize,
+}
+
+#[derive(Debug)]
+enum Entry {
+    Batch(Vec<Bytes>),
+    Job(Job),
+}
+
+#[derive(Debug, Default)]
+struct Level {
+    bytes: AtomicUsize,
+    has_fallen: Notify,
+}
+
+/// An entry's part of the level, freed when dropped.
+#[derive(Debug)]
+struct Space {
+    level: Arc<Level>,
+    bytes: usize,
+}
+
+pub(super) fn new() -> (ReplyQueue, impl Stream<Item = Result<Bytes, Status>>) {
+    let (entries, queued) = mpsc::unbounded_channel();
+    let replies = UnboundedReceiverStream::new(queued).flat_map(|(entry, space)| {
+        let replies = match entry {
+            Entry::Batch(replies) => stream::iter(replies).map(Ok).left_stream(),
+            Entry::Job(job) => stream::once(job.reply()).right_stream(),
+        };
+        // The space is freed only when the reply after this entry's last is asked for.
+        replies.inspect(move |_| _ = &space)
+    });
+    (ReplyQueue { entries, level: Arc::default(), batch: Vec::new(), batch_bytes: 0 }, replies)
+}
+
+impl ReplyQueue {
+    pub(super) fn push_reply(&mut self, reply: Bytes) {
+        self.batch_bytes += reply.len() + 2 * size_of::<Bytes>();
+        self.batch.push(reply);
+    }
+
+    pub(super) fn push_job(&mut self, job: Job) {
+        self.flush();
+        self.send(job.unbudgeted_bytes, Entry::Job(job));
+    }
+
+    pub(super) fn flush(&mut self) {
+        if !self.batch.is_empty() {
+            let next = Vec::with_capacity(self.batch.len());
+            let (batch, bytes) =
+                (mem::replace(&mut self.batch, next), mem::take(&mut self.batch_bytes));
+            self.send(bytes, Entry::Batch(batch));
+        }
+    }
+
+    pub(super) fn is_full(&self) -> bool {
+        self.level.bytes.load(Relaxed) + self.batch_bytes >= CAPACITY
+    }
+
+    pub(super) async fn wait_for_room(&mut self) {
+        self.flush();
+        while self.is_full() {
+            self.level.has_fallen.notified().await;
+        }
+    }
+
+    fn send(&self, bytes: usize, entry: Entry) {
+        let space = Space { level: self.level.clone(), bytes: bytes + ENTRY_OVERHEAD };
+        self.level.bytes.fetch_add(space.bytes, Relaxed);
+        // This fails only when the response has been dropped, which also ends our task.
+        _ = self.entries.send((entry, space));
+    }
+}
+
+impl Drop for ReplyQueue {
+    fn drop(&mut self) {
+        self.flush();
+    }
+}
+
+impl Drop for Space {
+    fn drop(&mut self) {
+        self.level.bytes.fetch_sub(self.bytes, Relaxed);
+        self.level.has_fallen.notify_one();
+    }
+}

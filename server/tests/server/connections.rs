@@ -1,0 +1,72 @@
+//! The limit on connections, and peers that do not answer.
+
+use std::{
+    io::Write,
+    time::{Duration, Instant},
+};
+
+use tokio::{io::AsyncReadExt, net::TcpStream};
+use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
+
+use crate::support::{DATA, GOAWAY, PREFACE_AND_SETTINGS, RawPeer, Running, SOLVE, complete};
+
+#[tokio::test]
+async fn a_new_connection_displaces_the_longest_idle_one_though_it_watches_health() {
+    let server = Running::start(|config| config.max_connections = 3).await;
+    let mut busy = server.solve().await;
+    let start = Instant::now();
+    let mut longest_idle = RawPeer::connect(&server).await;
+    let idle = server.connect().await;
+    server.until("connections", |open| open == 3.0).await;
+    longest_idle.call("/grpc.health.v1.Health/Watch", &[]).await;
+    longest_idle.read_until(DATA).await.unwrap();
+
+    HealthClient::new(server.channel().await).check(HealthCheckRequest::default()).await.unwrap();
+    assert!(start.elapsed() >= Duration::from_secs(1));
+    assert!(longest_idle.read_until(GOAWAY).await.is_some());
+    assert!(longest_idle.read_until(DATA).await.is_none(), "it is closed without having replied");
+    for call in [&mut busy, &mut idle.open(SOLVE, &[]).await] {
+        call.send(&complete(3));
+        assert_eq!(call.score().await, 2);
+    }
+}
+
+#[tokio::test]
+async fn a_socket_that_never_speaks_is_displaced_too() {
+    let server = Running::start(|config| config.max_connections = 1).await;
+    let mut silent = TcpStream::connect(server.address).await.unwrap();
+    let start = Instant::now();
+    let mut call = server.solve().await;
+    call.send(&complete(3));
+    assert_eq!(call.score().await, 2);
+    silent.read_to_end(&mut Vec::new()).await.unwrap();
+    assert!(start.elapsed() < Duration::from_secs(10), "that is the handshake's own timeout");
+}
+
+#[tokio::test]
+async fn connections_past_the_limit_wait_while_none_is_idle() {
+    let server = Running::start(|config| config.max_connections = 1).await;
+    let mut first = server.solve().await;
+    let mut second = server.solve().await;
+    second.send(&complete(5));
+    for _ in 0..50 {
+        first.send(&complete(3));
+        assert_eq!(first.score().await, 2);
+    }
+    assert_eq!(server.metric("open_streams").await, 1.0);
+    drop(first);
+    assert_eq!(second.score().await, 4);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_peer_that_never_speaks_or_stops_answering_pings_is_dropped() {
+    let server = Running::start(|_| {}).await;
+    for (said, seconds) in [(&[][..], 10), (PREFACE_AND_SETTINGS, 180)] {
+        let mut socket = std::net::TcpStream::connect(server.address).unwrap();
+        socket.write_all(said).and_then(|()| socket.set_nonblocking(true)).unwrap();
+        let (mut socket, start) =
+            (TcpStream::from_std(socket).unwrap(), tokio::time::Instant::now());
+        socket.read_to_end(&mut Vec::new()).await.unwrap();
+        assert!(start.elapsed() >= Duration::from_secs(seconds));
+    }
+}
