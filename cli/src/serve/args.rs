@@ -17,10 +17,10 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub(crate) struct Args {
-    /// Where to listen. Beyond loopback it takes --token-file, --tls-client-ca or --allow-anonymous
+    /// Where to listen: HOST:PORT or unix:PATH. Beyond loopback it takes --token-file, --tls-client-ca or --allow-anonymous
     #[arg(long, env = "TREECOLOR_LISTEN", value_name = "ADDR", default_value = "127.0.0.1:50051")]
     pub(super) listen: String,
-    /// Serve Prometheus metrics here, at /metrics, without access control
+    /// Serve /metrics and /healthz here, without access control
     #[arg(long, env = "TREECOLOR_METRICS_LISTEN", value_name = "ADDR")]
     pub(super) metrics_listen: Option<String>,
     /// The form of the log, which goes to standard error
@@ -58,7 +58,7 @@ struct Access {
     /// Require a client certificate from an authority in this PEM file
     #[arg(long, env = "TREECOLOR_TLS_CLIENT_CA", value_name = "FILE", requires = "tls_cert")]
     tls_client_ca: Option<PathBuf>,
-    /// Require one of this file's tokens, one a line, on every call but health
+    /// Require one of this file's tokens on every call but health. A line is TOKEN or TOKEN NAME
     #[arg(long, env = "TREECOLOR_TOKEN_FILE", value_name = "FILE")]
     token_file: Option<PathBuf>,
     /// Listen beyond loopback with no access control
@@ -78,13 +78,13 @@ struct Limits {
     /// End a call that sends a larger message, before or after decompression
     #[arg(long, env = "TREECOLOR_MAX_MESSAGE_SIZE", value_name = "SIZE", value_parser = size, default_value = "256MiB")]
     max_message_size: usize,
-    /// The memory that large requests and their replies share
-    #[arg(long, env = "TREECOLOR_MEMORY_BUDGET", value_name = "SIZE", value_parser = size, default_value = "2GiB")]
-    memory_budget: usize,
+    /// The memory that large requests and their replies share [default: 2GiB, or less in a container]
+    #[arg(long, env = "TREECOLOR_MEMORY_BUDGET", value_name = "SIZE", value_parser = size)]
+    memory_budget: Option<usize>,
     /// End a call that holds budget and moves next to no bytes for this long
     #[arg(long, env = "TREECOLOR_STALL_TIMEOUT", value_name = "TIME", value_parser = time, default_value = "30s")]
     stall_timeout: Duration,
-    /// Make further connections wait
+    /// Let a further connection displace an idle one, or wait
     #[arg(long, env = "TREECOLOR_MAX_CONNECTIONS", value_name = "N", value_parser = count(), default_value = "2048")]
     max_connections: usize,
     /// Refuse further calls
@@ -102,13 +102,17 @@ impl Args {
         tls_client_ca.is_some() || token_file.is_some() || *allow_anonymous
     }
 
+    pub(super) fn has_memory_budget(&self) -> bool {
+        self.limits.memory_budget.is_some()
+    }
+
     pub(super) fn config(&self) -> Result<Config, Error> {
         let Self { access, limits, .. } = self;
         let mut config = Config::default();
         config.max_nodes = limits.max_nodes;
         config.max_listed_moves = limits.max_listed_moves;
         config.max_message_size = limits.max_message_size;
-        config.memory_budget = limits.memory_budget;
+        config.memory_budget = limits.memory_budget.unwrap_or(config.memory_budget);
         config.stall_timeout = limits.stall_timeout;
         config.max_connections = limits.max_connections;
         config.max_streams = limits.max_streams;

@@ -35,7 +35,7 @@ fn what_cannot_start_says_why_in_one_line() {
     let busy = TcpListener::bind("127.0.0.1:0").unwrap();
     let busy = busy.local_addr().unwrap().to_string();
     files.write("empty", "\n");
-    files.write("spaced", "fine\nsecret token\n");
+    files.write("spaced", "fine\nBearer secret\n");
     for (flags, status, words) in [
         ("--listen BUSY", 1, "in use"),
         ("--listen 127.0.0.1:0 --metrics-listen BUSY", 1, "in use"),

@@ -1,0 +1,124 @@
+//! The address of `--listen`, and the socket that is bound to it.
+
+use std::{fmt, io, net::SocketAddr};
+#[cfg(unix)]
+use std::{
+    fs,
+    os::unix::{fs::FileTypeExt, net::UnixStream},
+    path::{Path, PathBuf},
+};
+
+#[cfg(unix)]
+use tokio::net::UnixListener;
+use tokio::net::{TcpListener, TcpSocket, lookup_host};
+use treecolor_server::Server;
+
+use crate::exit::{Exit, Failure};
+
+/// Connections past `--max-connections` wait in this queue.
+const BACKLOG: u32 = 4096;
+
+#[derive(Clone, Debug)]
+pub(super) enum Address {
+    Tcp(SocketAddr),
+    #[cfg(unix)]
+    Unix(PathBuf),
+}
+
+#[derive(Debug)]
+pub(super) enum Listener {
+    Tcp(TcpListener),
+    #[cfg(unix)]
+    Unix(UnixListener, PathBuf),
+}
+
+impl Address {
+    pub(super) async fn resolve(address: &str) -> Result<Self, Failure> {
+        #[cfg(unix)]
+        if let Some(path) = address.strip_prefix("unix:").filter(|path| !path.is_empty()) {
+            return Ok(Self::Unix(path.strip_prefix("//").unwrap_or(path).into()));
+        }
+        resolve_tcp(address).await.map(Self::Tcp)
+    }
+
+    /// Whether other machines can reach it.
+    pub(super) fn is_public(&self) -> bool {
+        matches!(self, Self::Tcp(address) if !address.ip().to_canonical().is_loopback())
+    }
+
+    /// The listener, and its address with the port that it got.
+    pub(super) fn listen(self) -> Result<(Listener, Self), Failure> {
+        match &self {
+            Self::Tcp(address) => {
+                tcp(*address).map(|(listener, bound)| (Listener::Tcp(listener), Self::Tcp(bound)))
+            }
+            #[cfg(unix)]
+            Self::Unix(path) => {
+                let listener = unix(path).map_err(|cause| cannot_listen(&self, &cause))?;
+                Ok((Listener::Unix(listener, path.clone()), self))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Address {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Tcp(address) => address.fmt(f),
+            #[cfg(unix)]
+            Self::Unix(path) => write!(f, "unix:{}", path.display()),
+        }
+    }
+}
+
+impl Listener {
+    pub(super) async fn serve(self, server: Server, shutdown: impl Future<Output = ()>) {
+        match self {
+            Self::Tcp(listener) => server.serve(listener, shutdown).await,
+            // The file goes before the drain, since a successor may take its name during that.
+            #[cfg(unix)]
+            Self::Unix(listener, path) => {
+                let shutdown = async {
+                    shutdown.await;
+                    _ = fs::remove_file(path);
+                };
+                server.serve_unix(listener, shutdown).await;
+            }
+        }
+    }
+}
+
+/// Of a name's addresses, an IPv4 one is the likeliest to be tried by every client.
+pub(super) async fn resolve_tcp(address: &str) -> Result<SocketAddr, Failure> {
+    let found =
+        lookup_host(address).await.ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
+    let unknown =
+        || format!("cannot listen on {address:?}: give a host and a port, such as 127.0.0.1:50051");
+    found.ok_or_else(|| Failure::new(Exit::Usage, unknown()))
+}
+
+pub(super) fn tcp(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Failure> {
+    let bind = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        let bound = socket.local_addr()?;
+        Ok((socket.listen(BACKLOG)?, bound))
+    };
+    bind().map_err(|cause| cannot_listen(address, &cause))
+}
+
+/// A socket file that a killed server left behind is replaced. Any other file stays.
+#[cfg(unix)]
+fn unix(path: &Path) -> io::Result<UnixListener> {
+    let is_socket = fs::symlink_metadata(path).is_ok_and(|file| file.file_type().is_socket());
+    let is_refused = |error: io::Error| error.kind() == io::ErrorKind::ConnectionRefused;
+    if is_socket && UnixStream::connect(path).is_err_and(is_refused) {
+        fs::remove_file(path)?;
+    }
+    UnixListener::bind(path)
+}
+
+fn cannot_listen(address: impl fmt::Display, cause: &io::Error) -> Failure {
+    Failure::new(Exit::Failed, format!("cannot listen on {address}: {cause}"))
+}
