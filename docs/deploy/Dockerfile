@@ -13,4 +13,6 @@ USER 65534:65534
 # The server refuses this address until it is given a token file, a client CA or --allow-anonymous.
 ENV TREECOLOR_LISTEN=0.0.0.0:50051
 EXPOSE 50051
+# With TLS or another port, replace this command, and give it the client's TLS flags.
+HEALTHCHECK --interval=10s --timeout=6s CMD ["treecolor", "health", "--server", "127.0.0.1:50051"]
 ENTRYPOINT ["treecolor", "serve"]

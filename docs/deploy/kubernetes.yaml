@@ -1,4 +1,4 @@
-# Push the image of the Dockerfile and name it below. Then:
+# For Kubernetes 1.30 or later. Push the image of the Dockerfile and name it below. Then:
 #   kubectl create secret generic treecolor --from-file=tokens
 #   kubectl apply -f kubernetes.yaml
 # Clients in the namespace connect to treecolor:50051.
@@ -8,6 +8,9 @@ metadata:
   name: treecolor
 spec:
   replicas: 3
+  # An old pod goes only once clients have had time to find the new one: cluster DNS may cache for
+  # 30 s, and clients look a name up again every 10 to 30 s.
+  minReadySeconds: 60
   selector:
     matchLabels: {app: treecolor}
   strategy:
@@ -16,8 +19,8 @@ spec:
     metadata:
       labels: {app: treecolor}
     spec:
-      # Longer than --drain-timeout.
-      terminationGracePeriodSeconds: 15
+      # Longer than the preStop sleep and --drain-timeout together.
+      terminationGracePeriodSeconds: 50
       automountServiceAccountToken: false
       # The Service would otherwise put TREECOLOR_* variables of its own into the environment.
       enableServiceLinks: false
@@ -30,26 +33,33 @@ spec:
             - --log-format=json
             - --memory-budget=2GiB
             - --max-streams=512
-            - --max-connections=512
+            - --max-connections=128
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: metrics, containerPort: 9090}
+          lifecycle:
+            # The pod keeps serving until its address has left the Service and the DNS caches.
+            preStop:
+              sleep: {seconds: 35}
+          # Kubernetes' gRPC probes speak no TLS. These work with or without it.
           readinessProbe:
-            grpc: {port: 50051}
+            httpGet: {path: /healthz, port: metrics}
             periodSeconds: 2
           livenessProbe:
-            grpc: {port: 50051}
+            httpGet: {path: /healthz, port: metrics}
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
-            # The budget, 3 MiB a stream, 1 MiB a connection and 128 MiB.
-            requests: {cpu: "2", memory: 4224Mi}
-            limits: {memory: 4224Mi}
+            # The budget (2048), 3 MiB a stream (1536), 1 MiB a connection (128), the process (128),
+            # and up to 10 MiB of the kernel's socket buffers for each connection (1280).
+            requests: {cpu: "2", memory: 5Gi}
+            limits: {memory: 5Gi}
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
             readOnlyRootFilesystem: true
             runAsNonRoot: true
+          # With no subPath, a changed secret reaches the running server.
           volumeMounts:
             - {name: tokens, mountPath: /etc/treecolor, readOnly: true}
       volumes:
