@@ -1,13 +1,13 @@
 //! Getting a client: of servers elsewhere, or of one inside this process.
 
 use std::{
-    fs, future,
+    fs, future, io,
     path::{Path, PathBuf},
     time::Duration,
 };
 
 use treecolor_client::{Builder, Client, Compression, Tls};
-use treecolor_server::{Config, Server};
+use treecolor_server::{Config, Server, Tokens};
 
 use crate::exit::{Exit, Failure};
 
@@ -20,7 +20,7 @@ pub(crate) struct Args {
     server: Option<String>,
     #[command(flatten)]
     tls: TlsArgs,
-    /// Send the first token in this file
+    /// Send the first token in this file, and follow changes to it
     #[arg(long, value_name = "FILE", requires = "server")]
     token_file: Option<PathBuf>,
     /// Compress requests
@@ -84,10 +84,7 @@ impl Args {
     fn remote(&self, addresses: &str) -> Result<Builder, Failure> {
         let mut builder = self.tls.builder(addresses)?;
         if let Some(path) = &self.token_file {
-            let tokens = read(path)?;
-            let mut lines = tokens.trim_start_matches('\u{feff}').lines();
-            let none = || Failure::new(Exit::Failed, format!("{} holds no token", path.display()));
-            builder = builder.token(lines.find(|line| !line.trim().is_empty()).ok_or_else(none)?);
+            builder = with_token_file(builder, path)?;
         }
         Ok(match self.compression {
             None => builder,
@@ -136,6 +133,18 @@ impl TlsArgs {
         }
         Ok(tls)
     }
+}
+
+/// The file is read again for each call, so that the client follows a rotation.
+fn with_token_file(builder: Builder, path: &Path) -> Result<Builder, Failure> {
+    let first_token = |path: &Path| Tokens::load(path).map(|tokens| tokens.first().to_owned());
+    let token = first_token(path).map_err(|cause| Failure::new(Exit::Failed, cause))?;
+    // A pipe can be read only once.
+    if !path.is_file() {
+        return Ok(builder.token(token));
+    }
+    let path = path.to_owned();
+    Ok(builder.token_source(move || future::ready(first_token(&path).map_err(io::Error::other))))
 }
 
 fn read(path: &Path) -> Result<String, Failure> {

@@ -19,6 +19,12 @@ pub fn start(name: &str) -> Process {
     Process::start(Command::new(std::env::current_exe().unwrap()).args(["baseline", name]))
 }
 
+/// The released server, if `TREECOLOR_RELEASED` names its binary.
+pub fn start_released(flags: &[&str]) -> Option<Process> {
+    let mut command = Command::new(std::env::var_os("TREECOLOR_RELEASED")?);
+    Some(Process::start(command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags)))
+}
+
 pub async fn serve(name: &str) {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     eprintln!("listening on {}", listener.local_addr().unwrap());

@@ -1,14 +1,18 @@
-//! The round trip of a small game, on an idle server and beside a stream of huge trees.
+//! The round trip of a small game, on an idle server and beside other callers' heavy loads.
 
 use std::{
     process::Command,
     time::{Duration, Instant},
 };
 
-use futures_util::stream;
+use futures_util::{StreamExt, future::join_all, stream};
 use hdrhistogram::Histogram;
+use prost::{Message, bytes::Bytes};
 use tokio::{sync::mpsc, time::timeout};
-use treecolor_proto::v1::solver_service_client::SolverServiceClient;
+use treecolor_proto::{
+    raw,
+    v1::{SolveRequest, solver_service_client::SolverServiceClient},
+};
 
 use crate::{
     load::{Games, channel, score_of},
@@ -19,22 +23,58 @@ const TRIPS: usize = 4000;
 /// Without a pause between them, nearly all trips would fall into the calm moments.
 const PAUSE: Duration = Duration::from_millis(1);
 
+/// What another process streams over one connection meanwhile.
+struct Load {
+    name: &'static str,
+    streams: usize,
+    nodes: usize,
+    top_moves: i32,
+}
+
+const LOADS: [Load; 3] = [
+    Load { name: "a stream of 10-million-node trees", streams: 1, nodes: 10_000_001, top_moves: 0 },
+    Load {
+        name: "4 streams that rate every move of 16,000 nodes",
+        streams: 4,
+        nodes: 16_000,
+        top_moves: i32::MAX,
+    },
+    Load { name: "64 streams of million-node trees", streams: 64, nodes: 1_000_001, top_moves: 0 },
+];
+
 pub async fn run() {
     let server = Process::serve(&[]);
     println!("\n| round trip of a 99-node game | median | p99 | longest |\n|---|---|---|---|");
     measure("idle", &server).await;
-    let mut flooder = Command::new(std::env::current_exe().unwrap());
-    let _flooder = Process::start(flooder.args(["flood", &server.address]));
-    measure("beside 10-million-node trees", &server).await;
+    for Load { name, .. } in LOADS {
+        let mut flooder = Command::new(std::env::current_exe().unwrap());
+        let _flooder = Process::start(flooder.args(["flood", &server.address, name]));
+        measure(&format!("beside {name}"), &server).await;
+    }
 }
 
-/// Streams huge trees until it is killed, or for a minute.
-pub async fn flood(address: &str) {
-    let games = Games::new(10_000_001, 2);
-    games.clone().send_plain(address.to_owned(), 1, None).await;
+/// Sends a load until it is killed, or for a minute.
+pub async fn flood(address: &str, name: &str) {
+    let Load { streams, nodes, top_moves, .. } =
+        LOADS.into_iter().find(|it| it.name == name).unwrap();
+    let (request, score) = Games::new(nodes, 1).request(0);
+    let request = Bytes::from(SolveRequest { top_moves, ..request }.encode_to_vec());
+    let channel = channel(address).await;
+    let calls = (0..streams).map(|_| async {
+        let mut client = raw::solver_service_client::SolverServiceClient::new(channel.clone());
+        let responses = client.solve(stream::repeat(request.clone())).await.unwrap().into_inner();
+        let mut scores = responses.map(|it| score_of(Message::decode(it.unwrap()).unwrap()));
+        assert_eq!(scores.next().await, Some(score));
+        scores
+    });
+    let mut scores = stream::select_all(join_all(calls).await);
     eprintln!("listening on nothing");
-    _ = timeout(Duration::from_secs(60), games.send_plain(address.to_owned(), usize::MAX, None))
-        .await;
+    let checking = async {
+        loop {
+            assert_eq!(scores.next().await, Some(score));
+        }
+    };
+    _ = timeout(Duration::from_secs(60), checking).await;
 }
 
 async fn measure(name: &str, server: &Process) {

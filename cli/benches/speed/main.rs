@@ -1,10 +1,11 @@
-//! The benchmark: `cargo bench -p treecolor --bench speed [throughput|latency|sdk|forms]...`.
+//! The benchmark: `cargo bench -p treecolor --bench speed [throughput|cpu|latency|sdk|forms]...`.
 //!
 //! Every server is a process of its own on loopback, and every answer is checked. This program is
 //! the client, and runs itself again to be a baseline server. It uses the system's allocator.
 #![allow(clippy::panic, clippy::unwrap_used, reason = "a benchmark that goes wrong should stop")]
 
 mod baselines;
+mod cpu;
 mod forms;
 mod latency;
 mod load;
@@ -26,12 +27,15 @@ async fn main() {
     let is_wanted = |part| args.is_empty() || args.contains(&part);
     match args[..] {
         ["baseline", name] => return baselines::serve(name).await,
-        ["flood", address] => return latency::flood(address).await,
+        ["flood", address, load] => return latency::flood(address, load).await,
         ["sdk-load", ref args @ ..] => return sdk_load::run(args).await,
         _ => {}
     }
     if is_wanted("throughput") {
         throughput::run().await;
+    }
+    if is_wanted("cpu") {
+        cpu::run().await;
     }
     if is_wanted("latency") {
         latency::run().await;

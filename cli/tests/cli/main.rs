@@ -1,6 +1,8 @@
 //! The real binary, run as a user would.
 #![cfg(test)]
 
+#[cfg(unix)]
+mod access;
 #[path = "../../../client/tests/sdk/fixtures.rs"]
 mod fixtures;
 mod flags;

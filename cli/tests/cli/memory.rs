@@ -1,7 +1,8 @@
 //! The memory that the binary takes. These move gigabytes, so only `.ci/run` runs them, optimized.
 
 use std::{
-    io::{BufRead, BufReader, Write},
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpStream,
     thread,
     time::Duration,
 };
@@ -63,6 +64,72 @@ async fn huge_trees_from_32_clients_stay_within_the_budget_and_the_memory_goes_b
             "{form:?}, top_moves {top_moves}: peak {peak} MiB, then {idle} MiB after {waited:?}"
         );
         assert!(peak < 512 + 128 && idle < 192);
+    }
+}
+
+/// Requests that fill a stream's window, from a client that grants the widest windows and then
+/// reads nothing, so that only the socket holds the server back.
+fn flood_without_reading(address: &str, message: &[u8], streams: u32) -> TcpStream {
+    const WIDEST: u32 = i32::MAX as u32;
+    let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
+        let length = (payload.len() as u32).to_be_bytes();
+        [&length[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
+    };
+    let (data, headers, settings, window_update, end_headers, ack) = (0, 1, 4, 8, 4, 1);
+    let mut socket = TcpStream::connect(address).unwrap();
+    let opening = [
+        b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".to_vec(),
+        frame(settings, 0, 0, &[&[0, 4][..], &WIDEST.to_be_bytes()].concat()),
+        frame(window_update, 0, 0, &(WIDEST - 65_535).to_be_bytes()),
+    ];
+    socket.write_all(&opening.concat()).unwrap();
+    socket.read_exact(&mut [0]).unwrap();
+    socket.write_all(&frame(settings, ack, 0, &[])).unwrap();
+
+    let text = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
+    let path = "/treecolor.v1.SolverService/Solve";
+    let fields = [
+        (":method", "POST"),
+        (":scheme", "http"),
+        (":path", path),
+        ("content-type", "application/grpc"),
+    ];
+    let block = fields.map(|(name, value)| [vec![0], text(name), text(value)].concat()).concat();
+    let request = [&[0][..], &(message.len() as u32).to_be_bytes(), message].concat();
+    let requests = request.repeat(MIB / request.len());
+    for stream in (0..streams).map(|index| 2 * index + 1) {
+        socket.write_all(&frame(headers, end_headers, stream, &block)).unwrap();
+        for piece in requests.chunks(16 << 10) {
+            socket.write_all(&frame(data, 0, stream, piece)).unwrap();
+        }
+    }
+    socket
+}
+
+#[test]
+#[ignore = "heavy"]
+fn a_stream_that_is_sent_far_ahead_and_never_read_takes_under_3_mib() {
+    const STREAMS: u32 = 200;
+    for (nodes, top_moves) in [(3, 0), (99, i32::MAX), (16_000, i32::MAX)] {
+        let server = Process::serve(&["--metrics-listen", "127.0.0.1:0"]);
+        let tree = Tree::new(nodes, Shape::Bushy, Values::Dense, &mut fastrand::Rng::with_seed(1));
+        let before = memory(server.id(), "VmRSS");
+        let message = tree.request(Form::LevelOrder, 1, top_moves);
+        let _open = flood_without_reading(&server.address, &message, STREAMS);
+
+        // The server has done all that it can when its metrics stand still.
+        let mut page = String::new();
+        loop {
+            thread::sleep(Duration::from_millis(500));
+            let solved = server.scrape().split_once("\r\n\r\n").unwrap().1.to_owned();
+            if std::mem::replace(&mut page, solved) == page {
+                break;
+            }
+        }
+        assert!(page.contains(&format!("treecolor_open_streams {STREAMS}")), "{page}");
+        let each = (memory(server.id(), "VmHWM") - before) / STREAMS as usize;
+        println!("{nodes} nodes, top_moves {top_moves}: {} KiB a stream", each >> 10);
+        assert!(each < 3 * MIB);
     }
 }
 

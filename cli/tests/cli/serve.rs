@@ -1,8 +1,6 @@
 //! `treecolor serve`, and `solve` as its client.
 
 use std::{
-    fs,
-    io::{Read, Write},
     net::{TcpListener, TcpStream},
     process::Command,
 };
@@ -19,14 +17,6 @@ use crate::{
 
 fn ask(server: &Process, flags: &[&str]) -> Run {
     run(&[&["solve", EXAMPLE, "-x", "3", "--server", &server.address], flags].concat(), "")
-}
-
-fn scrape(server: &Process) -> String {
-    let address = server.banner.split("http://").nth(1).unwrap().split('/').next().unwrap();
-    let (mut socket, mut page) = (TcpStream::connect(address).unwrap(), String::new());
-    socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-    socket.read_to_string(&mut page).unwrap();
-    page
 }
 
 #[test]
@@ -135,7 +125,7 @@ fn the_command_line_trusts_the_systems_roots_and_checks_the_name_given() {
 fn the_metrics_keep_their_names() {
     let server = Process::serve(&["--metrics-listen", "127.0.0.1:0", "--memory-budget", "1MiB"]);
     assert_eq!(ask(&server, &[]).status, 0);
-    let page = scrape(&server);
+    let page = server.scrape();
     for sample in [
         r#"games_total{result="second_wins"} 1"#,
         "nodes_total 11",
@@ -143,6 +133,12 @@ fn the_metrics_keep_their_names() {
         "open_streams ",
         "budget_used_bytes 0",
         "budget_bytes 1048576",
+        r#"caller_games_total{caller="anonymous",result="second_wins"} 1"#,
+        r#"calls_total{code="OK"} "#,
+        "connections ",
+        "budget_wait_seconds_count 0",
+        r#"reload_failures_total{files="tls"} 0"#,
+        concat!(r#"build_info{version=""#, env!("CARGO_PKG_VERSION"), r#""} 1"#),
     ] {
         assert!(page.contains(&format!("\ntreecolor_{sample}")), "no {sample} in {page}");
     }
@@ -202,7 +198,7 @@ async fn a_thousand_streams_at_once_all_get_right_answers() {
         answers
     });
     let _still_open = join_all(streams).await;
-    assert!(scrape(&server).contains("treecolor_open_streams 1000"), "{}", scrape(&server));
+    assert!(server.scrape().contains("treecolor_open_streams 1000"), "{}", server.scrape());
 }
 
 #[test]
@@ -214,13 +210,9 @@ fn running_out_of_file_descriptors_neither_spins_nor_ends_the_server() {
     let crowd: Vec<_> = (0..40).map(|_| TcpStream::connect(&server.address).unwrap()).collect();
     server.await_log("cannot accept");
 
-    let cpu_ticks = || {
-        let stat = fs::read_to_string(format!("/proc/{}/stat", server.id())).unwrap();
-        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum::<u64>()
-    };
-    let before = cpu_ticks();
+    let before = server.cpu_ticks();
     std::thread::sleep(std::time::Duration::from_millis(500));
-    assert!(cpu_ticks() - before < 10, "a spinning loop would take about 50");
+    assert!(server.cpu_ticks() - before < 10, "a spinning loop would take about 50");
 
     drop(crowd);
     assert_eq!(ask(&server, &["--connect-timeout", "1m"]).status, 0);
@@ -234,4 +226,21 @@ fn a_game_past_its_timeout_is_named_and_the_status_is_3() {
             && run.stderr.contains("game 1: the game got no answer within its deadline"),
         "{run:?}"
     );
+}
+
+#[test]
+fn a_unix_socket_replaces_only_the_one_that_a_killed_server_left() {
+    let files = Credentials::new();
+    let [socket, other] =
+        ["socket", "ca.pem"].map(|it| format!("unix:{}", files.path(it).display()));
+    drop(Process::serve(&["--listen", &socket]));
+    let mut server = Process::serve(&["--listen", &socket]);
+    for taken in [&socket, &other] {
+        let run = run(&["serve", "--listen", taken], "");
+        assert!(run.status == 1 && run.stderr.contains("in use"), "{run:?}");
+    }
+    assert_eq!(ask(&server, &[]).status, 0);
+    server.signal("TERM");
+    assert_eq!(server.wait().0, Some(0));
+    assert!(!files.path("socket").exists() && files.path("ca.pem").exists());
 }

@@ -1,4 +1,4 @@
-//! What gRPC's own documents ask of a server.
+//! What the documents of gRPC and Prometheus ask of a server.
 
 use futures_util::StreamExt;
 use prost::Message;
@@ -104,5 +104,21 @@ async fn reflection_answers_an_unknown_symbol_with_an_error_and_goes_on() {
                 other => panic!("{other:?}"),
             }
         }
+    }
+}
+
+#[tokio::test]
+async fn the_metrics_come_in_the_format_that_is_asked_for() {
+    let server = Running::start(|_| {}).await;
+    for (accept, is_open_metrics) in [
+        ("*/*", false),
+        ("text/plain;version=0.0.4", false),
+        ("application/openmetrics-text;version=1.0.0;q=0.75,text/plain;q=0.5,*/*;q=0.1", true),
+        ("application/openmetrics-text; q=0.5, text/plain", false),
+        ("application/openmetrics-text;q=0", false),
+    ] {
+        let page = server.get("/metrics", accept).await;
+        let found = [page.contains("application/openmetrics-text"), page.ends_with("# EOF\n")];
+        assert_eq!(found, [is_open_metrics; 2], "{accept}");
     }
 }

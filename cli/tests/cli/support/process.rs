@@ -2,7 +2,8 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader, Read},
+    io::{BufRead, BufReader, Read, Write},
+    net::TcpStream,
     process::{Child, ChildStderr, Command, Stdio},
 };
 
@@ -49,12 +50,25 @@ impl Process {
         assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
     }
 
-    /// Reads the log up to a line with these words.
-    pub fn await_log(&mut self, words: &str) {
-        assert!(
-            (&mut self.log).lines().any(|line| line.unwrap().contains(words)),
-            "it never said {words}"
-        );
+    /// Reads the log up to a line with these words, and returns that line.
+    pub fn await_log(&mut self, words: &str) -> String {
+        let line = (&mut self.log).lines().map(Result::unwrap).find(|line| line.contains(words));
+        line.unwrap_or_else(|| panic!("it never said {words}"))
+    }
+
+    /// The metrics page of a server that was given `--metrics-listen`.
+    pub fn scrape(&self) -> String {
+        let address = self.banner.split("http://").nth(1).unwrap().split('/').next().unwrap();
+        let (mut socket, mut page) = (TcpStream::connect(address).unwrap(), String::new());
+        socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
+        socket.read_to_string(&mut page).unwrap();
+        page
+    }
+
+    /// The CPU time that it has used, in Linux's ticks of 10 ms.
+    pub fn cpu_ticks(&self) -> u64 {
+        let stat = fs::read_to_string(format!("/proc/{}/stat", self.id())).unwrap();
+        stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
     /// Its exit status, and the rest of its log.
