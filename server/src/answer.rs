@@ -112,7 +112,9 @@ impl Answerer {
         }
         let reply = match self.rpc {
             Rpc::Solve => Reply::response(id, result),
-            Rpc::SolveOne => Reply::solution(result.map_err(wire::rejection).map_err(status::rejected)?),
+            Rpc::SolveOne => {
+                Reply::solution(result.map_err(wire::rejection).map_err(status::rejected)?)
+            }
         };
         let length = reply.encoded_len();
         if self.buffer.capacity() < length {

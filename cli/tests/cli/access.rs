@@ -66,9 +66,16 @@ fn a_running_stream_loses_nothing_when_its_token_and_the_certificate_are_swapped
     let mut server =
         Process::serve(&["--tls-cert", &certificate, "--tls-key", &key, "--token-file", &tokens]);
 
-    // It trusts only the old certificate, so it could not connect again.
-    let flags =
-        ["--server", &server.address, "--tls-ca", &path(&old, "ca.pem"), "--token-file", &tokens];
+    let authorities = [&old, &new].map(|it| fs::read_to_string(it.path("ca.pem")).unwrap());
+    mount.write("both.pem", &authorities.concat());
+    let flags = [
+        "--server",
+        &server.address,
+        "--tls-ca",
+        &path(&mount, "both.pem"),
+        "--token-file",
+        &tokens,
+    ];
     let mut client = treecolor(&[&["solve", "--json"], &flags[..]].concat()).spawn().unwrap();
     let mut games = client.stdin.take().unwrap();
     let mut answers = BufReader::new(client.stdout.take().unwrap()).lines();

@@ -219,7 +219,7 @@ async fn an_overloaded_server_is_tried_again() {
 
 #[tokio::test]
 async fn a_game_past_its_deadline_fails_alone() {
-    // Another caller's half-sent message holds all the budget, so large games wait for ever.
+    // Another caller's half-sent message may need all the budget, so large games wait for ever.
     let server = Replica::started(|config| {
         (config.memory_budget, config.stall_timeout) = (8 << 20, Duration::MAX)
     });
@@ -236,7 +236,7 @@ async fn a_game_past_its_deadline_fails_alone() {
         .connect()
         .await
         .unwrap();
-    let mut answers = client.solve_all([numbered(0), complete(100_000), numbered(2)]);
+    let mut answers = client.solve_all([numbered(0), complete(200_000), numbered(2)]);
     assert_numbered(answers.next().await, 0);
     assert_eq!(
         answers.next().await.unwrap().result.unwrap_err().kind(),
