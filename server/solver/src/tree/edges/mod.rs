@@ -2,7 +2,6 @@
 
 mod explain;
 mod graph;
-mod links;
 mod order;
 
 use self::{graph::Graph, order::Order};

@@ -6,10 +6,7 @@
 
 use std::hint::{black_box, select_unpredictable};
 
-use super::{
-    graph::Graph,
-    links::{self, Links},
-};
+use super::graph::Graph;
 use crate::tree::value::Value;
 
 /// How many leaves are removed together.
@@ -25,12 +22,18 @@ pub(super) struct Order {
 impl Order {
     /// The order of the graph's vertices, or `None` if it is not a tree.
     pub(super) fn of(graph: &Graph<'_, impl Value>) -> Option<Self> {
-        let mut leaves = Leaves::new(graph.edges().len());
-        let mut links = links::of(graph, [&mut leaves.vertices, &mut leaves.parents]);
+        let mut links = vec![Links::default(); graph.vertices];
+        for [a, b] in graph.edges() {
+            for (vertex, neighbour) in [(a, b), (b, a)] {
+                links[vertex as usize].degree += 1;
+                links[vertex as usize].neighbours ^= neighbour;
+            }
+        }
         // The root must never look like a leaf.
         let root = graph.root();
         links[root as usize].degree += 2;
 
+        let mut leaves = Leaves::new(graph.edges().len());
         for (vertex, at) in (0..).zip(&mut links) {
             leaves.offer(vertex, at)?;
         }
@@ -41,6 +44,14 @@ impl Order {
         parents.iter_mut().for_each(|parent| *parent = links[*parent as usize].neighbours);
         Some(Self { vertices, parents })
     }
+}
+
+/// The edges that are still at a vertex.
+#[derive(Clone, Copy, Default)]
+struct Links {
+    degree: u32,
+    /// The XOR of their far ends. When one edge is left, this is the parent.
+    neighbours: u32,
 }
 
 /// A queue of leaves and their parents. It fills from the back, and place 0 stays for the root.
