@@ -6,7 +6,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::{
     Client, Compression, Error, Tls,
-    caller::Shared,
+    caller::ClientState,
     settings::{CENTURY, Settings},
     transport::{Connector, Target, Token, Transport},
 };
@@ -167,7 +167,7 @@ impl Builder {
     /// and names each address with its cause.
     pub async fn connect(self) -> Result<Client, Error> {
         let client = self.connect_lazy()?;
-        client.shared.reach().await?;
+        client.state.reach().await?;
         Ok(client)
     }
 
@@ -175,7 +175,7 @@ impl Builder {
     /// long as [`Self::retry_for`] allows.
     pub fn connect_lazy(self) -> Result<Client, Error> {
         let settings = self.settings;
-        Ok(Client { shared: Arc::new(Shared::new(settings, self.transport()?)) })
+        Ok(Client { state: Arc::new(ClientState::new(settings, self.transport()?)) })
     }
 
     /// Succeeds if a server at each address says that it is serving. It is `treecolor health`.

@@ -28,7 +28,7 @@ use crate::{
 
 /// What a client, its clones and its streams share.
 #[derive(Debug)]
-pub(crate) struct Shared {
+pub(crate) struct ClientState {
     pub(crate) settings: Settings,
     pub(crate) transport: Arc<Transport>,
     /// Tasks and sockets belong to one runtime, which may stop or stand still while the client lives
@@ -37,7 +37,7 @@ pub(crate) struct Shared {
     callers: AtomicU64,
 }
 
-impl Shared {
+impl ClientState {
     pub(crate) fn new(settings: Settings, transport: Transport) -> Self {
         let (transport, callers) = (Arc::new(transport), AtomicU64::new(0));
         Self { settings, transport, drivers: RwLock::default(), callers }
@@ -75,7 +75,7 @@ fn stopped() -> Error {
 
 /// Submits games and gets their results in order. Dropping it cancels those that have none yet.
 pub(crate) struct Caller {
-    shared: Arc<Shared>,
+    state: Arc<ClientState>,
     encoder: Encoder,
     /// The games without results. They are kept to be submitted again if their driver stops.
     unsettled: VecDeque<Submission>,
@@ -92,9 +92,9 @@ struct Registration {
 }
 
 impl Caller {
-    pub(crate) fn new(shared: Arc<Shared>) -> Self {
+    pub(crate) fn new(state: Arc<ClientState>) -> Self {
         Self {
-            shared,
+            state,
             encoder: Encoder::default(),
             unsettled: VecDeque::new(),
             is_finished_submitting: false,
@@ -104,7 +104,7 @@ impl Caller {
 
     /// A game's id, and the game as it is to be submitted.
     pub(crate) fn encode(&mut self, game: Game) -> (String, Submission) {
-        let deadline = game.deadline.or(self.shared.settings.deadline);
+        let deadline = game.deadline.or(self.state.settings.deadline);
         let (id, request) = self.encoder.encode(game);
         (id, Submission { request, deadline })
     }
@@ -123,9 +123,9 @@ impl Caller {
 
     fn register(&mut self, games: Vec<Submission>) {
         let (id, runtime) =
-            (CallerId(self.shared.callers.fetch_add(1, Relaxed)), Handle::current().id());
+            (CallerId(self.state.callers.fetch_add(1, Relaxed)), Handle::current().id());
         let (driver, (recipient, results)) =
-            (self.shared.driver(runtime), mpsc::unbounded_channel());
+            (self.state.driver(runtime), mpsc::unbounded_channel());
         let (recipient, is_last) = (Some(recipient), self.is_finished_submitting);
         _ = driver.send(Command::Submit { caller: id, recipient, games, is_last });
         self.registration = Some(Registration { id, runtime, driver, results });

@@ -6,7 +6,7 @@ use tokio_stream::Stream;
 
 use crate::{
     Answers, Error, ErrorKind, Game, Solution, TaggedAnswers,
-    caller::{Caller, Shared},
+    caller::{Caller, ClientState},
     wire::response,
 };
 
@@ -17,14 +17,14 @@ use crate::{
 /// last stream are dropped.
 #[derive(Clone, Debug)]
 pub struct Client {
-    pub(crate) shared: Arc<Shared>,
+    pub(crate) state: Arc<ClientState>,
 }
 
 impl Client {
     /// Solves one game, retrying as a stream does. Games that are asked for at the same time travel
     /// together, so calling this from many tasks is cheap. Dropping the future cancels the game.
     pub async fn solve(&self, game: Game) -> Result<Solution, Error> {
-        let mut caller = Caller::new(self.shared.clone());
+        let mut caller = Caller::new(self.state.clone());
         let (id, game) = caller.encode(game);
         caller.submit(vec![game], true);
         let settled = poll_fn(|cx| caller.poll_results(cx)).await.pop();
@@ -55,7 +55,7 @@ impl Client {
     /// # }
     /// ```
     pub fn solve_stream<S: Stream<Item = Game>>(&self, games: S) -> Answers<S> {
-        Answers::new(self.shared.clone(), games)
+        Answers::new(self.state.clone(), games)
     }
 
     /// As [`Self::solve_stream`], but each game comes with a value of your own, such as a database
@@ -73,7 +73,7 @@ impl Client {
     /// # Ok(()) }
     /// ```
     pub fn solve_tagged<S: Stream<Item = (T, Game)>, T>(&self, games: S) -> TaggedAnswers<S, T> {
-        TaggedAnswers::new(self.shared.clone(), games)
+        TaggedAnswers::new(self.state.clone(), games)
     }
 
     /// Solves the games of an iterator as a stream. The iterator should not block.

@@ -1,11 +1,11 @@
-//! Whom to trust, and who to be.
+//! TLS settings: the authorities that the client trusts, and its own certificate.
 
 use std::{fmt, sync::Arc};
 
 use tokio_rustls::{
     TlsConnector,
     rustls::{
-        ClientConfig, RootCertStore,
+        self, CertificateError, ClientConfig, RootCertStore,
         crypto::aws_lc_rs,
         pki_types::{CertificateDer, PrivateKeyDer, pem::PemObject},
     },
@@ -74,13 +74,8 @@ impl Tls {
                 let key = PrivateKeyDer::from_pem_slice(key).map_err(|_| {
                     Error::invalid_setting("the TLS key is not a private key in PEM form")
                 })?;
-                config.with_client_auth_cert(certificates(chain, "identity")?, key).map_err(
-                    |cause| {
-                        Error::invalid_setting(format!(
-                            "the TLS certificate and key do not work: {cause}"
-                        ))
-                    },
-                )?
+                let chain = certificates(chain, "identity")?;
+                config.with_client_auth_cert(chain, key).map_err(unusable_identity)?
             }
         };
         config.alpn_protocols = vec![b"h2".to_vec()];
@@ -92,6 +87,22 @@ impl fmt::Debug for Tls {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tls").field("server_name", &self.server_name).finish_non_exhaustive()
     }
+}
+
+fn unusable_identity(cause: rustls::Error) -> Error {
+    let advice = match &cause {
+        rustls::Error::InconsistentKeys(_) => "give the key that the certificate was made for",
+        rustls::Error::InvalidCertificate(CertificateError::Other(other))
+            if matches!(other.0.downcast_ref(), Some(webpki::Error::UnsupportedCertVersion)) =>
+        {
+            "the certificate was made without extensions (X.509 version 1); make it again with \
+             extendedKeyUsage=clientAuth"
+        }
+        _ => "they must be an X.509 certificate and its RSA, ECDSA or Ed25519 key",
+    };
+    Error::invalid_setting(format!(
+        "the client's TLS certificate and key do not work: {advice} ({cause})"
+    ))
 }
 
 fn certificates(pem: &[u8], role: &str) -> Result<Vec<CertificateDer<'static>>, Error> {

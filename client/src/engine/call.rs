@@ -8,7 +8,7 @@ use std::{
 
 use super::{
     event::CallId,
-    games::{GameId, Size},
+    game::{GameId, Size},
     speed::cost,
 };
 use crate::wire::request::Request;

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::{
     call::Call,
     event::{Action, Address, Attempt, CallId},
-    games::{GameId, Size, Unanswered},
+    game::{GameId, Size, Unanswered},
     speed::{Speed, cost},
 };
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::{
     Engine,
     connection::{Connection, Role},
-    games::Size,
+    game::Size,
     speed::cost,
 };
 

@@ -1,125 +1,29 @@
-//! Each caller's games, from when they are submitted until their results are delivered in order.
+//! The games of all callers: whose turn it is to send, and whose deadline comes next.
 
 use std::{
     collections::{BTreeSet, VecDeque},
     mem,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
-use super::event::{Action, Attempt, CallerId, Settled, Submission};
-use crate::{Error, ErrorKind, wire::request::Request};
-
-/// The most bytes in a small game. The server answers these on the spot.
-const MAX_SMALL: usize = 64 << 10;
-
-/// Small and large games wait in separate queues and travel on separate calls, so that a small game
-/// is never behind a large one.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Size {
-    Small,
-    Large,
-}
-
-impl Size {
-    pub(super) fn of(bytes: usize) -> Self {
-        if bytes <= MAX_SMALL { Self::Small } else { Self::Large }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct GameId {
-    caller: CallerId,
-    /// The game's place among all that its caller has submitted.
-    index: u64,
-}
-
-/// A game that has no result yet.
-#[derive(Debug)]
-pub(super) struct Unanswered {
-    pub(super) request: Request,
-    submitted_at: Instant,
-    deadline: Option<Duration>,
-    /// The first attempt to be begun after the game was submitted.
-    pub(super) first_attempt: Attempt,
-    /// How many calls carry it now.
-    pub(super) copies: u8,
-    /// How many of its calls broke, and how many of those were on a connection that it had to itself.
-    pub(super) breaks: u8,
-    pub(super) breaks_alone: u8,
-    /// Whether a replica has ever turned away a call that carried it.
-    pub(super) was_turned_away: bool,
-}
-
-impl Unanswered {
-    fn expires_at(&self) -> Option<Instant> {
-        self.deadline.map(|deadline| self.submitted_at + deadline)
-    }
-
-    fn settled(&self, reply: Result<Bytes, Error>, now: Instant) -> Entry {
-        let share = |deadline: Duration| {
-            (now - self.submitted_at).div_duration_f32(deadline.max(Duration::from_nanos(1)))
-        };
-        Entry::Settled(Settled { reply, deadline_used: self.deadline.map(share) })
-    }
-}
-
-#[derive(Debug)]
-enum Entry {
-    Unanswered(Unanswered),
-    Settled(Settled),
-}
+use super::{
+    caller_games::CallerGames,
+    event::{Action, Attempt, CallerId, Submission},
+    game::{GameId, Size, Unanswered},
+};
+use crate::Error;
 
 #[derive(Debug, Default)]
 struct Caller {
-    /// The games that are not yet delivered, and the index of the first.
-    entries: VecDeque<Entry>,
-    first: u64,
-    /// For each size, the indexes of the games that wait to be sent, in order.
-    queues: [VecDeque<u64>; 2],
+    games: CallerGames,
     /// For each size, whether the caller is in [`Games::turns`].
     has_turn: [bool; 2],
-    /// The caller's time in [`Games::deadlines`]. No game of its expires sooner.
+    /// The caller's time in [`Games::deadlines`]. None of its games expires sooner.
     next_deadline: Option<Instant>,
     is_finished_submitting: bool,
-}
-
-impl Caller {
-    fn entry(&mut self, index: u64) -> Option<&mut Entry> {
-        self.entries.get_mut(index.checked_sub(self.first)? as usize)
-    }
-
-    fn unanswered(&mut self, index: u64) -> Option<&mut Unanswered> {
-        match self.entry(index)? {
-            Entry::Unanswered(game) => Some(game),
-            Entry::Settled(_) => None,
-        }
-    }
-
-    /// Fails each unanswered game that `verdict` gives an error for, and returns how many.
-    fn fail(
-        &mut self,
-        now: Instant,
-        mut verdict: impl FnMut(&Unanswered) -> Option<Error>,
-    ) -> usize {
-        let mut failed = 0;
-        for entry in &mut self.entries {
-            if let Entry::Unanswered(game) = entry
-                && let Some(error) = verdict(game)
-            {
-                *entry = game.settled(Err(error), now);
-                failed += 1;
-            }
-        }
-        let mut queues = mem::take(&mut self.queues);
-        for queue in &mut queues {
-            queue.retain(|&index| self.unanswered(index).is_some());
-        }
-        self.queues = queues;
-        failed
-    }
 }
 
 #[derive(Debug, Default)]
@@ -149,32 +53,11 @@ impl Games {
     ) {
         let caller = self.callers.entry(id).or_default();
         caller.is_finished_submitting = is_last;
-        caller.entries.reserve(games.len());
         let shortest_deadline = games.iter().filter_map(|game| game.deadline).min();
-        for Submission { request, deadline } in games {
-            let entry = match request {
-                Ok(request) => {
-                    let index = caller.first + caller.entries.len() as u64;
-                    caller.queues[Size::of(request.len()) as usize].push_back(index);
-                    self.unanswered += 1;
-                    Entry::Unanswered(Unanswered {
-                        request,
-                        submitted_at: now,
-                        deadline,
-                        first_attempt,
-                        copies: 0,
-                        breaks: 0,
-                        breaks_alone: 0,
-                        was_turned_away: false,
-                    })
-                }
-                Err(error) => {
-                    self.deliverable.push(id);
-                    Entry::Settled(Settled { reply: Err(error), deadline_used: None })
-                }
-            };
-            caller.entries.push_back(entry);
+        if games.first().is_some_and(|game| game.request.is_err()) {
+            self.deliverable.push(id);
         }
+        self.unanswered += caller.games.extend(games, first_attempt, now);
         self.give_turns(id);
         if let Some(deadline) = shortest_deadline {
             self.check_deadlines_by(id, now + deadline);
@@ -184,8 +67,7 @@ impl Games {
     /// Forgets a caller. Its games that are in flight become unwanted.
     pub(super) fn remove_caller(&mut self, id: CallerId) {
         let Some(caller) = self.callers.remove(&id) else { return };
-        self.unanswered -=
-            caller.entries.iter().filter(|entry| matches!(entry, Entry::Unanswered(_))).count();
+        self.unanswered -= caller.games.all_unanswered().count();
         if let Some(time) = caller.next_deadline {
             self.deadlines.remove(&(time, id));
         }
@@ -199,12 +81,12 @@ impl Games {
 
     /// The game, unless it has a result or its caller has gone.
     pub(super) fn unanswered(&mut self, game: GameId) -> Option<&mut Unanswered> {
-        self.callers.get_mut(&game.caller)?.unanswered(game.index)
+        self.callers.get_mut(&game.caller)?.games.unanswered(game.index)
     }
 
     /// Whether its caller can be given no result until this game has one.
     pub(super) fn is_callers_oldest(&self, game: GameId) -> bool {
-        self.callers.get(&game.caller).is_some_and(|caller| caller.first == game.index)
+        self.callers.get(&game.caller).is_some_and(|caller| caller.games.first() == game.index)
     }
 
     /// How many callers have a turn for games of this size.
@@ -214,20 +96,17 @@ impl Games {
 
     /// The game whose turn it is to be sent, and its bytes.
     pub(super) fn peek(&mut self, size: Size) -> Option<(GameId, usize)> {
-        let size = size as usize;
-        while let Some(&id) = self.turns[size].front() {
+        let turns = &mut self.turns[size as usize];
+        loop {
+            let id = *turns.front()?;
             if let Some(caller) = self.callers.get_mut(&id) {
-                while let Some(&index) = caller.queues[size].front() {
-                    if let Some(game) = caller.unanswered(index) {
-                        return Some((GameId { caller: id, index }, game.request.len()));
-                    }
-                    caller.queues[size].pop_front();
+                if let Some((index, bytes)) = caller.games.peek(size) {
+                    return Some((GameId { caller: id, index }, bytes));
                 }
-                caller.has_turn[size] = false;
+                caller.has_turn[size as usize] = false;
             }
-            self.turns[size].pop_front();
+            turns.pop_front();
         }
-        None
     }
 
     /// Takes the game whose turn it is out of its queue, and passes the turn on.
@@ -235,8 +114,8 @@ impl Games {
         let (game, _) = self.peek(size)?;
         self.pass_turn(size);
         let caller = self.callers.get_mut(&game.caller)?;
-        caller.queues[size as usize].pop_front();
-        Some((game, caller.unanswered(game.index)?))
+        caller.games.pop(size);
+        Some((game, caller.games.unanswered(game.index)?))
     }
 
     pub(super) fn pass_turn(&mut self, size: Size) {
@@ -250,12 +129,8 @@ impl Games {
     pub(super) fn requeue(&mut self, games: &[GameId]) {
         // From the last to the first, each usually lands at the very front, which is cheap.
         for game in games.iter().rev() {
-            if let Some(caller) = self.callers.get_mut(&game.caller)
-                && let Some(unanswered) = caller.unanswered(game.index)
-            {
-                let size = Size::of(unanswered.request.len());
-                let queue = &mut caller.queues[size as usize];
-                queue.insert(queue.partition_point(|&index| index < game.index), game.index);
+            if let Some(caller) = self.callers.get_mut(&game.caller) {
+                caller.games.requeue(game.index);
                 self.give_turns(game.caller);
             }
         }
@@ -263,9 +138,10 @@ impl Games {
 
     fn give_turns(&mut self, id: CallerId) {
         let Some(caller) = self.callers.get_mut(&id) else { return };
-        for (size, turns) in self.turns.iter_mut().enumerate() {
-            if !caller.queues[size].is_empty() && !mem::replace(&mut caller.has_turn[size], true) {
-                turns.push_back(id);
+        for size in [Size::Small, Size::Large] {
+            let has_turn = &mut caller.has_turn[size as usize];
+            if caller.games.peek(size).is_some() && !mem::replace(has_turn, true) {
+                self.turns[size as usize].push_back(id);
             }
         }
     }
@@ -273,12 +149,10 @@ impl Games {
     /// Gives a game its result. Only the first result of a game counts.
     pub(super) fn settle(&mut self, game: GameId, reply: Result<Bytes, Error>, now: Instant) {
         if let Some(caller) = self.callers.get_mut(&game.caller)
-            && let Some(entry) = caller.entry(game.index)
-            && let Entry::Unanswered(unanswered) = entry
+            && caller.games.settle(game.index, reply, now)
         {
-            *entry = unanswered.settled(reply, now);
             self.unanswered -= 1;
-            if game.index == caller.first {
+            if game.index == caller.games.first() {
                 self.deliverable.push(game.caller);
             }
         }
@@ -292,7 +166,8 @@ impl Games {
         is_failed: impl Fn(&Unanswered) -> bool,
     ) {
         for (&id, caller) in &mut self.callers {
-            self.unanswered -= caller.fail(now, |game| is_failed(game).then(|| error.clone()));
+            self.unanswered -=
+                caller.games.fail(now, |game| is_failed(game).then(|| error.clone()));
             self.deliverable.push(id);
         }
     }
@@ -307,16 +182,8 @@ impl Games {
             && let Some((_, id)) = self.deadlines.pop_first()
             && let Some(caller) = self.callers.get_mut(&id)
         {
-            let mut next = None::<Instant>;
-            self.unanswered -= caller.fail(now, |game| {
-                let (time, deadline) = game.expires_at().zip(game.deadline)?;
-                if time > now {
-                    next = Some(next.map_or(time, |next| next.min(time)));
-                    return None;
-                }
-                let message = format!("the game got no answer within its deadline of {deadline:?}");
-                Some(Error::new(ErrorKind::DeadlineExceeded, message))
-            });
+            self.unanswered -= caller.games.fail(now, |game| game.expired(now));
+            let next = caller.games.all_unanswered().filter_map(Unanswered::expires_at).min();
             caller.next_deadline = next;
             self.deadlines.extend(next.map(|time| (time, id)));
             self.deliverable.push(id);
@@ -339,19 +206,11 @@ impl Games {
         let mut deliverable = mem::take(&mut self.deliverable);
         for id in deliverable.drain(..) {
             let Some(caller) = self.callers.get_mut(&id) else { continue };
-            let is_settled = |entry: &&Entry| matches!(entry, Entry::Settled(_));
-            let count = caller.entries.iter().take_while(is_settled).count();
-            if count == 0 {
+            let results = caller.games.take_results();
+            if results.is_empty() {
                 continue;
             }
-            let mut results = Vec::with_capacity(count);
-            for entry in caller.entries.drain(..count) {
-                if let Entry::Settled(settled) = entry {
-                    results.push(settled);
-                }
-            }
-            caller.first += count as u64;
-            let is_last = caller.is_finished_submitting && caller.entries.is_empty();
+            let is_last = caller.is_finished_submitting && caller.games.is_empty();
             actions.push(Action::Deliver { caller: id, results, is_last });
             if is_last {
                 self.remove_caller(id);
@@ -363,8 +222,7 @@ impl Games {
     /// How many items all the collections hold together.
     #[cfg(test)]
     pub(super) fn footprint(&self) -> usize {
-        let of =
-            |caller: &Caller| 1 + caller.entries.len() + caller.queues.iter().flatten().count();
+        let of = |caller: &Caller| 1 + caller.games.footprint();
         let turns = self.turns.iter().flatten().count();
         self.callers.values().map(of).sum::<usize>() + turns + self.deadlines.len()
     }

@@ -10,7 +10,7 @@ use super::{
     call::Call,
     connection::{Connection, Role},
     event::CallId,
-    games::Size,
+    game::Size,
     speed::cost,
 };
 use crate::failure::{Failure, FailureKind};
@@ -28,33 +28,6 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(45);
 
 /// The most calls that carry one game at once.
 const MAX_COPIES: u8 = 3;
-
-/// Keeps copies to a tenth of the cost that is sent, so that they cannot overload slow servers.
-#[derive(Debug)]
-pub(super) struct HedgeBudget(isize);
-
-impl Default for HedgeBudget {
-    fn default() -> Self {
-        Self(1 << 20)
-    }
-}
-
-impl HedgeBudget {
-    const MAX: isize = 16 << 20;
-
-    pub(super) fn earn(&mut self, cost: usize) {
-        self.0 = Self::MAX.min(self.0.saturating_add_unsigned(cost / 10));
-    }
-
-    /// The last copy may overdraw the budget, so that a game of any size can be copied.
-    fn try_spend(&mut self, cost: usize) -> bool {
-        let is_allowed = self.0 > 0;
-        if is_allowed {
-            self.0 = self.0.saturating_sub_unsigned(cost);
-        }
-        is_allowed
-    }
-}
 
 impl Engine {
     pub(super) fn check_calls(&mut self) {

@@ -4,69 +4,28 @@
 //! group of suspects is sent on an extra connection of its own, and is halved whenever that breaks.
 //! So the innocent are soon answered, and the culprit ends up alone.
 
-use std::{collections::VecDeque, time::Instant};
+use std::time::Instant;
 
 use super::{
     Engine,
-    backoff::Backoff,
     connection::{Connection, Role},
-    games::{GameId, Unanswered},
 };
 use crate::Error;
 
 const MAX_EXTRA_CONNECTIONS: usize = 3;
-
-/// One break is most likely a restart, which is no reason to slow the games down.
-pub(super) fn is_suspect(game: &Unanswered) -> bool {
-    game.breaks >= 2
-}
-
-#[derive(Debug)]
-pub(super) struct Isolation {
-    /// The groups of suspects that wait for a connection.
-    groups: VecDeque<Vec<GameId>>,
-    backoff: Backoff,
-    /// No extra connection is opened before this time.
-    paused_until: Instant,
-}
-
-impl Isolation {
-    pub(super) fn new(now: Instant, seed: u64) -> Self {
-        Self { groups: VecDeque::new(), backoff: Backoff::new(seed), paused_until: now }
-    }
-
-    /// Takes the suspects of one call, and halves them if that call broke.
-    pub(super) fn add(&mut self, mut suspects: Vec<GameId>, did_break: bool) {
-        let later = suspects.split_off(if did_break { suspects.len() / 2 } else { 0 });
-        for group in [later, suspects].into_iter().filter(|group| !group.is_empty()) {
-            self.groups.push_front(group);
-        }
-    }
-
-    pub(super) fn answered(&mut self) {
-        self.backoff.reset();
-    }
-
-    #[cfg(test)]
-    pub(super) fn footprint(&self) -> usize {
-        self.groups.iter().flatten().count()
-    }
-}
 
 impl Engine {
     /// When another extra connection may be opened, if one is needed and a replica is ready for it.
     pub(super) fn suspects_due(&self) -> Option<Instant> {
         let extra = self.connections.iter().filter(|it| it.role == Role::Isolating);
         let unused = extra.clone().filter(|it| it.games_sent() == 0).count();
-        let is_needed = self.isolation.groups.len() > unused && self.games.has_unanswered();
+        let is_needed = self.suspects.groups().len() > unused && self.games.has_unanswered();
         (is_needed && extra.count() < MAX_EXTRA_CONNECTIONS && self.replicas.has_ready())
-            .then_some(self.isolation.paused_until)
+            .then_some(self.suspects.paused_until())
     }
 
-    /// Drops the groups in which no game is still wanted.
     pub(super) fn forget_settled_suspects(&mut self) {
-        let mut is_wanted = |&game: &GameId| self.games.unanswered(game).is_some();
-        self.isolation.groups.retain(|group| group.iter().any(&mut is_wanted));
+        self.suspects.retain(|&game| self.games.unanswered(game).is_some());
     }
 
     pub(super) fn connect_for_suspects(&mut self) {
@@ -86,8 +45,9 @@ impl Engine {
     pub(super) fn send_suspects(&mut self, at: usize) {
         self.forget_settled_suspects();
         let connection = &mut self.connections[at];
-        let Some(group) = self.isolation.groups.pop_front() else {
-            return connection.role = Role::Retired;
+        let Some(group) = self.suspects.take_group() else {
+            connection.role = Role::Retired;
+            return;
         };
         let mut call = None;
         for id in group {
@@ -109,10 +69,10 @@ impl Engine {
             return;
         }
         connection.role = Role::Retired;
-        self.isolation.paused_until = self.now + self.isolation.backoff.take();
+        self.suspects.connection_failed(self.now);
         if connection.games_sent() > 0 {
             self.replicas.extra_failed(&connection.address, connection.id, error);
-        } else if let Some(group) = self.isolation.groups.pop_front() {
+        } else if let Some(group) = self.suspects.take_group() {
             // The server may allow no extra connection, and the group must not wait for ever.
             self.games.requeue(&group);
         }

@@ -5,10 +5,11 @@
 //!
 //! | what it knows | |
 //! |---|---|
-//! | [`games`] | each caller's games, their order and their deadlines |
+//! | [`games`], [`caller_games`], [`game`] | each caller's games, their order and their deadlines |
 //! | [`replicas`] | the servers, whether each is usable, and when to try it again |
 //! | [`connection`], [`call`] | which games are in flight where |
 //! | [`speed`] | how fast a connection answers |
+//! | [`hedge_budget`], [`suspects`], [`outage`] | what the decisions below must remember |
 //!
 //! | what it decides | |
 //! |---|---|
@@ -16,20 +17,25 @@
 //! | [`hedging`] | what to do about games that are overdue |
 //! | [`retrying`] | what to do about the games of a call that failed |
 //! | [`isolation`] | how to find a game that breaks connections |
-//! | [`outage`] | when to give up |
+//! | [`giving_up`] | when games should wait no longer |
 
 mod backoff;
 mod call;
+mod caller_games;
 mod connection;
 mod dealing;
 mod event;
+mod game;
 mod games;
+mod giving_up;
+mod hedge_budget;
 mod hedging;
 mod isolation;
 mod outage;
 mod replicas;
 mod retrying;
 mod speed;
+mod suspects;
 #[cfg(test)]
 mod tests;
 
@@ -46,10 +52,10 @@ pub(crate) use self::event::{
 use self::{
     connection::{Connection, Role},
     games::Games,
-    hedging::HedgeBudget,
-    isolation::Isolation,
+    hedge_budget::HedgeBudget,
     outage::Outage,
     replicas::Replicas,
+    suspects::Suspects,
 };
 use crate::{
     ErrorKind,
@@ -71,7 +77,7 @@ pub(crate) struct Engine {
     /// How many times a connection has been chosen for games.
     turns: u64,
     hedge_budget: HedgeBudget,
-    isolation: Isolation,
+    suspects: Suspects,
     outage: Outage,
     /// While an [`Event::Reach`] is unanswered, the first attempt that counts for it.
     reaching: Option<Attempt>,
@@ -90,7 +96,7 @@ impl Engine {
             connections: Vec::new(),
             turns: 0,
             hedge_budget: HedgeBudget::default(),
-            isolation: Isolation::new(now, !seed),
+            suspects: Suspects::new(now, !seed),
             outage: Outage::None,
             reaching: None,
             actions: Vec::new(),
@@ -182,7 +188,7 @@ impl Engine {
             return self.call_failed(call, &Failure::new(kind, "sent more answers than games"));
         }
         if connection.role == Role::Isolating {
-            self.isolation.answered();
+            self.suspects.answered();
         }
         self.replicas.answered(&connection.address);
         self.outage = Outage::None;

@@ -213,12 +213,15 @@ impl Replicas {
         let Some(replica) = replicas.find(|it| it.connection() == Some(connection)) else { return };
         let is_barred = error.kind() != ErrorKind::Unavailable;
         let wait = if is_barred { BAR } else { replica.backoff.take() };
-        if replica.failure.is_none() {
+        let was_accepted = matches!(replica.state, State::Ready(_));
+        if was_accepted && !is_barred {
+            // Restarts and idle timeouts do this all the time.
+            tracing::info!(%error, retry_in = ?wait, "a connection ended");
+        } else if replica.failure.as_ref().is_none_or(|earlier| earlier.was_accepted) {
             tracing::warn!(%error, retry_in = ?wait, "a replica failed");
         } else {
             tracing::debug!(%error, retry_in = ?wait, "a replica failed again");
         }
-        let was_accepted = matches!(replica.state, State::Ready(_));
         replica.failure = Some(FailedAttempt { attempt: connection, was_accepted, error });
         let until = now + wait;
         replica.state = if is_barred { State::Barred { until } } else { State::Down { until } };

@@ -5,8 +5,7 @@ use super::{
     call::Call,
     connection::Role,
     event::{Action, Attempt, CallId},
-    games::GameId,
-    isolation::is_suspect,
+    game::GameId,
 };
 use crate::{
     Error, Reason, Rejection,
@@ -106,20 +105,20 @@ impl Engine {
         }
     }
 
-    /// Has the unanswered games of an ended call sent again, but for those that another call
-    /// carries too. Returns how many they are.
+    /// Has the unanswered games of an ended call sent again, but for those that were copied from it
+    /// to a call that still carries them. Returns how many they are.
     fn send_again(&mut self, call: &Call, did_break: bool) -> usize {
         let (mut ordinary, mut suspects) = (Vec::new(), Vec::new());
-        for sent in call.sent() {
+        for (place, sent) in call.sent().iter().enumerate() {
             let Some(game) = self.games.unanswered(sent.game) else { continue };
             game.copies -= 1;
-            if game.copies == 0 {
-                if is_suspect(game) { &mut suspects } else { &mut ordinary }.push(sent.game);
+            if game.copies == 0 || place >= call.hedged {
+                if game.is_suspect() { &mut suspects } else { &mut ordinary }.push(sent.game);
             }
         }
         let count = ordinary.len() + suspects.len();
         self.games.requeue(&ordinary);
-        self.isolation.add(suspects, did_break);
+        self.suspects.add(suspects, did_break);
         count
     }
 }

@@ -18,7 +18,7 @@ use tokio_stream::Stream;
 use self::window::Window;
 use crate::{
     Answer, Game,
-    caller::{Caller, Shared},
+    caller::{Caller, ClientState},
 };
 
 /// A batch is small enough that the wire is soon at work, and large enough to share a write.
@@ -40,8 +40,8 @@ pub struct Answers<S>(Pipeline<S, ()>);
 pub struct TaggedAnswers<S, T>(Pipeline<S, T>);
 
 impl<S: Stream<Item = Game>> Answers<S> {
-    pub(crate) fn new(shared: Arc<Shared>, games: S) -> Self {
-        Self(Pipeline::new(shared, games))
+    pub(crate) fn new(state: Arc<ClientState>, games: S) -> Self {
+        Self(Pipeline::new(state, games))
     }
 
     /// The next answer, or `None` when every game has had its own. It is safe to cancel.
@@ -51,8 +51,8 @@ impl<S: Stream<Item = Game>> Answers<S> {
 }
 
 impl<S: Stream<Item = (T, Game)>, T> TaggedAnswers<S, T> {
-    pub(crate) fn new(shared: Arc<Shared>, games: S) -> Self {
-        Self(Pipeline::new(shared, games))
+    pub(crate) fn new(state: Arc<ClientState>, games: S) -> Self {
+        Self(Pipeline::new(state, games))
     }
 
     /// The next value and its game's answer, or `None` when every game has had its own. It is safe
@@ -102,9 +102,9 @@ struct Pipeline<S, T> {
 impl<S, T> Unpin for Pipeline<S, T> {}
 
 impl<S: Stream, T> Pipeline<S, T> {
-    fn new(shared: Arc<Shared>, input: S) -> Self {
-        let window = Window::new(&shared.settings);
-        Self { input: Some(Box::pin(input)), window, caller: Caller::new(shared) }
+    fn new(state: Arc<ClientState>, input: S) -> Self {
+        let window = Window::new(&state.settings);
+        Self { input: Some(Box::pin(input)), window, caller: Caller::new(state) }
     }
 
     fn poll_next(

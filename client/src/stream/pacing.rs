@@ -7,44 +7,78 @@
 /// The bytes that may always be unanswered, and that a stream starts with.
 const MIN_ALLOWANCE: f64 = 8192.0;
 
-/// The share of its deadline that a game should take. The rest is for retries, and for the round
-/// trip that it takes to notice a longer queue.
-const TARGET: f64 = 1.0 / 3.0;
+/// The share of its spare time that a game should spend in queues. The rest is for retries, and for
+/// the round trip that it takes to notice a longer queue.
+const QUEUE_SHARE: f64 = 1.0 / 3.0;
+
+/// After so many games in a row without a deadline, a stream is no longer paced.
+const MAX_WITHOUT_DEADLINE: usize = 1024;
 
 #[derive(Debug, Default)]
 pub(super) struct Pacing {
-    /// The bytes that may be unanswered. There is no limit until a game has a deadline.
-    allowance: Option<f64>,
     unanswered: usize,
     /// The bytes of the latest game, which stand for those of the next.
     latest: usize,
     /// The bytes that were unanswered when the latest game had been taken in.
     tested: usize,
+    /// There is no limit until a game has a deadline.
+    limit: Option<Limit>,
+}
+
+#[derive(Debug)]
+struct Limit {
+    /// The bytes that may be unanswered.
+    allowance: f64,
+    /// The factor by which the latest answer says that the allowance should change.
+    scale: f64,
+    /// The smallest share of its deadline that any game has taken. No pacing can save that part.
+    least_used: f64,
+    without_deadline: usize,
 }
 
 impl Pacing {
     pub(super) fn has_room(&self) -> bool {
-        let fits = |allowance| (self.unanswered + self.latest) as f64 <= allowance;
-        self.unanswered == 0 || self.allowance.is_none_or(fits)
+        let fits = |limit: &Limit| (self.unanswered + self.latest) as f64 <= limit.allowance;
+        self.unanswered == 0 || self.limit.as_ref().is_none_or(fits)
     }
 
     pub(super) fn taken_in(&mut self, bytes: usize, has_deadline: bool) {
         self.unanswered += bytes;
         (self.latest, self.tested) = (bytes, self.unanswered);
         if has_deadline {
-            self.allowance.get_or_insert(MIN_ALLOWANCE);
+            let first = Limit {
+                allowance: MIN_ALLOWANCE,
+                scale: 1.0,
+                least_used: 1.0,
+                without_deadline: 0,
+            };
+            self.limit.get_or_insert(first).without_deadline = 0;
+        } else {
+            self.limit.take_if(|limit| {
+                limit.without_deadline += 1;
+                limit.without_deadline > MAX_WITHOUT_DEADLINE
+            });
         }
     }
 
-    /// Over one round trip, this scales the allowance by how far the games were from the target,
-    /// but by no more than a factor of two.
-    pub(super) fn settled(&mut self, bytes: usize, deadline_used: Option<f32>) {
+    /// Over one round trip, this scales the allowance by how far the games were from taking the
+    /// time that they should, but by no more than a factor of two.
+    pub(super) fn settled(&mut self, bytes: usize, deadline_used: Option<f32>, was_answered: bool) {
         self.unanswered -= bytes;
-        let Some(allowance) = &mut self.allowance else { return };
-        let scale = deadline_used.map_or(2.0, |used| (TARGET / f64::from(used)).clamp(0.5, 2.0));
+        let Some(limit) = &mut self.limit else { return };
+        match deadline_used.map(f64::from) {
+            Some(used) if was_answered => {
+                limit.least_used = limit.least_used.min(used);
+                let target = limit.least_used + (1.0 - limit.least_used) * QUEUE_SHARE;
+                limit.scale = (target / used).clamp(0.5, 2.0);
+            }
+            Some(_) => limit.scale = 0.5,
+            None => {}
+        }
         // An input that trickles proves nothing about a burst.
-        let proven = (2.0 * self.tested as f64).max(*allowance);
-        *allowance = (*allowance + (scale - 1.0) * bytes as f64).clamp(MIN_ALLOWANCE, proven);
+        let proven = (limit.scale * self.tested as f64).max(limit.allowance);
+        let allowance = limit.allowance + (limit.scale - 1.0) * bytes as f64;
+        limit.allowance = allowance.clamp(MIN_ALLOWANCE, proven);
     }
 }
 
@@ -68,7 +102,7 @@ mod tests {
             let (taken_at, answered_at) = in_flight.pop_front().unwrap();
             now = answered_at;
             longest = longest.max(now - taken_at);
-            pacing.settled(bytes, Some((now - taken_at) as f32));
+            pacing.settled(bytes, Some((now - taken_at) as f32), true);
         }
         (longest, now)
     }
@@ -86,19 +120,32 @@ mod tests {
     }
 
     #[test]
-    fn an_input_that_trickles_earns_no_burst() {
-        let mut pacing = Pacing::default();
-        for _ in 0..1000 {
-            pacing.taken_in(1000, true);
-            pacing.settled(1000, Some(0.001));
-        }
-        assert_eq!(pacing.allowance, Some(MIN_ALLOWANCE));
+    fn a_round_trip_of_most_of_the_deadline_still_lets_the_link_fill() {
+        let (longest, total) = send(200_000, 200, 1e6, 0.6);
+        assert!(longest < 1.0 && total < 60.0, "{longest} s for one game, and {total} s for all");
     }
 
     #[test]
-    fn games_without_deadlines_are_not_paced() {
+    fn neither_an_input_that_trickles_nor_a_quick_failure_earns_a_burst() {
+        for (at_once, was_answered) in [(1, true), (8, false)] {
+            let mut pacing = Pacing::default();
+            for _ in 0..1000 {
+                (0..at_once).for_each(|_| pacing.taken_in(1000, true));
+                (0..at_once).for_each(|_| pacing.settled(1000, Some(0.001), was_answered));
+            }
+            assert_eq!(pacing.limit.unwrap().allowance, MIN_ALLOWANCE);
+        }
+    }
+
+    #[test]
+    fn games_are_paced_only_while_some_have_deadlines() {
         let mut pacing = Pacing::default();
         pacing.taken_in(1 << 30, false);
+        assert!(pacing.has_room());
+        pacing.taken_in(1, true);
+        (0..MAX_WITHOUT_DEADLINE).for_each(|_| pacing.taken_in(1, false));
+        assert!(!pacing.has_room());
+        pacing.taken_in(1, false);
         assert!(pacing.has_room());
     }
 }

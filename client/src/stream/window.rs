@@ -85,7 +85,7 @@ impl<T> Window<T> {
     /// Takes the results of the oldest games that have none.
     pub(super) fn settle(&mut self, results: Vec<Settled>) {
         for (game, result) in self.games.range(self.results.len()..).zip(&results) {
-            self.pacing.settled(game.bytes, result.deadline_used);
+            self.pacing.settled(game.bytes, result.deadline_used, result.reply.is_ok());
         }
         self.results.extend(results);
     }

@@ -44,10 +44,11 @@ fn plain(batch: Vec<Request>) -> Vec<Bytes> {
         put_prefix(&mut buffer, false, request.len());
         let [first, second] = request.parts();
         buffer.extend_from_slice(first);
-        if is_joined(&request) {
-            buffer.extend_from_slice(second);
-        } else {
+        if !is_joined(&request) {
             chunks.extend([buffer.split().freeze(), request.into_second_part()]);
+        } else if !second.is_empty() {
+            // Copying nothing from an empty slice's made-up address is slow on some processors.
+            buffer.extend_from_slice(second);
         }
     }
     chunks.extend((!buffer.is_empty()).then(|| buffer.freeze()));

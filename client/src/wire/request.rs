@@ -35,13 +35,13 @@ impl Request {
 
     /// The second of the [parts](Self::parts), without a copy.
     pub(crate) fn into_second_part(self) -> Bytes {
-        struct Shared(Arc<EncodedTree>);
-        impl AsRef<[u8]> for Shared {
+        struct Owner(Arc<EncodedTree>);
+        impl AsRef<[u8]> for Owner {
             fn as_ref(&self) -> &[u8] {
                 &self.0
             }
         }
-        self.tree.map(|tree| Bytes::from_owner(Shared(tree))).unwrap_or_default()
+        self.tree.map(|tree| Bytes::from_owner(Owner(tree))).unwrap_or_default()
     }
 }
 

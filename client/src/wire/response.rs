@@ -13,12 +13,14 @@ pub(crate) fn decode(response: &[u8], id: &str) -> Result<Solution, Error> {
     use v1::solve_response::Result::{Rejection, Solution};
     let fault = |what: &str| Error::new(ErrorKind::Protocol, format!("the server's answer {what}"));
     let response = v1::SolveResponse::decode(response).map_err(|_| fault("cannot be decoded"))?;
+    // Most ids are empty, and `==` on two empty strings is slow on some processors.
+    let has_same_id = response.id.bytes().eq(id.bytes());
     match response.result {
         // An id that is itself rejected comes back empty.
-        Some(Rejection(refused)) if response.id == id || response.id.is_empty() => {
+        Some(Rejection(refused)) if has_same_id || response.id.is_empty() => {
             Err(rejection(refused).into())
         }
-        _ if response.id != id => Err(fault("is for another game")),
+        _ if !has_same_id => Err(fault("is for another game")),
         Some(Solution(solved)) => solution(solved).ok_or_else(|| fault("is incomplete")),
         _ => Err(fault("is empty")),
     }

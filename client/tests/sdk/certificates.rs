@@ -135,3 +135,17 @@ async fn a_mistake_in_the_clients_certificate_is_explained() {
         assert!(error.contains(advice), "{error}");
     }
 }
+
+#[test]
+fn a_key_of_another_certificate_is_explained_before_any_connection() {
+    let authority = Authority::new();
+    let tls = authority
+        .trusted()
+        .identity(authority.issue(NONE).0.pem(), authority.issue(NONE).1.serialize_pem());
+    let error = Client::builder("127.0.0.1:1").tls(tls).connect_lazy().unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::InvalidSetting);
+    assert!(
+        error.to_string().contains("give the key that the certificate was made for"),
+        "{error}"
+    );
+}

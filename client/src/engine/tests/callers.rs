@@ -1,6 +1,9 @@
 //! Callers share calls, and none holds up another.
 
-use super::world::{DOWN, FOREVER, LARGE, Mode, SMALL, World, ms, secs};
+use super::{
+    network::{DOWN, Mode, ms, secs},
+    world::{FOREVER, LARGE, SMALL, World},
+};
 use crate::{ErrorKind, Reason};
 
 #[test]

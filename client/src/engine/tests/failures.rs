@@ -1,6 +1,9 @@
 //! Retrying, isolating and giving up.
 
-use super::world::{DOWN, FOREVER, LARGE, Mode, SMALL, World, ms, secs};
+use super::{
+    network::{DOWN, Mode, ms, secs},
+    world::{FOREVER, LARGE, SMALL, World},
+};
 use crate::{ErrorKind, failure::FailureKind};
 
 const NO_TREECOLOR: Mode = Mode::Failing(FailureKind::Refused(ErrorKind::Protocol));

@@ -2,6 +2,7 @@
 
 mod callers;
 mod failures;
+mod network;
 mod simulation;
 mod speeds;
 mod world;

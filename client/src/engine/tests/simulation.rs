@@ -5,7 +5,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 
-use super::world::{DOWN, FOREVER, LARGE, Mode, SMALL, World, ms, secs};
+use super::{
+    network::{DOWN, Mode, ms, secs},
+    world::{FOREVER, LARGE, SMALL, World},
+};
 use crate::{ErrorKind, engine::CallerId, failure::FailureKind};
 
 const SCHEDULES: u64 = 3000;

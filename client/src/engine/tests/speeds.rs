@@ -1,6 +1,9 @@
 //! Games go where they are answered soonest.
 
-use super::world::{FOREVER, LARGE, Mode, SMALL, World, ms, secs};
+use super::{
+    network::{Mode, ms, secs},
+    world::{FOREVER, LARGE, SMALL, World},
+};
 
 /// Streams of small, middling and large games, each of about 80 MB or more.
 const STREAMS: [(usize, usize); 3] = [(100_000, SMALL), (2000, 100_000), (60, LARGE)];
@@ -56,7 +59,7 @@ fn a_replica_that_was_slow_gets_its_share_back() {
     world.servers[1].rate = 1e5;
     world.stream(50_000, SMALL, |_, _| {});
     assert!(world.servers[1].games < 1000);
-    world.servers[1].rate = world.servers[0].rate;
+    world.servers[1].rate = 2e8;
     world.run_for(secs(10));
     world.stream(50_000, SMALL, |_, _| {});
     assert!(world.servers[1].games > 15_000);
@@ -82,6 +85,17 @@ fn a_lone_game_on_a_frozen_replica_is_hedged_unless_retries_are_off() {
         let (result, time) = world.solve(SMALL);
         assert_eq!((result.is_ok(), time < ms(100)), (is_hedged, is_hedged), "{time:?}");
     }
+}
+
+#[test]
+fn a_game_on_a_frozen_replica_is_sent_again_when_its_copy_is_lost() {
+    let mut world = World::new(2, FOREVER);
+    (0..2).for_each(|_| world.solve(SMALL).0.unwrap());
+    world.set_mode(0, Mode::Frozen);
+    let game = world.start(SMALL);
+    world.run_until(|world| world.games[game].sends == 2);
+    world.cut(1);
+    assert!(world.finish(game).1 < secs(1));
 }
 
 #[test]

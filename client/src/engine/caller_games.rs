@@ -1,0 +1,152 @@
+//! The games of one caller, in its own order.
+
+use std::{collections::VecDeque, mem, time::Instant};
+
+use bytes::Bytes;
+
+use super::{
+    event::{Attempt, Settled, Submission},
+    game::{Size, Unanswered},
+};
+use crate::Error;
+
+#[derive(Debug, Default)]
+pub(super) struct CallerGames {
+    /// The games that are not yet delivered, and the index of the first.
+    games: VecDeque<Stage>,
+    first: u64,
+    /// For each size, the indexes of the games that wait to be sent, in order.
+    queues: [VecDeque<u64>; 2],
+}
+
+#[derive(Debug)]
+enum Stage {
+    Unanswered(Unanswered),
+    Settled(Settled),
+}
+
+impl CallerGames {
+    pub(super) fn is_empty(&self) -> bool {
+        self.games.is_empty()
+    }
+
+    /// The index of the oldest game that is not yet delivered.
+    pub(super) fn first(&self) -> u64 {
+        self.first
+    }
+
+    /// Adds games, and returns how many of them need a server.
+    pub(super) fn extend(
+        &mut self,
+        games: Vec<Submission>,
+        attempt: Attempt,
+        now: Instant,
+    ) -> usize {
+        let mut unanswered = 0;
+        self.games.reserve(games.len());
+        for Submission { request, deadline } in games {
+            let index = self.first + self.games.len() as u64;
+            self.games.push_back(match request {
+                Ok(request) => {
+                    self.queues[Size::of(request.len()) as usize].push_back(index);
+                    unanswered += 1;
+                    Stage::Unanswered(Unanswered::new(request, deadline, attempt, now))
+                }
+                Err(error) => Stage::Settled(Settled { reply: Err(error), deadline_used: None }),
+            });
+        }
+        unanswered
+    }
+
+    fn stage(&mut self, index: u64) -> Option<&mut Stage> {
+        self.games.get_mut(index.checked_sub(self.first)? as usize)
+    }
+
+    pub(super) fn unanswered(&mut self, index: u64) -> Option<&mut Unanswered> {
+        match self.stage(index)? {
+            Stage::Unanswered(game) => Some(game),
+            Stage::Settled(_) => None,
+        }
+    }
+
+    pub(super) fn all_unanswered(&self) -> impl Iterator<Item = &Unanswered> {
+        self.games.iter().filter_map(|stage| match stage {
+            Stage::Unanswered(game) => Some(game),
+            Stage::Settled(_) => None,
+        })
+    }
+
+    /// The index and the bytes of the first game of this size that waits to be sent.
+    pub(super) fn peek(&mut self, size: Size) -> Option<(u64, usize)> {
+        loop {
+            let index = *self.queues[size as usize].front()?;
+            match self.unanswered(index) {
+                Some(game) => return Some((index, game.request.len())),
+                None => self.pop(size),
+            }
+        }
+    }
+
+    /// Takes the game that [`Self::peek`] has shown out of its queue.
+    pub(super) fn pop(&mut self, size: Size) {
+        self.queues[size as usize].pop_front();
+    }
+
+    /// Puts a game back in its queue, ahead of the newer ones.
+    pub(super) fn requeue(&mut self, index: u64) {
+        if let Some(size) = self.unanswered(index).map(|game| Size::of(game.request.len())) {
+            let queue = &mut self.queues[size as usize];
+            queue.insert(queue.partition_point(|&queued| queued < index), index);
+        }
+    }
+
+    /// Gives a game its result, and returns whether that is its first. A later one is dropped.
+    pub(super) fn settle(&mut self, index: u64, reply: Result<Bytes, Error>, now: Instant) -> bool {
+        let Some(stage) = self.stage(index) else { return false };
+        let Stage::Unanswered(game) = stage else { return false };
+        *stage = Stage::Settled(game.settled(reply, now));
+        true
+    }
+
+    /// Fails each unanswered game that `error_of` gives an error for, and returns how many.
+    pub(super) fn fail(
+        &mut self,
+        now: Instant,
+        error_of: impl Fn(&Unanswered) -> Option<Error>,
+    ) -> usize {
+        let mut failed = 0;
+        for stage in &mut self.games {
+            if let Stage::Unanswered(game) = stage
+                && let Some(error) = error_of(game)
+            {
+                *stage = Stage::Settled(game.settled(Err(error), now));
+                failed += 1;
+            }
+        }
+        // During an outage nothing else would take the failed games out of the queues.
+        let mut queues = mem::take(&mut self.queues);
+        for queue in &mut queues {
+            queue.retain(|&index| self.unanswered(index).is_some());
+        }
+        self.queues = queues;
+        failed
+    }
+
+    /// Takes the results up to the oldest game that has none.
+    pub(super) fn take_results(&mut self) -> Vec<Settled> {
+        let count = self.games.iter().take_while(|it| matches!(it, Stage::Settled(_))).count();
+        let mut results = Vec::with_capacity(count);
+        for stage in self.games.drain(..count) {
+            if let Stage::Settled(settled) = stage {
+                results.push(settled);
+            }
+        }
+        self.first += count as u64;
+        results
+    }
+
+    #[cfg(test)]
+    pub(super) fn footprint(&self) -> usize {
+        self.games.len() + self.queues.iter().flatten().count()
+    }
+}

@@ -1,0 +1,28 @@
+//! The limit on copies of overdue games.
+
+/// Keeps copies to a tenth of the cost that is sent, so that they cannot overload slow servers.
+#[derive(Debug)]
+pub(super) struct HedgeBudget(isize);
+
+impl Default for HedgeBudget {
+    fn default() -> Self {
+        Self(1 << 20)
+    }
+}
+
+impl HedgeBudget {
+    const MAX: isize = 16 << 20;
+
+    pub(super) fn earn(&mut self, cost: usize) {
+        self.0 = Self::MAX.min(self.0.saturating_add_unsigned(cost / 10));
+    }
+
+    /// The last copy may overdraw the budget, so that a game of any size can be copied.
+    pub(super) fn try_spend(&mut self, cost: usize) -> bool {
+        let is_allowed = self.0 > 0;
+        if is_allowed {
+            self.0 = self.0.saturating_sub_unsigned(cost);
+        }
+        is_allowed
+    }
+}

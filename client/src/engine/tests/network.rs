@@ -1,0 +1,320 @@
+//! Make-believe servers and links, which do what a driver and real sockets would.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::LazyLock,
+    time::Duration,
+};
+
+use bytes::Bytes;
+
+use crate::{
+    Error, ErrorKind,
+    engine::{Action, Address, Attempt, CallId, Event, game::Size},
+    failure::{Failure, FailureKind},
+};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+const PING_TIMEOUT: Duration = Duration::from_secs(45);
+
+pub(super) const fn ms(count: u64) -> Duration {
+    Duration::from_millis(count)
+}
+
+pub(super) const fn secs(count: u64) -> Duration {
+    Duration::from_secs(count)
+}
+
+/// Every request is a slice of this, and starts with its game's number.
+pub(super) static NUMBERS: LazyLock<Bytes> =
+    LazyLock::new(|| (0..4u32 << 20).flat_map(u32::to_le_bytes).collect());
+
+pub(super) fn number_in(message: &[u8]) -> usize {
+    u32::from_le_bytes(message[..4].try_into().unwrap()) as usize
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mode {
+    Up,
+    /// It fails probes and calls with this kind of failure.
+    Failing(FailureKind),
+    /// It answers probes, but fails each call that has games.
+    FailingGames(FailureKind),
+    /// It answers nothing, until its connections time out.
+    Frozen,
+    /// It answers probes and pings but no games, as a proxy in front of a frozen server does.
+    Stuck,
+}
+
+pub(super) const DOWN: Mode = Mode::Failing(FailureKind::Unavailable);
+
+#[derive(Debug)]
+pub(super) struct Server {
+    mode: Mode,
+    pub(super) is_in_dns: bool,
+    pub(super) round_trip: Duration,
+    /// In bytes a second, for all calls together and for one.
+    pub(super) rate: f64,
+    pub(super) rate_of_a_call: f64,
+    pub(super) max_calls: usize,
+    pub(super) max_bytes: usize,
+    /// The games that it has been sent, and the connections that have been tried.
+    pub(super) games: usize,
+    pub(super) connects: usize,
+    /// For each size of game, when the link has carried all that it was given.
+    free_at: [Duration; 2],
+    held: Vec<Happening>,
+}
+
+#[derive(Debug)]
+pub(super) struct Game {
+    pub(super) is_poison: bool,
+    pub(super) submitted_at: Duration,
+    pub(super) deadline: Option<Duration>,
+    /// How many calls have carried it, and how many of those broke.
+    pub(super) sends: usize,
+    pub(super) breaks: usize,
+    pub(super) result: Option<(Duration, Result<(), Error>)>,
+}
+
+#[derive(Debug, Default)]
+struct Call {
+    /// The games that it has not answered.
+    games: BTreeSet<usize>,
+    free_at: Duration,
+    has_failed: bool,
+}
+
+#[derive(Debug)]
+enum Happening {
+    Event(Event),
+    ProbeArrives(Attempt),
+    GameArrives { call: CallId, game: usize, bytes: usize },
+    PingTimesOut(Attempt),
+}
+
+#[derive(Default)]
+pub(super) struct Network {
+    pub(super) now: Duration,
+    /// What the engine is to hear of in its next step.
+    pub(super) events: Vec<Event>,
+    pub(super) servers: Vec<Server>,
+    pub(super) games: Vec<Game>,
+    agenda: BTreeMap<Duration, Vec<Happening>>,
+    /// The server of each connection, and whether the connection is still whole.
+    connections: BTreeMap<Attempt, (usize, bool)>,
+    calls: BTreeMap<CallId, Call>,
+}
+
+impl Network {
+    pub(super) fn new(servers: usize) -> Self {
+        let server = |_| Server {
+            mode: Mode::Up,
+            is_in_dns: true,
+            round_trip: ms(1),
+            rate: 2e8,
+            rate_of_a_call: f64::INFINITY,
+            max_calls: usize::MAX,
+            max_bytes: usize::MAX,
+            games: 0,
+            connects: 0,
+            free_at: [Duration::ZERO; 2],
+            held: Vec::new(),
+        };
+        Self { servers: (0..servers).map(server).collect(), ..Self::default() }
+    }
+
+    pub(super) fn open_connections(&self) -> usize {
+        self.connections.len()
+    }
+
+    pub(super) fn open_calls(&self) -> usize {
+        self.calls.len()
+    }
+
+    pub(super) fn next_happening(&self) -> Option<Duration> {
+        self.agenda.keys().next().copied()
+    }
+
+    /// Has the clock stop at this time, even if nothing happens then.
+    pub(super) fn stop_at(&mut self, time: Duration) {
+        self.agenda.entry(time).or_default();
+    }
+
+    /// Lets all happen that is due by now.
+    pub(super) fn catch_up(&mut self) {
+        while let Some(due) = self.agenda.first_entry().filter(|it| *it.key() <= self.now) {
+            due.remove().into_iter().for_each(|happening| self.happen(happening));
+        }
+    }
+
+    pub(super) fn set_mode(&mut self, server: usize, mode: Mode) {
+        self.servers[server].mode = mode;
+        for connection in self.connections_to(server) {
+            match mode {
+                Mode::Frozen => self.after(PING_TIMEOUT, Happening::PingTimesOut(connection)),
+                Mode::Failing(kind) => self.end_connection(connection, kind),
+                _ => {}
+            }
+        }
+        // What was held back comes before anything newer, so that each call stays in order.
+        let held = std::mem::take(&mut self.servers[server].held);
+        self.agenda.entry(self.now).or_default().splice(..0, held);
+    }
+
+    /// Breaks every connection to a server, which stays as it is.
+    pub(super) fn cut(&mut self, server: usize) {
+        for connection in self.connections_to(server) {
+            self.end_connection(connection, FailureKind::Broken);
+        }
+    }
+
+    pub(super) fn perform(&mut self, action: Action) {
+        match action {
+            Action::Resolve => {
+                let address = |server: usize| Address {
+                    target: 0,
+                    socket: Some(([127, 0, 0, 1], server as u16).into()),
+                    name: format!("server {server}").into(),
+                };
+                let listed = (0..self.servers.len()).filter(|&at| self.servers[at].is_in_dns);
+                let found =
+                    Some(listed.map(address).collect::<Vec<_>>()).filter(|it| !it.is_empty());
+                let found = found.ok_or_else(|| Error::new(ErrorKind::Unavailable, "no such name"));
+                self.after(ms(1), Happening::Event(Event::Resolved(vec![found])));
+            }
+            Action::Connect { connection, address } => {
+                let server = usize::from(address.socket.unwrap().port());
+                self.servers[server].connects += 1;
+                self.connections.insert(connection, (server, true));
+                let is_frozen = self.servers[server].mode == Mode::Frozen;
+                let wait =
+                    if is_frozen { CONNECT_TIMEOUT } else { 2 * self.servers[server].round_trip };
+                self.after(wait, Happening::ProbeArrives(connection));
+            }
+            Action::Disconnect { connection } => {
+                assert!(self.calls.keys().all(|call| call.connection != connection));
+                self.connections.remove(&connection).unwrap();
+            }
+            Action::Send { call, requests } => {
+                for request in requests {
+                    self.send(call, number_in(request.parts()[0]), request.len());
+                }
+            }
+            Action::Finish { call } => assert!(self.calls.remove(&call).unwrap().games.is_empty()),
+            Action::Abort { call } => _ = self.calls.remove(&call),
+            Action::Deliver { .. } | Action::Reached(_) => unreachable!("these are for callers"),
+        }
+    }
+
+    fn send(&mut self, id: CallId, game: usize, bytes: usize) {
+        let (server, is_whole) = self.connections[&id.connection];
+        let is_open = |(id, call): &(&CallId, &Call)| {
+            !call.has_failed && self.connections[&id.connection].0 == server
+        };
+        let is_over_limit = !self.calls.contains_key(&id)
+            && self.calls.iter().filter(is_open).count() >= self.servers[server].max_calls;
+        let (call, server) = (self.calls.entry(id).or_default(), &mut self.servers[server]);
+        call.games.insert(game);
+        self.games[game].sends += 1;
+        if !is_whole || is_over_limit {
+            return self.end_call(
+                id,
+                if is_whole { FailureKind::Overloaded } else { FailureKind::NotStarted },
+            );
+        }
+        if call.has_failed {
+            return;
+        }
+        server.games += 1;
+        let time_at = |rate: f64| Duration::from_secs_f64(bytes as f64 / rate);
+        let link = &mut server.free_at[Size::of(bytes) as usize];
+        *link = self.now.max(*link) + time_at(server.rate);
+        call.free_at = (self.now.max(call.free_at) + time_at(server.rate_of_a_call)).max(*link);
+        let wait = call.free_at + server.round_trip - self.now;
+        self.after(wait, Happening::GameArrives { call: id, game, bytes });
+    }
+
+    fn happen(&mut self, happening: Happening) {
+        let connection = match happening {
+            Happening::Event(event) => return self.events.push(event),
+            Happening::ProbeArrives(connection) | Happening::PingTimesOut(connection) => connection,
+            Happening::GameArrives { call, .. } => call.connection,
+        };
+        let Some(&(server, true)) = self.connections.get(&connection) else { return };
+        let Server { mode, max_bytes, .. } = self.servers[server];
+        match (happening, mode) {
+            (Happening::ProbeArrives(_), Mode::Failing(kind)) => {
+                self.end_connection(connection, kind)
+            }
+            (Happening::ProbeArrives(_) | Happening::PingTimesOut(_), Mode::Frozen) => {
+                self.end_connection(connection, FailureKind::Unavailable);
+            }
+            (Happening::ProbeArrives(_), _) => self.events.push(Event::Connected { connection }),
+            (held @ Happening::GameArrives { .. }, Mode::Frozen | Mode::Stuck) => {
+                self.servers[server].held.push(held);
+            }
+            (Happening::GameArrives { call, game, bytes }, mode) => {
+                let Some(open) = self.calls.get_mut(&call).filter(|it| !it.has_failed) else {
+                    return;
+                };
+                if let Mode::Failing(kind) | Mode::FailingGames(kind) = mode {
+                    self.end_call(call, kind);
+                } else if self.games[game].is_poison {
+                    self.end_connection(connection, FailureKind::Broken);
+                } else if bytes > max_bytes {
+                    self.end_call(call, FailureKind::TooLarge { limit: max_bytes });
+                } else {
+                    open.games.remove(&game);
+                    let reply = NUMBERS.slice(4 * game..4 * game + 4);
+                    match self.events.last_mut() {
+                        Some(Event::Replies { call: last, replies }) if *last == call => {
+                            replies.push(reply)
+                        }
+                        _ => self.events.push(Event::Replies { call, replies: vec![reply] }),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn end_call(&mut self, id: CallId, kind: FailureKind) {
+        let call = self.calls.get_mut(&id).unwrap();
+        if !std::mem::replace(&mut call.has_failed, true) {
+            for &game in &call.games {
+                self.games[game].breaks += usize::from(kind == FailureKind::Broken);
+            }
+            self.events.push(Event::CallFailed { call: id, failure: failure(kind) });
+        }
+    }
+
+    /// A connection and its calls report their ends in either order.
+    fn end_connection(&mut self, connection: Attempt, kind: FailureKind) {
+        self.connections.get_mut(&connection).unwrap().1 = false;
+        let at = self.events.len();
+        let calls = self.calls.keys().copied().filter(|call| call.connection == connection);
+        calls.collect::<Vec<_>>().into_iter().for_each(|call| self.end_call(call, kind));
+        let at = if self.now.as_millis().is_multiple_of(2) { at } else { self.events.len() };
+        self.events.insert(at, Event::Disconnected { connection, failure: failure(kind) });
+    }
+
+    fn connections_to(&self, server: usize) -> Vec<Attempt> {
+        self.connections
+            .iter()
+            .filter(|(_, it)| **it == (server, true))
+            .map(|(&id, _)| id)
+            .collect()
+    }
+
+    /// Times are rounded up to whole milliseconds, so that answers come in batches as they do on a
+    /// real socket.
+    fn after(&mut self, wait: Duration, happening: Happening) {
+        let time = ms((self.now + wait).as_micros().div_ceil(1000) as u64);
+        self.agenda.entry(time).or_default().push(happening);
+    }
+}
+
+fn failure(kind: FailureKind) -> Failure {
+    Failure::new(kind, format!("{kind:?}"))
+}
