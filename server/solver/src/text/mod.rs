@@ -4,7 +4,8 @@
 //! |---|---|
 //! | brackets | `[...]`, `{...}`, `\[...\]`, full-width ones, or none on a single line; `root =` may come first |
 //! | separators | commas, semicolons or white space, full-width too; a trailing comma |
-//! | a missing child | `null`, `None`, `nil`, `<nil>`, `N`, `#` or `-1`, in any letter case |
+//! | a node | a whole number, which may have a point or an exponent, as `5.0` and `1e+05` do |
+//! | a missing child | `null`, `None`, `nil`, `<nil>`, `nullptr`, `NaN`, `NA`, `<NA>`, `N/A`, `N`, `#` or `-1`, in any letter case |
 //! | quotes | around the whole list or around each item |
 //!
 //! ```
@@ -17,10 +18,13 @@
 
 mod error;
 mod item;
+#[doc(hidden)]
+pub mod spelling;
 
 pub use error::Error;
 use error::excerpt;
 use item::Item;
+use spelling::{BRACKETS, COMMAS, QUOTES, is_closer, is_space};
 
 /// Reads a list into slots, with -1 for a missing child. Only the spelling is checked:
 /// [`LevelOrder::new`](crate::LevelOrder::new) checks that the slots form a tree.
@@ -33,34 +37,25 @@ pub fn read(text: &str) -> Result<Vec<i32>, Error> {
 #[doc(hidden)]
 pub fn count_nodes(text: &str) -> usize {
     let bytes = text.as_bytes();
-    let starts_node =
-        |before: u8, byte: u8| byte.is_ascii_digit() & !before.is_ascii_digit() & (before != b'-');
+    // A digit after a sign, a point or an exponent's letter does not start a node.
+    let is_in_number = |byte: u8| {
+        byte.is_ascii_digit()
+            | (byte == b'-')
+            | (byte == b'+')
+            | (byte == b'.')
+            | (byte | 0x20 == b'e')
+    };
+    let starts_node = |before: u8, byte: u8| byte.is_ascii_digit() & !is_in_number(before);
     let first = bytes.first().is_some_and(u8::is_ascii_digit);
     let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
     usize::from(first) + pairs.filter(|&(&before, &byte)| starts_node(before, byte)).count()
 }
 
 /// A byte offset, and what is wrong there.
-type Fault = (usize, String);
-
-const BRACKETS: [(&str, &str); 7] = [
-    ("[", "]"),
-    ("{", "}"),
-    ("\\[", "\\]"),
-    ("\\{", "\\}"),
-    ("［", "］"),
-    ("｛", "｝"),
-    ("【", "】"),
-];
-const QUOTES: [(&str, &str); 5] = [("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”"), ("‘", "’")];
-const COMMAS: [char; 5] = [',', ';', '，', '；', '、'];
-
-fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
-}
+type Mistake = (usize, String);
 
 fn ends_item(c: char) -> bool {
-    is_space(c) || COMMAS.contains(&c) || matches!(c, ']' | '}' | '\\' | '］' | '｝' | '】' | '=')
+    is_space(c) || COMMAS.contains(&c) || is_closer(c) || c == '\\' || c == '='
 }
 
 struct Reader<'a> {
@@ -70,23 +65,25 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn list(mut self) -> Result<Vec<i32>, Fault> {
+    fn list(mut self) -> Result<Vec<i32>, Mistake> {
         self.peel();
         if self.skip_label() {
             self.peel();
         }
         let opened = self.at;
-        let close = BRACKETS.iter().find(|(open, _)| self.eat(open)).map(|&(_, close)| close);
+        let close = self.open();
         let slots = self.items()?;
         match close {
-            Some(close) if self.rest().is_empty() => {
+            Some((escape, close)) if self.rest().is_empty() => {
                 return Err((
                     opened,
-                    format!("the bracket is never closed; end the list with {close}"),
+                    format!("the bracket is never closed; end the list with {escape}{close}"),
                 ));
             }
-            Some(close) if !self.eat(close) => {
-                return Err(self.unexpected(&format!("expected {close}")));
+            Some((escape, close))
+                if !(self.eat(escape) && self.eat(close.encode_utf8(&mut [0; 4]))) =>
+            {
+                return Err(self.unexpected(&format!("expected {escape}{close}")));
             }
             None if self.text[opened..self.at].contains(['\n', '\r']) => {
                 let cause = "a list on several lines needs brackets; put [ and ] around it";
@@ -102,11 +99,27 @@ impl<'a> Reader<'a> {
         }
     }
 
+    /// Reads an opening bracket. Returns Markdown's backslash if it had one, and the closing bracket.
+    fn open(&mut self) -> Option<(&'static str, char)> {
+        let escape = if self.rest().starts_with('\\') { "\\" } else { "" };
+        let rest = &self.rest()[escape.len()..];
+        let &(open, close) = BRACKETS.iter().find(|&&(open, _)| rest.starts_with(open))?;
+        self.at += escape.len() + open.len_utf8();
+        Some((escape, close))
+    }
+
     /// Reads up to the first character that belongs to no item and separates none.
-    fn items(&mut self) -> Result<Vec<i32>, Fault> {
+    fn items(&mut self) -> Result<Vec<i32>, Mistake> {
         let mut slots = Vec::with_capacity(self.rest().len() / 2 + 1);
         let (mut first_minus_one, mut has_null) = (None, false);
         loop {
+            let mut rest = self.rest().as_bytes();
+            while let Some((slot, length)) = item::short(rest) {
+                slots.push(slot);
+                has_null |= slot < 0;
+                rest = &rest[length..];
+            }
+            self.at = self.text.len() - rest.len();
             let (start, item) = match item::plain(self.rest().as_bytes()) {
                 Some((item, length)) => {
                     self.at += length;
@@ -135,7 +148,7 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads an item in any spelling and the separator after it. Returns where the item starts.
-    fn any_item(&mut self) -> Result<Option<(usize, Item)>, Fault> {
+    fn any_item(&mut self) -> Result<Option<(usize, Item)>, Mistake> {
         self.skip_space();
         let (start, rest) = (self.at, self.rest());
         if rest.starts_with(COMMAS) {
@@ -145,8 +158,8 @@ impl<'a> Reader<'a> {
         if word.is_empty() {
             return Ok(None);
         }
-        if let Some(fault) = self.assignment() {
-            return Err(fault);
+        if let Some(mistake) = self.assignment() {
+            return Err(mistake);
         }
         let item = item::parse(unquote(word).unwrap_or(word)).map_err(|cause| (start, cause))?;
         self.at += word.len();
@@ -189,8 +202,8 @@ impl<'a> Reader<'a> {
         Some((name, after.trim_start_matches(is_space).strip_prefix(['=', '＝'])?))
     }
 
-    /// The fault of an `n =`, `x =` or `y =` here.
-    fn assignment(&self) -> Option<Fault> {
+    /// The mistake of an `n =`, `x =` or `y =` here.
+    fn assignment(&self) -> Option<Mistake> {
         let (name @ ("n" | "x" | "y" | "N" | "X" | "Y"), _) = self.label()? else {
             return None;
         };
@@ -198,7 +211,7 @@ impl<'a> Reader<'a> {
         Some((self.at, format!("\"{name} =\" is no part of a tree; give it in the field {field}")))
     }
 
-    fn unexpected(&self, expected: &str) -> Fault {
+    fn unexpected(&self, expected: &str) -> Mistake {
         let found = || (self.at, format!("{expected}, but found {}", excerpt(self.rest())));
         self.assignment().unwrap_or_else(found)
     }

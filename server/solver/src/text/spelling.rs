@@ -1,0 +1,66 @@
+//! How the parts of a list are spelled. The command line's readers use the same definitions.
+
+/// Each opening bracket, with its closing one.
+pub const BRACKETS: [(char, char); 5] =
+    [('[', ']'), ('{', '}'), ('［', '］'), ('｛', '｝'), ('【', '】')];
+
+/// Each opening quote, with its closing one.
+pub const QUOTES: [(&str, &str); 5] =
+    [("\"", "\""), ("'", "'"), ("`", "`"), ("“", "”"), ("‘", "’")];
+
+/// What separates items, beside white space.
+pub const COMMAS: [char; 5] = [',', ';', '，', '；', '、'];
+
+const NULLS: [&str; 11] =
+    ["null", "none", "nil", "<nil>", "nullptr", "nan", "na", "<na>", "n/a", "n", "#"];
+
+/// Whether it is a word or a sign for a missing node.
+pub fn is_null(word: &str) -> bool {
+    NULLS.iter().any(|null| word.eq_ignore_ascii_case(null))
+}
+
+/// Whether it is an opening bracket.
+#[inline]
+pub fn is_opener(c: char) -> bool {
+    BRACKETS.iter().any(|&(open, _)| c == open)
+}
+
+/// Whether it is a closing bracket.
+#[inline]
+pub fn is_closer(c: char) -> bool {
+    BRACKETS.iter().any(|&(_, close)| c == close)
+}
+
+/// Whether it is white space, or one of the invisible marks that come along with pasted text.
+#[inline]
+pub fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
+}
+
+/// Reads a whole number, which may have a point or an exponent, as `5.0` and `1e+05` do. A number
+/// that is too large for the result gives the largest. `3.000` may mean three thousand, so it is none.
+pub fn whole_number(word: &str) -> Option<i128> {
+    let (sign, unsigned) = word.strip_prefix('-').map_or((1, word), |unsigned| (-1, unsigned));
+    if !unsigned.starts_with(|c: char| c.is_ascii_digit()) {
+        return None;
+    }
+    let (mantissa, exponent) = match unsigned.split_once(['e', 'E']) {
+        Some((mantissa, exponent)) => (mantissa, Some(exponent.parse::<i16>().ok()?)),
+        None => (unsigned, None),
+    };
+    let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
+    let digits = || whole.bytes().chain(fraction.bytes());
+    let may_be_thousands =
+        exponent.is_none() && fraction.len() == 3 && whole.len() <= 3 && whole != "0";
+    if may_be_thousands || !digits().all(|byte| byte.is_ascii_digit()) {
+        return None;
+    }
+    // The exponent moves the point, and only zeros may be left behind it.
+    let point = whole.len().saturating_add_signed(exponent.unwrap_or(0).into());
+    let value = digits().take(point).fold(0_i128, |value, digit| {
+        value.saturating_mul(10).saturating_add((digit - b'0').into())
+    });
+    let zeros = point.saturating_sub(whole.len() + fraction.len()) as u32;
+    let is_whole = digits().skip(point).all(|digit| digit == b'0');
+    is_whole.then(|| sign * value.saturating_mul(10_i128.saturating_pow(zeros)))
+}
