@@ -27,7 +27,7 @@ impl From<Exit> for ExitCode {
 #[derive(Debug)]
 pub(crate) struct Failure {
     pub(crate) exit: Exit,
-    /// `None` ends it quietly.
+    /// Without a message the command ends quietly.
     message: Option<String>,
 }
 
@@ -36,7 +36,8 @@ impl Failure {
         Self { exit, message: Some(message.to_string()) }
     }
 
-    /// A failure to write the results. A closed pipe only means that the reader has seen enough.
+    /// A failure to write to standard output or standard error. A closed pipe only means that its
+    /// reader has seen enough.
     pub(crate) fn writing(cause: io::Error) -> Self {
         match cause.kind() {
             io::ErrorKind::BrokenPipe => Self { exit: Exit::Success, message: None },
@@ -55,11 +56,20 @@ impl Failure {
         let said =
             lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
         let said: Vec<_> = said.filter(|line| !line.is_empty()).collect();
-        Self::new(Exit::Usage, format!("{} (see --help)", said.join(" ").replace(" tip: ", "; ")))
+        let said = said.join(" ").replace(" tip: ", "; ");
+        match said.strip_prefix("unexpected argument '-1") {
+            // The shell has split a list into words, and its -1 looks like a flag.
+            Some(_) => Self::new(Exit::Usage, "put the list in quotes, as in '[1, -1, 2]'"),
+            None => Self::new(Exit::Usage, format!("{said} (see --help)")),
+        }
     }
 
+    /// Prints the message, and gives the exit status.
     pub(crate) fn report(self) -> Exit {
-        self.message.into_iter().for_each(terminal::complain);
+        if let Some(message) = self.message {
+            // If standard error is closed, there is nowhere left to say so.
+            _ = terminal::error(message);
+        }
         self.exit
     }
 }

@@ -1,9 +1,9 @@
-//! Reading the values of limits. None of them can be zero.
+//! What the flags of several commands share. No limit can be zero.
 
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use clap::builder::RangedU64ValueParser;
+use clap::{Arg, builder::RangedU64ValueParser};
 
 pub(crate) fn count() -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(1..)
@@ -17,4 +17,10 @@ pub(crate) fn size(text: &str) -> Result<usize, &'static str> {
 pub(crate) fn time(text: &str) -> Result<Duration, &'static str> {
     let time = humantime::parse_duration(text).ok();
     time.filter(|time| !time.is_zero()).ok_or("give a time above 0, such as 30s")
+}
+
+/// Leaves a flag for using a server out of `-h`, since a newcomer needs none. `--help` shows it.
+pub(crate) fn hide_server_flag(flag: Arg) -> Arg {
+    let is_hidden = flag.is_hide_short_help_set() || flag.get_help_heading() == Some("Server");
+    flag.hide_short_help(is_hidden)
 }

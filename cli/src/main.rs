@@ -8,6 +8,7 @@ mod health;
 mod input;
 mod picture;
 mod play;
+mod position;
 mod serve;
 mod solve;
 mod terminal;
@@ -21,8 +22,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::exit::{Exit, Failure};
 
-/// It reuses the memory of one large tree for the next, where the system's allocator would fault
-/// every page in again.
+/// This allocator reuses the memory of one large tree for the next. The system's would hand it back
+/// to the kernel, and pay for every page again.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
@@ -76,7 +77,7 @@ fn run(command: Command) -> Result<Exit, Failure> {
         Command::Serve(args) => block_on(serve::run(args)),
         Command::Health(args) => block_on(health::run(args)),
         Command::Completions { shell } => {
-            // Written to directly, it would panic on a closed pipe.
+            // clap_complete panics if its writer is a closed pipe, so it gets a buffer.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "treecolor", &mut script);
             io::stdout().write_all(&script).map_err(Failure::writing)?;

@@ -2,34 +2,51 @@
 
 use std::{
     fmt::{self, Display, Write as _},
-    io::Write,
+    io::{self, Write},
 };
 
 use anstyle::{AnsiColor, Style};
 use terminal_size::{Height, Width};
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
+const WARNING: Style = AnsiColor::Yellow.on_default().bold();
 
-/// Shows text from outside, such as an id or a file name, with all that could steer a terminal or
-/// reorder a line escaped.
+/// Shows text from outside, such as an id or a file name, with an escape sequence in the place of
+/// each character that could control a terminal or reorder a line.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Inert<'a>(pub(crate) &'a str);
+pub(crate) struct Escaped<'a>(pub(crate) &'a str);
 
-impl Display for Inert<'_> {
+impl Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.chars().try_for_each(|c| {
-            let steers = c.is_control()
+            let is_unsafe = c.is_control()
                 || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
-            if steers { c.escape_default().fmt(f) } else { f.write_char(c) }
+            if is_unsafe { c.escape_default().fmt(f) } else { f.write_char(c) }
         })
     }
 }
 
-/// Writes one line of diagnosis to standard error.
-pub(crate) fn complain(message: impl Display) {
-    let line = format!("{ERROR}error:{ERROR:#} {}\n", Inert(&message.to_string()));
-    // There is nowhere left to report a failure to.
-    _ = anstream::stderr().write_all(line.as_bytes());
+/// Writes an error to standard error, as one line.
+pub(crate) fn error(message: impl Display) -> io::Result<()> {
+    diagnose(ERROR, "error", &message)
+}
+
+/// Writes a warning to standard error, as one line.
+pub(crate) fn warning(message: impl Display) -> io::Result<()> {
+    diagnose(WARNING, "warning", &message)
+}
+
+fn diagnose(style: Style, kind: &str, message: &dyn Display) -> io::Result<()> {
+    let line = format!("{style}{kind}:{style:#} {}\n", Escaped(&message.to_string()));
+    anstream::stderr().write_all(line.as_bytes())
+}
+
+/// The start of `text`, with an ellipsis if it has more than `length` characters.
+pub(crate) fn shorten(mut text: String, length: usize) -> String {
+    if let Some((end, _)) = text.char_indices().nth(length) {
+        text.replace_range(end.., "…");
+    }
+    text
 }
 
 /// The width to draw for, given the size of the terminal if the output is one.

@@ -1,10 +1,11 @@
-//! The benchmark: `cargo bench -p treecolor --bench speed [throughput|cpu|latency|sdk|forms]...`.
+//! The benchmark: `cargo bench -p treecolor --bench speed [throughput|cpu|latency|sdk|batch|forms]...`.
 //!
 //! Every server is a process of its own on loopback, and every answer is checked. This program is
 //! the client, and runs itself again to be a baseline server. It uses the system's allocator.
 #![allow(clippy::panic, clippy::unwrap_used, reason = "a benchmark that goes wrong should stop")]
 
 mod baselines;
+mod batch;
 mod cpu;
 mod forms;
 mod latency;
@@ -42,6 +43,9 @@ async fn main() {
     }
     if is_wanted("sdk") {
         sdk::run();
+    }
+    if is_wanted("batch") {
+        batch::run();
     }
     if is_wanted("forms") {
         forms::run().await;

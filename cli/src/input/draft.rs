@@ -1,66 +1,119 @@
 //! A game as it was read.
 
-use treecolor_client::{Game, Tree};
+use std::{convert::Infallible, fmt, str::FromStr};
 
-/// A game that is well spelled. Whether it is a game is for the solver to say.
+use treecolor_client::KeyedTree;
+
+/// A game that is well spelled. Whether it follows the rules is for the solver to say.
 #[derive(Clone, Debug)]
 pub(crate) struct Draft {
-    pub(crate) shape: Shape,
+    pub(crate) tree: Tree,
     pub(crate) given: Given,
 }
 
-/// A tree in one of the two forms that every input comes down to.
 #[derive(Clone, Debug)]
-pub(crate) enum Shape {
+pub(crate) struct Tree {
+    pub(crate) layout: Layout,
+    /// The input's own keys for the numbers in the layout, unless the numbers are its keys.
+    pub(crate) keys: Option<KeyedTree<String>>,
+}
+
+/// The two forms that every input comes down to.
+#[derive(Clone, Debug)]
+pub(crate) enum Layout {
     /// With -1 for a missing child.
     LevelOrder(Vec<i32>),
+    /// A picture hangs from the first end of the first edge.
     Edges(Vec<(i32, i32)>),
+}
+
+/// A node as a flag or a game names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Key {
+    Value(i32),
+    /// A name, or a number that is large or not plainly spelled.
+    Text(String),
 }
 
 /// What an input or the flags say beside the tree.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Given {
     pub(crate) n: Option<i32>,
-    pub(crate) x: Option<i32>,
-    pub(crate) y: Option<i32>,
-    pub(crate) moves: Option<Vec<i32>>,
+    pub(crate) x: Option<Key>,
+    pub(crate) y: Option<Key>,
+    pub(crate) moves: Option<Vec<Key>>,
+    pub(crate) find_opening: bool,
+    pub(crate) top_moves: Option<usize>,
+
+    pub(crate) only_winning: bool,
+    pub(crate) include_line: bool,
+    /// Each `Output:` or `expected` of the input: whether it says that the second player wins.
+    pub(crate) expected: Vec<bool>,
 }
 
-impl Shape {
-    pub(crate) fn to_tree(&self) -> Tree {
-        match self {
-            Self::LevelOrder(slots) => Tree::level_order(slots),
-            Self::Edges(edges) => Tree::edges(edges.iter().copied()),
+impl From<Layout> for Tree {
+    fn from(layout: Layout) -> Self {
+        Self { layout, keys: None }
+    }
+}
+
+impl From<Tree> for Draft {
+    fn from(tree: Tree) -> Self {
+        Self { tree, given: Given::default() }
+    }
+}
+
+impl Tree {
+    /// The number of nodes, if the layout is a tree.
+    pub(super) fn node_count(&self) -> usize {
+        match &self.layout {
+            Layout::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count(),
+            Layout::Edges(edges) => edges.len() + 1,
         }
     }
+}
 
-    /// The memory that it takes.
-    pub(crate) fn bytes(&self) -> usize {
+impl FromStr for Key {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        let text = text.trim();
+        let value = text.parse().ok().filter(|value: &i32| value.to_string() == text);
+        Ok(value.map_or_else(|| Self::Text(text.to_owned()), Self::Value))
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::LevelOrder(slots) => size_of_val(&slots[..]),
-            Self::Edges(edges) => size_of_val(&edges[..]),
+            Self::Value(value) => value.fmt(f),
+            Self::Text(text) => text.fmt(f),
         }
     }
 }
 
 impl Given {
     /// x, y and the later moves, in order.
-    pub(crate) fn played(&self) -> Vec<i32> {
-        self.x.iter().chain(&self.y).chain(self.moves.iter().flatten()).copied().collect()
+    pub(crate) fn played(&self) -> impl Iterator<Item = &Key> {
+        self.x.iter().chain(&self.y).chain(self.moves.iter().flatten())
     }
 
-    /// The game on `tree`. Without x it asks for the best opening, if that is wanted.
-    pub(crate) fn game(&self, tree: Tree, wants_opening: bool) -> Game {
-        let mut game = match self.x {
-            None if wants_opening => Game::opening(tree),
-            x => Game::new(tree, x),
-        };
-        if let Some(n) = self.n {
-            game = game.n(n);
+    /// Puts each value that `flags` has in the place of the input's own.
+    pub(super) fn replace_with(&mut self, flags: &Self) {
+        let has_other_x = flags.x.is_some() && self.x.is_some() && flags.x != self.x;
+        if flags.find_opening || has_other_x || (flags.y.is_some() && flags.y != self.y) {
+            // What the input expects is the answer to another question.
+            self.expected.clear();
         }
-        if let Some(y) = self.y {
-            game = game.y(y);
+        if flags.find_opening {
+            (self.x, self.y, self.moves) = (None, None, None);
         }
-        game.moves(self.moves.iter().flatten().copied())
+        self.n = flags.n.or(self.n);
+        self.x = flags.x.clone().or(self.x.take());
+        self.y = flags.y.clone().or(self.y.take());
+        self.moves = flags.moves.clone().or(self.moves.take());
+        self.find_opening = (self.find_opening || flags.find_opening) && self.x.is_none();
+        self.top_moves = flags.top_moves.or(self.top_moves);
+        self.include_line |= flags.include_line;
     }
 }

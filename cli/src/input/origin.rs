@@ -3,8 +3,14 @@
 use std::{
     ffi::OsString,
     fmt,
+    fs::File,
+    io::{self, Cursor, Read},
     path::{Path, PathBuf},
 };
+
+use treecolor_solver::text::spelling::{self, COMMAS};
+
+use super::{pairs, pasted};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
@@ -15,19 +21,60 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    /// A file of that name comes first. Without one, what looks like a game is taken as a game.
-    pub(crate) fn of(argument: OsString) -> Self {
-        let path = PathBuf::from(argument);
-        match path.to_str() {
-            Some("-") => Self::Stdin,
-            Some(text) if looks_like_a_game(text) && !path.exists() => {
-                Self::Argument(text.to_owned())
+    /// The inputs that the arguments name. A file of that name comes first. Without one, what looks
+    /// like a game is taken as a game, and one that the shell has split into words is joined again.
+    pub(crate) fn all(arguments: Vec<OsString>) -> Result<Vec<Self>, String> {
+        let (mut origins, mut open_brackets) = (Vec::new(), 0);
+        let mut arguments = arguments.into_iter().map(PathBuf::from).peekable();
+        while let Some(path) = arguments.next() {
+            let word = path.to_str().filter(|_| open_brackets > 0 || !path.exists());
+            let is_value = word.is_some_and(pasted::is_values);
+            match (origins.last_mut(), word) {
+                (Some(Self::Argument(game)), Some(word))
+                    if open_brackets > 0 || goes_on(game, word) =>
+                {
+                    // The n and x after a list without brackets must not be taken for more items.
+                    let is_in_list = |c: char| c.is_ascii_alphanumeric() || ",#-".contains(c);
+                    if game.contains(',') && !game.ends_with(',') && game.chars().all(is_in_list) {
+                        *game = format!("[{game}]");
+                    }
+                    game.extend([" ", word]);
+                }
+                (Some(file @ (Self::File(_) | Self::Stdin)), Some(word))
+                    if is_value && !word.contains(COMMAS) =>
+                {
+                    return Err(format!(
+                        "{word:?} after {file} is neither a file nor a tree; give n and x as flags, as \
+                         in -n 3 -x 1"
+                    ));
+                }
+                (_, Some("-")) => origins.push(Self::Stdin),
+                (_, Some(word))
+                    if looks_like_a_game(word)
+                        || (pasted::starts_game(word) && arguments.peek().is_some()) =>
+                {
+                    origins.push(Self::Argument(word.to_owned()));
+                }
+                _ => origins.push(Self::File(path.clone())),
             }
-            _ => Self::File(path),
+            if let (Some(Self::Argument(_)), Some(word)) = (origins.last(), word) {
+                open_brackets += word.matches(spelling::is_opener).count();
+                open_brackets =
+                    open_brackets.saturating_sub(word.matches(spelling::is_closer).count());
+            }
         }
+        Ok(origins)
     }
 
-    /// Its length in bytes, if that can be known beforehand.
+    pub(crate) fn open(&self) -> io::Result<Box<dyn Read + Send>> {
+        Ok(match self {
+            Self::Stdin => Box::new(io::stdin()),
+            Self::File(path) => Box::new(File::open(path)?),
+            Self::Argument(text) => Box::new(Cursor::new(text.clone())),
+        })
+    }
+
+    /// Its length in bytes, if that can be known beforehand. If not, it is a live input.
     pub(crate) fn length(&self) -> Option<u64> {
         let path = match self {
             // It may be redirected from a file. Where this path does not exist, it counts as a pipe.
@@ -39,12 +86,27 @@ impl Origin {
     }
 }
 
+/// Whether `word` is the next part of `game`.
+fn goes_on(game: &str, word: &str) -> bool {
+    let is_awaited = game.ends_with(['=', ':']) || game.ends_with(COMMAS);
+    let item = word.trim_end_matches(COMMAS);
+    let is_list = item.contains(COMMAS) || item.contains(' ');
+    word.starts_with('=')
+        || spelling::is_null(item)
+        || (pasted::is_values(word) && (!is_list || word.contains('=')))
+        || (is_awaited && (looks_like_a_game(word) || pasted::starts_game(word)))
+}
+
 fn looks_like_a_game(text: &str) -> bool {
     let start = text.trim_start_matches(|c: char| c.is_whitespace() || "\"'`\\".contains(c));
     let is_bare_list = start.starts_with(|c: char| c.is_ascii_digit())
-        && (start.contains([',', ';', ' ', '，'])
-            || start.bytes().all(|byte| byte.is_ascii_digit()));
-    is_bare_list || start.starts_with(super::signs::OPENERS) || text.contains(['=', '\n'])
+        && (start.contains(COMMAS)
+            || start.contains(' ')
+            || start.bytes().all(|it| it.is_ascii_digit()));
+    is_bare_list
+        || start.starts_with(|c| pairs::closer_of(c).is_some())
+        || text.contains(['=', '\n'])
+        || pasted::starts_game(text) && text.contains('[')
 }
 
 impl fmt::Display for Origin {

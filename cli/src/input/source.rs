@@ -1,69 +1,79 @@
-//! An input as UTF-8 with `\n` between its lines, however it was saved.
+//! The part of an input that is being read, with its place and the limit on its size.
+//!
+//! What a reader finds must not depend on where one read of the input ends and the next begins. Only
+//! [`Source::goes_quiet`] looks at time, and only for a live input.
 
 use std::{
-    fs::File,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, Read},
+    mem,
+    sync::mpsc::{Receiver, RecvTimeoutError},
+    time::Duration,
 };
 
 use bytesize::ByteSize;
-use encoding_rs::{UTF_16BE, UTF_16LE};
-use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{Origin, Place};
+use super::{
+    decode,
+    error::{Place, Span},
+    reading::{Event, Reading},
+};
 
-const CHUNK: usize = 64 << 10;
-/// Archives, spreadsheets and pictures all have a zero byte this near their start.
-const TOP: usize = 64;
+/// How long a live input must send nothing to count as quiet.
+const QUIET: Duration = Duration::from_millis(150);
 
 pub(super) struct Source<'a> {
-    reader: Box<dyn Read + 'a>,
-    /// Reading may have to wait for a writer.
+    reading: &'a Reading<'a>,
+    chunks: Receiver<io::Result<Vec<u8>>>,
     is_live: bool,
+    is_quiet: bool,
     has_ended: bool,
     buffer: Vec<u8>,
     /// Where the unread part of the buffer starts.
     start: usize,
     place: Place,
-    was_after_return: bool,
-    /// The most bytes in a game, and those consumed for the current one.
-    limit: usize,
+    /// The bytes consumed for the current game, and the line at which it began.
     used: usize,
-    /// The line at which the count began.
     game_line: u64,
+}
+
+/// Text that was taken from a source. Bytes that were not UTF-8 have become U+FFFD.
+pub(super) struct Taken {
+    pub(super) text: String,
+    pub(super) start: Place,
+}
+
+impl Taken {
+    pub(super) fn span(&self) -> Span<'_> {
+        Span::new(&self.text, self.start)
+    }
 }
 
 impl<'a> Source<'a> {
     pub(super) fn open(
-        origin: &'a Origin,
-        limit: usize,
-        progress: &'a dyn Fn(u64),
+        bytes: impl Read + Send + 'static,
+        is_live: bool,
+        reading: &'a Reading<'a>,
     ) -> io::Result<Self> {
-        let raw: Box<dyn Read> = match origin {
-            Origin::Stdin => Box::new(io::stdin().lock()),
-            Origin::File(path) => Box::new(File::open(path)?),
-            Origin::Argument(text) => Box::new(text.as_bytes()),
-        };
-        let mut raw = BufReader::with_capacity(CHUNK, Counted { raw, progress });
-        // Every game starts with ASCII or a byte-order mark, and the decoder knows the latter.
-        let unmarked = match raw.fill_buf()? {
-            [1..0x80, 0, ..] => Some(UTF_16LE),
-            [0, 1..0x80, ..] => Some(UTF_16BE),
-            _ => None,
-        };
-        let mut decoder = DecodeReaderBytesBuilder::new();
-        decoder.encoding(unmarked).utf8_passthru(true).strip_bom(true);
-        Ok(Self {
-            reader: Box::new(decoder.build(raw)),
-            is_live: origin.length().is_none(),
+        let mut source = Self {
+            reading,
+            chunks: decode::chunks(bytes),
+            is_live,
+            is_quiet: false,
             has_ended: false,
             buffer: Vec::new(),
             start: 0,
             place: Place::START,
-            was_after_return: false,
-            limit,
             used: 0,
             game_line: 1,
-        })
+        };
+        // What is not text is refused before any game is found in its first bytes.
+        while source.buffer.len() < decode::TOP && source.read_unless_quiet()? {}
+        for _ in 0..reading.options.skip_rows {
+            let Some(length) = source.line_end(0)? else { break };
+            source.consume(length);
+            source.begin_game();
+        }
+        Ok(source)
     }
 
     /// What has been read but not consumed.
@@ -75,9 +85,18 @@ impl<'a> Source<'a> {
         self.place
     }
 
-    /// Whether asking for another line could mean waiting for it.
-    pub(super) fn may_block(&self) -> bool {
-        self.is_live && !self.has_ended && !self.ahead().contains(&b'\n')
+    /// Waits for the end of the line that is `offset` bytes ahead, and says whether the input went
+    /// quiet first.
+    pub(super) fn goes_quiet(&mut self, offset: usize) -> io::Result<bool> {
+        let mut searched = offset;
+        while !self.has_ended && !self.ahead().get(searched..).is_some_and(|it| it.contains(&b'\n'))
+        {
+            searched = searched.max(self.ahead().len());
+            if self.check_size(searched).is_err() || !self.read_unless_quiet()? {
+                return Ok(self.is_quiet);
+            }
+        }
+        Ok(false)
     }
 
     /// Starts the count toward the size limit afresh.
@@ -95,7 +114,9 @@ impl<'a> Source<'a> {
     #[inline]
     pub(super) fn peek(&mut self, offset: usize) -> io::Result<Option<u8>> {
         self.check_size(offset)?;
-        while offset >= self.ahead().len() && self.read_more()? {}
+        while offset >= self.ahead().len() && !self.has_ended {
+            self.read_more()?;
+        }
         Ok(self.ahead().get(offset).copied())
     }
 
@@ -111,74 +132,72 @@ impl<'a> Source<'a> {
         Ok((searched > offset).then_some(searched))
     }
 
-    /// Consumes so many bytes. What is not UTF-8 becomes U+FFFD, which only a title can bear.
-    pub(super) fn take(&mut self, length: usize) -> String {
+    pub(super) fn take(&mut self, length: usize) -> Taken {
         let text = String::from_utf8_lossy(&self.ahead()[..length]).into_owned();
+        let start = self.place;
         self.consume(length);
-        if self.start > 16 * CHUNK {
-            self.buffer = self.ahead().to_vec();
-            self.start = 0;
+        // A large game's room is given back before the game is read.
+        if length > 1 << 20 {
+            self.buffer = self.buffer.split_off(mem::take(&mut self.start));
         }
-        text
+        Taken { text, start }
     }
 
-    pub(super) fn read_to_end(&mut self) -> io::Result<String> {
+    /// Takes all that is left, without copying it if it is UTF-8.
+    pub(super) fn take_rest(mut self) -> io::Result<Taken> {
         while self.peek(self.ahead().len())?.is_some() {}
-        Ok(self.take(self.ahead().len()))
+        self.buffer.drain(..self.start);
+        let text = String::from_utf8(self.buffer)
+            .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
+        Ok(Taken { text, start: self.place })
     }
 
     #[inline]
-    fn check_size(&self, ahead: usize) -> io::Result<()> {
-        if self.used + ahead <= self.limit { Ok(()) } else { Err(self.too_long()) }
+    pub(super) fn check_size(&self, ahead: usize) -> io::Result<()> {
+        let fits = self.used + ahead <= self.reading.options.max_game_size;
+        if fits { Ok(()) } else { Err(self.too_long()) }
     }
 
     #[cold]
     fn too_long(&self) -> io::Error {
-        let (line, limit) = (self.game_line, ByteSize(self.limit as u64).display().iec());
-        io::Error::other(format!(
-            "the game near line {line} is longer than the limit of {limit} (--max-game-size), so \
-             the rest was not read"
-        ))
+        let limit = ByteSize(self.reading.options.max_game_size as u64).display().iec();
+        io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!(
+                "the game near line {} is longer than the limit of {limit} (--max-game-size), so the \
+             rest was not read",
+                self.game_line
+            ),
+        )
     }
 
-    /// Returns false at the end of the input. Inlined, its buffer would cost every `peek` a walk
-    /// down the stack.
+    /// Waits for the next chunk, however long it takes.
     #[inline(never)]
-    fn read_more(&mut self) -> io::Result<bool> {
-        if self.has_ended {
+    fn read_more(&mut self) -> io::Result<()> {
+        if !self.read_unless_quiet()? {
+            self.reading.report(Event::Quiet)?;
+            let chunk = self.chunks.recv().map_err(io::Error::other)??;
+            self.append(&chunk);
+        }
+        Ok(())
+    }
+
+    /// Returns false if the input has ended or gone quiet.
+    fn read_unless_quiet(&mut self) -> io::Result<bool> {
+        if self.has_ended || self.is_quiet {
             return Ok(false);
         }
-        let mut chunk = [0; CHUNK];
-        let length = match self.reader.read(&mut chunk) {
-            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => return Ok(true),
-            read => read?,
-        };
-        let chunk = &chunk[..length];
-        let is_at_top = self.place == Place::START && self.buffer.len() < TOP;
-        if is_at_top && chunk.iter().take(TOP).any(|&byte| byte == 0) {
-            return Err(io::Error::other(
-                "it is not text; save it as UTF-8, or as CSV from a spreadsheet",
-            ));
+        self.reading.report(Event::CaughtUp)?;
+        match self.chunks.recv_timeout(if self.is_live { QUIET } else { Duration::MAX }) {
+            Err(RecvTimeoutError::Timeout) => self.is_quiet = true,
+            chunk => self.append(&chunk.map_err(io::Error::other)??),
         }
-        self.buffer.drain(..std::mem::take(&mut self.start));
-        self.has_ended = chunk.is_empty();
-        for piece in chunk.split_inclusive(|&byte| byte == b'\r') {
-            let skip = usize::from(self.was_after_return && piece[0] == b'\n');
-            self.buffer.extend_from_slice(&piece[skip..]);
-            self.was_after_return = self.buffer.pop_if(|&mut last| last == b'\r').is_some();
-            self.buffer.extend(self.was_after_return.then_some(b'\n'));
-        }
-        Ok(!self.has_ended)
+        Ok(!self.is_quiet)
     }
-}
 
-struct Counted<'a> {
-    raw: Box<dyn Read + 'a>,
-    progress: &'a dyn Fn(u64),
-}
-
-impl Read for Counted<'_> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.raw.read(buffer).inspect(|&length| (self.progress)(length as u64))
+    fn append(&mut self, chunk: &[u8]) {
+        self.buffer.drain(..mem::take(&mut self.start));
+        self.buffer.extend_from_slice(chunk);
+        (self.has_ended, self.is_quiet) = (chunk.is_empty(), false);
     }
 }

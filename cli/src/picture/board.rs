@@ -1,14 +1,9 @@
 //! A tree, with what is to be shown of each node.
 
-use std::collections::HashSet;
+use treecolor_client::{KeyedTree, Player, Score, Solution};
+use treecolor_solver::{Branch, Tree};
 
-use treecolor_client::{Player, Score, Solution};
-use treecolor_solver::{LevelOrder, Node, Tree};
-
-use crate::{
-    exit::{Exit, Failure},
-    input::Shape,
-};
+use crate::position::{Name, Position};
 
 /// How many of the latest moves stay in sight, however large the tree.
 const RECENT_MOVES: usize = 6;
@@ -16,6 +11,8 @@ const RECENT_MOVES: usize = 6;
 /// How much of a solution a board gives away.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum View {
+    /// Only the tree, on which nothing has been played.
+    Empty,
     /// Only the nodes that are colored.
     SoFar,
     /// Also the best move, and who ends up with each node.
@@ -24,6 +21,7 @@ pub(crate) enum View {
     End,
 }
 
+/// How a node is shown.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Mark {
     pub(super) owner: Option<Player>,
@@ -40,134 +38,150 @@ pub(super) enum Role {
     Best,
 }
 
+/// A node is known here by its index, and each comes after its parent.
 #[derive(Debug)]
-pub(crate) struct Board {
-    /// Each parent comes before its children. Elsewhere a node is known by its place here.
-    pub(super) nodes: Vec<Node>,
+pub(crate) struct Board<'a> {
+    pub(super) values: Vec<i32>,
+    /// The root, which is node 0, is its own parent.
+    pub(super) parents: Vec<u32>,
+    pub(super) branches: Vec<Option<Branch>>,
     pub(super) marks: Vec<Mark>,
     /// The nodes that are never folded away.
     pub(super) landmarks: Vec<usize>,
     pub(super) view: View,
-    pub(super) score: Score,
+    keys: Option<&'a KeyedTree<String>>,
 }
 
 /// The one edge at which the colors meet in the end.
 #[derive(Clone, Copy, Debug)]
 struct Border {
     child: usize,
-    parent: usize,
     /// Who gets the child and all below it.
     below: Player,
 }
 
-impl Board {
-    /// The board after the nodes `played`, which is the position that `solution` is of.
+impl<'a> Board<'a> {
+    /// The `tree` of `position`, with nothing played on it.
+    pub(crate) fn empty(position: &'a Position, tree: &Tree) -> Self {
+        Self {
+            values: tree.nodes().map(|node| node.value).collect(),
+            parents: tree.nodes().map(|node| node.parent.unwrap_or(0) as u32).collect(),
+            branches: tree.nodes().map(|node| node.branch).collect(),
+            marks: vec![Mark::default(); tree.node_count()],
+            landmarks: Vec::new(),
+            view: View::Empty,
+            keys: position.tree.keys.as_ref(),
+        }
+    }
+
+    /// The board of `position`, given its `tree` and its `solution`.
     pub(crate) fn new(
-        shape: &Shape,
-        played: &[i32],
+        position: &'a Position,
+        tree: &Tree,
         solution: &Solution,
         view: View,
-    ) -> Result<Self, Failure> {
-        let nodes = nodes(shape)?;
-        let find = |value: i32| nodes.iter().position(|node| node.value == value);
-        let [x, y] = [0, 1].map(|turn| played.get(turn).copied().and_then(find));
-        let best = solution.best_move().and_then(find);
-        let border = x.or(best).and_then(|x| Border::find(&nodes, x, y, solution.score()));
+    ) -> Self {
+        let mut board = Self { view, ..Self::empty(position, tree) };
+        let mut played = position.played();
+        let find = |value: i32| board.values.iter().position(|&it| it == value);
+        let [x, y, best] =
+            [position.x, position.y, solution.best_move()].map(|it| it.and_then(find));
+        let mut landmarks: Vec<_> =
+            played.iter().rev().take(RECENT_MOVES).copied().filter_map(find).collect();
+        let border = x.or(best).and_then(|x| Border::find(&board, x, y, solution.score()));
 
-        let colored: HashSet<_> = played.iter().collect();
-        let marks = nodes.iter().zip(owners(&nodes, border)).map(|(node, owner)| {
-            let is_colored = view == View::End || colored.contains(&node.value);
+        played.sort_unstable();
+        let owners = board.owners(border);
+        for ((mark, value), owner) in board.marks.iter_mut().zip(&board.values).zip(owners) {
+            let is_colored = view == View::End || played.binary_search(value).is_ok();
             let owner = (is_colored || view == View::Forecast).then_some(owner);
             let role = (is_colored && view == View::Forecast).then_some(Role::Move);
-            Mark { owner, is_colored, role }
-        });
-        let mut marks: Vec<_> = marks.collect();
-
-        let recent = played.iter().rev().take(RECENT_MOVES);
-        let mut landmarks: Vec<_> = recent.copied().filter_map(find).collect();
+            *mark = Mark { owner, is_colored, role };
+        }
         let best = best.filter(|_| view == View::Forecast);
         for (node, role) in [(x, Role::X), (y, Role::Y), (best, Role::Best)] {
             if let Some(node) = node {
-                marks[node].role = Some(role);
+                board.marks[node].role = Some(role);
                 landmarks.push(node);
             }
         }
         // With the border in sight, all the nodes of a fold have one owner.
         if let Some(border) = border.filter(|_| view != View::SoFar) {
-            landmarks.extend([border.parent, border.child]);
+            landmarks.extend([board.parents[border.child] as usize, border.child]);
         }
-        Ok(Self { nodes, marks, landmarks, view, score: solution.score() })
+        Self { landmarks, ..board }
     }
 
     /// The uncolored nodes next to those of `player`, smallest first.
     pub(crate) fn reach(&self, player: Player) -> Vec<i32> {
         let holds = |mark: Mark| mark.is_colored && mark.owner == Some(player);
-        let mut reach: Vec<_> = edges(&self.nodes)
+        let mut reach: Vec<_> = edges(&self.parents)
             .flat_map(|(child, parent)| [(child, parent), (parent, child)])
             .filter(|&(from, to)| holds(self.marks[from]) && !self.marks[to].is_colored)
-            .map(|(_, to)| self.nodes[to].value)
+            .map(|(_, to)| self.values[to])
             .collect();
         reach.sort_unstable();
         reach
     }
 
+    /// Whether a node of one player is next to a node of the other.
+    pub(crate) fn have_colors_met(&self) -> bool {
+        let mut ends =
+            edges(&self.parents).map(|(child, parent)| (self.marks[child], self.marks[parent]));
+        ends.any(|(a, b)| a.is_colored && b.is_colored && a.owner != b.owner)
+    }
+
     /// How many nodes are shown as `player`'s.
     pub(super) fn tally(&self, player: Player) -> u32 {
-        match self.view {
-            View::SoFar => self.marks.iter().map(|it| u32::from(it.owner == Some(player))).sum(),
-            View::Forecast | View::End => self.score.of(player),
+        self.marks.iter().map(|mark| u32::from(mark.owner == Some(player))).sum()
+    }
+
+    pub(super) fn name(&self, value: i32) -> Name<'a> {
+        Name::new(self.keys, value)
+    }
+
+    /// Who ends up with each node. Without a border the tree has one node.
+    fn owners(&self, border: Option<Border>) -> Vec<Player> {
+        let Some(border) = border else { return vec![Player::First; self.values.len()] };
+        let mut owners = vec![border.below.opponent(); self.values.len()];
+        for (child, parent) in edges(&self.parents) {
+            owners[child] = if child == border.child { border.below } else { owners[parent] };
         }
+        owners
     }
 }
 
 impl Border {
     /// The score alone fixes the border, since each edge from x to y leaves the second player fewer
-    /// nodes than the one before. So no line is needed, which a server may refuse to list.
-    fn find(nodes: &[Node], x: usize, y: Option<usize>, score: Score) -> Option<Self> {
-        let mut sizes = vec![1; nodes.len()];
-        let mut holds = vec![[false; 2]; nodes.len()];
-        holds[x][0] = true;
-        y.into_iter().for_each(|y| holds[y][1] = true);
-        for (child, parent) in edges(nodes).rev() {
+    /// nodes than the one before. So the server is not asked for a line, which it may refuse to list.
+    fn find(board: &Board<'_>, x: usize, y: Option<usize>, score: Score) -> Option<Self> {
+        let parents = &board.parents;
+        let mut sizes = vec![1; parents.len()];
+        // Whether each node's subtree holds x, and whether it holds y.
+        let mut holds = vec![[false; 2]; parents.len()];
+        for (child, parent) in edges(parents).rev() {
             sizes[parent] += sizes[child];
-            holds[parent] = [0, 1].map(|which| holds[parent][which] || holds[child][which]);
         }
-        let borders = edges(nodes).filter_map(|(child, parent)| {
+        for (which, start) in [Some(x), y].into_iter().enumerate() {
+            let ancestors =
+                std::iter::successors(start, |&it| (it != 0).then(|| parents[it] as usize));
+            ancestors.for_each(|node| holds[node][which] = true);
+        }
+        let borders = edges(parents).filter_map(|(child, parent)| {
             let [holds_x, holds_y] = holds[child];
             let is_between =
                 if y.is_some() { holds_x != holds_y } else { child == x || parent == x };
             let below = if holds_x { Player::First } else { Player::Second };
-            (is_between && sizes[child] == score.of(below)).then_some(Self { child, parent, below })
+            (is_between && sizes[child] == score.of(below)).then_some(Self { child, below })
         });
         // Before y is played, equal regions are told apart as the best move is: by value.
-        borders.min_by_key(|it| nodes[if it.child == x { it.parent } else { it.child }].value)
+        borders.min_by_key(|it| {
+            board.values[if it.child == x { parents[x] as usize } else { it.child }]
+        })
     }
 }
 
 /// Each child with its parent, from the top down.
-pub(super) fn edges(nodes: &[Node]) -> impl DoubleEndedIterator<Item = (usize, usize)> {
-    nodes.iter().enumerate().filter_map(|(child, node)| Some((child, node.parent?)))
-}
-
-fn owners(nodes: &[Node], border: Option<Border>) -> Vec<Player> {
-    let Some(border) = border else {
-        return vec![Player::First; nodes.len()];
-    };
-    let mut owners = vec![border.below.opponent(); nodes.len()];
-    for (child, parent) in edges(nodes) {
-        owners[child] = if child == border.child { border.below } else { owners[parent] };
-    }
-    owners
-}
-
-fn nodes(shape: &Shape) -> Result<Vec<Node>, Failure> {
-    let tree = match shape {
-        Shape::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
-        Shape::Edges(edges) => {
-            let (sources, targets): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
-            Tree::from_edges(&sources, &targets)
-        }
-    };
-    let tree = tree.map_err(|cause| Failure::new(Exit::Failed, format!("cannot draw: {cause}")))?;
-    Ok(tree.nodes().collect())
+pub(super) fn edges(parents: &[u32]) -> impl DoubleEndedIterator<Item = (usize, usize)> {
+    parents.iter().enumerate().skip(1).map(|(child, &parent)| (child, parent as usize))
 }

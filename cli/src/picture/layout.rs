@@ -7,7 +7,7 @@ use treecolor_solver::Branch;
 
 use super::{
     board::Board,
-    outline::{self, Item, Ranking},
+    outline::{self, Folding, Item},
 };
 
 /// A tree of more nodes is always folded.
@@ -54,13 +54,13 @@ impl Span {
 
 impl Layout {
     /// Shows as much as fits. The landmarks are shown even if they do not.
-    pub(super) fn fit(board: &Board, canvas: Canvas) -> Self {
+    pub(super) fn fit(board: &Board<'_>, canvas: Canvas) -> Self {
         let fits = |layout: &Self| layout.width <= canvas.width && layout.levels <= canvas.levels;
-        let whole = (board.nodes.len() <= WHOLE).then(|| Self::new(outline::whole(board), canvas));
+        let whole = (board.values.len() <= WHOLE).then(|| Self::new(outline::whole(board), canvas));
         whole.filter(fits).unwrap_or_else(|| {
-            let ranking = Ranking::new(board);
-            let with = |extra| Self::new(ranking.outline(board, extra), canvas);
-            let extras: Vec<_> = (1..=ranking.nearby.len()).collect();
+            let folding = Folding::new(board);
+            let with = |extra| Self::new(folding.outline(board, extra), canvas);
+            let extras: Vec<_> = (1..=folding.most_extras()).collect();
             with(extras.partition_point(|&extra| fits(&with(extra))))
         })
     }

@@ -3,6 +3,7 @@
 use treecolor_solver::Branch;
 
 use super::board::{Board, Mark, edges};
+use crate::terminal::shorten;
 
 /// How many steps from a landmark a folded tree is still drawn.
 const RADIUS: u8 = 4;
@@ -10,13 +11,14 @@ const RADIUS: u8 = 4;
 const SIBLINGS: usize = 8;
 /// How many nodes a folded tree shows beside its landmarks.
 const NEARBY: usize = 28;
+/// How many characters of a name are shown. Any 64-bit number fits.
+const NAME_LENGTH: usize = 24;
 
-/// A node, or a fold: whole subtrees, or the stretch between a node and one far below it.
+/// A [`Group`] as it is drawn.
 #[derive(Clone, Debug)]
 pub(super) struct Item {
-    /// That of the first of its nodes.
-    value: i32,
-    nodes: usize,
+    pub(super) label: String,
+    is_fold: bool,
     pub(super) mark: Mark,
     pub(super) branch: Option<Branch>,
     /// From left to right. Each comes later in the outline than its parent.
@@ -25,114 +27,175 @@ pub(super) struct Item {
 
 impl Item {
     pub(super) fn is_fold(&self) -> bool {
-        self.nodes > 1
+        self.is_fold
+    }
+}
+
+/// A node, or a fold of several: whole subtrees, or the stretch between a node and one far below it.
+#[derive(Clone, Copy, Debug)]
+struct Group {
+    /// The value of its first node.
+    value: i32,
+    nodes: usize,
+    mark: Mark,
+    branch: Option<Branch>,
+}
+
+impl Group {
+    fn of(board: &Board<'_>, node: usize) -> Self {
+        Self {
+            value: board.values[node],
+            nodes: 1,
+            mark: board.marks[node],
+            branch: board.branches[node],
+        }
     }
 
-    pub(super) fn label(&self) -> String {
-        if self.is_fold() { format!("+{}", self.nodes) } else { self.value.to_string() }
-    }
-
-    /// Its order among its siblings. Those without a side go by value, with the folds last.
-    fn rank(&self) -> (bool, bool, i32) {
-        let is_right = self.branch == Some(Branch::Right);
-        (is_right, self.is_fold(), self.value)
-    }
-
-    fn absorb(&mut self, mark: Mark) {
-        self.nodes += 1;
+    /// A fold keeps only the marks that all its nodes share.
+    fn absorb(&mut self, Self { nodes, mark, .. }: Self) {
+        self.nodes += nodes;
         self.mark.role = self.mark.role.filter(|_| self.mark.role == mark.role);
         self.mark.is_colored &= mark.is_colored;
         self.mark.owner = self.mark.owner.filter(|_| self.mark.owner == mark.owner);
     }
 }
 
-/// The nodes in the order in which they deserve to be drawn.
+/// A tree of groups, in which each comes after its parent.
 #[derive(Debug)]
-pub(super) struct Ranking {
-    /// The root, the landmarks, and the nodes at which the ways down to them part.
-    needed: Vec<usize>,
-    /// Nearest first, so that each is next to one that is needed or comes earlier.
-    pub(super) nearby: Vec<usize>,
+struct Groups {
+    groups: Vec<Group>,
+    parents: Vec<u32>,
 }
 
-impl Ranking {
-    pub(super) fn new(board: &Board) -> Self {
-        let count = board.nodes.len();
-        let mut steps = vec![u8::MAX; count];
-        steps[0] = 0;
-        board.landmarks.iter().for_each(|&node| steps[node] = 0);
+/// A tree that is folded down to all that could be shown of it. Outlines are folded further from
+/// that, so a large tree is walked only once however many of them are tried.
+#[derive(Debug)]
+pub(super) struct Folding {
+    tree: Groups,
+    /// The groups of the root, the landmarks, and the nodes at which the paths down to them part.
+    needed: Vec<usize>,
+    /// Nearest first, so that each is next to one that is needed or comes earlier.
+    nearby: Vec<usize>,
+}
 
-        let mut is_on_a_way = vec![false; count];
-        for (child, parent) in edges(&board.nodes).rev() {
-            if steps[child] == 0 || is_on_a_way[child] {
-                let onward = if is_on_a_way[parent] { 0 } else { steps[child].saturating_add(1) };
-                steps[parent] = steps[parent].min(onward);
-                is_on_a_way[parent] = true;
-            }
-        }
-        let mut families: Vec<_> = edges(&board.nodes).collect();
-        families.sort_unstable_by_key(|&(child, parent)| (parent, board.nodes[child].value));
-        for family in families.chunk_by(|a, b| a.1 == b.1) {
-            for &(child, parent) in family.iter().take(SIBLINGS) {
-                steps[child] = steps[child].min(steps[parent].saturating_add(1));
-            }
-        }
+impl Folding {
+    pub(super) fn new(board: &Board<'_>) -> Self {
+        let steps = steps_from_landmarks(board);
+        let mut near: Vec<_> = (0..steps.len()).filter(|&node| steps[node] <= RADIUS).collect();
+        near.sort_by_key(|&node| (steps[node], board.values[node]));
+        let needed = near.partition_point(|&node| steps[node] == 0);
+        near.truncate(needed + NEARBY);
 
-        let mut near: Vec<_> = (0..count).filter(|&node| steps[node] <= RADIUS).collect();
-        near.sort_by_key(|&node| (steps[node], board.nodes[node].value));
-        let mut nearby = near.split_off(near.partition_point(|&node| steps[node] == 0));
-        nearby.truncate(NEARBY);
-        Self { needed: near, nearby }
+        let (tree, homes) = fold(&board.parents, |node| Group::of(board, node), &near);
+        let mut near: Vec<_> = near.into_iter().map(|node| homes[node] as usize).collect();
+        Self { tree, nearby: near.split_off(needed), needed: near }
+    }
+
+    pub(super) fn most_extras(&self) -> usize {
+        self.nearby.len()
     }
 
     /// The outline that shows the needed nodes, and `extra` of those nearby.
-    pub(super) fn outline(&self, board: &Board, extra: usize) -> Vec<Item> {
-        let mut shown = vec![false; board.nodes.len()];
-        self.needed.iter().chain(&self.nearby[..extra]).for_each(|&node| shown[node] = true);
-        fold(board, &shown)
+    pub(super) fn outline(&self, board: &Board<'_>, extra: usize) -> Vec<Item> {
+        let shown = [&self.needed, &self.nearby[..extra]].concat();
+        fold(&self.tree.parents, |group| self.tree.groups[group], &shown).0.items(board)
     }
 }
 
 /// The outline that folds nothing.
-pub(super) fn whole(board: &Board) -> Vec<Item> {
-    fold(board, &vec![true; board.nodes.len()])
+pub(super) fn whole(board: &Board<'_>) -> Vec<Item> {
+    let groups = (0..board.values.len()).map(|node| Group::of(board, node)).collect();
+    Groups { groups, parents: board.parents.clone() }.items(board)
 }
 
-fn fold(board: &Board, shown: &[bool]) -> Vec<Item> {
-    let mut leads_on = shown.to_vec();
-    for (child, parent) in edges(&board.nodes).rev() {
-        leads_on[parent] |= leads_on[child];
-    }
-    let item = |node: usize| Item {
-        value: board.nodes[node].value,
-        nodes: 1,
-        mark: board.marks[node],
-        branch: board.nodes[node].branch,
-        children: Vec::new(),
-    };
+/// How far each node is from one that must be shown. Past [`RADIUS`], it is only known to be further.
+fn steps_from_landmarks(board: &Board<'_>) -> Vec<u8> {
+    let mut steps = vec![u8::MAX; board.values.len()];
+    steps[0] = 0;
+    board.landmarks.iter().for_each(|&node| steps[node] = 0);
 
-    let mut items = vec![item(0)];
-    // For each item, the one fold that takes those of its hidden subtrees which have no side.
-    let mut remainders = vec![None::<usize>];
-    let mut homes = vec![0; board.nodes.len()];
-    for (child, parent) in edges(&board.nodes) {
-        let above = homes[parent];
-        let is_remainder = !leads_on[child] && board.nodes[child].branch.is_none();
-        let is_inside = !shown[parent] && !shown[child];
-        let fold = if is_inside { Some(above) } else { remainders[above].filter(|_| is_remainder) };
-        homes[child] = fold.unwrap_or(items.len());
+    // Up from the landmarks. A node with a landmark below two of its children must be shown too.
+    let mut is_above_landmark = vec![false; steps.len()];
+    for (child, parent) in edges(&board.parents).rev() {
+        if steps[child] == 0 || is_above_landmark[child] {
+            let further =
+                if is_above_landmark[parent] { 0 } else { steps[child].saturating_add(1) };
+            steps[parent] = steps[parent].min(further);
+            is_above_landmark[parent] = true;
+        }
+    }
+    // Down, one step at a time, so that only the children of nearby nodes are sorted.
+    for step in 0..RADIUS {
+        let children = edges(&board.parents).filter(|&(_, parent)| steps[parent] == step);
+        let mut children: Vec<_> = children
+            .map(|(child, parent)| (parent as u32, board.values[child], child as u32))
+            .collect();
+        children.sort_unstable();
+        for &(_, _, child) in
+            children.chunk_by(|a, b| a.0 == b.0).flat_map(|it| it.iter().take(SIBLINGS))
+        {
+            steps[child as usize] = steps[child as usize].min(step + 1);
+        }
+    }
+    steps
+}
+
+/// Folds all nodes but the `shown` ones. Also returns the group that each node has gone into.
+fn fold(parents: &[u32], node: impl Fn(usize) -> Group, shown: &[usize]) -> (Groups, Vec<u32>) {
+    let mut is_shown = vec![false; parents.len()];
+    shown.iter().for_each(|&node| is_shown[node] = true);
+    let mut leads_to_shown = is_shown.clone();
+    for (child, parent) in edges(parents).rev() {
+        if leads_to_shown[child] {
+            leads_to_shown[parent] = true;
+        }
+    }
+
+    let mut tree = Groups { groups: vec![node(0)], parents: vec![0] };
+    // For each group, the one fold that takes those of its hidden subtrees which have no side.
+    let mut remainders = vec![None::<u32>];
+    let mut homes = vec![0; parents.len()];
+    for (child, parent) in edges(parents) {
+        let (above, group) = (homes[parent], node(child));
+        let is_remainder = !leads_to_shown[child] && group.branch.is_none();
+        let is_inside = !is_shown[parent] && !is_shown[child];
+        let fold = if is_inside {
+            Some(above)
+        } else {
+            remainders[above as usize].filter(|_| is_remainder)
+        };
+        homes[child] = fold.unwrap_or(tree.groups.len() as u32);
         if let Some(fold) = fold {
-            items[fold].absorb(board.marks[child]);
+            tree.groups[fold as usize].absorb(group);
             continue;
         }
         if is_remainder {
-            remainders[above] = Some(homes[child]);
+            remainders[above as usize] = Some(homes[child]);
         }
-        items[above].children.push(homes[child]);
-        items.push(item(child));
+        tree.groups.push(group);
+        tree.parents.push(above);
         remainders.push(None);
     }
-    let ranks: Vec<_> = items.iter().map(Item::rank).collect();
-    items.iter_mut().for_each(|item| item.children.sort_by_key(|&child| ranks[child]));
-    items
+    (tree, homes)
+}
+
+impl Groups {
+    fn items(&self, board: &Board<'_>) -> Vec<Item> {
+        let item = |&Group { value, nodes, mark, branch }: &Group| {
+            let label = match nodes {
+                1 => shorten(board.name(value).to_string(), NAME_LENGTH),
+                _ => format!("+{nodes}"),
+            };
+            Item { label, is_fold: nodes > 1, mark, branch, children: Vec::new() }
+        };
+        let mut items: Vec<_> = self.groups.iter().map(item).collect();
+        // Siblings without a side go by value, with the folds last.
+        let mut edges: Vec<_> = edges(&self.parents).collect();
+        edges.sort_by_key(|&(child, _)| {
+            let Group { value, nodes, branch, .. } = self.groups[child];
+            (branch == Some(Branch::Right), nodes > 1, value)
+        });
+        edges.into_iter().for_each(|(child, parent)| items[parent].children.push(child));
+        items
+    }
 }

@@ -4,6 +4,7 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use treecolor_client::Player;
+use unicode_width::UnicodeWidthStr;
 
 use super::{
     board::{Board, Mark, Role, View},
@@ -24,7 +25,7 @@ struct Piece {
 }
 
 /// Draws the board and its legend, for a terminal that is `columns` wide.
-pub(crate) fn draw(out: &mut impl Write, board: &Board, columns: u16) -> io::Result<()> {
+pub(crate) fn draw(out: &mut impl Write, board: &Board<'_>, columns: u16) -> io::Result<()> {
     let width = i32::from(columns) - MARGIN.len() as i32;
     let layout = Layout::fit(board, Canvas { width, levels: LEVELS, gap: 1, lean: 2, span });
     let mut lines = vec![Vec::new(); 2 * layout.levels - 1];
@@ -47,14 +48,14 @@ pub(crate) fn draw(out: &mut impl Write, board: &Board, columns: u16) -> io::Res
         for Piece { column, text, style } in line {
             let space = usize::try_from(column - reached).unwrap_or(0);
             write!(out, "{:space$}{style}{text}{style:#}", "")?;
-            reached = column + text.chars().count() as i32;
+            reached = column + text.width() as i32;
         }
         writeln!(out)?;
     }
     legend(out, board, &layout)
 }
 
-fn legend(out: &mut impl Write, board: &Board, layout: &Layout) -> io::Result<()> {
+fn legend(out: &mut impl Write, board: &Board<'_>, layout: &Layout) -> io::Result<()> {
     let [first, second] = [Player::First, Player::Second].map(|player| {
         let (style, (open, close)) = (color(player), brackets(player));
         let nodes = count(board.tally(player), "node");
@@ -65,7 +66,10 @@ fn legend(out: &mut impl Write, board: &Board, layout: &Layout) -> io::Result<()
             _ => format!("{style}{open} {close}{style:#} {player} player has {nodes}"),
         }
     });
-    writeln!(out, "\n{MARGIN}{first}   {second}")?;
+    match board.view {
+        View::Empty => writeln!(out, "\n{MARGIN}{}", count(board.values.len() as u64, "node"))?,
+        _ => writeln!(out, "\n{MARGIN}{first}   {second}")?,
+    }
     let signs = [("x", "opening"), ("y", "reply"), ("•", "played"), ("*", "best move")];
     let mut notes: Vec<_> = signs
         .into_iter()
@@ -100,7 +104,7 @@ fn fork(parent: i32, children: &[i32], is_dotted: bool) -> Option<Piece> {
 }
 
 fn span(item: &Item) -> Span {
-    let width = bracketed(item).len() as i32;
+    let width = bracketed(item).width() as i32;
     let start = -(width / 2);
     Span { start, end: start + width + suffix(item.mark).chars().count() as i32 }
 }
@@ -108,7 +112,7 @@ fn span(item: &Item) -> Span {
 fn bracketed(item: &Item) -> String {
     // The spaces keep the tree still as its nodes get colored.
     let (open, close) = item.mark.owner.map_or((' ', ' '), brackets);
-    format!("{open}{}{close}", item.label())
+    format!("{open}{}{close}", item.label)
 }
 
 fn brackets(player: Player) -> (char, char) {

@@ -1,18 +1,21 @@
-//! `treecolor play`: a [`table`] at which the solver answers each [`entry`] of a person.
+//! `treecolor play`: a [`session`] in which the solver answers what a person types at the [`prompt`].
 
-mod entry;
-mod table;
+mod prompt;
+mod session;
+mod state;
 
-use std::{ffi::OsString, ops::ControlFlow};
+use std::{cell::OnceCell, ffi::OsString, io};
 
 use treecolor_client::Player;
 
-use self::table::Table;
+use self::{session::Session, state::State};
 use crate::{
     connect,
     exit::{Exit, Failure},
-    generate,
-    input::{self, Draft, Given, Origin},
+    flags, generate,
+    input::{self, Draft, Event, Given, InputError, Key, Origin},
+    position::Position,
+    terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -21,21 +24,21 @@ Examples:
   treecolor play --nodes 21 --seed 7 --as second
   treecolor play '[1,2,3,4,5,6,7,8,9,10,11]' -x 3
 
-At the prompt, enter a node's value, or hint, undo or quit.";
+At the prompt, enter a node, or hint, undo or quit.";
 
 /// Play against the perfect solver
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, mut_args = flags::hide_server_flag)]
 pub(crate) struct Args {
     /// A file, whose first game is played, or the list itself [default: a random tree]
     #[arg(value_name = "INPUT")]
-    input: Option<OsString>,
+    input: Vec<OsString>,
     /// Your side [default: whoever moves next]
     #[arg(long = "as", value_name = "SIDE")]
     side: Option<Side>,
     /// Start after this opening by the first player
     #[arg(short, value_name = "NODE", allow_negative_numbers = true)]
-    x: Option<i32>,
+    x: Option<Key>,
     /// The size of the random tree
     #[arg(long, value_name = "N", default_value_t = 15, value_parser = generate::size, conflicts_with = "input")]
     nodes: u32,
@@ -55,45 +58,57 @@ enum Side {
 }
 
 pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
-    let (mut draft, name) = match args.input {
-        Some(input) => (first_game(&Origin::of(input), args.reading)?, None),
-        None => {
+    let flags = Given { x: args.x, ..Given::default() };
+    let usage = |message: &str| Failure::new(Exit::Usage, message);
+    let (mut draft, random) = match &Origin::all(args.input).map_err(|it| usage(&it))?[..] {
+        [] => {
             let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-            let shape = generate::random_tree(args.nodes, seed);
-            let name = format!("--nodes {} --seed {seed}", args.nodes);
-            (Draft { shape, given: Given::default() }, Some(name))
+            let draft =
+                Draft { tree: generate::random_tree(args.nodes, seed).into(), given: flags };
+            (draft, Some(format!("A random tree (--nodes {} --seed {seed}).", args.nodes)))
         }
+        [Origin::Stdin] => {
+            return Err(usage(
+                "standard input is for your moves; give the tree as a file or as a list",
+            ));
+        }
+        [origin] => (first_game(origin, &args.reading, &flags)?, None),
+        _ => return Err(usage("give one file or one list")),
     };
-    draft.given.x = args.x.or(draft.given.x);
+    let given = &mut draft.given;
+    (given.find_opening, given.top_moves, given.include_line) = (given.x.is_none(), None, false);
+    let position = Position::new(draft).map_err(|cause| Failure::new(Exit::Failed, cause))?;
+    let state = State::new(args.connection.connect().await?, position).await?;
+    random.map_or(Ok(()), session::say)?;
     let side = args.side.map(|side| match side {
         Side::First => Player::First,
         Side::Second => Player::Second,
     });
-    let table = Table::set(args.connection.connect().await?, draft, side).await?;
-    if let Some(name) = name {
-        table::say(format_args!("A random tree ({name})."))?;
-    }
-    table.play().await?;
+    Session::new(state, side).play().await?;
     Ok(Exit::Success)
 }
 
-fn first_game(origin: &Origin, options: input::Options) -> Result<Draft, Failure> {
-    if matches!(origin, Origin::Stdin) {
-        let message = "standard input is for your moves; give the tree as a file or as a list";
-        return Err(Failure::new(Exit::Usage, message));
-    }
-    let mut first = None;
-    let take = |entry: input::Entry| {
-        first = Some(entry.game);
-        ControlFlow::Break(())
+fn first_game(origin: &Origin, options: &input::Options, flags: &Given) -> Result<Draft, Failure> {
+    let first = OnceCell::new();
+    let keep_first = |event| match event {
+        Event::Game(record) => {
+            _ = first.set(record.game);
+            Err(io::Error::other("the rest is not needed"))
+        }
+        Event::Warning { line, message } => {
+            terminal::warning(format_args!("{origin}:{line}: {message}"))
+        }
+        Event::CaughtUp | Event::Quiet => Ok(()),
     };
-    let message = match (input::read(origin, options, |_| (), take), first) {
-        (Ok(()), Some(Ok(draft))) => return Ok(draft),
-        (Ok(()), Some(Err(input::Fault { place, message, .. }))) => {
+    let read =
+        origin.open().and_then(|bytes| input::read(bytes, false, options, flags, &keep_first));
+    let message = match (first.into_inner(), read) {
+        (Some(Ok(draft)), _) => return Ok(draft),
+        (Some(Err(InputError { place, message, .. })), _) => {
             format!("{origin}:{}:{}: {message}", place.line, place.column)
         }
-        (Ok(()), None) => format!("{origin}: there is no game in it"),
-        (Err(cause), _) => format!("{origin}: {cause}"),
+        (None, Ok(())) => format!("{origin}: there is no game in it"),
+        (None, Err(cause)) => format!("{origin}: {cause}"),
     };
     Err(Failure::new(Exit::Failed, message))
 }

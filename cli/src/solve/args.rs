@@ -2,11 +2,11 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
-use treecolor_client::Game;
+use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::{
-    connect,
-    input::{self, Draft},
+    connect, flags,
+    input::{self, Given, Key},
 };
 
 const EXAMPLES: &str = "\
@@ -14,14 +14,17 @@ Examples:
   treecolor solve '[1,2,3,4,5,6,7,8,9,10,11]' -x 3
   treecolor solve '[1,2,3,4,5,6,7,8,9,10,11]' -x 3 -y 2 --moves 1,4 --top all --line
   treecolor solve edges.csv --opening --draw --svg opening.svg
-  treecolor solve games.jsonl --json --server a:50051,b:50051
+  treecolor solve staff.csv --columns name,boss -x Ada";
+
+const DETAILS: &str = "  treecolor solve games.jsonl --json --server a:50051,b:50051
 
 Exit status: 0 if every game was solved; 1 if any was rejected or a file could not be read or
 written; 2 for wrong usage; 3 if the server could not be reached, refused the client or timed out.";
 
 /// Say how games end under perfect play
 #[derive(Debug, clap::Args)]
-#[command(after_help = EXAMPLES)]
+#[command(after_help = EXAMPLES, after_long_help = format!("{EXAMPLES}\n{DETAILS}"))]
+#[command(mut_args = flags::hide_server_flag)]
 pub(crate) struct Args {
     /// Files, - for standard input, or the list itself [default: -]
     #[arg(value_name = "INPUT")]
@@ -29,7 +32,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     pub(super) question: Question,
     #[command(flatten)]
-    pub(super) output: Output,
+    pub(super) style: Style,
     #[command(flatten)]
     pub(super) reading: input::Options,
     #[command(flatten)]
@@ -42,16 +45,16 @@ pub(crate) struct Args {
 pub(super) struct Question {
     /// The first player's opening node
     #[arg(short, value_name = "NODE", allow_negative_numbers = true)]
-    x: Option<i32>,
+    x: Option<Key>,
     /// The second player's reply
     #[arg(short, value_name = "NODE", allow_negative_numbers = true)]
-    y: Option<i32>,
+    y: Option<Key>,
     /// The number of nodes, to be checked against the tree
     #[arg(short, value_name = "N", allow_negative_numbers = true)]
     n: Option<i32>,
     /// The nodes colored after x and y, such as 4,5
     #[arg(long, value_name = "NODES", value_delimiter = ',', value_parser = node)]
-    moves: Option<Vec<i32>>,
+    moves: Option<Vec<Key>>,
     /// Find the best opening on the empty board
     #[arg(long, conflicts_with_all = ["x", "y", "moves"])]
     opening: bool,
@@ -65,7 +68,7 @@ pub(super) struct Question {
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
-pub(super) struct Output {
+pub(super) struct Style {
     /// Print one line of JSON for each game
     #[arg(long)]
     pub(super) json: bool,
@@ -73,37 +76,47 @@ pub(super) struct Output {
     #[arg(long)]
     pub(super) draw: bool,
     /// Write a picture of one game to this file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().try_map(svg_file))]
     pub(super) svg: Option<PathBuf>,
 }
 
-impl Output {
+impl Style {
     pub(super) fn has_pictures(&self) -> bool {
         self.draw || self.svg.is_some()
     }
 }
 
-impl Question {
-    /// Puts the flags in the place of the input's own values.
-    pub(super) fn apply(&self, draft: &mut Draft) {
-        let given = &mut draft.given;
-        given.n = self.n.or(given.n);
-        if self.opening {
-            (given.x, given.y, given.moves) = (None, None, None);
-        } else {
-            (given.x, given.y) = (self.x.or(given.x), self.y.or(given.y));
-            given.moves = self.moves.clone().or(given.moves.take());
+impl From<Question> for Given {
+    fn from(Question { x, y, n, moves, opening, top, line }: Question) -> Self {
+        Self {
+            n,
+            x,
+            y,
+            moves,
+            find_opening: opening,
+            top_moves: top,
+            include_line: line,
+            ..Self::default()
         }
-    }
-
-    pub(super) fn game(&self, Draft { shape, given }: &Draft) -> Game {
-        let game = given.game(shape.to_tree(), self.opening).top_moves(self.top.unwrap_or(0));
-        if self.line { game.include_line() } else { game }
     }
 }
 
-fn node(text: &str) -> Result<i32, &'static str> {
-    text.trim().parse().map_err(|_| "give node values with commas between, such as 4,5")
+fn node(text: &str) -> Result<Key, &'static str> {
+    let key = text.parse().ok().filter(|_| !text.trim().is_empty());
+    key.ok_or("give nodes with commas between, such as 4,5")
+}
+
+fn svg_file(path: PathBuf) -> Result<PathBuf, String> {
+    const OTHER_FORMATS: &str =
+        "png apng jpg jpeg gif webp bmp tif tiff ico avif heic jxl pdf eps ps svgz";
+    let extension = path.extension().unwrap_or_default();
+    match OTHER_FORMATS.split(' ').find(|other| extension.eq_ignore_ascii_case(other)) {
+        Some(other) => Err(format!(
+            "only SVG is written; name the file {}, and convert that to .{other}",
+            path.with_extension("svg").display()
+        )),
+        None => Ok(path),
+    }
 }
 
 fn top(text: &str) -> Result<usize, &'static str> {

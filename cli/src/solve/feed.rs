@@ -1,8 +1,10 @@
 //! Reading the inputs on a thread of their own, a bounded way ahead of the answers.
+//!
+//! Games are handed over in batches, since waking another thread costs more than a small game does.
 
 use std::{
-    io,
-    ops::ControlFlow,
+    cell::RefCell,
+    io, mem,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     thread,
@@ -16,112 +18,177 @@ use tokio::{
         mpsc::{self, UnboundedReceiver, UnboundedSender},
     },
 };
-use treecolor_client::Game;
+use treecolor_client::{Game, Rejection};
 
-use super::args::Question;
-use crate::input::{self, Draft, Entry, Fault, Origin};
+use crate::{
+    input::{self, Event, Given, InputError, Layout, Origin, Record},
+    position::Position,
+};
 
-/// The bytes that games may take between being read and being printed. One game counts for at most
+/// The bytes that games may take between being read and being printed. One batch counts for at most
 /// half, so that the next is read while it is solved.
 const ROOM: usize = 8 << 20;
 /// What a game counts for beside its tree. It keeps some thousands of small ones in flight.
 const OVERHEAD: usize = 2 << 10;
+/// A batch is handed over when it counts for this much, if not before.
+const FULL: usize = ROOM / 8;
 
 /// What is to be reported next.
 #[derive(Debug)]
 pub(super) enum Item {
     /// A game, whose answer is the next from the server.
-    Sent(Label),
-    Bad(Label, Fault),
-    Unreadable(Arc<Origin>, io::Error),
+    Sent(Label, Position),
+    /// A game that was not sent. If it could not be read, this has the column of the error.
+    Rejected(Label, Rejection, Option<u64>),
+    Warning(String),
+    /// An input that could not be read to its end.
+    Unreadable(String),
+    /// The input has gone quiet.
+    Quiet,
 }
 
 /// Which game it is.
 #[derive(Debug)]
 pub(super) struct Label {
-    /// Its own, or its number in the run.
+    /// Its own id, or its number in the run.
     pub(super) id: String,
     pub(super) origin: Arc<Origin>,
     pub(super) line: u64,
-    /// The opening and the reply, if it has them.
-    pub(super) x: Option<i32>,
-    pub(super) y: Option<i32>,
-    /// The game itself, kept only if it is to be drawn.
-    pub(super) draft: Option<Box<Draft>>,
-    _room: Option<OwnedSemaphorePermit>,
+}
+
+/// Some items, which hold their share of [`ROOM`] until they are dropped.
+#[derive(Debug)]
+pub(super) struct Batch {
+    pub(super) items: Vec<Item>,
+    pub(super) permit: Option<OwnedSemaphorePermit>,
+}
+
+/// What is to be read, and how.
+#[derive(Debug)]
+pub(super) struct Inputs {
+    pub(super) origins: Vec<Origin>,
+    pub(super) options: input::Options,
+    pub(super) flags: Given,
+    /// The report needs each game's tree, and not only its answer.
+    pub(super) keeps_trees: bool,
 }
 
 struct Feed {
-    question: Question,
-    keeps_drafts: bool,
-    games: UnboundedSender<Game>,
-    items: UnboundedSender<Item>,
+    keeps_trees: bool,
+    to_solve: UnboundedSender<Vec<Game>>,
+    to_report: UnboundedSender<Batch>,
     room: Arc<Semaphore>,
     runtime: Handle,
     count: u64,
+    /// The batch that is being filled, and what it counts for.
+    games: Vec<Game>,
+    items: Vec<Item>,
+    bytes: usize,
 }
 
 /// Starts reading. Returns the games to be solved, and all that is to be reported, in order.
 pub(super) fn start(
-    origins: Vec<Origin>,
-    options: input::Options,
-    question: Question,
-    keeps_drafts: bool,
+    inputs: Inputs,
     progress: ProgressBar,
-) -> (UnboundedReceiver<Game>, UnboundedReceiver<Item>) {
-    let ((games, to_solve), (items, to_report)) =
+) -> (UnboundedReceiver<Vec<Game>>, UnboundedReceiver<Batch>) {
+    let ((to_solve, games), (to_report, batches)) =
         (mpsc::unbounded_channel(), mpsc::unbounded_channel());
-    let room = Arc::new(Semaphore::new(ROOM));
-    let mut feed =
-        Feed { question, keeps_drafts, games, items, room, runtime: Handle::current(), count: 0 };
+    let Inputs { origins, options, flags, keeps_trees } = inputs;
+    let feed = RefCell::new(Feed {
+        keeps_trees,
+        to_solve,
+        to_report,
+        room: Arc::new(Semaphore::new(ROOM)),
+        runtime: Handle::current(),
+        count: 0,
+        games: Vec::new(),
+        items: Vec::new(),
+        bytes: 0,
+    });
     thread::spawn(move || {
         for origin in origins.into_iter().map(Arc::new) {
-            let take = |entry| feed.add(&origin, entry);
             let read = AssertUnwindSafe(|| {
-                input::read(&origin, options, |bytes| progress.inc(bytes), take)
+                let (bytes, is_live) =
+                    (progress.wrap_read(origin.open()?), origin.length().is_none());
+                input::read(bytes, is_live, &options, &flags, &|it| {
+                    feed.borrow_mut().add(&origin, it)
+                })
             });
             // A bug in a reader must not pass for the end of its input.
             let read =
                 catch_unwind(read).unwrap_or_else(|_| Err(io::Error::other("reading it failed")));
-            if let Err(cause) = read {
-                _ = feed.items.send(Item::Unreadable(origin, cause));
+            let mut feed = feed.borrow_mut();
+            feed.items
+                .extend(read.err().map(|cause| Item::Unreadable(format!("{origin}: {cause}"))));
+            if feed.hand_over().is_err() {
+                break;
             }
         }
     });
-    (to_solve, to_report)
+    (games, batches)
 }
 
 impl Feed {
-    fn add(&mut self, origin: &Arc<Origin>, entry: Entry) -> ControlFlow<()> {
-        self.count += 1;
-        let id = entry.id.unwrap_or_else(|| self.count.to_string());
-        let bytes =
-            OVERHEAD + id.len() + entry.game.as_ref().map_or(0, |draft| draft.shape.bytes());
-        let room =
-            self.runtime.block_on(self.room.clone().acquire_many_owned(bytes.min(ROOM / 2) as u32));
-        let mut label = Label {
-            id,
-            origin: origin.clone(),
-            line: entry.line,
-            x: None,
-            y: None,
-            draft: None,
-            _room: room.ok(),
-        };
-        let item = match entry.game {
-            Ok(mut draft) => {
-                self.question.apply(&mut draft);
-                (label.x, label.y) = (draft.given.x, draft.given.y);
-                _ = self.games.send(self.question.game(&draft));
-                label.draft = self.keeps_drafts.then(|| Box::new(draft));
-                Item::Sent(label)
+    fn add(&mut self, origin: &Arc<Origin>, event: Event) -> io::Result<()> {
+        let is_due = matches!(event, Event::CaughtUp | Event::Quiet);
+        let item = match event {
+            Event::Game(record) => Some(self.game(origin, record)),
+            Event::Warning { line, message } => {
+                Some(Item::Warning(format!("{origin}:{line}: {message}")))
             }
-            Err(fault) => Item::Bad(label, fault),
+            Event::Quiet => Some(Item::Quiet),
+            Event::CaughtUp => None,
         };
-        if self.items.send(item).is_ok() {
-            ControlFlow::Continue(())
-        } else {
-            ControlFlow::Break(())
-        }
+        self.bytes += item.as_ref().map_or(0, |_| OVERHEAD);
+        self.items.extend(item);
+        if is_due || self.bytes >= FULL { self.hand_over() } else { Ok(()) }
     }
+
+    fn game(&mut self, origin: &Arc<Origin>, Record { id, line, game }: Record) -> Item {
+        self.count += 1;
+        let id = id.unwrap_or_else(|| self.count.to_string());
+        self.bytes += id.len();
+        let label = Label { id, origin: origin.clone(), line };
+        let mut position = match game.map(Position::new) {
+            Ok(Ok(position)) => position,
+            Ok(Err(rejection)) => return Item::Rejected(label, rejection, None),
+            Err(InputError { reason, place, message }) => {
+                let label = Label { line: place.line, ..label };
+                return Item::Rejected(
+                    label,
+                    Rejection::new(reason, "", message),
+                    Some(place.column),
+                );
+            }
+        };
+        self.games.push(position.game());
+        self.bytes += size_of_val(&position.moves[..])
+            + match &position.tree.layout {
+                Layout::LevelOrder(slots) => size_of_val(&slots[..]),
+                Layout::Edges(edges) => size_of_val(&edges[..]),
+            };
+        // A name takes about this much, with its share of the table that numbers it.
+        self.bytes += position.tree.keys.as_ref().map_or(0, |keys| 80 * keys.node_count());
+        if !self.keeps_trees {
+            position.tree.layout = Layout::LevelOrder(Vec::new());
+        }
+        Item::Sent(label, position)
+    }
+
+    /// Waits for room, and sends the batch. It fails if the run has ended.
+    fn hand_over(&mut self) -> io::Result<()> {
+        if self.items.is_empty() {
+            return Ok(());
+        }
+        let share = mem::take(&mut self.bytes).min(ROOM / 2) as u32;
+        let permit = self.runtime.block_on(self.room.clone().acquire_many_owned(share)).ok();
+        _ = self.to_solve.send(take_with_room(&mut self.games));
+        let batch = Batch { items: take_with_room(&mut self.items), permit };
+        self.to_report.send(batch).map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+}
+
+/// Takes a batch, and leaves room for another of its size.
+fn take_with_room<T>(batch: &mut Vec<T>) -> Vec<T> {
+    mem::replace(batch, Vec::with_capacity(batch.len()))
 }

@@ -3,92 +3,106 @@
 mod args;
 mod feed;
 mod json;
+mod output;
 mod pictures;
 mod report;
 mod words;
 
-use std::{pin::pin, time::Duration};
+use std::pin::pin;
 
-use futures_util::{FutureExt, Stream, StreamExt};
-use tokio::time::timeout;
+use futures_util::{FutureExt, Stream, StreamExt, stream};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use treecolor_client::{Answers, ErrorKind, Game};
 
 pub(crate) use self::args::Args;
 use self::{
-    feed::Item,
-    report::{Refusal, Report},
+    feed::{Batch, Inputs, Item},
+    output::Output,
+    report::Report,
 };
 use crate::{
     exit::{Exit, Failure},
     input::Origin,
 };
 
-/// How long a result waits to learn whether it is one of a batch.
-const BATCH_WAIT: Duration = Duration::from_millis(100);
-
 pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
-    let client = args.connection.connect().await?;
-    let mut origins: Vec<_> = args.inputs.into_iter().map(Origin::of).collect();
+    let mut origins = Origin::all(args.inputs).map_err(|cause| Failure::new(Exit::Usage, cause))?;
     if origins.is_empty() {
         origins.push(Origin::Stdin);
     }
-    if let Some(path) = &args.output.svg {
-        pictures::spare_inputs(path, &origins)?;
+    if let Some(path) = &args.style.svg {
+        pictures::check_is_no_input(path, &origins)?;
     }
-    let progress = report::progress_bar(&origins);
-    let keeps_drafts = args.output.has_pictures();
-    let (games, items) =
-        feed::start(origins, args.reading, args.question, keeps_drafts, progress.clone());
-    let answers = client.solve_stream(UnboundedReceiverStream::new(games));
+    let client = args.connection.connect().await?;
+    let output = Output::new(&origins, args.style.json);
+    let keeps_trees = !args.style.json || args.style.has_pictures();
+    let inputs =
+        Inputs { origins, options: args.reading, flags: args.question.into(), keeps_trees };
+    let (games, batches) = feed::start(inputs, output.progress_bar());
+    let answers = client.solve_stream(UnboundedReceiverStream::new(games).flat_map(stream::iter));
 
-    let mut report = Report::new(args.output, progress);
-    let result = relay(UnboundedReceiverStream::new(items), answers, &mut report).await;
+    let mut report = Report::new(args.style, output);
+    let result = relay(UnboundedReceiverStream::new(batches), answers, &mut report).await;
     match result.and(report.finish()) {
         Ok(()) => Ok(report.exit),
         Err(failure) => Ok(failure.report().max(report.exit)),
     }
 }
 
+/// Reports each item in order, with its answer if it is a game that was sent.
 async fn relay(
-    items: impl Stream<Item = Item>,
+    batches: impl Stream<Item = Batch>,
     mut answers: Answers<impl Stream<Item = Game>>,
     report: &mut Report,
 ) -> Result<(), Failure> {
-    let mut items = pin!(items.peekable());
-    while let Some(item) = flushing(report, items.next()).await? {
-        if report.is_undecided() {
-            report.is_batch =
-                matches!(timeout(BATCH_WAIT, items.as_mut().peek()).await, Ok(Some(_)));
-        }
-        let label = match item {
-            Item::Sent(label) => label,
-            Item::Bad(label, fault) => {
-                report.rejected(&label, &Refusal::of_reader(&fault))?;
-                continue;
+    let mut batches = pin!(batches.peekable());
+    while let Some(Batch { items, permit: _permit }) = flushing(report, batches.next()).await? {
+        let mut items = items.into_iter();
+        while let Some(item) = items.next() {
+            // A game is explained in full if it stands alone. Only the input can tell, never a clock.
+            if report.is_undecided() && matches!(item, Item::Sent(..) | Item::Rejected(..)) {
+                let next = match items.as_slice().first() {
+                    None => flushing(report, batches.as_mut().peek())
+                        .await?
+                        .and_then(|it| it.items.first()),
+                    next => next,
+                };
+                report.is_batch = !matches!(next, None | Some(Item::Quiet));
             }
-            Item::Unreadable(origin, cause) => {
-                report.complain(Exit::Failed, format_args!("{origin}: {cause}"))?;
-                continue;
-            }
-        };
-        let lost = || Failure::new(Exit::Unreachable, format!("game {} got no answer", label.id));
-        match flushing(report, answers.next()).await?.ok_or_else(lost)?.result {
-            Ok(solution) => report.solved(&label, &solution)?,
-            Err(error) => {
-                let game = format_args!("{}:{}: game {}", label.origin, label.line, label.id);
-                match (error.rejection(), error.kind()) {
-                    (Some(rejection), _) => {
-                        report.rejected(&label, &Refusal::of_server(rejection, label.line))?
-                    }
-                    (None, ErrorKind::DeadlineExceeded) => {
-                        report.complain(Exit::Unreachable, format_args!("{game}: {error}"))?;
-                    }
-                    (None, _) => {
-                        let message = format!("{game} and all after it are unanswered: {error}");
-                        return Err(Failure::new(Exit::Unreachable, message));
+            match item {
+                Item::Sent(label, position) => {
+                    let lost = || {
+                        Failure::new(Exit::Unreachable, format!("game {} got no answer", label.id))
+                    };
+                    let answer = flushing(report, answers.next()).await?.ok_or_else(lost)?;
+                    let error = match answer.result {
+                        Ok(solution) => {
+                            report.solved(&label, &position, solution)?;
+                            continue;
+                        }
+                        Err(error) => error,
+                    };
+                    let game = format_args!("{}:{}: game {}", label.origin, label.line, label.id);
+                    match error.kind() {
+                        ErrorKind::Rejected => {
+                            report.rejected_by_server(&label, &position, error)?
+                        }
+                        ErrorKind::DeadlineExceeded => {
+                            report.error(Exit::Unreachable, format_args!("{game}: {error}"))?;
+                        }
+                        _ => {
+                            let message =
+                                format!("{game} and all after it are unanswered: {error}");
+                            return Err(Failure::new(Exit::Unreachable, message));
+                        }
                     }
                 }
+                Item::Rejected(label, rejection, column) => {
+                    report.rejected(&label, rejection, column)?
+                }
+                Item::Warning(message) => report.output.warning(message)?,
+                Item::Unreadable(message) => report.error(Exit::Failed, message)?,
+                Item::Quiet => {}
             }
         }
     }
@@ -101,6 +115,6 @@ async fn flushing<T>(report: &mut Report, next: impl Future<Output = T>) -> Resu
     if let Some(ready) = next.as_mut().now_or_never() {
         return Ok(ready);
     }
-    report.flush()?;
+    report.output.flush()?;
     Ok(next.await)
 }

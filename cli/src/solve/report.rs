@@ -1,52 +1,26 @@
-//! Where results, complaints and progress go, and what the run comes to.
+//! What is said about each game, and what the run comes to.
 
-use std::{
-    fmt::Display,
-    io::{self, IsTerminal, Write},
-};
+use std::fmt::Display;
 
-use indicatif::{ProgressBar, ProgressStyle};
-use treecolor_client::{Outcome, Reason, Rejection, Solution};
+use treecolor_client::{Error, Outcome, Reason, Rejection, Solution};
 
-use super::{args::Output, feed::Label, json, pictures, words};
+use super::{args::Style, feed::Label, json, output::Output, pictures, words};
 use crate::{
     exit::{Exit, Failure},
-    input::{Fault, Origin},
+    input::Origin,
     picture::{Board, View},
-    terminal::{self, count},
+    position::Position,
+    terminal,
 };
-
-/// Why a game has no solution, whether the reader or the server found it.
-#[derive(Debug)]
-pub(super) struct Refusal<'a> {
-    pub(super) reason: Reason,
-    pub(super) message: &'a str,
-    pub(super) field: &'a str,
-    pub(super) line: u64,
-    pub(super) column: Option<u64>,
-}
-
-impl<'a> Refusal<'a> {
-    pub(super) fn of_reader(Fault { reason, place, message }: &'a Fault) -> Self {
-        Self { reason: *reason, message, field: "", line: place.line, column: Some(place.column) }
-    }
-
-    pub(super) fn of_server(rejection: &'a Rejection, line: u64) -> Self {
-        let Rejection { reason, message, field, .. } = rejection;
-        // The form in which we sent the tree means nothing to the user.
-        let field = field.split('.').next().unwrap_or(field);
-        Self { reason: *reason, message, field, line, column: None }
-    }
-}
 
 #[derive(Debug)]
 pub(super) struct Report {
-    output: Output,
-    /// Results that have not been written yet.
-    buffer: Vec<u8>,
-    progress: ProgressBar,
+    style: Style,
+    pub(super) output: Output,
     /// There is more than one game, so each gets just a line.
     pub(super) is_batch: bool,
+    /// The file of `--svg` has its one game.
+    has_saved: bool,
     tally: Tally,
     pub(super) exit: Exit,
 }
@@ -59,72 +33,145 @@ struct Tally {
     rejected: u64,
 }
 
-impl Tally {
-    fn solved(&self) -> u64 {
-        self.first_wins + self.second_wins + self.draws
-    }
-
-    fn games(&self) -> u64 {
-        self.solved() + self.rejected
-    }
-}
-
-/// A bar that shows only on a terminal, and not while somebody types at it.
-pub(super) fn progress_bar(origins: &[Origin]) -> ProgressBar {
-    if origins.iter().any(|origin| matches!(origin, Origin::Stdin)) && io::stdin().is_terminal() {
-        return ProgressBar::hidden();
-    }
-    let (bar, template) = match origins.iter().map(Origin::length).sum() {
-        Some(length) => (ProgressBar::new(length), "{wide_bar} {percent:>3}%  {msg}"),
-        None => (ProgressBar::no_length(), "{spinner} {bytes} read  {msg}"),
-    };
-    bar.with_style(
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-    )
-}
-
 impl Report {
-    pub(super) fn new(output: Output, progress: ProgressBar) -> Self {
-        let (buffer, tally) = Default::default();
-        Self { output, buffer, progress, is_batch: false, tally, exit: Exit::Success }
+    pub(super) fn new(style: Style, output: Output) -> Self {
+        let tally = Tally::default();
+        Self { style, output, is_batch: false, has_saved: false, tally, exit: Exit::Success }
     }
 
     /// Whether the form of the next result depends on whether more will follow.
     pub(super) fn is_undecided(&self) -> bool {
-        !self.output.json && !self.is_batch
+        !self.style.json && !self.is_batch
     }
 
-    pub(super) fn solved(&mut self, label: &Label, solution: &Solution) -> Result<(), Failure> {
+    pub(super) fn solved(
+        &mut self,
+        label: &Label,
+        position: &Position,
+        solution: Solution,
+    ) -> Result<(), Failure> {
+        self.output.games += 1;
         *match solution.outcome() {
             Outcome::FirstWins => &mut self.tally.first_wins,
             Outcome::SecondWins => &mut self.tally.second_wins,
             Outcome::Draw => &mut self.tally.draws,
         } += 1;
-        let draft = label.draft.as_ref().filter(|_| self.output.has_pictures());
-        let board =
-            draft.map(|it| Board::new(&it.shape, &it.given.played(), solution, View::Forecast));
-        let board = board.transpose()?;
+        let lists_replies =
+            !self.style.json && position.is_classic() && solution.second_player_wins();
+        let tree = (lists_replies || self.style.has_pictures())
+            .then(|| position.checked_tree())
+            .transpose()?;
+        let board = tree.as_ref().filter(|_| self.style.has_pictures());
+        let board = board.map(|tree| Board::new(position, tree, &solution, View::Forecast));
+        let picture = board.map(|board| (board, words::verdict(position, &solution)));
         // The file comes first, since a closed pipe ends the run.
-        if let Some(board) = &board {
-            self.save(board, label, solution)?;
+        if let Some((board, title)) = &picture {
+            self.save(board, label, title)?;
         }
 
-        let out = &mut self.buffer;
-        let written = if self.output.json {
-            json::solved(out, &label.id, solution)
-        } else if self.is_batch {
-            words::summarize(out, &label.id, label.x, solution)
-        } else {
-            words::explain(out, label.x, label.y.is_some(), solution)
-        };
-        self.wrote(written)?;
-        board.filter(|_| self.output.draw).map_or(Ok(()), |it| self.draw(&it, label, solution))
+        let (id, is_batch) = (&label.id, self.is_batch);
+        match &position.keyed {
+            Some(keyed) if self.style.json => {
+                let solution = keyed.with_keys(Ok(solution.clone()))?;
+                self.output.result(|out| json::solved(out, id, &solution))
+            }
+            None if self.style.json => self.output.result(|out| json::solved(out, id, &solution)),
+            _ => {
+                let words = words::Words::new(position, &solution, tree.as_ref());
+                self.output.result(|out| {
+                    if is_batch { words.summarize(out, id) } else { words.explain(out) }
+                })
+            }
+        }?;
+        let wins = solution.second_player_wins();
+        if position.is_classic() && position.given.expected.contains(&!wins) {
+            let game = self.locate(label, None);
+            self.output.warning(format_args!(
+                "{game}the input says {}, but the answer is {wins}",
+                !wins
+            ))?;
+        }
+        picture.map_or(Ok(()), |(board, title)| self.draw(&board, label, &title))
     }
 
-    /// The file of `--svg` has room for one game: the first to be solved.
-    fn save(&mut self, board: &Board, label: &Label, solution: &Solution) -> Result<(), Failure> {
-        let Some(path) = &self.output.svg else { return Ok(()) };
-        let (exit, message) = if self.tally.solved() > 1 {
+    /// Reports the server's rejection. A tree that lacks only its x can still be drawn.
+    pub(super) fn rejected_by_server(
+        &mut self,
+        label: &Label,
+        position: &Position,
+        mut error: Error,
+    ) -> Result<(), Failure> {
+        if let Some(keyed) = &position.keyed {
+            error = keyed.with_keys(Err(error.clone())).err().unwrap_or(error);
+        }
+        let Some(mut rejection) = error.rejection().cloned() else { return Err(error.into()) };
+        // The form in which we sent the tree means nothing to the user.
+        rejection.field.truncate(rejection.field.find('.').unwrap_or(usize::MAX));
+        let is_empty_board =
+            rejection.reason == Reason::MissingMove && position.played().is_empty();
+        if !(is_empty_board && self.style.has_pictures()) {
+            return self.rejected(label, rejection, None);
+        }
+        let board = Board::empty(position, &position.checked_tree()?);
+        self.save(&board, label, words::NO_OPENING)?;
+        if self.style.json {
+            // Programs get a line for every game, and the same one with pictures as without.
+            self.rejected(label, rejection, None)?;
+        } else {
+            let id = self.is_batch.then_some(&label.id[..]);
+            self.output.result(|out| words::ask_for_opening(out, id))?;
+        }
+        self.draw(&board, label, words::NO_OPENING)
+    }
+
+    pub(super) fn rejected(
+        &mut self,
+        label: &Label,
+        mut rejection: Rejection,
+        column: Option<u64>,
+    ) -> Result<(), Failure> {
+        self.output.games += 1;
+        self.tally.rejected += 1;
+        if !self.style.json {
+            let game = self.locate(label, column);
+            return self.error(Exit::Failed, format_args!("{game}{rejection}"));
+        }
+        self.exit = self.exit.max(Exit::Failed);
+        if let Some(column) = column {
+            rejection.message.insert_str(0, &format!("at line {}, column {column}: ", label.line));
+        }
+        let file = matches!(*label.origin, Origin::File(_)).then(|| label.origin.to_string());
+        let line = (!matches!(*label.origin, Origin::Argument(_))).then_some(label.line);
+        self.output.result(|out| json::rejected(out, &label.id, &rejection, file, line))
+    }
+
+    pub(super) fn error(&mut self, exit: Exit, message: impl Display) -> Result<(), Failure> {
+        self.exit = self.exit.max(exit);
+        self.output.aside(|| terminal::error(message))
+    }
+
+    pub(super) fn finish(&mut self) -> Result<(), Failure> {
+        let Tally { first_wins, second_wins, draws, rejected } = self.tally;
+        self.output.finish(format_args!(
+            "{first_wins} won by the first player, {second_wins} by the second, {draws} drawn, \
+             {rejected} rejected"
+        ))
+    }
+
+    /// What stands before a message about a game: its place, and in a batch its id.
+    fn locate(&self, Label { id, origin, line }: &Label, column: Option<u64>) -> String {
+        let place = match (&**origin, column) {
+            (_, Some(column)) => format!("{origin}:{line}:{column}: "),
+            (Origin::Argument(_), None) => String::new(),
+            (_, None) => format!("{origin}:{line}: "),
+        };
+        if self.is_batch || self.style.json { format!("{place}game {id}: ") } else { place }
+    }
+
+    /// The file of `--svg` has room for one game: the first that can be drawn.
+    fn save(&mut self, board: &Board<'_>, label: &Label, title: &str) -> Result<(), Failure> {
+        let Some(path) = &self.style.svg else { return Ok(()) };
+        let (exit, message) = if self.has_saved {
             let message = format!(
                 "--svg draws one game, so game {} and those after it are not in {}; solve each \
                  alone, or use --draw",
@@ -132,86 +179,25 @@ impl Report {
                 path.display()
             );
             (Exit::Usage, message)
-        } else if let Err(cause) = pictures::save(path, board, label, solution) {
+        } else if let Err(cause) = pictures::save(path, board, label, title) {
             (Exit::Failed, format!("cannot write {}: {cause}", path.display()))
         } else {
+            self.has_saved = true;
             return Ok(());
         };
-        self.output.svg = None;
-        self.complain(exit, message)
+        self.style.svg = None;
+        self.error(exit, message)
     }
 
-    fn draw(&mut self, board: &Board, label: &Label, solution: &Solution) -> Result<(), Failure> {
-        if self.output.json {
-            self.flush()?;
-            self.progress.suspend(|| pictures::aside(board, label, solution));
-            return Ok(());
+    fn draw(&mut self, board: &Board<'_>, label: &Label, title: &str) -> Result<(), Failure> {
+        match self.style {
+            Style { draw: false, .. } => Ok(()),
+            Style { json: true, .. } => {
+                self.output.aside(|| pictures::draw_on_stderr(board, label, title))
+            }
+            Style { .. } => {
+                self.output.result(|out| pictures::draw_below_words(out, board, self.is_batch))
+            }
         }
-        let written = pictures::follow(&mut self.buffer, board, self.is_batch);
-        self.wrote(written)
-    }
-
-    pub(super) fn rejected(&mut self, label: &Label, refusal: &Refusal<'_>) -> Result<(), Failure> {
-        self.tally.rejected += 1;
-        self.exit = self.exit.max(Exit::Failed);
-        if self.output.json {
-            let Refusal { reason, message, field, line, column } = *refusal;
-            let place = column.map(|column| format!("at line {line}, column {column}: "));
-            let rejection = Rejection::new(reason, field, place.unwrap_or_default() + message);
-            let file = matches!(*label.origin, Origin::File(_)).then(|| label.origin.to_string());
-            let line = (!matches!(*label.origin, Origin::Argument(_))).then_some(line);
-            let written = json::rejected(&mut self.buffer, &label.id, &rejection, file, line);
-            return self.wrote(written);
-        }
-        let place = match (&*label.origin, refusal.column) {
-            (origin, Some(column)) => format!("{origin}:{}:{column}: ", refusal.line),
-            (Origin::Argument(_), None) => String::new(),
-            (origin, None) => format!("{origin}:{}: ", refusal.line),
-        };
-        let game = if self.is_batch { format!("game {}: ", label.id) } else { String::new() };
-        self.complain(Exit::Failed, format_args!("{place}{game}{}", refusal.message))
-    }
-
-    pub(super) fn complain(&mut self, exit: Exit, message: impl Display) -> Result<(), Failure> {
-        self.exit = self.exit.max(exit);
-        self.flush()?;
-        self.progress.suspend(|| terminal::complain(message));
-        Ok(())
-    }
-
-    pub(super) fn flush(&mut self) -> Result<(), Failure> {
-        if self.buffer.is_empty() {
-            return Ok(());
-        }
-        self.progress.set_message(count(self.tally.games(), "game"));
-        let write = |out: &mut dyn Write| out.write_all(&self.buffer).and_then(|()| out.flush());
-        let written = self.progress.suspend(|| {
-            // JSON has no styles, and stripping them would take some characters out of ids.
-            if self.output.json { write(&mut io::stdout()) } else { write(&mut anstream::stdout()) }
-        });
-        self.buffer.clear();
-        written.map_err(Failure::writing)
-    }
-
-    /// Writes what is left, and on a terminal sums up a batch.
-    pub(super) fn finish(&mut self) -> Result<(), Failure> {
-        self.progress.finish_and_clear();
-        self.flush()?;
-        let Tally { first_wins, second_wins, draws, rejected } = self.tally;
-        if self.tally.games() > 1 && io::stderr().is_terminal() {
-            let (games, time) = (self.tally.games(), self.progress.elapsed());
-            _ = writeln!(
-                io::stderr(),
-                "{games} games in {time:.1?}: {first_wins} won by the first player, {second_wins} by \
-                 the second, {draws} drawn, {rejected} rejected"
-            );
-        }
-        Ok(())
-    }
-
-    fn wrote(&mut self, written: io::Result<()>) -> Result<(), Failure> {
-        const FULL: usize = 64 << 10;
-        written.map_err(Failure::writing)?;
-        if self.buffer.len() >= FULL { self.flush() } else { Ok(()) }
     }
 }

@@ -4,119 +4,178 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 use treecolor_client::{Player, Score, Side, Solution};
+use treecolor_solver::{Outcome, Question, Tree};
+use unicode_width::UnicodeWidthStr;
 
-use crate::terminal::{Inert, count};
+use crate::{
+    position::Position,
+    terminal::{Escaped, count},
+};
+
+/// The title of a tree that has no x.
+pub(super) const NO_OPENING: &str = "The first player has not opened yet.";
 
 const BOLD: Style = Style::new().bold();
+/// How many of the other winning replies are named.
+const NAMED_REPLIES: usize = 5;
 
-/// The verdict and its reason, for a game that stands alone.
-pub(super) fn explain(
-    out: &mut impl Write,
-    x: Option<i32>,
-    has_y: bool,
-    solution: &Solution,
-) -> io::Result<()> {
-    writeln!(out, "{BOLD}{}{BOLD:#}", verdict(x, solution))?;
-    let (Some(x), false, [largest, ..]) = (x, has_y, solution.regions()) else {
-        return lists(out, solution);
-    };
-    let nodes = solution.score().first + solution.score().second;
-    let unlisted = nodes - 1 - solution.regions().iter().map(|region| region.size).sum::<u32>();
-    writeln!(
-        out,
-        "\nThe first player's node {x} splits the rest of the {} into regions:",
-        count(nodes, "node")
-    )?;
-    let width = count(largest.size, "node").len();
-    for region in solution.regions() {
-        let through = match region.side {
-            Some(Side::Left) => "its left child",
-            Some(Side::Right) => "its right child",
-            Some(Side::Parent) => "its parent",
-            None => "its neighbour",
+pub(super) struct Words<'a> {
+    position: &'a Position,
+    solution: &'a Solution,
+    /// For the classic question, the replies that win beside the best one, best first.
+    other_replies: Vec<i32>,
+}
+
+impl<'a> Words<'a> {
+    /// `tree` is needed if the question is the classic one and the second player wins.
+    pub(super) fn new(position: &'a Position, solution: &'a Solution, tree: Option<&Tree>) -> Self {
+        let x = position.x.filter(|_| position.is_classic() && solution.second_player_wins());
+        let mut other_replies =
+            x.zip(tree).map_or(Vec::new(), |(x, tree)| winning_replies(tree, x));
+        other_replies.retain(|&reply| Some(reply) != solution.best_move());
+        Self { position, solution, other_replies }
+    }
+
+    /// The verdict and its reason, for a game that stands alone.
+    pub(super) fn explain(&self, out: &mut impl Write) -> io::Result<()> {
+        writeln!(out, "{BOLD}{}{BOLD:#}", verdict(self.position, self.solution))?;
+        if let Some(x) = self.position.x.filter(|_| self.position.is_classic()) {
+            writeln!(out, "{}", self.classic_answer())?;
+            self.regions(out, x)?;
+        }
+        self.lists(out)
+    }
+
+    /// One line, for a game of a batch.
+    pub(super) fn summarize(&self, out: &mut impl Write, id: &str) -> io::Result<()> {
+        write!(out, "{BOLD}{}:{BOLD:#} {}", Escaped(id), verdict(self.position, self.solution))?;
+        if self.position.is_classic() {
+            write!(out, " {}", self.classic_answer())?;
+        }
+        writeln!(out)?;
+        self.lists(out)?;
+        let has_lists = !self.solution.top_moves().is_empty() || !self.solution.line().is_empty();
+        if has_lists { writeln!(out) } else { Ok(()) }
+    }
+
+    /// The word that the problem's judge expects, and the other replies that it would accept.
+    fn classic_answer(&self) -> String {
+        let named = self.other_replies.iter().take(NAMED_REPLIES);
+        let named =
+            named.map(|&node| self.position.name(node).to_string()).collect::<Vec<_>>().join(", ");
+        let others = match self.other_replies.len() {
+            _ if !self.solution.second_player_wins() => "No reply wins.".to_owned(),
+            0 => "No other reply wins.".to_owned(),
+            1 => format!("1 other reply wins: {named}."),
+            all @ ..=NAMED_REPLIES => format!("{all} other replies win: {named}."),
+            all => format!("{all} other replies win, such as {named}."),
+        };
+        format!("Answer: {}. {others}", self.solution.second_player_wins())
+    }
+
+    fn regions(&self, out: &mut impl Write, x: i32) -> io::Result<()> {
+        let (regions, score) = (self.solution.regions(), self.solution.score());
+        let Some(largest) = regions.first() else { return Ok(()) };
+        let nodes = score.first + score.second;
+        let (x, all) = (self.position.name(x), count(nodes, "node"));
+        writeln!(out, "\nThe first player's node {x} splits the rest of the {all} into regions:")?;
+        let width = count(largest.size, "node").len();
+        for region in regions {
+            let through = match region.side {
+                Some(Side::Left) => "its left child",
+                Some(Side::Right) => "its right child",
+                Some(Side::Parent) => "its parent",
+                None => "its neighbour",
+            };
+            let (size, node) = (count(region.size, "node"), self.position.name(region.node));
+            writeln!(out, "  {size:width$}  through {through}, node {node}")?;
+        }
+        let unlisted = nodes - 1 - regions.iter().map(|region| region.size).sum::<u32>();
+        if unlisted > 0 {
+            writeln!(out, "  and {} in regions no larger", count(unlisted, "node"))?;
+        }
+        let share = match score.outcome().winner() {
+            Some(Player::Second) => "more than half",
+            Some(Player::First) => "less than half",
+            None => "exactly half",
         };
         writeln!(
             out,
-            "  {:width$}  through {through}, node {}",
-            count(region.size, "node"),
-            region.node
-        )?;
+            "The second player can wall off one region, and the largest is {share} of the tree."
+        )
     }
-    if unlisted > 0 {
-        writeln!(out, "  and {} in regions no larger", count(unlisted, "node"))?;
-    }
-    let share = match solution.outcome().winner() {
-        Some(Player::Second) => "more than half",
-        Some(Player::First) => "less than half",
-        None => "exactly half",
-    };
-    writeln!(
-        out,
-        "The second player can wall off one region, and the largest is {share} of the tree."
-    )?;
-    lists(out, solution)
-}
 
-/// The verdict alone, for a game of a batch.
-pub(super) fn summarize(
-    out: &mut impl Write,
-    id: &str,
-    x: Option<i32>,
-    solution: &Solution,
-) -> io::Result<()> {
-    writeln!(out, "{BOLD}{}:{BOLD:#} {}", Inert(id), verdict(x, solution))?;
-    lists(out, solution)?;
-    if solution.top_moves().is_empty() && solution.line().is_empty() {
+    fn lists(&self, out: &mut impl Write) -> io::Result<()> {
+        let name = |node| self.position.name(node).to_string();
+        if let (Some(mover), rated @ [_, ..]) = (self.solution.to_move(), self.solution.top_moves())
+        {
+            writeln!(out, "\nMoves for the {mover} player, best first:")?;
+            let width =
+                rated.iter().map(|rated| name(rated.node).width()).max().unwrap_or(0).min(40);
+            for rated in rated {
+                let result = match rated.score.outcome().winner() {
+                    Some(winner) if winner == mover => "wins ",
+                    Some(_) => "loses",
+                    None => "draws",
+                };
+                let node = name(rated.node);
+                let padding = width.saturating_sub(node.width());
+                writeln!(
+                    out,
+                    "  node {node}{:padding$}  {result} {}",
+                    "",
+                    tally(rated.score, mover)
+                )?;
+            }
+        }
+        if !self.solution.line().is_empty() {
+            writeln!(out, "\nA perfect game from here:")?;
+            // A player who moves several times running does so because the other must pass.
+            for turn in self.solution.line().chunk_by(|a, b| a.player == b.player) {
+                write!(out, "  {:6}  {}", turn[0].player, name(turn[0].node))?;
+                turn[1..].iter().try_for_each(|step| write!(out, ", {}", name(step.node)))?;
+                match turn {
+                    [_] => writeln!(out)?,
+                    _ => writeln!(out, "  (the {} player must pass)", turn[0].player.opponent())?,
+                }
+            }
+        }
         Ok(())
-    } else {
-        writeln!(out)
     }
 }
 
-pub(super) fn verdict(x: Option<i32>, solution: &Solution) -> String {
+/// Who wins, and how.
+pub(super) fn verdict(position: &Position, solution: &Solution) -> String {
     let (score, winner) = (solution.score(), solution.outcome().winner());
     let result = match winner {
         Some(winner) => format!("The {winner} player wins {}", tally(score, winner)),
         None => format!("It is a draw, {}", tally(score, Player::First)),
     };
-    match solution.to_move().zip(solution.best_move()) {
+    match solution.to_move().zip(solution.best_move().map(|node| position.name(node))) {
         None => format!("{result}. The game is over."),
         Some((mover, node)) if Some(mover) == winner => {
-            format!(
-                "{result} by {} node {node}.",
-                if x.is_some() { "taking" } else { "opening at" }
-            )
+            let verb = if position.x.is_some() { "taking" } else { "opening at" };
+            format!("{result} by {verb} node {node}.")
         }
         Some((mover, node)) => format!("{result}. The {mover} player's best move is node {node}."),
     }
 }
 
-fn lists(out: &mut impl Write, solution: &Solution) -> io::Result<()> {
-    if let (Some(mover), rated @ [_, ..]) = (solution.to_move(), solution.top_moves()) {
-        writeln!(out, "\nMoves for the {mover} player, best first:")?;
-        let width = rated.iter().map(|rated| rated.node).max().unwrap_or(0).to_string().len();
-        for rated in rated {
-            let result = match rated.score.outcome().winner() {
-                Some(winner) if winner == mover => "wins ",
-                Some(_) => "loses",
-                None => "draws",
-            };
-            writeln!(out, "  node {:<width$}  {result} {}", rated.node, tally(rated.score, mover))?;
-        }
+/// What stands above the picture of a tree that has no x. In a batch, it has the game's id.
+pub(super) fn ask_for_opening(out: &mut impl Write, id: Option<&str>) -> io::Result<()> {
+    if let Some(id) = id {
+        write!(out, "{BOLD}{}:{BOLD:#} ", Escaped(id))?;
     }
-    if !solution.line().is_empty() {
-        writeln!(out, "\nA perfect game from here:")?;
-        // A player who moves several times running does so because the other must pass.
-        for turn in solution.line().chunk_by(|a, b| a.player == b.player) {
-            write!(out, "  {:6}  {}", turn[0].player, turn[0].node)?;
-            turn[1..].iter().try_for_each(|step| write!(out, ", {}", step.node))?;
-            match turn {
-                [_] => writeln!(out)?,
-                _ => writeln!(out, "  (the {} player must pass)", turn[0].player.opponent())?,
-            }
-        }
-    }
-    Ok(())
+    writeln!(out, "{NO_OPENING} Choose a node with -x, or find the best with --opening.")
+}
+
+/// These are worked out here, since a server may refuse to list so many moves.
+fn winning_replies(tree: &Tree, x: i32) -> Vec<i32> {
+    let mut question = Question::after(x);
+    question.top_moves = usize::MAX;
+    let replies = tree.solve(&question).map_or(Vec::new(), |solution| solution.top_moves);
+    let winning = replies.iter().take_while(|reply| reply.score.outcome() == Outcome::SecondWins);
+    winning.map(|reply| reply.node).collect()
 }
 
 fn tally(score: Score, player: Player) -> String {

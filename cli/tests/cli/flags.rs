@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use crate::support::run;
 
-const GAMES: &str = "-x --format --max-game-size --max-nodes --server --tls --tls-ca --tls-cert \
+const GAMES: &str = "-x --format --columns --skip-rows --max-game-size --max-nodes --server --tls --tls-ca --tls-cert \
     --tls-key --tls-server-name --token-file --compression --timeout --connect-timeout --retry-for";
 const SOLVE: &str = "-y -n --moves --opening --top --line --json --draw --svg";
 const PLAY: &str = "--as --nodes --seed";
@@ -25,8 +25,8 @@ fn each_command_has_exactly_its_promised_flags() {
         ("serve", &[SERVE]),
         ("health", &[HEALTH]),
     ] {
-        let help = run(&[command, "-h"], "").stdout;
-        // A description that is wrapped onto another line is indented further.
+        let help = run(&[command, "--help"], "").stdout;
+        // A flag's description is indented further.
         let entries = help.lines().filter(|line| !line.starts_with(&" ".repeat(7)));
         let words = entries.filter_map(|line| line.split_whitespace().next());
         let shown: BTreeSet<_> =

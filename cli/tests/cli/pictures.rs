@@ -181,7 +181,40 @@ fn an_input_is_never_overwritten() {
     fs::write(&file, EXAMPLE).unwrap();
     let mut command = treecolor(&["solve", "game.txt", "-x", "3", "--svg", "./game.txt"]);
     assert_eq!(Run::of(command.current_dir(&folder), "").status, 2);
+    fs::hard_link(&file, folder.path().join("link")).unwrap();
+    let mut command = treecolor(&["solve", "-x", "3", "--svg", "link"]);
+    let output = command.current_dir(&folder).stdin(fs::File::open(&file).unwrap()).output();
+    assert_eq!(output.unwrap().status.code(), Some(2));
     assert_eq!(fs::read_to_string(file).unwrap(), EXAMPLE);
+}
+
+#[test]
+fn the_extension_of_another_format_is_refused() {
+    let folder = tempdir().unwrap();
+    for (name, status) in [("game.PNG", 2), ("game.pdf", 2), ("game.SVG", 0), ("game", 0)] {
+        let mut command = treecolor(&["solve", EXAMPLE, "-x", "3", "--svg", name]);
+        assert_eq!(Run::of(command.current_dir(&folder), "").status, status);
+        assert_eq!(folder.path().join(name).exists(), status == 0);
+    }
+}
+
+#[test]
+fn a_tree_without_x_is_drawn_without_colors() {
+    let (plain, picture) = svg(&["[1,2,3]", "--draw"], &[], "");
+    assert!(plain.status == 0 && plain.stdout.ends_with("   2   3\n\n  3 nodes\n"), "{plain:?}");
+    assert!(picture.lines().any(|line| line == "3") && !picture.contains("gets"), "{picture}");
+
+    let (json, _) = svg(&["[1,2,3]", "--draw", "--json"], &[], "");
+    assert_eq!((json.status, json.stdout), (1, run(&["solve", "[1,2,3]", "--json"], "").stdout));
+    assert_eq!(run(&["solve", "[1,2,2]", "--draw"], "").status, 1);
+}
+
+#[test]
+fn names_are_shown_and_stay_text() {
+    let table = "child,parent\n<b>&\u{1b}[2J,top\n東京,top\nz,東京\n";
+    let (run, svg) = svg(&["--draw", "-x", "z", "--top", "all", "--line"], &[], table);
+    assert!(svg.contains(r"&lt;b&gt;&amp;\u{1b}[2J") && svg.contains("東京"), "{svg}");
+    assert!(run.stdout.contains("(東京)*") && !run.stdout.contains('\x1b'), "{run:?}");
 }
 
 #[test]

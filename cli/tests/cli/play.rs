@@ -2,6 +2,9 @@
 
 use crate::support::{EXAMPLE, run};
 
+const MET: &str =
+    "The colors have met, so no move can change the score. To finish, press Enter or type finish.";
+
 /// What is said, without the boards and the first line.
 fn dialogue(flags: &[&str], entries: impl AsRef<[u8]>) -> Vec<String> {
     let run = run(&[&["play"], flags].concat(), entries);
@@ -17,14 +20,14 @@ fn following_the_hint_wins_and_the_solver_passes() {
         "Take node 1. With perfect play you win 2 to 1.",
         "Your move (any uncolored node): 1",
         "The solver takes node 2.",
-        "Your move (3): 3",
+        "You take node 3, your only move.",
         "You win 2 to 1.",
     ];
     assert_eq!(dialogue(&["[1,2,3]"], "hint\n1\n3\n"), expected);
     let expected = [
         "Your move (any uncolored node): 1",
         "The solver has no move and must pass.",
-        "Your move (3): 3",
+        "You take node 3, your only move.",
         "You win 2 to 1.",
     ];
     assert_eq!(dialogue(&["[1,2,3]", "-x", "2"], "1\n3\n"), expected);
@@ -49,10 +52,11 @@ fn a_wrong_entry_is_explained_and_asked_again() {
     let mut said = dialogue(&[EXAMPLE], entries);
     assert!(said.iter().all(|line| line.len() < 100 && !line.contains('\x1b')));
     said.retain(|line| !line.starts_with("Your move"));
-    let unclear = "That is not a move. Enter a node's value, or hint, undo or quit.";
+    let unclear = "That is not a move. Enter a node, or hint, undo or quit.";
     let expected = [
         "You have made no move to undo.",
         "The solver takes node 1.",
+        MET,
         "The tree has no node 99.",
         "Node 1 is already colored.",
         "Node 9 is not next to any of yours.",
@@ -68,14 +72,41 @@ fn undo_takes_back_a_move_and_its_reply() {
     let expected = [
         "Your move (any uncolored node): 3",
         "The solver takes node 1.",
+        MET,
         "Your move (6, 7): u",
         "You take back node 3.",
-        "Your move (any uncolored node): 1",
-        "The solver takes node 2.",
-        "Your move (3): ",
+        "Your move (any uncolored node): 2",
+        "The solver takes node 1.",
+        MET,
+        "Your move (4, 5): ",
         "You left the game.",
     ];
-    assert_eq!(dialogue(&[EXAMPLE], "3\nu\n1"), expected);
+    assert_eq!(dialogue(&[EXAMPLE], "3\nu\n2"), expected);
+}
+
+#[test]
+fn once_the_colors_have_met_the_game_can_be_finished() {
+    for finish in ["finish", ""] {
+        let said = dialogue(&[EXAMPLE], format!("finish\n2\n{finish}\n"));
+        assert_eq!(said[1], "The colors have not met, so the score is still open.");
+        assert_eq!(said[4..], [MET, &format!("Your move (4, 5): {finish}"), "You win 7 to 4."]);
+    }
+}
+
+#[test]
+fn a_long_run_of_forced_moves_stops_to_ask() {
+    let chain: Vec<_> = (1..1000).map(|node| [node, node + 1]).collect();
+    let said = dialogue(&[&format!("{chain:?}"), "-x", "1"], "2\nfinish\n");
+    assert_eq!(said.iter().filter(|line| line.ends_with("your only move.")).count(), 50);
+    assert_eq!(said.last().unwrap(), "You win 999 to 1.");
+}
+
+#[test]
+fn nodes_go_by_their_names() {
+    let said = dialogue(&["child,parent\nb,a\nq,b\nNew York,q\nz,q", "-x", "b"], "hint\nq\nz\n");
+    assert_eq!(said[1], "Take node q. With perfect play you win 3 to 2.");
+    assert!(said.contains(&"Your move (New York, z): z".to_owned()), "{said:?}");
+    assert_eq!(said.last().unwrap(), "You win 3 to 2.");
 }
 
 #[test]

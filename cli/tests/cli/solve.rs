@@ -15,6 +15,34 @@ fn one_game_is_explained_in_words() {
 }
 
 #[test]
+fn the_classic_question_gets_the_judges_word_and_the_other_winning_replies() {
+    for (tree, x, expected) in [
+        (EXAMPLE, "3", "Answer: true. 3 other replies win: 2, 4, 5."),
+        (
+            "[[1,2],[2,3],[3,4],[4,5],[5,6],[6,7],[7,8],[8,9]]",
+            "1",
+            "Answer: true. 6 other replies win, such as 3, 4, 5, 6, 7.",
+        ),
+        ("[1,2,3]", "2", "Answer: true. No other reply wins."),
+        ("[1,2,3]", "1", "Answer: false. No reply wins."),
+    ] {
+        assert_eq!(run(&["solve", tree, "-x", x], "").stdout.lines().nth(1), Some(expected));
+    }
+    assert!(!run(&["solve", EXAMPLE, "-x", "3", "-y", "1"], "").stdout.contains("Answer"));
+}
+
+#[test]
+fn the_short_help_leaves_the_server_to_the_long_one() {
+    for command in ["solve", "play"] {
+        let [short, long] = ["-h", "--help"].map(|flag| run(&[command, flag], "").stdout);
+        assert!(
+            short.contains("-x <NODE>") && !short.contains("--tls") && !short.contains("--server")
+        );
+        assert!(long.contains("--tls-ca") && long.contains("--server"));
+    }
+}
+
+#[test]
 fn a_batch_gets_a_line_a_game_and_ids_stay_text() {
     let games = r#"{"root":[1,2,3],"x":1,"id":"a\u001b[2J\nb\u202e"}
 {"root":[1,2,3],"x":9}
@@ -22,9 +50,9 @@ fn a_batch_gets_a_line_a_game_and_ids_stay_text() {
 {"root":[1],"x":1}"#;
     let run = run(&["solve"], games);
     let expected = [
-        r"a\u{1b}[2J\nb\u{202e}: The first player wins 2 to 1. The second player's best move is node 2.",
-        "3: It is a draw, 2 to 2. The second player's best move is node 1.",
-        "4: The first player wins 1 to 0. The game is over.",
+        r"a\u{1b}[2J\nb\u{202e}: The first player wins 2 to 1. The second player's best move is node 2. Answer: false. No reply wins.",
+        "3: It is a draw, 2 to 2. The second player's best move is node 1. Answer: false. No reply wins.",
+        "4: The first player wins 1 to 0. The game is over. Answer: false. No reply wins.",
     ];
     assert_eq!(run.stdout.lines().collect::<Vec<_>>(), expected);
     assert_eq!(

@@ -1,146 +1,67 @@
 //! One JSON object as a game.
 
-use std::fmt;
-
-use serde::{
-    Deserialize, Deserializer,
-    de::{MapAccess, Visitor},
-};
-use serde_json::value::RawValue;
-
 use super::{
-    nested::{self, Key},
-    syntax_fault,
+    cursor::{self, in_list},
+    object::{Member, Object},
+    tree,
 };
 use crate::input::{
-    Draft, Entry, Fault, Format, Given, Place, Shape, fault::offset_of, list, no_tree, number,
+    draft::{Draft, Given},
+    error::{InputError, Span},
+    keys, list, pairs,
+    reading::Reading,
 };
 
-const KEYS: [&str; 7] = ["id", "root", "edges", "n", "x", "y", "moves"];
-
-pub(super) fn read(object: &[u8], start: Place, format: Format) -> Entry {
-    let mut id = None;
-    let game = match str::from_utf8(object) {
-        Ok(json) => Object { json, start }.read(format, &mut id),
-        Err(error) => {
-            let text = String::from_utf8_lossy(object);
-            Err(Fault::within(
-                &text,
-                start,
-                error.valid_up_to(),
-                "this is not UTF-8; save the file as UTF-8",
-            ))
-        }
+pub(super) fn read(mut object: Object<'_>, reading: &Reading<'_>) -> Result<Draft, InputError> {
+    // In a tree that has been drawn, every node has an x and a y, which say where it is on the page.
+    let is_drawn = object.is_node() && object.json.text.matches("\"x\"").nth(1).is_some();
+    let [x, y] = [Member::X, Member::Y].map(|it| object.get(it).filter(|_| !is_drawn));
+    let moves = object.get(Member::Moves);
+    let moves_name_zero = || {
+        let played = [x, y, moves].into_iter().flatten();
+        let mut words = played.flat_map(|it| it.text.split(['[', ']', ',', ' ', '"', '\n']));
+        words.any(|word| keys::whole_number(word) == Some(0))
     };
-    Entry { id, line: start.line, game }
-}
+    let tree = tree::read(&mut object, &moves_name_zero, reading)?;
 
-#[derive(Clone, Copy)]
-struct Object<'a> {
-    json: &'a str,
-    start: Place,
-}
+    let node = |value: Span<'_>| {
+        keys::node(cursor::word(value)?.trim(), Some(&tree)).map_err(|cause| value.error(cause))
+    };
+    let read_moves = if tree.keys.is_some() { pairs::read_moves } else { list::read_moves };
+    let is_set = |member| match object.get(member) {
+        Some(value) => truth(value).ok_or_else(|| value.error("expected true or false")),
+        None => Ok(false),
+    };
+    // In a solution, this key holds the moves themselves.
+    let top_moves = object.get(Member::TopMoves).filter(|&it| !cursor::is_container(it));
+    let expected = [Member::Expected, Member::Output].into_iter().filter_map(|it| object.get(it));
+    let given = Given {
+        n: object.get(Member::N).map(number).transpose()?,
+        x: x.map(node).transpose()?,
+        y: y.map(node).transpose()?,
+        moves: moves.map(|moves| in_list(moves, read_moves)).transpose()?,
+        find_opening: is_set(Member::FindOpening)?,
+        top_moves: top_moves.map(count).transpose()?,
 
-impl<'a> Object<'a> {
-    /// Sets `id` first, so that a bad game keeps it.
-    fn read(self, format: Format, id: &mut Option<String>) -> Result<Draft, Fault> {
-        let Fields { values, repeated } = serde_json::from_str(self.json)
-            .map_err(|error| syntax_fault(self.json, self.start, &error))?;
-        let [label, root, edges, n, x, y, moves] =
-            values.map(|raw| raw.filter(|&raw| raw != "null"));
-        *id = label.map(|raw| self.id(raw)).transpose()?;
-        if let Some((key, raw)) = repeated {
-            return Err(self.fault(raw, format!("\"{key}\" is given twice; keep one")));
-        }
-
-        let shape = match (root, edges) {
-            (Some(_), Some(edges)) => {
-                Err(self.fault(edges, "give \"root\" or \"edges\", not both"))
-            }
-            (Some(root), None) => self.root(root, format),
-            (None, Some(edges)) => self.list(edges, list::read_pairs),
-            (None, None) => Err(no_tree(self.start, "give it as \"root\" or \"edges\"")),
-        }?;
-        let number = |raw: Option<&str>| {
-            raw.map(|raw| number::read(raw).map_err(|cause| self.fault(raw, cause))).transpose()
-        };
-        let moves = moves.map(|raw| self.list(raw, list::read_moves)).transpose()?;
-        Ok(Draft { shape, given: Given { n: number(n)?, x: number(x)?, y: number(y)?, moves } })
-    }
-
-    fn id(self, raw: &'a str) -> Result<String, Fault> {
-        match raw.as_bytes().first() {
-            Some(b'"') => self.string(raw),
-            Some(b'{' | b'[') => Err(self.fault(raw, "\"id\" must be a string or a number")),
-            _ => Ok(raw.to_owned()),
-        }
-    }
-
-    fn root(self, raw: &'a str, format: Format) -> Result<Shape, Fault> {
-        match raw.as_bytes().first() {
-            Some(b'{') => nested::read(raw, self.place(raw)),
-            _ => self.list(raw, |list, start| list::read(list, start, format)),
-        }
-    }
-
-    /// Reads an array, or a string that holds one.
-    fn list<T>(
-        self,
-        raw: &'a str,
-        read: impl Fn(&str, Place) -> Result<T, Fault>,
-    ) -> Result<T, Fault> {
-        let place = self.place(raw);
-        match raw.as_bytes().first() {
-            Some(b'[') => read(raw, place),
-            Some(b'"') if !raw.contains('\\') => read(&raw[1..raw.len() - 1], place.after(b"\"")),
-            // Past an escape, places in the string are not those in the file.
-            Some(b'"') => read(&self.string(raw)?, place).map_err(|fault| Fault { place, ..fault }),
-            _ => Err(self.fault(raw, "expected a list, such as [1,2,3]")),
-        }
-    }
-
-    fn string(self, raw: &'a str) -> Result<String, Fault> {
-        serde_json::from_str(raw).map_err(|error| syntax_fault(raw, self.place(raw), &error))
-    }
-
-    fn place(self, raw: &str) -> Place {
-        self.start.after(&self.json.as_bytes()[..offset_of(raw, self.json)])
-    }
-
-    fn fault(self, raw: &str, cause: impl AsRef<str>) -> Fault {
-        Fault::in_part(self.json, self.start, raw, cause)
+        only_winning: is_set(Member::OnlyWinning)?,
+        include_line: is_set(Member::IncludeLine)?,
+        expected: expected.filter_map(truth).collect(),
+    };
+    match x {
+        Some(x) if given.find_opening => Err(x.error("give \"x\" or \"find_opening\", not both")),
+        _ => Ok(Draft { tree, given }),
     }
 }
 
-/// The text of each of [`KEYS`]. serde skips a raw value in a loop, so it may be of any depth.
-#[derive(Default)]
-struct Fields<'a> {
-    values: [Option<&'a str>; KEYS.len()],
-    repeated: Option<(&'static str, &'a str)>,
+fn number(value: Span<'_>) -> Result<i32, InputError> {
+    keys::value(cursor::word(value)?.trim()).map_err(|cause| value.error(cause))
 }
 
-impl<'de> Deserialize<'de> for Fields<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_map(Self::default())
-    }
+fn count(value: Span<'_>) -> Result<usize, InputError> {
+    number(value)?.try_into().map_err(|_| value.error("the count is negative"))
 }
 
-impl<'de> Visitor<'de> for Fields<'de> {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a game")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
-        while let Some((Key(key), raw)) = map.next_entry::<_, &RawValue>()? {
-            if let Some(index) =
-                KEYS.iter().position(|known| key.trim().eq_ignore_ascii_case(known))
-                && self.values[index].replace(raw.get()).is_some()
-            {
-                self.repeated.get_or_insert((KEYS[index], raw.get()));
-            }
-        }
-        Ok(self)
-    }
+fn truth(value: Span<'_>) -> Option<bool> {
+    let is = |word| value.text.trim_matches('"').eq_ignore_ascii_case(word);
+    is("true").then_some(true).or(is("false").then_some(false))
 }

@@ -1,188 +1,199 @@
-//! JSON: one object, an array of objects, or JSON Lines.
+//! JSON: one game, an array of games, JSON Lines, or the rows of one tree.
 //!
-//! This file finds where each object ends, so that a batch streams and one broken object costs no
-//! other. [`game`] then reads it with serde.
+//! [`bounds`] finds each [`object`], which is read with a [`cursor`] and then made into a [`game`].
+//! Its [`tree`] may be a list, [`nested`], or a table of [`rows`].
 
+mod bounds;
+mod cursor;
 mod game;
 mod nested;
+mod object;
+mod rows;
+mod tree;
 
 use std::io;
 
-use super::{Entry, Fault, Format, Place, signs::is_markup, source::Source};
+pub(super) use self::bounds::starts_at;
+use self::{cursor::Cursor, object::Object};
+use super::{
+    draft::Draft,
+    error::{InputError, Place, Span},
+    markup::Markup,
+    reading::Reading,
+    source::Source,
+};
 
-/// Whether an object or an array of them starts `at` bytes ahead, and not `{1,2}` or `["1"]`.
-pub(super) fn starts_at(source: &mut Source<'_>, mut at: usize) -> io::Result<bool> {
-    while matches!(source.peek(at)?, Some(b' ' | b'\t')) {
-        at += 1;
-    }
-    if !matches!(source.peek(at)?, Some(b'[' | b'{')) {
-        return Ok(false);
-    }
-    let mut next = || loop {
-        at += 1;
-        match source.peek(at - 1)? {
-            Some(byte) if byte.is_ascii_whitespace() => {}
-            other => return io::Result::Ok(other),
-        }
-    };
-    Ok(match (next()?, next()?) {
-        (Some(b'['), Some(b'{')) | (Some(b'{'), Some(b'}')) => true,
-        (Some(b'{'), Some(b'"' | b'\'')) => loop {
-            match next()? {
-                Some(b':') => break true,
-                Some(b',' | b'}') | None => break false,
-                Some(_) => {}
-            }
-        },
-        _ => false,
-    })
-}
-
-pub(super) struct Reader<'a> {
+struct Reader<'a> {
     source: Source<'a>,
-    format: Format,
-    /// Where the array around the games was opened.
-    array: Option<Place>,
-    /// The last game took one line.
-    is_by_line: bool,
+    reading: &'a Reading<'a>,
+    markup: Markup,
+    /// The games are the elements of an array, which is still open.
+    in_array: bool,
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn new(source: Source<'a>, format: Format) -> Self {
-        Self { source, format, array: None, is_by_line: false }
-    }
-
-    fn read(&mut self) -> io::Result<Option<Entry>> {
-        loop {
-            self.source.begin_game();
-            let start = self.source.place();
-            let bad = |fault| Ok(Some(Entry { id: None, line: start.line, game: Err(fault) }));
-            match self.source.peek(0)? {
-                None => {
-                    let cause = "the array of games is never closed; the input may be cut short";
-                    return self.array.take().map_or(Ok(None), |_| bad(Fault::at(start, cause)));
-                }
-                Some(b'{') => {
-                    let length = self.object_length(start)?;
-                    let object = &self.source.ahead()[..length];
-                    let entry = game::read(object, start, self.format);
-                    self.source.consume(length);
-                    self.is_by_line =
-                        self.array.is_none() && self.source.place().line == start.line;
-                    return Ok(Some(entry));
-                }
-                Some(b'[') if self.array.is_none() && starts_at(&mut self.source, 0)? => {
-                    self.array = Some(start)
-                }
-                Some(b']') if self.array.is_some() => self.array = None,
-                Some(b',' | b' ' | b'\t' | b'\n') => {}
-                // The byte-order mark of a file that was appended to another.
-                Some(0xef)
-                    if self.source.peek(2)?.is_some()
-                        && self.source.ahead().starts_with("\u{feff}".as_bytes()) =>
-                {
-                    self.source.consume(2);
-                }
-                Some(_) => {
-                    let length = self.stray_length()?;
-                    let stray = self.source.take(length);
-                    if is_markup(&stray) {
-                        continue;
-                    }
-                    let cause = "expected a game such as {\"root\":[1,2,3],\"x\":1}";
-                    return bad(Fault::within(&stray, start, 0, cause));
-                }
+pub(super) fn read<'a>(source: Source<'a>, reading: &'a Reading<'a>) -> io::Result<()> {
+    let mut reader = Reader { source, reading, markup: Markup::default(), in_array: false };
+    loop {
+        let source = &mut reader.source;
+        source.begin_game();
+        let start = source.place();
+        match source.peek(0)? {
+            None if reader.in_array => {
+                return reading.game(None, start.line, Err(never_closed(start)));
             }
-            self.source.consume(1);
-        }
-    }
-
-    /// The length of what is no object: its line, or in an array its element.
-    fn stray_length(&mut self) -> io::Result<usize> {
-        let (mut at, mut depth) = (0, 0_usize);
-        while let Some(byte) = self.source.peek(at)? {
-            match byte {
-                b'\n' => break,
-                b',' | b']' if self.array.is_some() && depth == 0 && at > 0 => break,
-                b'[' | b'{' => depth += 1,
-                b']' | b'}' => depth = depth.saturating_sub(1),
-                _ => {}
+            None => return Ok(()),
+            Some(b',' | b' ' | b'\t' | b'\n') => source.consume(1),
+            Some(_) if reader.markup.closer.is_some() => reader.skip_stray()?,
+            Some(b'{') if !reading.has_games() && reader.starts_with_rows()? => {
+                return reader.read_rows();
             }
-            at += 1;
-        }
-        Ok(at)
-    }
-
-    /// The length of the object at `start`: to its closing brace, or to where it was broken off.
-    fn object_length(&mut self, start: Place) -> io::Result<usize> {
-        let (mut at, mut depth, mut in_string) = (0, 0_usize, false);
-        let (mut line, mut last, mut is_pretty) = (0, b' ', None);
-        while let Some(byte) = self.source.peek(at)? {
-            match byte {
-                b'\n' => {
-                    last = *self.source.ahead()[line..at].trim_ascii_end().last().unwrap_or(&last);
-                    line = at + 1;
-                    let is_pretty = *is_pretty.get_or_insert(depth == 1 && last == b'{');
-                    if in_string || self.next_line_is_another_game(line, start, is_pretty, last)? {
-                        break;
-                    }
-                }
-                b'"' => in_string = !in_string,
-                b'\\'
-                    if in_string && self.source.peek(at + 1)?.is_some_and(|next| next != b'\n') =>
-                {
-                    at += 1
-                }
-                _ if in_string => {}
-                b'{' => depth += 1,
-                b'}' if depth == 1 => return Ok(at + 1),
-                b'}' => depth -= 1,
-                _ => {}
+            Some(b'{') => reader.read_game()?,
+            Some(b']') if reader.in_array => {
+                reader.in_array = false;
+                reader.source.consume(1);
             }
-            let is_dull = |byte: &&u8| !matches!(byte, b'\n' | b'"' | b'\\' | b'{' | b'}');
-            at += 1;
-            at += self.source.ahead()[at..].iter().take_while(is_dull).count();
+            Some(b'[') if !reader.in_array && starts_at(&mut reader.source, 0)? => {
+                reader.in_array = true;
+                reader.source.consume(1);
+            }
+            // The byte-order mark of a file that was appended to another.
+            Some(0xef) if reader.source.peek(2)? == Some(0xbf) => reader.source.consume(3),
+            Some(_) => reader.skip_stray()?,
         }
-        Ok(at)
-    }
-
-    /// Whether an unfinished object, whose `last` character so far is given, ends before `line`.
-    fn next_line_is_another_game(
-        &mut self,
-        line: usize,
-        start: Place,
-        is_pretty: bool,
-        last: u8,
-    ) -> io::Result<bool> {
-        let mut indent = 0;
-        while matches!(self.source.peek(line + indent)?, Some(b' ' | b'\t')) {
-            indent += 1;
-        }
-        let is_level = indent < start.column as usize;
-        let opens = self.source.peek(line + indent)? == Some(b'{');
-        Ok(is_level
-            && if is_pretty { opens && !b":[,".contains(&last) } else { opens || self.is_by_line })
     }
 }
 
-impl Iterator for Reader<'_> {
-    type Item = io::Result<Entry>;
+impl Reader<'_> {
+    fn read_game(&mut self) -> io::Result<()> {
+        let (start, format) = (self.source.place(), self.reading.options.format);
+        // A line of JSON Lines is read at once, without a search for the end of its object.
+        let ahead = self.source.ahead();
+        if start.column == 1
+            && let Some(end) = memchr::memchr(b'\n', ahead)
+            && ahead[..end].ends_with(b"}")
+            && self.source.check_size(end).is_ok()
+            && let Ok(line) = str::from_utf8(&ahead[..end])
+            && let Ok(object) = Object::read(Span::new(line, start), format)
+            && object.json.text.len() == end
+        {
+            self.pass_on(object, start)?;
+            self.source.consume(end + 1);
+            return Ok(());
+        }
+        let length = bounds::object_end(&mut self.source, 0)?;
+        match utf8(&self.source.ahead()[..length], start) {
+            Err(error) => self.reading.game(None, start.line, Err(error)),
+            Ok(json) => match Object::read(json, format) {
+                Ok(object) => self.pass_on(object, start),
+                Err(error) => self.reject(json, error),
+            },
+        }?;
+        self.source.consume(length);
+        Ok(())
+    }
 
-    fn next(&mut self) -> Option<Self::Item> {
-        self.read().transpose()
+    fn pass_on(&self, object: Object<'_>, start: Place) -> io::Result<()> {
+        match object.id() {
+            Ok(id) => self.reading.game(id, start.line, game::read(object, self.reading)),
+            Err(error) => self.reading.game(None, start.line, Err(error)),
+        }
+    }
+
+    /// A rejected game keeps its id, which may come after the error. A fault in the JSON itself is
+    /// reported before any other.
+    fn reject(&self, json: Span<'_>, error: InputError) -> io::Result<()> {
+        let (id, error) = match Cursor::new(json).members() {
+            Err(syntax) => (None, syntax),
+            Ok(members) => {
+                let id = members
+                    .iter()
+                    .find(|it| it.0.trim().eq_ignore_ascii_case("id") && it.1.text != "null");
+                (id.and_then(|it| object::id(it.1).ok()), error)
+            }
+        };
+        self.reading.game(id, json.place().line, Err(error))
+    }
+
+    /// Whether the first objects are no games, but rows of one tree. The root's row may lack a parent.
+    fn starts_with_rows(&mut self) -> io::Result<bool> {
+        /// A longer object is a game, which is not worth reading twice.
+        const LONGEST_ROW: usize = 64 << 10;
+        let first = bounds::object_end(&mut self.source, 0)?;
+        let format = self.reading.options.format;
+        let is_row = |json: &Span<'_>| Object::read(*json, format).is_ok_and(|it| !it.has_tree());
+        if first > LONGEST_ROW
+            || !utf8(&self.source.ahead()[..first], Place::START).iter().any(is_row)
+        {
+            return Ok(false);
+        }
+        let mut second = 0..0;
+        // A live producer may be waiting for the answer to a first game that has no tree.
+        if !self.source.goes_quiet(first + 1)? {
+            let next = bounds::skip(&mut self.source, first, b", \t\n")?;
+            if self.source.peek(next)? == Some(b'{') {
+                second = next..bounds::object_end(&mut self.source, next)?;
+            }
+        }
+        let rows = [0..first, second]
+            .into_iter()
+            .map_while(|it| utf8(&self.source.ahead()[it], Place::START).ok());
+        Ok(rows::choose(&rows.take_while(is_row).collect::<Vec<_>>(), self.reading).is_some())
+    }
+
+    /// Reads all that is left as the rows of one tree.
+    fn read_rows(self) -> io::Result<()> {
+        let (rest, reading) = (self.source.take_rest()?, self.reading);
+        let json = rest.span();
+        let read = || {
+            let (mut cursor, mut objects) = (Cursor::new(json), Vec::new());
+            while cursor.peek() == Some(b'{') {
+                objects.push(cursor.value()?);
+                cursor.eat(b',');
+            }
+            if self.in_array && !cursor.eat(b']') {
+                return Err(cursor.unexpected("expected another row, or `]`"));
+            }
+            let mut markup = Markup::default();
+            let is_stray = |line: &&str| {
+                !markup.strip(line, false).as_deref().unwrap_or(line).trim().is_empty()
+            };
+            if let Some(stray) = cursor.rest.text.split_inclusive('\n').find(is_stray) {
+                return Err(json.of(stray).error("expected nothing but rows"));
+            }
+            let choice = rows::choose(&objects, reading)
+                .ok_or_else(|| json.error("choose the child and the parent with --columns"))?;
+            choice.read(json, &objects, false, reading).map(Draft::from)
+        };
+        reading.game(None, rest.start.line, read())
+    }
+
+    /// Skips a comment, or rejects what stands where a game should.
+    fn skip_stray(&mut self) -> io::Result<()> {
+        let is_comment =
+            self.markup.closer.is_some() || matches!(self.source.peek(0)?, Some(b'/' | b'#'));
+        let length = bounds::stray_end(&mut self.source, self.in_array && !is_comment)?;
+        let stray = self.source.take(length);
+        if self
+            .markup
+            .strip(&format!("{}\n", stray.text), false)
+            .is_some_and(|it| it.trim().is_empty())
+        {
+            return Ok(());
+        }
+        let error = stray.span().error("expected a game such as {\"root\":[1,2,3],\"x\":1}");
+        self.reading.game(None, stray.start.line, Err(error))
     }
 }
 
-/// serde's complaint about `json`, which begins at `start`.
-pub(super) fn syntax_fault(json: &str, start: Place, error: &serde_json::Error) -> Fault {
-    let lines_before = json.split_inclusive('\n').take(error.line().saturating_sub(1));
-    let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-    let text = error.to_string();
-    let cause = match text.rsplit_once(" at line ") {
-        _ if error.is_eof() => "it ends too early; close every bracket and quote",
-        _ if error.is_data() => "expected a list of pairs, such as [[1,2],[1,3]]",
-        Some((cause, _)) => cause,
-        None => &text,
-    };
-    Fault::within(json, start, offset, format!("the JSON cannot be read: {cause}"))
+fn never_closed(end: Place) -> InputError {
+    InputError::at(end, "the array of games is never closed; the input may be cut short")
+}
+
+fn utf8(bytes: &[u8], start: Place) -> Result<Span<'_>, InputError> {
+    str::from_utf8(bytes).map(|json| Span::new(json, start)).map_err(|error| {
+        let text = String::from_utf8_lossy(bytes);
+        Span::new(&text, start)
+            .skip(error.valid_up_to())
+            .error("this is not UTF-8; save the file as UTF-8")
+    })
 }

@@ -1,100 +1,196 @@
-//! A JSON tree of `val`, `left` and `right`. serde recurses, so this walks it in a loop.
+//! A JSON tree of nodes within nodes, to any depth: `left` and `right`, or `children`.
 
-use std::{borrow::Cow, collections::VecDeque};
+use std::{borrow::Cow, collections::HashMap};
 
-use serde::Deserialize;
-use serde_json::{Deserializer, value::RawValue};
+use treecolor_client::Reason;
 
-use crate::input::{Fault, Place, Shape, fault::quote, number};
+use super::cursor::{self, Cursor};
+use crate::input::{
+    draft::Tree,
+    error::{InputError, Span, quote},
+    keys::{self, Allowed, Keys},
+    list,
+};
 
-#[derive(Default)]
-struct Node {
-    value: Option<i32>,
-    /// `Some(None)` is a child that was given as null.
-    children: [Option<Option<u32>>; 2],
+/// The members that can hold a node's key. The first that every node has is used.
+const KEYS: [&str; 3] = ["val", "id", "name"];
+/// The members that hold a node's children. The first two are its sides.
+const CHILDREN: [&str; 3] = ["left", "right", "children"];
+
+/// The nodes come in the order of the text, so each comes after its parent.
+struct Node<'a> {
+    /// The text from its opening brace on.
+    start: &'a str,
+    parent: usize,
+    /// The member of its parent that holds it, as an index into [`CHILDREN`].
+    member: usize,
+    keys: [Option<&'a str>; KEYS.len()],
+    /// Which of [`CHILDREN`] it has had.
+    has_children: [bool; CHILDREN.len()],
 }
 
-/// A JSON string, borrowed unless it has escapes.
-#[derive(Deserialize)]
-pub(super) struct Key<'a>(#[serde(borrow)] pub(super) Cow<'a, str>);
-
-/// Reads a JSON object that is known to be well formed, and begins at `start`.
-pub(super) fn read(json: &str, start: Place) -> Result<Shape, Fault> {
-    let fault = |part: &str, cause: String| Fault::in_part(json, start, part, cause);
-    let mut nodes = vec![Node::default()];
-    let mut open = vec![0];
-    let mut rest = &json[1..];
-    while let Some(&node) = open.last() {
-        rest = skip_punctuation(rest);
-        if let Some(after) = rest.strip_prefix('}') {
-            if nodes[node].value.is_none() {
-                return Err(fault(rest, "the node that ends here has no \"val\"".to_owned()));
+/// Reads the node that is next, with all that lies below it.
+pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<Tree, InputError> {
+    let json = cursor.rest;
+    let mut nodes = Vec::new();
+    // The innermost node that is open, and whether the cursor is in its array of children.
+    let (mut at, mut in_array) = (0, false);
+    let mut unknown = None;
+    enter(cursor, &mut nodes, 0, 0)?;
+    loop {
+        let member = if in_array {
+            in_array = cursor.has_element()?;
+            if !in_array {
+                continue;
             }
-            open.pop();
-            rest = after;
-            continue;
-        }
-
-        let at_key = rest;
-        let Key(key) = take(&mut rest).map_err(|cause| fault(at_key, cause))?;
-        let twice = || fault(at_key, format!("{} is given twice in one node", quote(&key)));
-        let side = ["left", "right"].iter().position(|side| key.eq_ignore_ascii_case(side));
-        rest = skip_punctuation(rest);
-        if let Some(side) = side {
-            let child = rest.starts_with('{').then_some(nodes.len() as u32);
-            if nodes[node].children[side].replace(child).is_some() {
-                return Err(twice());
-            }
-            let wrong = || fault(rest, format!("{} must be a node or null", quote(&key)));
-            rest =
-                rest.strip_prefix('{').or_else(|| rest.strip_prefix("null")).ok_or_else(wrong)?;
-            if let Some(child) = child {
-                open.push(child as usize);
-                nodes.push(Node::default());
-            }
-        } else if rest.starts_with(['{', '[']) {
-            let cause = "may hold nodes, but only \"left\" and \"right\" are read as children; \
-                         give any other tree as \"edges\"";
-            return Err(fault(at_key, format!("{} {cause}", quote(&key))));
-        } else {
-            let scalar: &RawValue = take(&mut rest).map_err(|cause| fault(at_key, cause))?;
-            if key.eq_ignore_ascii_case("val") {
-                let value = value(scalar.get()).map_err(|cause| fault(scalar.get(), cause))?;
-                if nodes[node].value.replace(value).is_some() {
-                    return Err(twice());
+            2
+        } else if let Some(key) = cursor.next_key()? {
+            let twice =
+                |at: Span<'_>| at.error(format!("{} is given twice in one node", quote(&key)));
+            let Some(member) = CHILDREN.iter().position(|it| key.eq_ignore_ascii_case(it)) else {
+                let value = cursor.value()?;
+                if cursor::is_container(value) {
+                    let is_key = |key: &&str| value.text.contains(&format!("\"{key}\""));
+                    unknown = Some(may_hold_nodes(&key, value))
+                        .filter(|_| value.text.len() > 2)
+                        .or(unknown);
+                    if KEYS.iter().chain(&CHILDREN).any(is_key) {
+                        return Err(may_hold_nodes(&key, value)());
+                    }
+                } else if let Some(index) = KEYS.iter().position(|it| key.eq_ignore_ascii_case(it))
+                    && value.text != "null"
+                    && nodes[at].keys[index].replace(value.text).is_some()
+                {
+                    return Err(twice(value));
                 }
+                continue;
+            };
+            if std::mem::replace(&mut nodes[at].has_children[member], true) {
+                return Err(twice(cursor.rest));
             }
+            if member == 2 && cursor.enter(b'[') {
+                in_array = true;
+                continue;
+            }
+            member
+        } else if at == 0 {
+            break;
+        } else {
+            (at, in_array) = (nodes[at].parent, nodes[at].member == 2);
+            continue;
+        };
+        if cursor.peek() == Some(b'n') {
+            cursor.value()?;
+        } else if member == 2 && !in_array {
+            return Err(cursor.rest.error("\"children\" must be a list of nodes"));
+        } else {
+            (at, in_array) = (enter(cursor, &mut nodes, at, member)?, false);
         }
     }
-    Ok(Shape::LevelOrder(level_order(&nodes)))
-}
-
-fn value(word: &str) -> Result<i32, String> {
-    match number::read(word)? {
-        value @ 0.. => Ok(value),
-        value => Err(format!("{value} is negative; write a missing child as null")),
+    match unknown {
+        Some(error) if nodes.len() == 1 => Err(error()),
+        _ => to_tree(&nodes, json),
     }
 }
 
-fn skip_punctuation(json: &str) -> &str {
-    json.trim_start_matches([' ', '\t', '\n', '\r', ',', ':'])
-}
-
-/// Takes one string or other scalar off the front.
-fn take<'a, T: Deserialize<'a>>(json: &mut &'a str) -> Result<T, String> {
-    let mut values = Deserializer::from_str(json).into_iter();
-    let value = values.next().and_then(Result::ok).ok_or("this string cannot be read")?;
-    *json = &json[values.byte_offset()..];
-    Ok(value)
-}
-
-fn level_order(nodes: &[Node]) -> Vec<i32> {
-    let mut slots = Vec::with_capacity(2 * nodes.len() + 1);
-    let mut queue = VecDeque::from([Some(0)]);
-    while let Some(slot) = queue.pop_front() {
-        let node = slot.map(|node| &nodes[node as usize]);
-        slots.push(node.and_then(|node| node.value).unwrap_or(-1));
-        queue.extend(node.into_iter().flat_map(|node| node.children.map(Option::flatten)));
+/// Steps into a node, and returns its index.
+fn enter<'a>(
+    cursor: &mut Cursor<'a>,
+    nodes: &mut Vec<Node<'a>>,
+    parent: usize,
+    member: usize,
+) -> Result<usize, InputError> {
+    cursor.peek();
+    let start = cursor.rest;
+    if !cursor.enter(b'{') {
+        return Err(
+            start.error(format!("what \"{}\" holds must be a node or null", CHILDREN[member]))
+        );
     }
-    slots
+    nodes.push(Node {
+        start: start.text,
+        parent,
+        member,
+        keys: [None; 3],
+        has_children: [false; 3],
+    });
+    Ok(nodes.len() - 1)
+}
+
+/// The error for a member that we do not know. It is made only if it is needed.
+fn may_hold_nodes<'a>(key: &str, value: Span<'a>) -> impl FnOnce() -> InputError + use<'a> {
+    let key = quote(key);
+    move || {
+        value.error(format!(
+            "{key} may hold nodes, but only \"left\", \"right\" and \"children\" are read as \
+             children; rename it or leave it out"
+        ))
+    }
+}
+
+fn to_tree(nodes: &[Node<'_>], json: Span<'_>) -> Result<Tree, InputError> {
+    let lacking = |key: usize| nodes.iter().find(|node| node.keys[key].is_none());
+    let Some(key) = (0..KEYS.len()).find(|&key| lacking(key).is_none()) else {
+        let key = (0..KEYS.len()).find(|&key| nodes[0].keys[key].is_some()).unwrap_or(0);
+        let node = json.of(lacking(key).map_or(json.text, |node| node.start));
+        let advice = "give every node a \"val\", an \"id\" or a \"name\"";
+        return Err(node.error(format!("this node has no \"{}\"; {advice}", KEYS[key])));
+    };
+    let value = |index: usize| json.of(nodes[index].keys[key].unwrap_or(nodes[index].start));
+    let mut words =
+        (0..nodes.len()).map(|it| cursor::word(value(it))).collect::<Result<Vec<_>, _>>()?;
+    let is_name = KEYS[key] == "name";
+    if is_name {
+        add_suffixes(&mut words);
+    } else if let Some(odd) = (0..nodes.len())
+        .find(|&it| !value(it).text.starts_with('"') && !keys::is_number(&words[it]))
+    {
+        return Err(value(odd).error(keys::value(&words[odd]).err().unwrap_or_default()));
+    }
+    let allowed = if is_name { Allowed::Any } else { Allowed::Unmixed };
+    let mut keys = Keys::of(words.iter().map(|word| &**word).enumerate(), allowed)
+        .map_err(|(index, cause)| value(index).error(cause))?;
+    let numbers = words
+        .iter()
+        .enumerate()
+        .map(|(index, word)| keys.number(word).map_err(|cause| value(index).error(cause)));
+    let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+
+    let has_sides = nodes[1..].iter().all(|node| node.member < 2) && !nodes[0].has_children[2];
+    // The solver finds a repeated value in a level order, and names it.
+    if !(has_sides && matches!(keys, Keys::Values)) {
+        let mut sorted: Vec<_> = numbers.iter().zip(0..).collect();
+        sorted.sort_unstable();
+        if let Some(&[_, (&number, index)]) = sorted.windows(2).find(|pair| pair[0].0 == pair[1].0)
+        {
+            let cause =
+                format!("the key {} appears twice; give each node its own", keys.name(number));
+            return Err(value(index).error(cause).because(Reason::DuplicateNode));
+        }
+    }
+    let edges = (1..nodes.len()).map(|node| (numbers[nodes[node].parent], numbers[node]));
+    let mut tree = keys.into_tree(numbers[0], edges.collect());
+    if has_sides {
+        let mut binary: Vec<_> = numbers.iter().map(|&number| (number, [None; 2])).collect();
+        for (index, node) in (0..).zip(nodes).skip(1) {
+            binary[node.parent].1[node.member] = Some(index);
+        }
+        tree.layout = list::level_order(&binary);
+    }
+    Ok(tree)
+}
+
+/// Calls the second `lib` `lib#2`, and so on, passing over what is another node's name.
+fn add_suffixes(names: &mut [Cow<'_, str>]) {
+    let mut counts: HashMap<String, usize> = names.iter().map(|it| (it.to_string(), 0)).collect();
+    for name in names {
+        let mut count = counts.get(&**name).map_or(1, |count| count + 1);
+        while count > 1 && counts.contains_key(&format!("{name}#{count}")) {
+            count += 1;
+        }
+        counts.get_mut(&**name).into_iter().for_each(|last| *last = count);
+        if count > 1 {
+            *name = format!("{name}#{count}").into();
+        }
+    }
 }

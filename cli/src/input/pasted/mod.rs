@@ -1,232 +1,310 @@
 //! Pasted games: example lines, the test-case box, and a list per line.
 //!
 //! They are all one grammar: a tree, named or not, with values that are named or stand in the order
-//! n, x. A game ends where one of its parts would come a second time.
+//! n, x. A game ends where one of its parts would come a second time, or at a label. The [`scanner`]
+//! gives the tokens, and skips [`prose`].
 
+mod game;
+mod pair_lines;
+mod prose;
 mod scanner;
+mod words;
 
-use std::io;
+use std::{io, mem};
 
-use self::scanner::{Scanner, Token};
+use self::{
+    game::Pending,
+    pair_lines::PairLines,
+    scanner::{Scanner, Token},
+    words::{Part, is_numeric},
+};
+pub(super) use self::{
+    prose::{Lead, leads},
+    scanner::is_no_comment,
+    words::{Label, is_values, starts_game},
+};
 use super::{
-    Draft, Entry, Fault, Format, Given, Place, Shape, fault::quote, list, no_tree, number,
-    signs::Part, source::Source,
+    error::{InputError, Place, Span, quote},
+    markup::Markup,
+    options::Format,
+    reading::Reading,
+    source::Source,
 };
 
-/// A game that is being read.
-#[derive(Debug, Default)]
-struct Pending {
-    start: Place,
-    /// By [`Part`]: whether it has been named or given.
-    has: [bool; 5],
-    /// The part that was named last, if its value is still to come.
-    awaited: Option<Part>,
-    /// The tree was named `edges`.
-    wants_pairs: bool,
-    /// x was given without its name, as the last line of the test-case box.
-    is_boxed: bool,
-    shape: Option<Shape>,
-    given: Given,
-    fault: Option<Fault>,
-    /// Its fault is out already, and it only takes up the rest of its parts.
-    is_reported: bool,
-    /// The line that it was last added to, and whether that ends in a comma.
-    last_line: u64,
-    goes_on: bool,
+/// Where the games of a text stand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Style {
+    /// The text starts with them.
+    Plain,
+    /// Prose or code comes first.
+    InProse,
+    /// They are all in comments.
+    InComments,
 }
 
-pub(super) struct Reader<'a> {
+struct Reader<'a> {
     scanner: Scanner<'a>,
-    format: Format,
+    reading: &'a Reading<'a>,
     pending: Option<Pending>,
-    /// A failure to read, held back behind the whole game before it.
-    failure: Option<io::Error>,
+    /// The text has labels or starts with prose, so a line that is no part of a game is no mistake.
+    is_labelled: bool,
+    /// Whether the next game is doubtful.
+    next_is_doubtful: bool,
+    /// An `Output:` was the last token.
+    awaits_answer: bool,
+    /// The last game that was passed on had no x. Before the first, the flags give one.
+    last_lacked_x: bool,
+    pair_lines: PairLines,
 }
 
-impl<'a> Reader<'a> {
-    pub(super) fn new(source: Source<'a>, format: Format, has_preamble: bool) -> Self {
-        Self { scanner: Scanner::new(source, has_preamble), format, pending: None, failure: None }
+pub(super) fn read<'a>(
+    source: Source<'a>,
+    style: Style,
+    reading: &'a Reading<'a>,
+) -> io::Result<()> {
+    let first_line = source.place().line;
+    let markup = Markup { keeps_comments: style == Style::InComments, closer: None };
+    let mut reader = Reader {
+        scanner: Scanner::new(source, markup, style != Style::Plain),
+        reading,
+        pending: None,
+        is_labelled: style != Style::Plain,
+        next_is_doubtful: false,
+        awaits_answer: false,
+        last_lacked_x: reading.flags.x.is_some() || reading.flags.find_opening,
+        pair_lines: PairLines::new(reading.options),
+    };
+    let result = reader.read_all();
+    if result.is_ok() || reader.failed_in_next_game() {
+        reader.finish()?;
     }
+    result?;
+    if reader.pair_lines.form_a_tree() {
+        let message = "each pair is read as a tree of its own, but together they form one; to read \
+                       them as its edges, use --format edges";
+        reading.warn(first_line, message);
+    }
+    match reader.scanner.markup {
+        Markup { keeps_comments: false, closer: Some(closer) } => Err(io::Error::other(format!(
+            "a comment is never closed with {closer}, so the text after its start was not read"
+        ))),
+        _ => Ok(()),
+    }
+}
 
-    fn read(&mut self) -> io::Result<Option<Entry>> {
+impl Reader<'_> {
+    fn read_all(&mut self) -> io::Result<()> {
         while let Some((token, place)) = self.scanner.next()? {
-            let finished = match token {
-                Token::Input | Token::Prose => self.finish(),
-                Token::EndOfLine => self.end_line(),
-                Token::Equals if self.awaited().is_some() => None,
-                Token::Equals => self.stray(place, "="),
-                Token::List { text, is_pairs } => self.list(&text, is_pairs, place),
-                Token::Word(word) => self.word(&word, place),
+            let awaits_answer = mem::take(&mut self.awaits_answer);
+            match token {
+                Token::EndOfLine => {
+                    self.awaits_answer = awaits_answer;
+                    self.end_line()?;
+                }
+                Token::Prose => self.close(),
+                Token::Lead(Lead::LikelyList) => self.next_is_doubtful = !self.last_lacked_x(),
+                Token::Lead(lead) => {
+                    self.next_is_doubtful = matches!(lead, Lead::DoubtfulList | Lead::Values)
+                }
+                Token::Label(label) => self.label(label)?,
+                Token::Word(word) if awaits_answer => {
+                    let game = self.pending.iter_mut().filter(|game| game.given.expected.len() < 2);
+                    game.for_each(|game| game.given.expected.extend(words::answer(&word)));
+                    self.scanner.in_prose = true;
+                }
+                Token::List { .. } if awaits_answer && self.is_on_same_line() => {
+                    self.scanner.in_prose = true;
+                }
+                Token::Name { part, is_edges } => {
+                    let game = self.give(part, place)?;
+                    (game.awaited, game.is_edges) = (Some(part), game.is_edges || is_edges);
+                }
+                Token::Equals if self.awaited().is_some() => {}
+                Token::Equals => self.stray(place, "=")?,
+                Token::List { text, is_nested } => self.list(Span::new(&text, place), is_nested)?,
+                Token::Word(word) => self.word(&word, place)?,
+            }
+        }
+        Ok(())
+    }
+
+    fn label(&mut self, label: Label) -> io::Result<()> {
+        (self.is_labelled, self.next_is_doubtful) = (true, false);
+        self.close();
+        match label {
+            Label::Input => self.finish()?,
+            Label::Output => self.awaits_answer = true,
+            Label::Heading | Label::Remark => self.scanner.in_prose = true,
+        }
+        Ok(())
+    }
+
+    fn list(&mut self, list: Span<'_>, is_nested: bool) -> io::Result<()> {
+        let (part, reading) = (self.awaited().unwrap_or(Part::Tree), self.reading);
+        let line = self.scanner.line_count;
+        match self.pending.as_mut().filter(|game| game.takes_pairs && !game.is_closed) {
+            Some(game) if !is_nested && (game.is_edges || game::is_single_pair(list, reading)) => {
+                game.last_line = line;
+                game.add_list(part, list, false, reading);
+            }
+            _ => self.give(part, list.place())?.add_list(part, list, is_nested, reading),
+        }
+        Ok(())
+    }
+
+    fn word(&mut self, word: &str, place: Place) -> io::Result<()> {
+        let in_turn =
+            match self.open_game().filter(|game| game.has(Part::Tree) && !game.has(Part::X)) {
+                _ if !is_numeric(word) => None,
+                // With `--format parents`, a number alone above a list is its n.
+                _ if self.reading.options.format == Format::Parents && self.n_comes_first() => {
+                    self.finish()?;
+                    Some(Part::N)
+                }
+                game => game.map(|game| if game.has(Part::N) { Part::X } else { Part::N }),
             };
-            if self.pending.is_none() || finished.is_some() {
-                self.scanner.source.begin_game();
+        let is_code = self.pending.as_ref().is_some_and(|it| it.is_doubtful) && !is_numeric(word);
+        match self.awaited().or(in_turn) {
+            Some(part @ (Part::N | Part::X | Part::Y)) if !is_code => {
+                self.give(part, place)?.add_word(part, word, place);
+                Ok(())
             }
-            if finished.is_some() {
-                return Ok(finished);
-            }
+            _ => self.stray(place, word),
         }
-        Ok(self.finish())
     }
 
-    fn list(&mut self, text: &str, is_pairs: bool, place: Place) -> Option<Entry> {
-        let (part, format) = (self.awaited().unwrap_or(Part::Tree), self.format);
-        let (finished, game) = self.give(part, place);
-        let read = match part {
-            Part::Tree if is_pairs || game.wants_pairs => {
-                list::read_pairs(text, place).map(|shape| game.shape = Some(shape))
-            }
-            Part::Tree => list::read(text, place, format).map(|shape| game.shape = Some(shape)),
-            Part::Moves => {
-                list::read_moves(text, place).map(|moves| game.given.moves = Some(moves))
-            }
-            _ => Err(Fault::within(text, place, 0, "expected a number, not a list")),
-        };
-        game.note(read);
-        finished
+    /// Whether an unnamed number now starts a game, as one did before the last tree.
+    fn n_comes_first(&self) -> bool {
+        let is_complete = |game: &Pending| game.has(Part::Tree) && game.n_came_first;
+        self.pending.as_ref().is_none_or(|game| game.awaited.is_none() && is_complete(game))
     }
 
-    fn word(&mut self, word: &str, place: Place) -> Option<Entry> {
-        if self.awaited().is_none()
-            && let Some(part) = Part::named(word)
-        {
-            let (finished, game) = self.give(part, place);
-            game.awaited = Some(part);
-            game.wants_pairs |= word.eq_ignore_ascii_case("edges");
-            return finished;
+    /// A word that belongs nowhere is prose, spoils the game on its line, or stands for a game.
+    fn stray(&mut self, place: Place, word: &str) -> io::Result<()> {
+        let game = self.open_game();
+        let is_within = game.is_some_and(|game| game.awaited.is_some() || self.is_on_same_line());
+        let is_numbers = is_numeric(word) && words::split(self.scanner.rest()).all(words::is_value);
+        let is_doubtful = game.is_some_and(|game| game.is_doubtful);
+        if is_doubtful || (self.is_labelled && !is_within && !is_numbers) {
+            let skipped = self.pending.take_if(|_| is_doubtful && is_within);
+            if skipped.is_some_and(|game| game.tree.is_some() && game.given.x.is_some()) {
+                let cause = format!("{} is no part of a game", quote(word));
+                self.reading.warn(place.line, format!("{cause}, so this tree is skipped as prose"));
+            }
+            self.close();
+            self.scanner.in_prose = true;
+            return Ok(());
         }
-        let in_turn = || {
-            let game =
-                self.pending.as_ref().filter(|game| game.has(Part::Tree) && !game.has(Part::X))?;
-            let is_numeric = word.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
-            is_numeric.then_some(if game.has(Part::N) { Part::X } else { Part::N })
-        };
-        let Some(part @ (Part::N | Part::X | Part::Y)) = self.awaited().or_else(in_turn) else {
-            return self.stray(place, word);
-        };
-        let is_unnamed = self.awaited().is_none();
-        let (finished, game) = self.give(part, place);
-        game.is_boxed = is_unnamed && part == Part::X;
-        let value = number::read(word).map_err(|cause| Fault::at(place, cause));
-        let field = match part {
-            Part::N => &mut game.given.n,
-            Part::X => &mut game.given.x,
-            _ => &mut game.given.y,
-        };
-        let read = value.map(|value| *field = Some(value));
-        game.note(read);
-        finished
-    }
-
-    /// A word that belongs nowhere spoils the game on its line, or stands for one.
-    fn stray(&mut self, place: Place, word: &str) -> Option<Entry> {
         let cause =
             format!("{} is no part of a game; expected a list in brackets, n or x", quote(word));
-        let fault = self.scanner.give_up_line(place, word, &cause);
-        let is_within = |game: &Pending| game.last_line == place.line || game.awaited.is_some();
-        let finished =
-            if self.pending.as_ref().is_some_and(is_within) { None } else { self.finish() };
-        let game = self.pending.get_or_insert_with(|| Pending::new(place));
-        (game.has[Part::Tree as usize], game.awaited) = (true, None);
-        game.note(Err(fault));
-        finished
+        let error = self.scanner.give_up_line(place, word, &cause);
+        if !is_within {
+            self.finish()?;
+        }
+        let game = self.pending.get_or_insert_with(|| Pending::new(place, false));
+        game.mark(Part::Tree);
+        game.note(Err(error));
+        Ok(())
     }
 
-    /// Reports what need not wait for a next line that may be slow to come.
-    fn end_line(&mut self) -> Option<Entry> {
-        // What has come of the next line may show that it goes on with this game.
-        let source = &self.scanner.source;
-        let goes_on =
-            || matches!(source.ahead().trim_ascii_start(), [b',' | b'n' | b'y' | b'm', ..]);
-        if self.pending.is_none() || !source.may_block() || goes_on() {
-            return None;
+    /// Answers a game that looks whole, if its input has gone quiet.
+    fn end_line(&mut self) -> io::Result<()> {
+        self.reject_late_part()?;
+        if !self.open_game().is_some_and(|game| game.takes_pairs) {
+            self.scanner.source.begin_game();
         }
-        let game = self.pending.as_mut()?;
-        if let Some(fault) = game.fault.take() {
-            game.is_reported = true;
-            return Some(Entry { id: None, line: game.start.line, game: Err(fault) });
+        let Some(game) = self.pending.as_mut() else { return Ok(()) };
+        let has_tree = game.has(Part::Tree) && game.awaited.is_none() && !game.takes_pairs;
+        self.scanner.expects_prose = self.is_labelled && has_tree && !game.is_closed;
+        let flags = self.reading.flags;
+        let has_x = game.has(Part::X) || flags.x.is_some() || flags.find_opening;
+        if ((has_tree && has_x) || game.is_closed || game.error.is_some())
+            && game.sent.is_none()
+            && self.scanner.needs_input()
+            && self.scanner.source.goes_quiet(0)?
+            && let Some(draft) = game.take()
+        {
+            self.reading.game(None, game.start.line, draft)?;
         }
-        let is_whole =
-            game.has(Part::Tree) && game.has(Part::X) && game.awaited.is_none() && !game.goes_on;
-        if is_whole && (game.is_boxed || game.last_line == game.start.line) {
-            self.finish()
-        } else {
-            None
+        Ok(())
+    }
+
+    fn reject_late_part(&mut self) -> io::Result<()> {
+        match self.pending.as_mut().and_then(Pending::take_late_error) {
+            Some(error) => self.reading.game(None, error.place.line, Err(error)),
+            None => Ok(()),
         }
     }
 
-    /// The game that `part` belongs to, and the one before it if `part` ends that.
-    fn give(&mut self, part: Part, place: Place) -> (Option<Entry>, &mut Pending) {
-        // All the values on a line belong to the tree that the line names.
-        let leaves_tree = |game: &Pending| {
-            game.has(Part::Tree) && game.last_line != place.line && self.scanner.has_tree_ahead()
-        };
-        let is_new =
-            |game: &Pending| game.awaited != Some(part) && (game.has(part) || leaves_tree(game));
-        let mut finished = None;
-        let mut twice = None;
-        if let Some(game) = self.pending.as_ref().filter(|game| is_new(game)) {
-            // On one line, only a tree or a label can start another game.
-            if part != Part::Tree && game.last_line == place.line {
-                twice = Some(Fault::at(place, "this value is given twice; keep one"));
-            } else {
-                finished = self.finish();
+    /// The game that `part` belongs to. If `part` starts a new game, the one before is passed on.
+    fn give(&mut self, part: Part, place: Place) -> io::Result<&mut Pending> {
+        let mut twice = Ok(());
+        if let Some(game) =
+            self.pending.as_ref().filter(|game| game.awaited != Some(part) || game.is_closed)
+        {
+            let is_on_same_line = self.is_on_same_line() && !game.is_closed;
+            // All the values on a line belong to the tree that the line names.
+            let is_for_next_tree =
+                game.has(Part::Tree) && !is_on_same_line && self.scanner.names_tree();
+            if game.has(part) && part != Part::Tree && is_on_same_line {
+                twice = Err(InputError::at(place, "this value is given twice; keep one"));
+            } else if game.has(part) || game.is_closed || is_for_next_tree {
+                // Code below an example may assign to n or x, and one assignment may follow another.
+                let may_be_code = part != Part::Tree || game.is_doubtful;
+                self.next_is_doubtful |= self.is_labelled && may_be_code && !game.is_closed;
+                self.finish()?;
             }
         }
-        let goes_on = self.scanner.ends_with_comma();
-        let game = self.pending.get_or_insert_with(|| Pending::new(place));
-        (game.has[part as usize], game.awaited) = (true, None);
-        (game.last_line, game.goes_on) = (self.scanner.line(), goes_on);
-        game.note(twice.map_or(Ok(()), Err));
-        (finished, game)
+        let is_doubtful = mem::take(&mut self.next_is_doubtful);
+        let game = self.pending.get_or_insert_with(|| Pending::new(place, is_doubtful));
+        game.n_came_first |= part == Part::N && !game.has(Part::Tree);
+
+        game.mark(part);
+        (game.last_line, game.last_place, game.takes_pairs) =
+            (self.scanner.line_count, place, false);
+        game.note(twice);
+        Ok(game)
+    }
+
+    /// The pending game, if parts can still be added to it.
+    fn open_game(&self) -> Option<&Pending> {
+        self.pending.as_ref().filter(|game| !game.is_closed)
     }
 
     fn awaited(&self) -> Option<Part> {
-        self.pending.as_ref()?.awaited
+        self.open_game()?.awaited
     }
 
-    fn finish(&mut self) -> Option<Entry> {
-        let Pending { start, awaited, shape, given, fault, .. } =
-            self.pending.take().filter(|game| !game.is_reported)?;
-        let game = match (fault, shape) {
-            (Some(fault), _) => Err(fault),
-            (None, None) => Err(no_tree(start, "give a list such as [1,2,3] before n and x")),
-            _ if awaited.is_some() => {
-                Err(Fault::at(start, "the game ends with a name that has no value"))
-            }
-            (None, Some(shape)) => Ok(Draft { shape, given }),
-        };
-        Some(Entry { id: None, line: start.line, game })
-    }
-}
-
-impl Pending {
-    fn new(start: Place) -> Self {
-        Self { start, last_line: start.line, ..Self::default() }
+    fn last_lacked_x(&self) -> bool {
+        let game = self.pending.as_ref().filter(|game| !game.is_doubtful);
+        game.map_or(self.last_lacked_x, |game| !game.has(Part::X))
     }
 
-    fn has(&self, part: Part) -> bool {
-        self.has[part as usize]
+    fn is_on_same_line(&self) -> bool {
+        self.pending.as_ref().is_some_and(|game| game.last_line == self.scanner.line_count)
     }
 
-    /// Keeps the first fault.
-    fn note(&mut self, read: Result<(), Fault>) {
-        if self.fault.is_none() && !self.is_reported {
-            self.fault = read.err();
+    fn close(&mut self) {
+        if let Some(game) = &mut self.pending {
+            (game.is_closed, game.last_line) = (true, self.scanner.line_count);
         }
     }
-}
 
-impl Iterator for Reader<'_> {
-    type Item = io::Result<Entry>;
+    /// Passes the pending game on.
+    fn finish(&mut self) -> io::Result<()> {
+        self.reject_late_part()?;
+        self.last_lacked_x = self.last_lacked_x();
+        let Some(mut game) = self.pending.take() else { return Ok(()) };
+        let Some(draft) = game.take() else { return Ok(()) };
+        self.pair_lines.add(draft.as_ref().ok());
+        self.reading.game(None, game.start.line, draft)
+    }
 
-    fn next(&mut self) -> Option<Self::Item> {
-        match self.failure.take().map_or_else(|| self.read(), Err) {
-            Err(failure) if self.awaited().is_none() && self.scanner.failed_in_new_game() => {
-                let Some(entry) = self.finish() else { return Some(Err(failure)) };
-                self.failure = Some(failure);
-                Some(Ok(entry))
-            }
-            read => read.transpose(),
-        }
+    /// Whether the text that could not be read is no part of the pending game.
+    fn failed_in_next_game(&self) -> bool {
+        let ahead = self.scanner.source.ahead();
+        let next = String::from_utf8_lossy(&ahead[..ahead.len().min(64)]);
+        let goes_on = !self.scanner.is_within_line() && words::goes_on(&next);
+        self.open_game().is_none_or(|game| !goes_on && !game.takes_pairs && game.awaited.is_none())
     }
 }

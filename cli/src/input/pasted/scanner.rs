@@ -1,203 +1,235 @@
-//! The words of pasted text: labels, names, numbers and whole lists.
+//! The tokens of pasted text: labels, names, numbers and whole lists.
 
-use std::io;
+use std::{io, ops::Range};
 
+use treecolor_solver::text::spelling;
+
+use super::{
+    prose::{self, Lead},
+    words::{self, COLONS, EQUALS, FULL_STOPS, Label, Part, is_filler, skip_filler},
+};
 use crate::input::{
-    Fault, Place,
-    signs::{
-        CLOSERS, EQUALS, FULL_STOPS, INPUT_LABELS, OPENERS, PROSE_LABELS, begins_with_label,
-        find_game, is_filler, is_markup, label_length, names_a_tree, skip_filler, starts_a_game,
-    },
-    source::Source,
+    error::{InputError, Place, Span},
+    markup::{LINE_BREAK, Markup},
+    pairs,
+    source::{Source, Taken},
 };
 
-#[derive(Debug)]
 pub(super) enum Token {
-    /// `Input:`
-    Input,
-    /// `Example 1:`, `Output:` or the like. What follows, up to the next game, is skipped.
-    Prose,
-    Word(String),
+    Label(Label),
+    Name {
+        part: Part,
+        is_edges: bool,
+    },
     Equals,
     /// From its opening bracket to its closing one, or to where it was broken off.
     List {
         text: String,
-        is_pairs: bool,
+        is_nested: bool,
     },
+    Word(String),
+    /// Prose was skipped up to here, where a game may start.
+    Lead(Lead),
+    /// The line after a game is no part of it.
+    Prose,
     EndOfLine,
 }
 
 pub(super) struct Scanner<'a> {
     pub(super) source: Source<'a>,
-    /// The current line, or nothing between lines.
-    line: String,
-    at: usize,
-    /// The place of `at`.
+    pub(super) markup: Markup,
+    /// All is skipped up to the next thing that may start a game.
+    pub(super) in_prose: bool,
+    /// The next line that is not empty is prose, unless it goes on with the game before it.
+    pub(super) expects_prose: bool,
+    /// Counts lines, those that HTML or a literal `\n` makes included.
+    pub(super) line_count: u64,
+    /// A line of the input, and the part of it that counts as the current line.
+    text: String,
+    line: Range<usize>,
+    /// The offset of the next token in `text`, and its place. Between lines there is no offset.
+    at: Option<usize>,
     place: Place,
-    in_prose: bool,
+}
+
+/// Whether a line that starts with a comment's sign is none: a Markdown heading such as `# Output:`,
+/// a missing child within a list, or a line that was wrapped before a semicolon.
+pub(in crate::input) fn is_no_comment(line: &str, in_list: bool) -> bool {
+    let line = line.trim_start();
+    let Some(after) = line.strip_prefix(['#', ';']).map(str::trim) else { return false };
+    let word = after.split(|c: char| !c.is_alphabetic()).next().unwrap_or("");
+    match line.starts_with('#') {
+        _ if in_list => word.is_empty() || spelling::is_null(word),
+        true => Label::at_start(after).is_some_and(|(_, length)| length == after.len()),
+        false => !after.starts_with(';') && words::is_values(after),
+    }
 }
 
 impl<'a> Scanner<'a> {
-    pub(super) fn new(source: Source<'a>, in_prose: bool) -> Self {
-        Self { source, line: String::new(), at: 0, place: Place::START, in_prose }
+    pub(super) fn new(source: Source<'a>, markup: Markup, in_prose: bool) -> Self {
+        let (text, place) = (String::new(), source.place());
+        Self {
+            source,
+            markup,
+            in_prose,
+            expects_prose: false,
+            line_count: 0,
+            text,
+            line: 0..0,
+            at: None,
+            place,
+        }
     }
 
     /// The next token and where it starts.
     pub(super) fn next(&mut self) -> io::Result<Option<(Token, Place)>> {
-        if self.line.is_empty() && !self.next_line()? {
+        if self.at.is_none() && !self.next_line(false)? {
             return Ok(None);
         }
+        let column = self.line.len() - self.rest().len();
+        if self.expects_prose && !skip_filler(self.rest()).is_empty() {
+            self.expects_prose = false;
+            if !words::goes_on(self.rest()) {
+                self.in_prose = true;
+                return Ok(Some((Token::Prose, self.place)));
+            }
+        }
         if self.in_prose {
-            let game = find_game(self.rest(), self.at == 0);
-            self.in_prose = game.is_none();
-            self.advance(game.unwrap_or(self.rest().len()));
+            let lead = prose::leads(&self.text[self.line.clone()], column).next();
+            self.advance(lead.map_or(self.rest().len(), |(at, _)| at - column));
+            if let Some((_, lead)) = lead {
+                self.in_prose = false;
+                return Ok(Some((Token::Lead(lead), self.place)));
+            }
         }
         let rest = skip_filler(self.rest());
-        // A sentence may end with the game.
-        let rest = rest
-            .strip_prefix(FULL_STOPS)
-            .filter(|after| after.trim_start().is_empty())
-            .map_or(rest, |_| "");
-        self.advance(self.rest().len() - rest.len());
+        // A sentence may end with the game, and a comment may follow it.
+        let is_over = rest.strip_prefix(FULL_STOPS).is_some_and(|it| skip_filler(it).is_empty())
+            || (column > 0 && self.rest()[..self.rest().len() - rest.len()].contains('#'));
+        self.advance(self.rest().len() - if is_over { 0 } else { rest.len() });
 
         let (rest, place) = (self.rest(), self.place);
-        let token = if rest.is_empty() {
-            self.line.clear();
-            Token::EndOfLine
-        } else if rest.trim_start_matches('\\').starts_with(OPENERS) {
-            self.list()?
-        } else if let Some(after) = rest.strip_prefix(EQUALS) {
-            self.advance(rest.len() - after.len());
-            Token::Equals
-        } else if let Some(length) = label_length(rest, &INPUT_LABELS) {
-            self.advance(length);
-            Token::Input
-        } else if let Some(length) = label_length(rest, &PROSE_LABELS) {
-            self.advance(length);
-            self.in_prose = true;
-            Token::Prose
+        let (token, length) = if rest.is_empty() {
+            self.at = None;
+            return Ok(Some((Token::EndOfLine, place)));
+        } else if let Some(inside) = words::inside_bracket(rest) {
+            let opener = rest.len() - inside.len();
+            return Ok(Some((self.list(opener)?, place)));
+        } else if let Some(after) = rest.strip_prefix(EQUALS).or(rest.strip_prefix(COLONS)) {
+            (Token::Equals, rest.len() - after.len())
+        } else if let Some((label, length)) = Label::at_start(rest) {
+            (Token::Label(label), length)
         } else {
-            let ends = |c| is_filler(c) || EQUALS.contains(&c) || OPENERS.contains(&c);
-            let word = &rest[..rest.find(ends).unwrap_or(rest.len())];
-            let token = Token::Word(word.strip_suffix(FULL_STOPS).unwrap_or(word).to_owned());
-            self.advance(word.len());
-            token
+            word(rest)
         };
+        self.advance(length);
         Ok(Some((token, place)))
     }
 
-    /// Whether reading failed within a list, or at a line that starts a game.
-    pub(super) fn failed_in_new_game(&self) -> bool {
-        let ahead = self.source.ahead();
-        let next = String::from_utf8_lossy(&ahead[..ahead.len().min(64)]);
-        !self.line.is_empty() || starts_a_game(&next) || begins_with_label(&next)
+    /// What is left of the current line.
+    pub(super) fn rest(&self) -> &str {
+        &self.text[self.at.unwrap_or(self.line.end)..self.line.end]
+    }
+
+    pub(super) fn is_within_line(&self) -> bool {
+        self.at.is_some()
+    }
+
+    /// Whether the next line has yet to come from the input.
+    pub(super) fn needs_input(&self) -> bool {
+        self.line.end >= self.text.len()
+    }
+
+    /// An error in the `word` just read, which is at `place`. The rest of the line is skipped.
+    pub(super) fn give_up_line(&mut self, place: Place, word: &str, cause: &str) -> InputError {
+        let rest = self.rest();
+        let excerpt = [word, &rest[..rest.floor_char_boundary(99)]].concat();
+        self.advance(rest.len());
+        Span::new(&excerpt, place).error(cause)
+    }
+
+    /// Reads the list whose opening bracket takes the next `opener` bytes.
+    fn list(&mut self, opener: usize) -> io::Result<Token> {
+        let mut text = self.rest()[..opener].to_owned();
+        self.advance(opener);
+        // Whether the first item is a list itself, once there is one.
+        let (mut is_nested, mut depth) = (None, 1_usize);
+        loop {
+            let rest = self.rest();
+            let first = rest.chars().find(|&c| c != '\\' && !c.is_whitespace());
+            is_nested = is_nested.or(first.map(|c| pairs::closer_of(c).is_some()));
+            let mut signs = rest.char_indices().filter(|&(_, c)| !c.is_ascii_digit() && c != ',');
+            let end = signs.find_map(|(at, c)| {
+                depth += usize::from(pairs::closer_of(c).is_some());
+                depth -= usize::from(spelling::is_closer(c) || c == ')');
+                // At an equals sign the list was never closed, and the name before is no part of it.
+                let name = || rest[..at].trim_end().trim_end_matches(char::is_alphabetic).len();
+                (depth == 0).then(|| at + c.len_utf8()).or_else(|| EQUALS.contains(&c).then(name))
+            });
+            let length = end.unwrap_or(rest.len());
+            text.push_str(&rest[..length]);
+            self.advance(length);
+            if end.is_some() || !self.next_line(true)? || self.starts_game(is_nested) {
+                return Ok(Token::List { text, is_nested: is_nested == Some(true) });
+            }
+        }
+    }
+
+    /// Whether the current line starts another game, so that the list before it was never closed.
+    fn starts_game(&self, is_in_nested_list: Option<bool>) -> bool {
+        let line = skip_filler(self.rest());
+        match words::inside_bracket(line) {
+            Some(inside) => is_in_nested_list.is_some_and(|it| !it || inside.starts_with('[')),
+            None => Label::at_start(line).is_some() || self.names_tree(),
+        }
     }
 
     /// Whether the rest of the line names a tree before its next label.
-    pub(super) fn has_tree_ahead(&self) -> bool {
-        self.rest().split([':', '：']).next().is_some_and(names_a_tree)
-    }
-
-    pub(super) fn line(&self) -> u64 {
-        self.place.line
-    }
-
-    /// Whether the line has ended with a comma, and so goes on in the next.
-    pub(super) fn ends_with_comma(&self) -> bool {
-        self.rest()
-            .trim_start()
-            .strip_prefix([',', '，'])
-            .is_some_and(|rest| rest.trim_start().is_empty())
-    }
-
-    /// A fault in the `word` just read, which is at `place`. The line's rest is skipped.
-    pub(super) fn give_up_line(&mut self, place: Place, word: &str, cause: &str) -> Fault {
-        let rest = self.rest();
-        let fault =
-            Fault::within(&[word, &rest[..rest.floor_char_boundary(99)]].concat(), place, 0, cause);
-        self.at = self.line.len();
-        fault
-    }
-
-    fn list(&mut self) -> io::Result<Token> {
-        let (mut text, mut depth) = (String::new(), 0_usize);
-        let (mut is_pairs, mut has_items) = (false, false);
-        loop {
-            let mut end = None;
-            for (offset, c) in self.rest().char_indices() {
-                let opens = OPENERS.contains(&c);
-                if opens || c == '(' {
-                    is_pairs |= depth == 1 && !has_items;
-                    depth += usize::from(opens);
-                } else if CLOSERS.contains(&c) {
-                    depth -= 1;
-                    if depth == 0 {
-                        end = Some(offset + c.len_utf8());
-                        break;
-                    }
-                } else if EQUALS.contains(&c) {
-                    // It was never closed, and the name before this sign is no part of it.
-                    end = Some(
-                        self.rest()[..offset]
-                            .trim_end()
-                            .trim_end_matches(char::is_alphabetic)
-                            .len(),
-                    );
-                    break;
-                } else {
-                    has_items |= c != '\\' && !c.is_whitespace();
-                }
-            }
-            let length = end.unwrap_or(self.rest().len());
-            text.push_str(&self.rest()[..length]);
-            self.advance(length);
-            if end.is_some() {
-                break;
-            }
-            let plain = self.take_plain_lines();
-            has_items |= !plain.trim().is_empty();
-            text.push_str(&plain);
-            if !self.next_line()? {
-                break;
-            }
-            let is_next_pair =
-                !has_items || (is_pairs && !self.line.trim_start().starts_with("[["));
-            if begins_with_label(&self.line) || (starts_a_game(&self.line) && !is_next_pair) {
-                break;
-            }
-        }
-        Ok(Token::List { text, is_pairs })
-    }
-
-    /// Takes the whole lines at hand that hold nothing but items, as nearly all of a long list do.
-    fn take_plain_lines(&mut self) -> String {
-        let ahead = self.source.ahead();
-        let is_plain =
-            |byte: &&u8| matches!(byte, b'0'..=b'9' | b',' | b' ' | b'\n' | b'n' | b'u' | b'l');
-        let plain = &ahead[..ahead.iter().take_while(is_plain).count()];
-        self.source.take(memchr::memrchr(b'\n', plain).map_or(0, |last| last + 1))
+    pub(super) fn names_tree(&self) -> bool {
+        let words = words::split(self.rest()).take(16);
+        let mut words = words.take_while(|word| Label::named(word).is_none());
+        words.any(|word| Part::named(word) == Some(Part::Tree))
     }
 
     /// Returns false at the end of the input.
-    fn next_line(&mut self) -> io::Result<bool> {
-        let Some(length) = self.source.line_end(0)? else { return Ok(false) };
-        (self.place, self.at) = (self.source.place(), 0);
-        self.line = self.source.take(length);
-        if is_markup(&self.line) {
-            self.line = "\n".to_owned();
-        } else if self.line.contains("\\n") {
-            // As long as what it replaces, so that columns stay true.
-            self.line = self.line.replace("\\r", "  ").replace("\\n", "  ");
+    fn next_line(&mut self, in_list: bool) -> io::Result<bool> {
+        if self.needs_input() {
+            let Some(length) = self.source.line_end(0)? else { return Ok(false) };
+            let Taken { text, start } = self.source.take(length);
+            let is_text = !self.markup.keeps_comments && is_no_comment(&text, in_list);
+            self.text = self.markup.strip(&text, is_text).unwrap_or(text);
+            (self.line, self.place) = (0..0, start);
         }
+        let start = self.line.end;
+        let length = self.text[start..].find(LINE_BREAK).map(|at| at + LINE_BREAK.len_utf8());
+        self.line = start..length.map_or(self.text.len(), |length| start + length);
+        self.at = Some(start);
+        self.line_count += 1;
         Ok(true)
-    }
-
-    fn rest(&self) -> &str {
-        &self.line[self.at..]
     }
 
     fn advance(&mut self, length: usize) {
         self.place = self.place.after(&self.rest().as_bytes()[..length]);
-        self.at += length;
+        self.at = self.at.map(|at| at + length);
     }
+}
+
+/// The word that `text` starts with, and its length. `root` is a name only before what may be a value.
+fn word(text: &str) -> (Token, usize) {
+    let ends = |c| {
+        is_filler(c)
+            || EQUALS.contains(&c)
+            || COLONS.contains(&c)
+            || spelling::is_opener(c)
+            || spelling::is_closer(c)
+    };
+    let first = text.chars().next().map_or(0, char::len_utf8);
+    let length = text[first..].find(ends).map_or(text.len(), |at| first + at);
+    let (word, after) = text.split_at(length);
+    let is_in_sentence = skip_filler(after).starts_with(char::is_alphabetic);
+    let token = match Part::named(word).filter(|_| !is_in_sentence) {
+        Some(part) => Token::Name { part, is_edges: word.eq_ignore_ascii_case("edges") },
+        None => Token::Word(word.strip_suffix(FULL_STOPS).unwrap_or(word).to_owned()),
+    };
+    (token, length)
 }

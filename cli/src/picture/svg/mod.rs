@@ -10,11 +10,11 @@ use treecolor_client::Player;
 
 use self::pen::{Pen, Point};
 use super::{
-    board::{Board, Mark, Role},
+    board::{Board, Mark, Role, View},
     layout::{Canvas, Layout, Span, Spot},
     outline::Item,
 };
-use crate::terminal::{Inert, count};
+use crate::terminal::{Escaped, count, shorten};
 
 const CANVAS: Canvas = Canvas { width: 2200, levels: 24, gap: 12, lean: 26, span };
 const MARGIN: i32 = 28;
@@ -22,12 +22,15 @@ const LEVEL: i32 = 64;
 /// The height of a line of the heading or the legend.
 const LINE: i32 = 26;
 const CAPTION_LENGTH: usize = 72;
+const TITLE_LENGTH: usize = 140;
 
 /// The text of the file. `caption` may be any text from outside.
-pub(crate) fn draw(board: &Board, title: &str, caption: Option<&str>) -> String {
+pub(crate) fn draw(board: &Board<'_>, title: &str, caption: Option<&str>) -> String {
     let pen = Pen::from_environment();
     let layout = Layout::fit(board, CANVAS);
-    let caption = caption.map(shorten);
+    // The `svg` crate escapes markup, and `Escaped` the characters that XML does not allow at all.
+    let caption = caption.map(|text| shorten(Escaped(text).to_string(), CAPTION_LENGTH));
+    let title = &shorten(title.to_owned(), TITLE_LENGTH);
     let legend = legend(pen, board, &layout);
 
     let widths = [layout.width, pen::text_width(title, 16)].into_iter();
@@ -72,7 +75,7 @@ fn tree(pen: Pen, layout: &Layout) -> Group {
         }
     }
     for (item, spot) in layout.placed() {
-        group.append(moved(pen.node(&item.label(), item.mark, item.is_fold()), point(spot)));
+        group.append(moved(pen.node(&item.label, item.mark, item.is_fold()), point(spot)));
     }
     group
 }
@@ -98,7 +101,7 @@ impl Row {
     }
 }
 
-fn legend(pen: Pen, board: &Board, layout: &Layout) -> [Row; 2] {
+fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<Row> {
     let players = [Player::First, Player::Second].map(|player| {
         let meaning = format!("{player} player gets {}", count(board.tally(player), "node"));
         (pen.swatch(Mark { owner: Some(player), ..Mark::default() }, false), meaning)
@@ -116,23 +119,17 @@ fn legend(pen: Pen, board: &Board, layout: &Layout) -> [Row; 2] {
     if layout.shows(Item::is_fold) {
         signs.push((pen.swatch(Mark::default(), true), "+N folded nodes".to_owned()));
     }
-    [Row::new(players), Row::new(signs)]
+    match board.view {
+        View::Empty => Vec::from_iter((!signs.is_empty()).then(|| Row::new(signs))),
+        _ => vec![Row::new(players), Row::new(signs)],
+    }
 }
 
 fn span(item: &Item) -> Span {
-    let half = pen::node_width(&item.label()) / 2;
+    let half = pen::node_width(&item.label) / 2;
     Span { start: -half, end: half }
 }
 
 fn moved(group: Group, (x, y): Point) -> Group {
     group.set("transform", format!("translate({x} {y})"))
-}
-
-/// The `svg` crate escapes markup, and [`Inert`] the characters that XML does not allow at all.
-fn shorten(caption: &str) -> String {
-    let mut caption = Inert(caption).to_string();
-    if let Some((end, _)) = caption.char_indices().nth(CAPTION_LENGTH) {
-        caption.replace_range(end.., "…");
-    }
-    caption
 }

@@ -114,7 +114,8 @@ pub(super) fn text(content: &str, (x, y): Point, fill: &str) -> Text {
 }
 
 pub(super) fn node_width(label: &str) -> i32 {
-    NODE.max(8 * label.len() as i32 + 14)
+    let is_number = label.bytes().all(|byte| byte.is_ascii_digit() || byte == b'+');
+    NODE.max(14 + if is_number { 8 * label.len() as i32 } else { text_width(label, 14) })
 }
 
 /// A generous guess, since the font is the viewer's.

@@ -1,0 +1,171 @@
+//! The members of a game's object. It is read in one pass: a tree in one of the usual forms is built
+//! where it is met, and other values are kept as text.
+
+use std::borrow::Cow;
+
+use super::{
+    cursor::{self, Cursor},
+    nested,
+};
+use crate::input::{
+    draft::Tree,
+    edges::Edges,
+    error::{InputError, Span, quote},
+    list,
+    options::Format,
+    pairs,
+};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Member {
+    Id,
+    Root,
+    Edges,
+    N,
+    X,
+    Y,
+    Moves,
+    Expected,
+    Output,
+    FindOpening,
+    TopMoves,
+
+    OnlyWinning,
+    IncludeLine,
+    Tree,
+    Graph,
+    Text,
+    LevelOrder,
+    Links,
+    Nodes,
+    Val,
+    Children,
+}
+
+impl Member {
+    /// Letter case does not count.
+    fn named(key: &str) -> Option<Self> {
+        Some(match key {
+            "id" => Self::Id,
+            "root" => Self::Root,
+            "edges" => Self::Edges,
+            "n" => Self::N,
+            "x" => Self::X,
+            "y" => Self::Y,
+            "moves" => Self::Moves,
+            "expected" => Self::Expected,
+            "output" => Self::Output,
+            "find_opening" | "findopening" => Self::FindOpening,
+            "top_moves" | "topmoves" => Self::TopMoves,
+
+            "only_winning" | "onlywinning" => Self::OnlyWinning,
+            "include_line" | "includeline" => Self::IncludeLine,
+            "tree" => Self::Tree,
+            "graph" => Self::Graph,
+            "text" => Self::Text,
+            "level_order" | "levelorder" => Self::LevelOrder,
+            "links" => Self::Links,
+            "nodes" => Self::Nodes,
+            "val" => Self::Val,
+            "children" | "left" | "right" => Self::Children,
+            _ if key.contains(|c: char| c.is_ascii_uppercase()) || key.trim() != key => {
+                return Self::named(&key.trim().to_ascii_lowercase());
+            }
+            _ => return None,
+        })
+    }
+}
+
+/// The members of a game's object.
+pub(super) struct Object<'a> {
+    /// The object's text.
+    pub(super) json: Span<'a>,
+    /// By [`Member`]: the text of each that is not null.
+    values: [Option<&'a str>; Member::Children as usize + 1],
+    /// The usual forms of `root` and `edges` are read at once.
+    pub(super) root: Option<Tree>,
+    pub(super) pairs: Option<Edges<'a>>,
+    /// The objects and arrays that are no part of a game.
+    pub(super) unknown: Vec<(Cow<'a, str>, Span<'a>)>,
+}
+
+impl<'a> Object<'a> {
+    /// Reads the object that `json` starts with.
+    pub(super) fn read(json: Span<'a>, format: Format) -> Result<Self, InputError> {
+        let mut object =
+            Self { json, values: Default::default(), root: None, pairs: None, unknown: Vec::new() };
+        let (mut cursor, mut seen) = (Cursor::new(json), 0_u32);
+        if !cursor.enter(b'{') {
+            return Err(cursor.unexpected("expected an object"));
+        }
+        while let Some(key) = cursor.next_key()? {
+            let (member, first) = (Member::named(&key), cursor.peek());
+            let start = cursor.rest;
+            let has_pairs = || start.text[1..].trim_ascii_start().starts_with('[');
+            match (member, first) {
+                (Some(Member::Root), Some(b'[')) => {
+                    let end = memchr::memchr(b']', start.text.as_bytes())
+                        .map_or(start.text.len(), |at| at + 1);
+                    object.root = Some(list::read_tree(start.of(&start.text[..end]), format)?);
+                    cursor.rest = start.skip(end);
+                }
+                (Some(Member::Root), Some(b'{')) => object.root = Some(nested::read(&mut cursor)?),
+                (Some(Member::Edges), Some(b'[')) if has_pairs() => {
+                    object.pairs = Some(pairs::read(&mut cursor.rest)?);
+                }
+                _ => _ = cursor.value()?,
+            }
+            let value = start.of(&start.text[..start.text.len() - cursor.rest.text.len()]);
+            let Some(member) = member else {
+                object.unknown.extend(cursor::is_container(value).then_some((key, value)));
+                continue;
+            };
+            if seen & 1 << member as u32 != 0 && member != Member::Children {
+                return Err(value.error(format!("{} is given twice; keep one", quote(&key))));
+            }
+            seen |= 1 << member as u32;
+            if value.text != "null" {
+                object.values[member as usize] = Some(value.text);
+            }
+        }
+        object.json.text = &json.text[..json.text.len() - cursor.rest.text.len()];
+        Ok(object)
+    }
+
+    pub(super) fn get(&self, member: Member) -> Option<Span<'a>> {
+        self.values[member as usize].map(|value| self.json.of(value))
+    }
+
+    /// The member, if it is an object or an array.
+    pub(super) fn container(&self, member: Member) -> Option<Span<'a>> {
+        self.get(member).filter(|&value| cursor::is_container(value))
+    }
+
+    /// Whether it names a tree. If not, it may be one row of a tree.
+    pub(super) fn has_tree(&self) -> bool {
+        let is_tree =
+            |value: Span<'_>| value.text.starts_with(['{', '[']) || value.text.starts_with("\"[");
+        [Member::Root, Member::Edges, Member::Tree, Member::Nodes]
+            .into_iter()
+            .any(|it| self.get(it).is_some_and(is_tree))
+            || self.get(Member::Children).is_some_and(|value| value.text.contains('{'))
+    }
+
+    /// Whether the object is itself the top node of a tree.
+    pub(super) fn is_node(&self) -> bool {
+        let has = |member| self.get(member).is_some();
+        (has(Member::Val) || has(Member::Children))
+            && !(has(Member::Root) || has(Member::Edges) || self.container(Member::Tree).is_some())
+    }
+
+    pub(super) fn id(&self) -> Result<Option<String>, InputError> {
+        self.get(Member::Id).filter(|_| !self.is_node()).map(id).transpose()
+    }
+}
+
+pub(super) fn id(value: Span<'_>) -> Result<String, InputError> {
+    if cursor::is_container(value) {
+        return Err(value.error("\"id\" must be a string or a number"));
+    }
+    cursor::word(value).map(Cow::into_owned)
+}

@@ -1,0 +1,171 @@
+//! One pasted game, as its parts come.
+
+use std::mem;
+
+use super::words::Part;
+use crate::input::{
+    draft::{Draft, Given, Layout, Tree},
+    edges::Direction,
+    error::{InputError, Place, Span},
+    keys::{self, Allowed},
+    list,
+    options::Format,
+    pairs,
+    reading::Reading,
+};
+
+pub(super) struct Pending {
+    pub(super) start: Place,
+    /// The line that it was last added to, as the scanner counts them.
+    pub(super) last_line: u64,
+    pub(super) last_place: Place,
+    /// By [`Part`]: whether it has been named or given.
+    parts: [bool; 5],
+    /// The part that was named last, if its value is still to come.
+    pub(super) awaited: Option<Part>,
+    /// Its n stood before its tree.
+    pub(super) n_came_first: bool,
+    /// The tree was named `edges`.
+    pub(super) is_edges: bool,
+    /// The last part was a single pair, so another one may join it.
+    pub(super) takes_pairs: bool,
+    /// It was found in prose, and is a game only if it gets a tree with an x, or with its n before it.
+    pub(super) is_doubtful: bool,
+    /// Prose has come after it, so nothing but its expected answer can be added.
+    pub(super) is_closed: bool,
+    /// It was passed on when the input went quiet, and only takes up the rest of its parts.
+    pub(super) sent: Option<Sent>,
+    pub(super) tree: Option<Tree>,
+    pub(super) given: Given,
+    pub(super) error: Option<InputError>,
+}
+
+/// How a game was passed on.
+#[derive(Clone, Copy)]
+pub(super) enum Sent {
+    Whole { nodes: usize },
+    Rejected,
+}
+
+impl Pending {
+    pub(super) fn new(start: Place, is_doubtful: bool) -> Self {
+        Self {
+            start,
+            last_line: 0,
+            last_place: start,
+            n_came_first: false,
+            parts: [false; 5],
+            awaited: None,
+            is_edges: false,
+            takes_pairs: false,
+            is_doubtful,
+            is_closed: false,
+            sent: None,
+            tree: None,
+            given: Given::default(),
+            error: None,
+        }
+    }
+
+    pub(super) fn has(&self, part: Part) -> bool {
+        self.parts[part as usize]
+    }
+
+    pub(super) fn mark(&mut self, part: Part) {
+        self.parts[part as usize] = true;
+        self.awaited = None;
+    }
+
+    /// Keeps the first error.
+    pub(super) fn note(&mut self, result: Result<(), InputError>) {
+        self.error = self.error.take().or(result.err());
+    }
+
+    pub(super) fn add_list(
+        &mut self,
+        part: Part,
+        list: Span<'_>,
+        is_nested: bool,
+        reading: &Reading<'_>,
+    ) {
+        let result = match part {
+            Part::Tree if is_nested => pairs::read(&mut { list })
+                .and_then(|it| it.to_tree(Direction::Unknown, Allowed::Unmixed, false, reading))
+                .map(|tree| self.tree = Some(tree)),
+            Part::Tree if self.is_edges || is_single_pair(list, reading) => self.add_pair(list),
+            Part::Tree => {
+                list::read_tree(list, reading.options.format).map(|it| self.tree = Some(it))
+            }
+            Part::Moves => {
+                let has_keys = self.tree.as_ref().is_some_and(|tree| tree.keys.is_some());
+                let moves = if has_keys { pairs::read_moves(list) } else { list::read_moves(list) };
+                moves.map(|moves| self.given.moves = Some(moves))
+            }
+            _ => Err(list.error("expected a number, not a list")),
+        };
+        self.note(result);
+    }
+
+    fn add_pair(&mut self, list: Span<'_>) -> Result<(), InputError> {
+        self.takes_pairs = true;
+        let tuple = list.text.strip_prefix('(').and_then(|inside| inside.strip_suffix(')'));
+        let edge = list::edge(list, &list::items(tuple.map_or(list, |inside| list.of(inside)))?)?;
+        match &mut self.tree {
+            Some(Tree { layout: Layout::Edges(edges), .. }) => edges.push(edge),
+            tree => *tree = Some(Layout::Edges(vec![edge]).into()),
+        }
+        Ok(())
+    }
+
+    pub(super) fn add_word(&mut self, part: Part, word: &str, place: Place) {
+        let result = match part {
+            Part::N => keys::value(word).map(|n| self.given.n = Some(n)),
+            Part::X => keys::node(word, self.tree.as_ref()).map(|x| self.given.x = Some(x)),
+            _ => keys::node(word, self.tree.as_ref()).map(|y| self.given.y = Some(y)),
+        };
+        self.note(result.map_err(|cause| InputError::at(place, cause)));
+    }
+
+    /// The game as it stands. `None` means that it was prose after all, or has been passed on.
+    pub(super) fn take(&mut self) -> Option<Result<Draft, InputError>> {
+        let is_sound = self.error.is_none() && self.awaited.is_none();
+        let is_confirmed =
+            self.has(Part::Tree) && (self.has(Part::X) || (self.n_came_first && is_sound));
+        if self.sent.is_some() || (self.is_doubtful && !is_confirmed) {
+            return None;
+        }
+        let game = match (self.error.take(), self.tree.take()) {
+            (Some(error), _) => Err(error),
+            (None, None) => {
+                Err(InputError::no_tree(self.start, "give a list such as [1,2,3] before n and x"))
+            }
+            _ if self.awaited.is_some() => {
+                Err(InputError::at(self.start, "the game ends with a name that has no value"))
+            }
+            (None, Some(tree)) => Ok(Draft { tree, given: mem::take(&mut self.given) }),
+        };
+        self.sent = Some(
+            game.as_ref().map_or(Sent::Rejected, |it| Sent::Whole { nodes: it.tree.node_count() }),
+        );
+        Some(game)
+    }
+
+    /// The error for a part that has come since the game was passed on, and may change its answer.
+    pub(super) fn take_late_error(&mut self) -> Option<InputError> {
+        let Sent::Whole { nodes } = self.sent? else { return None };
+        let Given { n, y, moves, .. } = mem::take(&mut self.given);
+        let is_late =
+            y.is_some() || moves.is_some() || n.is_some_and(|n| n.try_into() != Ok(nodes));
+        let cause = format!(
+            "this came after the input had paused and the game at line {} was answered without it; \
+             send a game's parts together",
+            self.start.line
+        );
+        self.error.take().or(is_late.then(|| InputError::at(self.last_place, cause)))
+    }
+}
+
+/// Whether a flat list is one edge, whatever its name.
+pub(super) fn is_single_pair(list: Span<'_>, reading: &Reading<'_>) -> bool {
+    reading.options.format == Format::Edges || list.text.starts_with('(')
+}

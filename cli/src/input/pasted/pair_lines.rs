@@ -1,0 +1,41 @@
+//! Noticing that games of two nodes each may be meant as the edges of one tree.
+
+use treecolor_solver::Tree;
+
+use crate::input::{
+    draft::{Draft, Layout},
+    options::{Format, Options},
+};
+
+pub(super) struct PairLines {
+    /// The first and the second items so far, as long as every game is a list of two and no more.
+    columns: Option<[Vec<i32>; 2]>,
+    /// How many pairs one game could hold.
+    most: usize,
+}
+
+impl PairLines {
+    pub(super) fn new(options: &Options) -> Self {
+        let columns = (options.format == Format::Auto).then(Default::default);
+        Self { columns, most: options.max_game_size / size_of::<[i32; 2]>() }
+    }
+
+    pub(super) fn add(&mut self, game: Option<&Draft>) {
+        let layout = game.filter(|game| game.given.x.is_none()).map(|game| &game.tree.layout);
+        match (&mut self.columns, layout) {
+            (Some([sources, targets]), Some(Layout::LevelOrder(slots)))
+                if slots.len() == 2 && sources.len() < self.most =>
+            {
+                sources.push(slots[0]);
+                targets.push(slots[1]);
+            }
+            _ => self.columns = None,
+        }
+    }
+
+    pub(super) fn form_a_tree(&self) -> bool {
+        self.columns.iter().any(|[sources, targets]| {
+            sources.len() > 1 && Tree::from_edges(sources, targets).is_ok()
+        })
+    }
+}

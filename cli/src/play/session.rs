@@ -1,0 +1,212 @@
+//! The dialogue of a game between a person and the solver.
+
+use std::{
+    cmp::Ordering,
+    fmt::Display,
+    io::{self, IsTerminal, Write},
+};
+
+use terminal_size::terminal_size_of;
+use treecolor_client::{Error, Player, Reason};
+
+use super::{
+    prompt::{self, Command},
+    state::{Checkpoint, State},
+};
+use crate::{
+    exit::Failure,
+    picture::{Board, View, text},
+    terminal::{self, count},
+};
+
+const HELP: &str = "Enter a node, or hint, undo or quit.";
+/// How many legal moves the prompt names.
+const LISTED: usize = 12;
+/// How many forced moves are made in a row. A long chain would otherwise scroll past without end.
+const FORCED_IN_A_ROW: usize = 50;
+
+#[derive(Debug)]
+pub(super) struct Session {
+    state: State,
+    you: Player,
+    /// The position before each move that you chose.
+    checkpoints: Vec<Checkpoint>,
+    /// How many of your moves have been forced since you were last asked.
+    forced: usize,
+}
+
+/// What comes after a turn.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Next {
+    Turn,
+    End,
+    Quit,
+}
+
+impl Session {
+    /// Without a side, you take the one that is to move.
+    pub(super) fn new(state: State, side: Option<Player>) -> Self {
+        let you = side.or(state.solution.to_move()).unwrap_or(Player::First);
+        Self { state, you, checkpoints: Vec::new(), forced: 0 }
+    }
+
+    pub(super) async fn play(mut self) -> Result<(), Failure> {
+        say(format_args!("You are the {} player. {HELP}", self.you))?;
+        loop {
+            let next = match self.state.solution.to_move().zip(self.state.solution.best_move()) {
+                None => Next::End,
+                Some((mover, best)) if mover == self.you => self.your_turn(best).await?,
+                Some((_, best)) => self.solvers_turn(best).await?,
+            };
+            match next {
+                Next::Quit => return say("You left the game."),
+                Next::End if self.end()? == Next::Quit => return Ok(()),
+                Next::End | Next::Turn => {}
+            }
+        }
+    }
+
+    async fn solvers_turn(&mut self, best: i32) -> Result<Next, Failure> {
+        self.state.take(best).await?;
+        say(format_args!("The solver takes node {}.", self.state.position.name(best)))?;
+        // A player who must pass once must pass to the end, so there is nothing more to ask.
+        if self.state.solution.to_move() == Some(self.you.opponent()) {
+            let rest = count(self.state.uncolored_nodes(), "more node");
+            say(format_args!("You have no move and must pass. The solver takes {rest}."))?;
+            return Ok(Next::End);
+        }
+        Ok(Next::Turn)
+    }
+
+    /// Makes your move if you have only one, and otherwise asks until the position changes.
+    async fn your_turn(&mut self, best: i32) -> Result<Next, Failure> {
+        let board = self.state.board(View::SoFar);
+        let reach = board.reach(self.you);
+        if (reach.len() == 1 || self.state.uncolored_nodes() == 1) && self.forced < FORCED_IN_A_ROW
+        {
+            self.forced += 1;
+            say(format_args!("You take node {}, your only move.", self.state.position.name(best)))?;
+            self.state.take(best).await?;
+            return Ok(Next::Turn);
+        }
+        self.forced = 0;
+        show(&board)?;
+        let have_met = board.have_colors_met();
+        if have_met {
+            say(
+                "The colors have met, so no move can change the score. To finish, press Enter or type finish.",
+            )?;
+        }
+        let prompt = self.prompt(&reach);
+        loop {
+            let remark = match prompt::ask(&prompt, &self.state.position.tree)? {
+                Command::Quit => return Ok(Next::Quit),
+                Command::Finish | Command::Nothing if have_met => return Ok(Next::End),
+                Command::Finish => {
+                    "The colors have not met, so the score is still open.".to_owned()
+                }
+                Command::Unclear | Command::Nothing => format!("That is not a move. {HELP}"),
+                Command::Hint => self.hint(best),
+                Command::Undo if self.undo()? => return Ok(Next::Turn),
+                Command::Undo => "You have made no move to undo.".to_owned(),
+                Command::Take(node) => match self.state.take(node).await {
+                    Err(error) => self.objection(node, error)?,
+                    Ok(checkpoint) => {
+                        self.checkpoints.push(checkpoint);
+                        if self.state.solution.to_move() == Some(self.you) {
+                            say("The solver has no move and must pass.")?;
+                        }
+                        return Ok(Next::Turn);
+                    }
+                },
+            };
+            say(remark)?;
+        }
+    }
+
+    /// Shows the result. At a terminal, the last move that you chose can still be taken back.
+    fn end(&mut self) -> Result<Next, Failure> {
+        show(&self.state.board(View::End))?;
+        let (standing, score) = self.standing();
+        say(match standing {
+            Ordering::Greater => format!("You win {score}."),
+            Ordering::Less => format!("You lose {score}."),
+            Ordering::Equal => format!("It is a draw, {score}."),
+        })?;
+        while io::stdin().is_terminal() && !self.checkpoints.is_empty() {
+            let prompt = "Type undo to try another move, or press Enter to leave: ";
+            match prompt::ask(prompt, &self.state.position.tree)? {
+                Command::Undo if self.undo()? => return Ok(Next::Turn),
+                Command::Quit | Command::Nothing => break,
+                _ => {}
+            }
+        }
+        Ok(Next::Quit)
+    }
+
+    /// Takes back the last move that you chose, and all after it. Returns false if there is none.
+    fn undo(&mut self) -> Result<bool, Failure> {
+        let Some(checkpoint) = self.checkpoints.pop() else { return Ok(false) };
+        let node = self.state.restore(checkpoint);
+        // You are asked again, even if that move was the only one.
+        self.forced = FORCED_IN_A_ROW;
+        say(format_args!("You take back node {}.", self.state.position.name(node)))?;
+        Ok(true)
+    }
+
+    /// Why `node` cannot be played, if that is what the error is about.
+    fn objection(&self, node: i32, error: Error) -> Result<String, Error> {
+        let (position, name) = (&self.state.position, self.state.position.name(node));
+        Ok(match error.rejection().map(|rejection| rejection.reason) {
+            Some(Reason::UnknownNode) => format!("The tree has no node {name}."),
+            Some(Reason::IllegalMove) if position.played().contains(&node) => {
+                format!("Node {name} is already colored.")
+            }
+            Some(Reason::IllegalMove) => format!("Node {name} is not next to any of yours."),
+            _ => return Err(error),
+        })
+    }
+
+    fn prompt(&self, reach: &[i32]) -> String {
+        let name = |&node: &i32| self.state.position.name(node).to_string();
+        let mut choices: Vec<_> = reach.iter().take(LISTED).map(name).collect();
+        match reach.len() {
+            0 => choices.push("any uncolored node".to_owned()),
+            1..=LISTED => {}
+            all => choices.push(format!("and {} more", all - LISTED)),
+        }
+        format!("Your move ({}): ", choices.join(", "))
+    }
+
+    fn hint(&self, best: i32) -> String {
+        let (standing, score) = self.standing();
+        let result = match standing {
+            Ordering::Greater => "win",
+            Ordering::Less => "still lose",
+            Ordering::Equal => "draw",
+        };
+        format!(
+            "Take node {}. With perfect play you {result} {score}.",
+            self.state.position.name(best)
+        )
+    }
+
+    /// How you fare under perfect play, and the score with yours first.
+    fn standing(&self) -> (Ordering, String) {
+        let [yours, theirs] =
+            [self.you, self.you.opponent()].map(|it| self.state.solution.score().of(it));
+        (yours.cmp(&theirs), format!("{yours} to {theirs}"))
+    }
+}
+
+fn show(board: &Board<'_>) -> Result<(), Failure> {
+    let mut drawing = vec![b'\n'];
+    text::draw(&mut drawing, board, terminal::columns(terminal_size_of(io::stdout())))
+        .and_then(|()| writeln!(drawing))
+        .and_then(|()| anstream::stdout().write_all(&drawing))
+        .map_err(Failure::writing)
+}
+
+pub(super) fn say(line: impl Display) -> Result<(), Failure> {
+    writeln!(io::stdout(), "{line}").map_err(Failure::writing)
+}

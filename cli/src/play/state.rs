@@ -1,0 +1,76 @@
+//! The position of a game in play. Whose turn it is, and what is legal, the solver says.
+
+use std::mem;
+
+use treecolor_client::{Client, Error, Game, Solution};
+
+use crate::{
+    exit::Failure,
+    picture::{Board, View},
+    position::Position,
+};
+
+#[derive(Debug)]
+pub(super) struct State {
+    client: Client,
+    sdk_tree: treecolor_client::Tree,
+    checked_tree: treecolor_solver::Tree,
+    pub(super) position: Position,
+    pub(super) solution: Solution,
+}
+
+/// What is needed to go back to an earlier position.
+#[derive(Debug)]
+pub(super) struct Checkpoint {
+    /// How many moves had been played.
+    moves: usize,
+    solution: Solution,
+}
+
+impl State {
+    pub(super) async fn new(client: Client, position: Position) -> Result<Self, Failure> {
+        let solved = client.solve(position.game()).await;
+        if let Some(keyed) = &position.keyed {
+            keyed.with_keys(solved.clone())?;
+        }
+        let solution = solved?;
+        let (sdk_tree, checked_tree) = (position.sdk_tree(), position.checked_tree()?);
+        Ok(Self { client, sdk_tree, checked_tree, position, solution })
+    }
+
+    pub(super) fn board(&self, view: View) -> Board<'_> {
+        Board::new(&self.position, &self.checked_tree, &self.solution, view)
+    }
+
+    pub(super) fn uncolored_nodes(&self) -> u64 {
+        (self.checked_tree.node_count() - self.position.played().len()) as u64
+    }
+
+    /// Colors `node` if that is legal, and returns the way back.
+    pub(super) async fn take(&mut self, node: i32) -> Result<Checkpoint, Error> {
+        let mut played = self.position.played();
+        let moves = played.len();
+        played.push(node);
+        let mut game = Game::new(self.sdk_tree.clone(), played[0]);
+        if let [_, y, later @ ..] = &played[..] {
+            game = game.y(*y).moves(later.iter().copied());
+        }
+        let solution = self.client.solve(game).await?;
+        self.set_moves(&played);
+        Ok(Checkpoint { moves, solution: mem::replace(&mut self.solution, solution) })
+    }
+
+    /// Goes back, and returns the first of the moves that are taken back.
+    pub(super) fn restore(&mut self, Checkpoint { moves, solution }: Checkpoint) -> i32 {
+        let played = self.position.played();
+        self.set_moves(&played[..moves]);
+        self.solution = solution;
+        played[moves]
+    }
+
+    fn set_moves(&mut self, played: &[i32]) {
+        let mut nodes = played.iter().copied();
+        (self.position.x, self.position.y) = (nodes.next(), nodes.next());
+        self.position.moves = nodes.collect();
+    }
+}

@@ -1,0 +1,135 @@
+//! A game that was read, in the numbers that the solver knows its nodes by.
+
+use std::fmt::{self, Display};
+
+use treecolor_client::{Game, KeyedGame, KeyedTree, Reason, Rejection};
+use treecolor_solver::LevelOrder;
+
+use crate::{
+    exit::{Exit, Failure},
+    input::{Draft, Given, Key, Layout, Tree},
+    terminal::Escaped,
+};
+
+#[derive(Debug)]
+pub(crate) struct Position {
+    pub(crate) tree: Tree,
+    pub(crate) x: Option<i32>,
+    pub(crate) y: Option<i32>,
+    pub(crate) moves: Vec<i32>,
+    /// For a tree with keys of its own: what translates the answer back.
+    pub(crate) keyed: Option<Box<KeyedGame<String>>>,
+    /// The rest of what the input and the flags say.
+    pub(crate) given: Given,
+}
+
+/// A node as its input names it, safe to show.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Name<'a>(Option<&'a KeyedTree<String>>, i32);
+
+impl Position {
+    pub(crate) fn new(Draft { tree, given }: Draft) -> Result<Self, Rejection> {
+        let keyed = tree.keys.clone().map(|keys| Box::new(keyed_game(&tree, keys, &given)));
+        let mut numbers = keyed.iter().flat_map(|game| game.numbered_moves());
+        let mut number = |field: &dyn Display, key: &Key| match (numbers.next(), tree.own_key(key))
+        {
+            (Some(number), _) | (None, Key::Value(number)) => Ok(number),
+            (None, Key::Text(text)) => {
+                let message = format!(
+                    "{field} is {text:?}, but the nodes of this tree are numbers from 0 to {}",
+                    i32::MAX
+                );
+                Err(Rejection::new(Reason::UnknownNode, field.to_string(), message))
+            }
+        };
+        let x = given.x.as_ref().map(|x| number(&"x", x)).transpose()?;
+        let y = given.y.as_ref().map(|y| number(&"y", y)).transpose()?;
+        let moves = given.moves.iter().flatten().enumerate();
+        let moves = moves.map(|(turn, key)| number(&format_args!("moves[{turn}]"), key));
+        let moves = moves.collect::<Result<_, _>>()?;
+        drop(numbers);
+        Ok(Self { tree, x, y, moves, keyed, given })
+    }
+
+    /// x, y and the later moves, in order.
+    pub(crate) fn played(&self) -> Vec<i32> {
+        self.x.iter().chain(&self.y).chain(&self.moves).copied().collect()
+    }
+
+    /// Whether it asks the problem's own question: can the second player win after x?
+    pub(crate) fn is_classic(&self) -> bool {
+        self.x.is_some() && self.y.is_none()
+    }
+
+    pub(crate) fn name(&self, node: i32) -> Name<'_> {
+        Name::new(self.tree.keys.as_ref(), node)
+    }
+
+    pub(crate) fn sdk_tree(&self) -> treecolor_client::Tree {
+        match &self.tree.layout {
+            Layout::LevelOrder(slots) => treecolor_client::Tree::level_order(slots),
+            Layout::Edges(edges) => treecolor_client::Tree::from_edges(edges),
+        }
+    }
+
+    /// What to ask the server.
+    pub(crate) fn game(&self) -> Game {
+        let Given { n, find_opening, top_moves, only_winning, include_line, .. } = self.given;
+        let tree = self.sdk_tree();
+        let mut game = if find_opening { Game::opening(tree) } else { Game::new(tree, self.x) };
+        if let Some(n) = n {
+            game = game.n(n);
+        }
+        if let Some(y) = self.y {
+            game = game.y(y);
+        }
+        if only_winning {
+            game = game.only_winning();
+        }
+        if include_line {
+            game = game.include_line();
+        }
+        game.moves(self.moves.iter().copied()).top_moves(top_moves.unwrap_or(0))
+    }
+
+    /// The tree with its structure, for what the server is not asked. It has accepted the tree by now.
+    pub(crate) fn checked_tree(&self) -> Result<treecolor_solver::Tree, Failure> {
+        let tree = match &self.tree.layout {
+            Layout::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
+            Layout::Edges(edges) => {
+                let (sources, targets): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
+                treecolor_solver::Tree::from_edges(&sources, &targets)
+            }
+        };
+        tree.map_err(|cause| {
+            Failure::new(Exit::Failed, format!("the server took a bad tree: {cause}"))
+        })
+    }
+}
+
+fn keyed_game(tree: &Tree, keys: KeyedTree<String>, given: &Given) -> KeyedGame<String> {
+    let text = |key: &Key| tree.own_key(key).to_string();
+    let mut game = match &given.x {
+        Some(x) => KeyedGame::new(keys, &text(x)),
+        None => KeyedGame::without_x(keys),
+    };
+    if let Some(y) = &given.y {
+        game = game.y(&text(y));
+    }
+    game.moves(&given.moves.iter().flatten().map(text).collect::<Vec<_>>())
+}
+
+impl<'a> Name<'a> {
+    pub(crate) fn new(keys: Option<&'a KeyedTree<String>>, node: i32) -> Self {
+        Self(keys, node)
+    }
+}
+
+impl Display for Name<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.and_then(|keys| keys.key(self.1)) {
+            Some(key) => Escaped(key).fmt(f),
+            None => self.1.fmt(f),
+        }
+    }
+}

@@ -1,0 +1,93 @@
+//! Standard output, standard error and the progress bar, kept in order and out of each other's way.
+
+use std::{
+    fmt::Display,
+    io::{self, IsTerminal, Write},
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::{
+    exit::Failure,
+    input::Origin,
+    terminal::{self, count},
+};
+
+#[derive(Debug)]
+pub(super) struct Output {
+    /// Results that have not been written yet.
+    buffer: Vec<u8>,
+    progress: ProgressBar,
+    is_json: bool,
+    /// How many games the progress bar is to show.
+    pub(super) games: u64,
+}
+
+impl Output {
+    pub(super) fn new(origins: &[Origin], is_json: bool) -> Self {
+        Self { buffer: Vec::new(), progress: progress_bar(origins), is_json, games: 0 }
+    }
+
+    pub(super) fn progress_bar(&self) -> ProgressBar {
+        self.progress.clone()
+    }
+
+    /// Adds to the results, which are written out once there are enough.
+    pub(super) fn result(
+        &mut self,
+        write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
+    ) -> Result<(), Failure> {
+        const FULL: usize = 64 << 10;
+        write(&mut self.buffer).map_err(Failure::writing)?;
+        if self.buffer.len() >= FULL { self.flush() } else { Ok(()) }
+    }
+
+    /// Writes to standard error, after the results so far.
+    pub(super) fn aside(&mut self, write: impl FnOnce() -> io::Result<()>) -> Result<(), Failure> {
+        self.flush()?;
+        self.progress.suspend(write).map_err(Failure::writing)
+    }
+
+    pub(super) fn warning(&mut self, message: impl Display) -> Result<(), Failure> {
+        self.aside(|| terminal::warning(message))
+    }
+
+    pub(super) fn flush(&mut self) -> Result<(), Failure> {
+        if self.buffer.is_empty() {
+            return Ok(());
+        }
+        self.progress.set_message(count(self.games, "game"));
+        let write = |out: &mut dyn Write| out.write_all(&self.buffer).and_then(|()| out.flush());
+        let written = self.progress.suspend(|| {
+            // JSON has no styles, and stripping them would take some characters out of ids.
+            if self.is_json { write(&mut io::stdout()) } else { write(&mut anstream::stdout()) }
+        });
+        self.buffer.clear();
+        written.map_err(Failure::writing)
+    }
+
+    /// Writes what is left. On a terminal, it closes a batch with its `summary`.
+    pub(super) fn finish(&mut self, summary: impl Display) -> Result<(), Failure> {
+        self.progress.finish_and_clear();
+        self.flush()?;
+        if self.games > 1 && io::stderr().is_terminal() {
+            let (games, time) = (self.games, self.progress.elapsed());
+            self.aside(|| writeln!(io::stderr(), "{games} games in {time:.1?}: {summary}"))?;
+        }
+        Ok(())
+    }
+}
+
+/// A bar that shows only on a terminal, and not while somebody types at it.
+fn progress_bar(origins: &[Origin]) -> ProgressBar {
+    if origins.iter().any(|origin| matches!(origin, Origin::Stdin)) && io::stdin().is_terminal() {
+        return ProgressBar::hidden();
+    }
+    let (bar, template) = match origins.iter().map(Origin::length).sum() {
+        Some(length) => (ProgressBar::new(length), "{wide_bar} {percent:>3}%  {msg}"),
+        None => (ProgressBar::no_length(), "{spinner} {bytes} read  {msg}"),
+    };
+    bar.with_style(
+        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
+    )
+}

@@ -1,0 +1,40 @@
+//! A game on the command line, whole or as the shell has split it.
+
+use crate::support::run;
+
+#[test]
+fn words_that_make_one_game_are_joined() {
+    let expected = run(&["solve", "--json", "[1,2,3,null,4]", "-x", "1"], "").stdout;
+    for words in [
+        "[1,2,3,null,4] 4 1",
+        "1,2,3,null,4 4 1",
+        "[1, 2, 3, null, 4] -x 1",
+        "[ 1 2 3 # 4 ] 4 1",
+        "1 2 3 null 4 -x 1",
+        "1, 2, 3, None, 4 -x 1",
+        "[1,2,3,null,4] n=4 x=1",
+        "root = [1,2,3,null,4], n = 4, x = 1",
+        "Input: root=[1,2,3,null,4], x=1",
+    ] {
+        let run =
+            run(&["solve", "--json"].into_iter().chain(words.split(' ')).collect::<Vec<_>>(), "");
+        assert_eq!((&run.stdout, run.status), (&expected, 0), "{words}: {run:?}");
+    }
+}
+
+#[test]
+fn whole_games_stay_apart() {
+    for games in [["[1,2]", "[1,3,4]"], ["1,2", "1,3,4"], ["root=[1,2]", "root=[1,3,4]"]] {
+        assert_eq!(run(&["solve", "--json", "-x", "1", games[0], games[1]], "").json().len(), 2);
+    }
+}
+
+#[test]
+fn what_cannot_be_joined_gets_the_right_command() {
+    for (words, advice) in
+        [(&["tree.txt", "3", "1"][..], "-n 3 -x 1"), (&["[1,", "-1,", "2]"], "in quotes")]
+    {
+        let run = run(&[&["solve"], words].concat(), "");
+        assert!(run.status == 2 && run.stderr.contains(advice), "{run:?}");
+    }
+}

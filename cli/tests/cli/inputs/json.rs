@@ -1,0 +1,175 @@
+//! JSON games, and trees as other programs export them.
+
+use serde_json::{Value, json};
+
+use super::{BAD, check, refused, solve, warned};
+
+#[test]
+fn json_in_any_layout() {
+    let game = json!({"id": 7, "root": [1, 2, 3, 4, 5], "x": 3, "meta": {"tags": [{"a": "}\"{"}]}});
+    let pretty = serde_json::to_string_pretty(&game).unwrap();
+    check(&pretty, "", &[4]);
+    check(format!("{pretty}\n{game}\n\n{pretty}{game} {game}"), "", &[4; 5]);
+    check(pretty.replace("  ", ""), "", &[4]);
+    check(json!([game, game]).to_string(), "", &[4, 4]);
+    check(serde_json::to_string_pretty(&json!([game, game])).unwrap(), "", &[4, 4]);
+    assert_eq!(solve(pretty, "").json()[0]["id"], "7");
+    for game in [
+        r#"{"X": "3", "ROOT": "[1, 2, 3, 4, 5]", "N": 5.0, "y": null}"#,
+        r#"{"root": "[\"1\",2,3,4,5]", "x": 3}"#,
+        r#"{"edges": [[1,2],["3",1],[2,4],[2,5]], "x": 3, "y": 1, "moves": [2]}"#,
+        r#"{"x":3,"root":{"Right":{"val":"3"},"left":{"val":2,"left":{"val":4,"name":"}"},"right":{"val":5,"left":null}},"val":1}}"#,
+    ] {
+        check(game, "", &[4]);
+    }
+}
+
+#[test]
+fn nested_json_a_million_deep() {
+    let opens: String = (0..1_000_000).map(|value| format!(r#"{{"val":{value},"left":"#)).collect();
+    let run = solve(format!(r#"{{"x":9,"root":{opens}null{}}}"#, "}".repeat(1_000_000)), "");
+    assert_eq!(run.json()[0]["score"]["first"], 10);
+}
+
+#[test]
+fn a_bad_json_game_costs_no_other() {
+    let good = r#"{"root":[1,2,3],"x":2}"#;
+    for bad in [
+        r#"{"root":[1,2,"#,
+        r#"{"root":"#,
+        r#"{"id":"a"#,
+        r#"{"root":[1],}"#,
+        "{",
+        "oops",
+        "[1,2]",
+        "{}",
+    ] {
+        check(format!("{good}\n{bad}\n{good}\n"), "", &[2, BAD, 2]);
+        check(format!("[\n {good},\n {bad},\n {good}\n]").replace("{,", "{"), "", &[2, BAD, 2]);
+    }
+    check(format!("{{\"root\":[1,\n{good}"), "", &[BAD, 2]);
+    check(format!("[{good},{good}"), "", &[2, 2, BAD]);
+    for first in ["oops", "{root:[1,2,3],x:1}", "{}"] {
+        check(format!("{first}\n{good}\n{good}\n"), "", &[BAD, 2, 2]);
+    }
+    check(format!("// games\n```json\n{good}\n{good}\n```\n"), "", &[2, 2]);
+    check([good.as_bytes(), b"\n{\"id\":\"\xff\"}\n", good.as_bytes()].concat(), "", &[2, BAD, 2]);
+}
+
+#[test]
+fn what_json_cannot_mean_is_named() {
+    for (game, words) in [
+        (r#"{"root":{"val":1,"kids":[{"val":2}]}}"#, "kids"),
+        (r#"{"root":{"val":1,"kids":[2,3]}}"#, "kids"),
+        (r#"{"val":1,"children":[2,3]}"#, "a node or null"),
+        (r#"{"id":1,"children":[{"id":2},{"id":2}]}"#, "appears twice"),
+        (r#"{"val":1,"left":{"val":"2x"},"right":{"val":3}}"#, "2x"),
+        (r#"{"nodes":[{"id":"1","left":"2"},{"id":"2"}],"root":"1"}"#, "is one node"),
+        (r#"{"root":"1","children":{"1":[2,3]}}"#, "is one node"),
+        (r#"{"root":"1","byId":{"1":[2,3]}}"#, "is one node"),
+        (
+            r#"{"nodes":[{"id":1},{"id":2},{"id":3}],"links":[{"source":1,"target":2}]}"#,
+            "not connected",
+        ),
+        (r#"{"nodes":[{"id":"a"},{"id":"b"}],"links":[{"source":"a","target":"c"}]}"#, "not among"),
+        (r#"{"root":[1],"x":1,"find_opening":true}"#, "not both"),
+        (r#"[{"id":1},{"id":2,"parent":1}"#, "ends too early"),
+        (r#"{"root":{"val":1,"left":{"value":2}}}"#, r#"no \"val\""#),
+        (r#"{"root":{"val":1,"left":{"val":-1}}}"#, "-1 is negative"),
+        (r#"{"root":{"val":1,"left":2}}"#, "a node or null"),
+        (r#"{"root":{"val":1,"left":null,"Left":{"val":2}}}"#, "twice"),
+        (r#"{"root":[1],"x":1,"X":2}"#, "twice"),
+        (r#"{"root":[1],"edges":[[1,2]]}"#, "not both"),
+        (r#"{"root":[1],"n":1.5}"#, "1.5"),
+        (r#"{"root":[1,2],"y":2,"moves":[null]}"#, "passes are not listed"),
+        (r#"{"edges":[[1,2,3]]}"#, "must be a pair"),
+        (r#"{"forest":[1]}"#, "no tree"),
+        ("{'root': [1]}", "JSON cannot be read"),
+    ] {
+        refused(game, "-x 1", words);
+    }
+}
+
+/// Each of these is the tree 1-2, 2-3, 2-4.
+#[test]
+fn each_shape_however_it_is_wrapped() {
+    let rows = json!([{"id": 1}, {"id": 2, "parentId": 1}, {"id": 3, "parentId": "2"}, {"id": 4, "parentId": 2}]);
+    let binary = json!({"val": 1, "left": {"val": 2, "left": {"val": 3}, "right": {"val": 4}}});
+    let links =
+        json!([{"source": 1, "target": 2}, {"source": 2, "target": 3}, {"source": 2, "target": 4}]);
+    let nodes = json!([{"id": 1}, {"id": 2}, {"id": 3}, {"id": 4}]);
+    for shape in [
+        json!({"tree": {"text": "[1,2,null,3,4]"}}),
+        json!({"tree": {"level_order": {"values": [1, 2, -1, 3, 4]}}}),
+        json!({"tree": {"levelOrder": {"values": [1, 2, -1, 3, 4]}}}),
+        json!({"tree": {"edges": {"sources": [1, 2, 2], "targets": [2, 3, 4]}}}),
+        json!({"tree": {"root": binary}}),
+        json!({"tree": binary}),
+        json!({"root": binary}),
+        binary.clone(),
+        json!({"id": 1, "x": 0.5, "children": [{"id": 2, "x": 7, "style": {"w": 1}, "children": [{"id": 3}, {"id": 4, "children": []}]}]}),
+        rows.clone(),
+        json!({"root": "1", "nodes": rows}),
+        json!({"count": 4, "data": rows}),
+        links.clone(),
+        json!({"directed": false, "graph": {}, "nodes": nodes, "links": links}),
+        json!({"nodes": nodes, "edges": links}),
+        json!({"nodes": [1, 2, 3, 4], "edges": [[1, 2], [2, 3], [2, 4]]}),
+        json!({"nodes": nodes, "links": [{"source": 0, "target": 1}, {"source": 1, "target": 2}, {"source": 1, "target": 3}]}),
+    ] {
+        let (compact, pretty) = (shape.to_string(), serde_json::to_string_pretty(&shape).unwrap());
+        for text in [
+            compact.replace('{', "\n{"),
+            compact.replace(':', ":\n"),
+            pretty.replace("  ", ""),
+            pretty,
+            compact,
+        ] {
+            check("// A note.\n".repeat(300) + &text, "-x 1", &[3]);
+        }
+    }
+    let lines: String = rows.as_array().unwrap().iter().map(|row| format!("{row}\n")).collect();
+    check(lines, "-x 1", &[3]);
+    check(
+        "{\"root\":[1],\"x\":1}\n{\"x\":1,\"root\":\n{\"val\":1,\n\"left\":{\"val\":2}}}\n",
+        "",
+        &[0, 1],
+    );
+    check("{\"id\":\"a\",\"x\":1}\n{\"root\":[1],\"x\":1}\n", "", &[BAD, 0]);
+    warned(r#"[{"id":5,"pid":0},{"id":6,"pid":5}]"#, "-x 5", Some("no parent"));
+}
+
+#[test]
+fn the_options_of_a_request_are_heard() {
+    for request in [
+        r#"{"tree":{"text":"[1,2,3]"},"find_opening":true,"top_moves":2,"include_line":true}"#,
+        r#"{"tree":{"text":"[1,2,3]"},"findOpening":true,"topMoves":"2","includeLine":true}"#,
+    ] {
+        assert_eq!(solve(request, "").json(), solve("[1,2,3]", "--opening --top 2 --line").json());
+    }
+    let winning = solve(r#"{"root":[1,2,3],"x":2,"top_moves":9,"only_winning":true}"#, "");
+    assert_eq!(winning.json(), solve("[1,2,3]", "-x 2 --top 1").json());
+}
+
+#[test]
+fn names_come_back_and_a_repeated_one_gets_a_suffix() {
+    let tree =
+        json!({"name": "a", "children": [{"name": "lib"}, {"name": "lib#2"}, {"name": "lib"}]});
+    let answer = &solve(tree.to_string(), "-x a").json()[0];
+    let nodes: Vec<_> =
+        answer["regions"].as_array().unwrap().iter().map(|it| &it["node"]).collect();
+    assert_eq!(nodes, ["lib", "lib#2", "lib#3"]);
+
+    let sided =
+        json!({"x": "b", "root": {"name": "a", "right": {"name": "b", "left": {"name": "c"}}}});
+    let expected: Value = json!([{"node": "a", "size": 1, "side": "parent"}, {"node": "c", "size": 1, "side": "left"}]);
+    assert_eq!(solve(sided.to_string(), "").json()[0]["regions"], expected);
+}
+
+#[test]
+fn nested_children_of_any_depth() {
+    const DEPTH: usize = 300_000;
+    let opens: String = (0..DEPTH).map(|it| format!(r#"{{"name":"n{it}","children":["#)).collect();
+    let run = solve(opens + &"]}".repeat(DEPTH), "-x n9");
+    assert_eq!(run.json()[0]["best_move"], "n10");
+}

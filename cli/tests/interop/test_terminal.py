@@ -1,0 +1,16 @@
+"""What the command does only for a person at a terminal."""
+
+import os
+import pty
+import subprocess
+
+
+def test_the_last_move_can_be_undone_after_the_end():
+    keyboard, terminal = pty.openpty()
+    os.write(keyboard, b"3\nundo\n1\n\n")
+    said = subprocess.check_output(
+        ["treecolor", "play", "[1,2,3]", "-x", "2"], stdin=terminal, text=True, timeout=60
+    )
+    lost, won = said.split("You take back node 3.")
+    assert "You lose 1 to 2." in lost
+    assert "You win 2 to 1." in won
