@@ -7,7 +7,7 @@ use treecolor_solver::LevelOrder;
 
 use crate::{
     exit::{Exit, Failure},
-    input::{Draft, Given, Key, Layout, Tree},
+    input::{Draft, Form, Given, Key, Tree},
     terminal::Escaped,
 };
 
@@ -66,9 +66,9 @@ impl Position {
     }
 
     pub(crate) fn sdk_tree(&self) -> treecolor_client::Tree {
-        match &self.tree.layout {
-            Layout::LevelOrder(slots) => treecolor_client::Tree::level_order(slots),
-            Layout::Edges(edges) => treecolor_client::Tree::from_edges(edges),
+        match &self.tree.form {
+            Form::LevelOrder(slots) => treecolor_client::Tree::level_order(slots),
+            Form::Edges(edges) => treecolor_client::Tree::from_edges(edges),
         }
     }
 
@@ -94,9 +94,9 @@ impl Position {
 
     /// The tree with its structure, for what the server is not asked. It has accepted the tree by now.
     pub(crate) fn checked_tree(&self) -> Result<treecolor_solver::Tree, Failure> {
-        let tree = match &self.tree.layout {
-            Layout::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
-            Layout::Edges(edges) => {
+        let tree = match &self.tree.form {
+            Form::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
+            Form::Edges(edges) => {
                 let (sources, targets): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
                 treecolor_solver::Tree::from_edges(&sources, &targets)
             }

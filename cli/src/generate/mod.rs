@@ -65,9 +65,9 @@ pub(crate) fn run(args: &Args) -> Result<Exit, Failure> {
 }
 
 /// A binary tree of the values from 1 to `nodes`.
-pub(crate) fn random_tree(nodes: u32, seed: u64) -> input::Layout {
+pub(crate) fn random_tree(nodes: u32, seed: u64) -> input::Form {
     let tree = Tree::grow(nodes, Shape::Random, None, &mut Rng::with_seed(seed));
-    input::Layout::LevelOrder(tree.slots().map(|slot| slot.unwrap_or(-1)).collect())
+    input::Form::LevelOrder(tree.slots().map(|slot| slot.unwrap_or(-1)).collect())
 }
 
 fn write_games(out: &mut impl Write, args: &Args) -> io::Result<()> {

@@ -46,7 +46,7 @@ pub(super) fn by_flag([child, parent]: &[String; 2], names: &[&str]) -> Result<C
 /// The columns that a header's `names` show. Of several pairs, the `sample` of rows picks the first
 /// whose two columns hold the same kind of keys.
 pub(super) fn by_header(names: &[&str], sample: &[Vec<&str>]) -> Option<Columns> {
-    let header = Header(names.iter().take(WIDEST).map(|name| simplify(name)).collect());
+    let header = Names(names.iter().take(WIDEST).map(|name| simplify(name)).collect());
     let (parent, others) = PARENTS.split_at(1);
     let pairs =
         header.parents(parent).into_iter().chain(header.sources()).chain(header.parents(others));
@@ -55,9 +55,9 @@ pub(super) fn by_header(names: &[&str], sample: &[Vec<&str>]) -> Option<Columns>
 }
 
 /// The simplified names of the columns.
-struct Header(Vec<String>);
+struct Names(Vec<String>);
 
-impl Header {
+impl Names {
     /// The column whose name fits. If two do, neither is chosen.
     fn only(&self, fits: impl Fn(&str) -> bool) -> Option<usize> {
         let mut positions = (0..self.0.len()).filter(|&at| fits(&self.0[at]));

@@ -7,7 +7,7 @@ use super::{
     columns, json,
     markup::{LINE_BREAK, Markup},
     options::{Format, Options},
-    pasted::{self, Label, Lead, Style},
+    pasted::{self, Label, Lead, Surroundings},
     source::Source,
 };
 
@@ -21,7 +21,7 @@ const LOOKAHEAD: usize = 256 << 10;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
     Json,
-    Pasted(Style),
+    Pasted(Surroundings),
     /// An edge table, or a list without brackets.
     Table,
 }
@@ -72,10 +72,10 @@ pub(super) fn kind(source: &mut Source<'_>, options: &Options) -> io::Result<Kin
             at = end;
         }
         match kind {
-            Some(Kind::Json | Kind::Pasted(Style::Plain))
+            Some(Kind::Json | Kind::Pasted(Surroundings::None))
                 if has_text_above && has_example_ahead(source, at)? =>
             {
-                return Ok(Kind::Pasted(Style::InProse));
+                return Ok(Kind::Pasted(Surroundings::Prose));
             }
             Some(Kind::Json) => {
                 source.consume(top);
@@ -90,10 +90,10 @@ pub(super) fn kind(source: &mut Source<'_>, options: &Options) -> io::Result<Kin
     }
     let kind = match seen {
         Evidence { rows: 1.., has_code: false, .. } => Kind::Table,
-        Evidence { has_game_in_comment: true, .. } => Kind::Pasted(Style::InComments),
+        Evidence { has_game_in_comment: true, .. } => Kind::Pasted(Surroundings::Comments),
         Evidence { has_doubtful_list: false, .. } => Kind::Table,
-        Evidence { has_label: true, .. } => Kind::Pasted(Style::InProse),
-        Evidence { has_label: false, .. } => Kind::Pasted(Style::Plain),
+        Evidence { has_label: true, .. } => Kind::Pasted(Surroundings::Prose),
+        Evidence { has_label: false, .. } => Kind::Pasted(Surroundings::None),
     };
     if kind == Kind::Table {
         source.consume(top);
@@ -127,7 +127,7 @@ fn has_example_ahead(source: &mut Source<'_>, from: usize) -> io::Result<bool> {
 
 impl Evidence {
     /// Takes note of a line without markup. If it holds a game, says how to read the text.
-    fn add(&mut self, line: &str) -> Option<Style> {
+    fn add(&mut self, line: &str) -> Option<Surroundings> {
         let mut is_after_input = false;
         for (at, lead) in pasted::leads(line, 0) {
             match lead {
@@ -136,9 +136,13 @@ impl Evidence {
                 }
                 Lead::Values => {}
                 // A name that starts the text has no prose before it.
-                Lead::Game { .. } if at == 0 && self.lines == 0 => return Some(Style::Plain),
+                Lead::Game { .. } if at == 0 && self.lines == 0 => return Some(Surroundings::None),
                 Lead::LikelyList if !self.has_code && line[..at].trim().is_empty() => {
-                    return Some(if self.has_label { Style::InProse } else { Style::Plain });
+                    return Some(if self.has_label {
+                        Surroundings::Prose
+                    } else {
+                        Surroundings::None
+                    });
                 }
                 Lead::DoubtfulList | Lead::LikelyList if !is_after_input => {
                     self.has_doubtful_list = true
@@ -146,9 +150,9 @@ impl Evidence {
                 Lead::Game { is_named }
                     if !self.has_label && (!is_named || self.has_doubtful_list) =>
                 {
-                    return Some(Style::Plain);
+                    return Some(Surroundings::None);
                 }
-                _ => return Some(Style::InProse),
+                _ => return Some(Surroundings::Prose),
             }
         }
         let line = line.trim();

@@ -13,14 +13,14 @@ pub(crate) struct Draft {
 
 #[derive(Clone, Debug)]
 pub(crate) struct Tree {
-    pub(crate) layout: Layout,
-    /// The input's own keys for the numbers in the layout, unless the numbers are its keys.
+    pub(crate) form: Form,
+    /// The input's own keys for the numbers in the form, unless the numbers are its keys.
     pub(crate) keys: Option<KeyedTree<String>>,
 }
 
 /// The two forms that every input comes down to.
 #[derive(Clone, Debug)]
-pub(crate) enum Layout {
+pub(crate) enum Form {
     /// With -1 for a missing child.
     LevelOrder(Vec<i32>),
     /// A picture hangs from the first end of the first edge.
@@ -51,9 +51,9 @@ pub(crate) struct Given {
     pub(crate) expected: Vec<bool>,
 }
 
-impl From<Layout> for Tree {
-    fn from(layout: Layout) -> Self {
-        Self { layout, keys: None }
+impl From<Form> for Tree {
+    fn from(form: Form) -> Self {
+        Self { form, keys: None }
     }
 }
 
@@ -64,11 +64,11 @@ impl From<Tree> for Draft {
 }
 
 impl Tree {
-    /// The number of nodes, if the layout is a tree.
+    /// The number of nodes, if they make a tree.
     pub(super) fn node_count(&self) -> usize {
-        match &self.layout {
-            Layout::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count(),
-            Layout::Edges(edges) => edges.len() + 1,
+        match &self.form {
+            Form::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count(),
+            Form::Edges(edges) => edges.len() + 1,
         }
     }
 }

@@ -6,7 +6,7 @@ use treecolor_solver::text::spelling;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    draft::{Key, Layout, Tree},
+    draft::{Form, Key, Tree},
     error::quote,
 };
 
@@ -106,9 +106,8 @@ impl Keys {
             Self::Values => None,
             Self::Numbers(keys) | Self::Names(keys) => Some(keys.into_tree(edges.clone())),
         };
-        let layout =
-            if edges.is_empty() { Layout::LevelOrder(vec![root]) } else { Layout::Edges(edges) };
-        Tree { layout, keys }
+        let form = if edges.is_empty() { Form::LevelOrder(vec![root]) } else { Form::Edges(edges) };
+        Tree { form, keys }
     }
 }
 

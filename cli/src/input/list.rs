@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use treecolor_solver::text;
 
 use super::{
-    draft::{Key, Layout, Tree},
+    draft::{Form, Key, Tree},
     error::{InputError, Span},
     options::Format,
 };
@@ -17,15 +17,15 @@ pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, InputError> {
 
 pub(super) fn read_tree(list: Span<'_>, format: Format) -> Result<Tree, InputError> {
     let items = items(list)?;
-    let layout = match format {
-        Format::Auto => Ok(Layout::LevelOrder(items)),
+    let form = match format {
+        Format::Auto => Ok(Form::LevelOrder(items)),
         Format::Heap => from_heap(&items),
         Format::Parents => from_parents(&items),
         Format::Preorder => from_preorder(&items),
         Format::Nary => from_nary(&items),
-        Format::Edges => return edge(list, &items).map(|edge| Layout::Edges(vec![edge]).into()),
+        Format::Edges => return edge(list, &items).map(|edge| Form::Edges(vec![edge]).into()),
     };
-    layout.map(Tree::from).map_err(|cause| list.not_a_tree(cause))
+    form.map(Tree::from).map_err(|cause| list.not_a_tree(cause))
 }
 
 /// The edge that the `items` of `list` stand for.
@@ -45,7 +45,7 @@ pub(super) fn read_moves(list: Span<'_>) -> Result<Vec<Key>, InputError> {
 }
 
 /// The level order of a binary tree whose root is node 0. Each node is a value and two children.
-pub(super) fn level_order(nodes: &[(i32, [Option<u32>; 2])]) -> Layout {
+pub(super) fn level_order(nodes: &[(i32, [Option<u32>; 2])]) -> Form {
     let mut slots = Vec::with_capacity(2 * nodes.len() + 1);
     let mut queue = VecDeque::from([Some(0)]);
     while let Some(slot) = queue.pop_front() {
@@ -53,10 +53,10 @@ pub(super) fn level_order(nodes: &[(i32, [Option<u32>; 2])]) -> Layout {
         slots.push(node.map_or(-1, |node| node.0));
         queue.extend(node.into_iter().flat_map(|node| node.1));
     }
-    Layout::LevelOrder(slots)
+    Form::LevelOrder(slots)
 }
 
-fn from_heap(items: &[i32]) -> Result<Layout, String> {
+fn from_heap(items: &[i32]) -> Result<Form, String> {
     let item = |index: usize| items.get(index).copied().unwrap_or(-1);
     let mut slots = vec![item(0)];
     for index in (0..items.len()).filter(|&index| items[index] >= 0) {
@@ -68,10 +68,10 @@ fn from_heap(items: &[i32]) -> Result<Layout, String> {
         }
         slots.extend([item(2 * index + 1), item(2 * index + 2)]);
     }
-    Ok(Layout::LevelOrder(slots))
+    Ok(Form::LevelOrder(slots))
 }
 
-fn from_parents(parents: &[i32]) -> Result<Layout, String> {
+fn from_parents(parents: &[i32]) -> Result<Form, String> {
     let nodes = || (0..).zip(parents.iter().copied());
     if let Some((node, parent)) =
         nodes().find(|&(_, parent)| parent >= 0 && parent as usize >= parents.len())
@@ -82,8 +82,8 @@ fn from_parents(parents: &[i32]) -> Result<Layout, String> {
         ));
     }
     match (nodes().filter(|&(_, parent)| parent < 0).count(), parents.len()) {
-        (0, 0) => Ok(Layout::LevelOrder(Vec::new())),
-        (1, 1) => Ok(Layout::LevelOrder(vec![0])),
+        (0, 0) => Ok(Form::LevelOrder(Vec::new())),
+        (1, 1) => Ok(Form::LevelOrder(vec![0])),
         (1, _) => {
             let mut edges: Vec<_> =
                 nodes().filter(|&(_, up)| up >= 0).map(|(node, up)| (up, node)).collect();
@@ -91,13 +91,13 @@ fn from_parents(parents: &[i32]) -> Result<Layout, String> {
             let from_root =
                 from_root.ok_or("the root has no child, so the nodes are not connected")?;
             edges.swap(0, from_root);
-            Ok(Layout::Edges(edges))
+            Ok(Form::Edges(edges))
         }
         (roots, _) => Err(format!("the list has {roots} roots; exactly one parent must be -1")),
     }
 }
 
-fn from_preorder(items: &[i32]) -> Result<Layout, String> {
+fn from_preorder(items: &[i32]) -> Result<Form, String> {
     let mut nodes: Vec<(i32, [Option<u32>; 2])> = Vec::new();
     // The child slots that are still to be filled, with the next one last.
     let mut open: Vec<(usize, usize)> = Vec::new();
@@ -120,7 +120,7 @@ fn from_preorder(items: &[i32]) -> Result<Layout, String> {
     Ok(level_order(&nodes))
 }
 
-fn from_nary(items: &[i32]) -> Result<Layout, String> {
+fn from_nary(items: &[i32]) -> Result<Form, String> {
     let mut groups = items.split(|&item| item < 0);
     let mut parents = items.iter().copied().filter(|&item| item >= 0);
     let mut edges = Vec::new();
@@ -138,5 +138,5 @@ fn from_nary(items: &[i32]) -> Result<Layout, String> {
             }
         }
     }
-    Ok(if edges.is_empty() { Layout::LevelOrder(root.to_vec()) } else { Layout::Edges(edges) })
+    Ok(if edges.is_empty() { Form::LevelOrder(root.to_vec()) } else { Form::Edges(edges) })
 }

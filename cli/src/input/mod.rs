@@ -33,7 +33,7 @@ use std::io::{self, Read};
 
 use self::{detect::Kind, reading::Reading, source::Source};
 pub(crate) use self::{
-    draft::{Draft, Given, Key, Layout, Tree},
+    draft::{Draft, Form, Given, Key, Tree},
     error::InputError,
     options::Options,
     origin::Origin,
@@ -53,7 +53,7 @@ pub(crate) fn read(
     let mut source = Source::open(bytes, is_live, &reading)?;
     match detect::kind(&mut source, options)? {
         Kind::Json => json::read(source, &reading)?,
-        Kind::Pasted(style) => pasted::read(source, style, &reading)?,
+        Kind::Pasted(surroundings) => pasted::read(source, surroundings, &reading)?,
         Kind::Table => table::read(source.take_rest()?.span(), &reading)?,
     }
     if reading.has_games() {

@@ -23,11 +23,11 @@ pub(super) struct Canvas {
     /// How far a lone child stands to its side.
     pub(super) lean: i32,
     /// The room that an item takes around its center.
-    pub(super) span: fn(&Item) -> Span,
+    pub(super) extent: fn(&Item) -> Extent,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Span {
+pub(super) struct Extent {
     pub(super) start: i32,
     pub(super) end: i32,
 }
@@ -46,7 +46,7 @@ pub(super) struct Layout {
     pub(super) levels: usize,
 }
 
-impl Span {
+impl Extent {
     fn shifted(self, by: i32) -> Self {
         Self { start: self.start + by, end: self.end + by }
     }
@@ -67,8 +67,8 @@ impl Layout {
 
     fn new(items: Vec<Item>, canvas: Canvas) -> Self {
         let (offsets, contour) = pack(&items, canvas);
-        let start = contour.iter().map(|span| span.start).min().unwrap_or(0);
-        let end = contour.iter().map(|span| span.end).max().unwrap_or(0);
+        let start = contour.iter().map(|extent| extent.start).min().unwrap_or(0);
+        let end = contour.iter().map(|extent| extent.end).max().unwrap_or(0);
         let mut spots = vec![Spot { center: -start, level: 0 }; items.len()];
         for (parent, item) in items.iter().enumerate() {
             let Spot { center, level } = spots[parent];
@@ -88,22 +88,24 @@ impl Layout {
     }
 }
 
-/// How far each item is from its parent's center, and the span of each level around the root's.
-fn pack(items: &[Item], canvas: Canvas) -> (Vec<i32>, Vec<Span>) {
+/// How far each item is from its parent's center, and the extent of each level around the root's.
+fn pack(items: &[Item], canvas: Canvas) -> (Vec<i32>, Vec<Extent>) {
     let mut offsets = vec![0; items.len()];
-    let mut contours = vec![Vec::<Span>::new(); items.len()];
+    let mut contours = vec![Vec::<Extent>::new(); items.len()];
     for (parent, item) in items.iter().enumerate().rev() {
-        let mut below = Vec::<Span>::new();
+        let mut below = Vec::<Extent>::new();
         let mut last = 0;
         for &child in &item.children {
             let contour = mem::take(&mut contours[child]);
             let clearances = below.iter().zip(&contour).map(|(left, right)| left.end - right.start);
             last = clearances.max().map_or(0, |clearance| clearance + canvas.gap);
             offsets[child] = last;
-            for (level, span) in contour.into_iter().map(|span| span.shifted(last)).enumerate() {
+            for (level, extent) in
+                contour.into_iter().map(|extent| extent.shifted(last)).enumerate()
+            {
                 match below.get_mut(level) {
-                    Some(left) => left.end = span.end,
-                    None => below.push(span),
+                    Some(left) => left.end = extent.end,
+                    None => below.push(extent),
                 }
             }
         }
@@ -117,12 +119,12 @@ fn pack(items: &[Item], canvas: Canvas) -> (Vec<i32>, Vec<Span>) {
             _ => -last / 2,
         };
         item.children.iter().for_each(|&child| offsets[child] += shift);
-        below.iter_mut().for_each(|span| *span = span.shifted(shift));
+        below.iter_mut().for_each(|extent| *extent = extent.shifted(shift));
         // No other subtree may pass under the edge to a lone child.
         if let Some(next) = below.first_mut() {
-            *next = Span { start: next.start.min(0), end: next.end.max(1) };
+            *next = Extent { start: next.start.min(0), end: next.end.max(1) };
         }
-        below.insert(0, (canvas.span)(item));
+        below.insert(0, (canvas.extent)(item));
         contours[parent] = below;
     }
     (offsets, contours.swap_remove(0))

@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::{
     board::{Board, Mark, Role, View},
-    layout::{Canvas, Layout, Span},
+    layout::{Canvas, Extent, Layout},
     outline::Item,
 };
 use crate::terminal::count;
@@ -27,10 +27,10 @@ struct Piece {
 /// Draws the board and its legend, for a terminal that is `columns` wide.
 pub(crate) fn draw(out: &mut impl Write, board: &Board<'_>, columns: u16) -> io::Result<()> {
     let width = i32::from(columns) - MARGIN.len() as i32;
-    let layout = Layout::fit(board, Canvas { width, levels: LEVELS, gap: 1, lean: 2, span });
+    let layout = Layout::fit(board, Canvas { width, levels: LEVELS, gap: 1, lean: 2, extent });
     let mut lines = vec![Vec::new(); 2 * layout.levels - 1];
     for (item, spot) in layout.placed() {
-        let column = spot.center + span(item).start;
+        let column = spot.center + extent(item).start;
         let text = format!("{}{}", bracketed(item), suffix(item.mark));
         lines[2 * spot.level].push(Piece { column, text, style: style(item.mark) });
         let children: Vec<_> = item.children.iter().map(|&it| layout.spots[it].center).collect();
@@ -103,10 +103,10 @@ fn fork(parent: i32, children: &[i32], is_dotted: bool) -> Option<Piece> {
     Some(Piece { column: start, text: (start..=end).map(stroke).collect(), style: Style::new() })
 }
 
-fn span(item: &Item) -> Span {
+fn extent(item: &Item) -> Extent {
     let width = bracketed(item).width() as i32;
     let start = -(width / 2);
-    Span { start, end: start + width + suffix(item.mark).chars().count() as i32 }
+    Extent { start, end: start + width + suffix(item.mark).chars().count() as i32 }
 }
 
 fn bracketed(item: &Item) -> String {

@@ -14,7 +14,7 @@ const LONGEST: usize = 1024;
 const ECHOED: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Command {
+pub(super) enum Typed {
     Take(i32),
     Hint,
     Undo,
@@ -26,7 +26,7 @@ pub(super) enum Command {
 }
 
 /// Blocks until a line comes. The connection lives on the runtime's other threads meanwhile.
-pub(super) fn ask(prompt: &str, tree: &Tree) -> Result<Command, Failure> {
+pub(super) fn ask(prompt: &str, tree: &Tree) -> Result<Typed, Failure> {
     let mut out = io::stdout();
     write!(out, "{prompt}").and_then(|()| out.flush()).map_err(Failure::writing)?;
     let line = read_line()
@@ -45,15 +45,15 @@ pub(super) fn ask(prompt: &str, tree: &Tree) -> Result<Command, Failure> {
         (None, Key::Text(_)) => None,
     };
     Ok(match (node, text.to_ascii_lowercase().as_str()) {
-        _ if line.is_empty() => Command::Quit,
-        _ if line.len() > LONGEST => Command::Unclear,
-        (Some(node), _) => Command::Take(node),
-        (_, "h" | "hint") => Command::Hint,
-        (_, "u" | "undo") => Command::Undo,
-        (_, "f" | "finish") => Command::Finish,
-        (_, "q" | "quit" | "exit") => Command::Quit,
-        (_, "") => Command::Nothing,
-        _ => Command::Unclear,
+        _ if line.is_empty() => Typed::Quit,
+        _ if line.len() > LONGEST => Typed::Unclear,
+        (Some(node), _) => Typed::Take(node),
+        (_, "h" | "hint") => Typed::Hint,
+        (_, "u" | "undo") => Typed::Undo,
+        (_, "f" | "finish") => Typed::Finish,
+        (_, "q" | "quit" | "exit") => Typed::Quit,
+        (_, "") => Typed::Nothing,
+        _ => Typed::Unclear,
     })
 }
 

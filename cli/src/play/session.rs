@@ -10,7 +10,7 @@ use terminal_size::terminal_size_of;
 use treecolor_client::{Error, Player, Reason};
 
 use super::{
-    prompt::{self, Command},
+    prompt::{self, Typed},
     state::{Checkpoint, State},
 };
 use crate::{
@@ -100,16 +100,14 @@ impl Session {
         let prompt = self.prompt(&reach);
         loop {
             let remark = match prompt::ask(&prompt, &self.state.position.tree)? {
-                Command::Quit => return Ok(Next::Quit),
-                Command::Finish | Command::Nothing if have_met => return Ok(Next::End),
-                Command::Finish => {
-                    "The colors have not met, so the score is still open.".to_owned()
-                }
-                Command::Unclear | Command::Nothing => format!("That is not a move. {HELP}"),
-                Command::Hint => self.hint(best),
-                Command::Undo if self.undo()? => return Ok(Next::Turn),
-                Command::Undo => "You have made no move to undo.".to_owned(),
-                Command::Take(node) => match self.state.take(node).await {
+                Typed::Quit => return Ok(Next::Quit),
+                Typed::Finish | Typed::Nothing if have_met => return Ok(Next::End),
+                Typed::Finish => "The colors have not met, so the score is still open.".to_owned(),
+                Typed::Unclear | Typed::Nothing => format!("That is not a move. {HELP}"),
+                Typed::Hint => self.hint(best),
+                Typed::Undo if self.undo()? => return Ok(Next::Turn),
+                Typed::Undo => "You have made no move to undo.".to_owned(),
+                Typed::Take(node) => match self.state.take(node).await {
                     Err(error) => self.objection(node, error)?,
                     Ok(checkpoint) => {
                         self.checkpoints.push(checkpoint);
@@ -136,8 +134,8 @@ impl Session {
         while io::stdin().is_terminal() && !self.checkpoints.is_empty() {
             let prompt = "Type undo to try another move, or press Enter to leave: ";
             match prompt::ask(prompt, &self.state.position.tree)? {
-                Command::Undo if self.undo()? => return Ok(Next::Turn),
-                Command::Quit | Command::Nothing => break,
+                Typed::Undo if self.undo()? => return Ok(Next::Turn),
+                Typed::Quit | Typed::Nothing => break,
                 _ => {}
             }
         }

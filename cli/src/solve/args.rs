@@ -32,7 +32,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     pub(super) question: Question,
     #[command(flatten)]
-    pub(super) style: Style,
+    pub(super) output: OutputFlags,
     #[command(flatten)]
     pub(super) reading: input::Options,
     #[command(flatten)]
@@ -68,7 +68,7 @@ pub(super) struct Question {
 
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
-pub(super) struct Style {
+pub(super) struct OutputFlags {
     /// Print one line of JSON for each game
     #[arg(long)]
     pub(super) json: bool,
@@ -80,7 +80,7 @@ pub(super) struct Style {
     pub(super) svg: Option<PathBuf>,
 }
 
-impl Style {
+impl OutputFlags {
     pub(super) fn has_pictures(&self) -> bool {
         self.draw || self.svg.is_some()
     }

@@ -21,7 +21,7 @@ use tokio::{
 use treecolor_client::{Game, Rejection};
 
 use crate::{
-    input::{self, Event, Given, InputError, Layout, Origin, Record},
+    input::{self, Event, Form, Given, InputError, Origin, Record},
     position::Position,
 };
 
@@ -35,11 +35,11 @@ const FULL: usize = ROOM / 8;
 
 /// What is to be reported next.
 #[derive(Debug)]
-pub(super) enum Item {
+pub(super) enum Queued {
     /// A game, whose answer is the next from the server.
-    Sent(Label, Position),
+    Sent(Tag, Position),
     /// A game that was not sent. If it could not be read, this has the column of the error.
-    Rejected(Label, Rejection, Option<u64>),
+    Rejected(Tag, Rejection, Option<u64>),
     Warning(String),
     /// An input that could not be read to its end.
     Unreadable(String),
@@ -49,7 +49,7 @@ pub(super) enum Item {
 
 /// Which game it is.
 #[derive(Debug)]
-pub(super) struct Label {
+pub(super) struct Tag {
     /// Its own id, or its number in the run.
     pub(super) id: String,
     pub(super) origin: Arc<Origin>,
@@ -59,7 +59,7 @@ pub(super) struct Label {
 /// Some items, which hold their share of [`ROOM`] until they are dropped.
 #[derive(Debug)]
 pub(super) struct Batch {
-    pub(super) items: Vec<Item>,
+    pub(super) items: Vec<Queued>,
     pub(super) permit: Option<OwnedSemaphorePermit>,
 }
 
@@ -82,7 +82,7 @@ struct Feed {
     count: u64,
     /// The batch that is being filled, and what it counts for.
     games: Vec<Game>,
-    items: Vec<Item>,
+    items: Vec<Queued>,
     bytes: usize,
 }
 
@@ -119,7 +119,7 @@ pub(super) fn start(
                 catch_unwind(read).unwrap_or_else(|_| Err(io::Error::other("reading it failed")));
             let mut feed = feed.borrow_mut();
             feed.items
-                .extend(read.err().map(|cause| Item::Unreadable(format!("{origin}: {cause}"))));
+                .extend(read.err().map(|cause| Queued::Unreadable(format!("{origin}: {cause}"))));
             if feed.hand_over().is_err() {
                 break;
             }
@@ -134,9 +134,9 @@ impl Feed {
         let item = match event {
             Event::Game(record) => Some(self.game(origin, record)),
             Event::Warning { line, message } => {
-                Some(Item::Warning(format!("{origin}:{line}: {message}")))
+                Some(Queued::Warning(format!("{origin}:{line}: {message}")))
             }
-            Event::Quiet => Some(Item::Quiet),
+            Event::Quiet => Some(Queued::Quiet),
             Event::CaughtUp => None,
         };
         self.bytes += item.as_ref().map_or(0, |_| OVERHEAD);
@@ -144,18 +144,18 @@ impl Feed {
         if is_due || self.bytes >= FULL { self.hand_over() } else { Ok(()) }
     }
 
-    fn game(&mut self, origin: &Arc<Origin>, Record { id, line, game }: Record) -> Item {
+    fn game(&mut self, origin: &Arc<Origin>, Record { id, line, game }: Record) -> Queued {
         self.count += 1;
         let id = id.unwrap_or_else(|| self.count.to_string());
         self.bytes += id.len();
-        let label = Label { id, origin: origin.clone(), line };
+        let tag = Tag { id, origin: origin.clone(), line };
         let mut position = match game.map(Position::new) {
             Ok(Ok(position)) => position,
-            Ok(Err(rejection)) => return Item::Rejected(label, rejection, None),
+            Ok(Err(rejection)) => return Queued::Rejected(tag, rejection, None),
             Err(InputError { reason, place, message }) => {
-                let label = Label { line: place.line, ..label };
-                return Item::Rejected(
-                    label,
+                let tag = Tag { line: place.line, ..tag };
+                return Queued::Rejected(
+                    tag,
                     Rejection::new(reason, "", message),
                     Some(place.column),
                 );
@@ -163,16 +163,16 @@ impl Feed {
         };
         self.games.push(position.game());
         self.bytes += size_of_val(&position.moves[..])
-            + match &position.tree.layout {
-                Layout::LevelOrder(slots) => size_of_val(&slots[..]),
-                Layout::Edges(edges) => size_of_val(&edges[..]),
+            + match &position.tree.form {
+                Form::LevelOrder(slots) => size_of_val(&slots[..]),
+                Form::Edges(edges) => size_of_val(&edges[..]),
             };
         // A name takes about this much, with its share of the table that numbers it.
         self.bytes += position.tree.keys.as_ref().map_or(0, |keys| 80 * keys.node_count());
         if !self.keeps_trees {
-            position.tree.layout = Layout::LevelOrder(Vec::new());
+            position.tree.form = Form::LevelOrder(Vec::new());
         }
-        Item::Sent(label, position)
+        Queued::Sent(tag, position)
     }
 
     /// Waits for room, and sends the batch. It fails if the run has ended.

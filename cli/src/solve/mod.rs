@@ -16,7 +16,7 @@ use treecolor_client::{Answers, ErrorKind, Game};
 
 pub(crate) use self::args::Args;
 use self::{
-    feed::{Batch, Inputs, Item},
+    feed::{Batch, Inputs, Queued},
     output::Output,
     report::Report,
 };
@@ -30,18 +30,18 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
     if origins.is_empty() {
         origins.push(Origin::Stdin);
     }
-    if let Some(path) = &args.style.svg {
+    if let Some(path) = &args.output.svg {
         pictures::check_is_no_input(path, &origins)?;
     }
     let client = args.connection.connect().await?;
-    let output = Output::new(&origins, args.style.json);
-    let keeps_trees = !args.style.json || args.style.has_pictures();
+    let output = Output::new(&origins, args.output.json);
+    let keeps_trees = !args.output.json || args.output.has_pictures();
     let inputs =
         Inputs { origins, options: args.reading, flags: args.question.into(), keeps_trees };
     let (games, batches) = feed::start(inputs, output.progress_bar());
     let answers = client.solve_stream(UnboundedReceiverStream::new(games).flat_map(stream::iter));
 
-    let mut report = Report::new(args.style, output);
+    let mut report = Report::new(args.output, output);
     let result = relay(UnboundedReceiverStream::new(batches), answers, &mut report).await;
     match result.and(report.finish()) {
         Ok(()) => Ok(report.exit),
@@ -60,33 +60,31 @@ async fn relay(
         let mut items = items.into_iter();
         while let Some(item) = items.next() {
             // A game is explained in full if it stands alone. Only the input can tell, never a clock.
-            if report.is_undecided() && matches!(item, Item::Sent(..) | Item::Rejected(..)) {
+            if report.is_undecided() && matches!(item, Queued::Sent(..) | Queued::Rejected(..)) {
                 let next = match items.as_slice().first() {
                     None => flushing(report, batches.as_mut().peek())
                         .await?
                         .and_then(|it| it.items.first()),
                     next => next,
                 };
-                report.is_batch = !matches!(next, None | Some(Item::Quiet));
+                report.is_batch = !matches!(next, None | Some(Queued::Quiet));
             }
             match item {
-                Item::Sent(label, position) => {
+                Queued::Sent(tag, position) => {
                     let lost = || {
-                        Failure::new(Exit::Unreachable, format!("game {} got no answer", label.id))
+                        Failure::new(Exit::Unreachable, format!("game {} got no answer", tag.id))
                     };
                     let answer = flushing(report, answers.next()).await?.ok_or_else(lost)?;
                     let error = match answer.result {
                         Ok(solution) => {
-                            report.solved(&label, &position, solution)?;
+                            report.solved(&tag, &position, solution)?;
                             continue;
                         }
                         Err(error) => error,
                     };
-                    let game = format_args!("{}:{}: game {}", label.origin, label.line, label.id);
+                    let game = format_args!("{}:{}: game {}", tag.origin, tag.line, tag.id);
                     match error.kind() {
-                        ErrorKind::Rejected => {
-                            report.rejected_by_server(&label, &position, error)?
-                        }
+                        ErrorKind::Rejected => report.rejected_by_server(&tag, &position, error)?,
                         ErrorKind::DeadlineExceeded => {
                             report.error(Exit::Unreachable, format_args!("{game}: {error}"))?;
                         }
@@ -97,12 +95,12 @@ async fn relay(
                         }
                     }
                 }
-                Item::Rejected(label, rejection, column) => {
-                    report.rejected(&label, rejection, column)?
+                Queued::Rejected(tag, rejection, column) => {
+                    report.rejected(&tag, rejection, column)?
                 }
-                Item::Warning(message) => report.output.warning(message)?,
-                Item::Unreadable(message) => report.error(Exit::Failed, message)?,
-                Item::Quiet => {}
+                Queued::Warning(message) => report.output.warning(message)?,
+                Queued::Unreadable(message) => report.error(Exit::Failed, message)?,
+                Queued::Quiet => {}
             }
         }
     }

@@ -9,7 +9,7 @@ use std::{
 use same_file::Handle;
 use terminal_size::terminal_size_of;
 
-use super::feed::Label;
+use super::feed::Tag;
 use crate::{
     exit::{Exit, Failure},
     input::Origin,
@@ -46,15 +46,15 @@ pub(super) fn draw_below_words(
 }
 
 /// This leaves standard output to JSON Lines.
-pub(super) fn draw_on_stderr(board: &Board<'_>, label: &Label, title: &str) -> io::Result<()> {
-    let mut drawing = format!("{}: {title}\n\n", Escaped(&label.id)).into_bytes();
+pub(super) fn draw_on_stderr(board: &Board<'_>, tag: &Tag, title: &str) -> io::Result<()> {
+    let mut drawing = format!("{}: {title}\n\n", Escaped(&tag.id)).into_bytes();
     text::draw(&mut drawing, board, terminal::columns(terminal_size_of(io::stderr())))?;
     writeln!(drawing)?;
     anstream::stderr().write_all(&drawing)
 }
 
-pub(super) fn save(path: &Path, board: &Board<'_>, label: &Label, title: &str) -> io::Result<()> {
-    let Label { id, origin, .. } = label;
+pub(super) fn save(path: &Path, board: &Board<'_>, tag: &Tag, title: &str) -> io::Result<()> {
+    let Tag { id, origin, .. } = tag;
     let caption = match &**origin {
         // The folders above the file mean nothing to those who are sent the picture.
         Origin::File(file) => file.file_name().map(|name| format!("{}, game {id}", name.display())),

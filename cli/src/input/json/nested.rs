@@ -175,7 +175,7 @@ fn to_tree(nodes: &[Node<'_>], json: Span<'_>) -> Result<Tree, InputError> {
         for (index, node) in (0..).zip(nodes).skip(1) {
             binary[node.parent].1[node.member] = Some(index);
         }
-        tree.layout = list::level_order(&binary);
+        tree.form = list::level_order(&binary);
     }
     Ok(tree)
 }

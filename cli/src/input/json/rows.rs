@@ -5,7 +5,7 @@ use std::{borrow::Cow, collections::HashSet};
 use super::cursor::{self, Cursor};
 use crate::input::{
     columns::{self, Columns},
-    draft::{Layout, Tree},
+    draft::{Form, Tree},
     edges::{Direction, Edges},
     error::{InputError, Span, quote},
     keys::{self, Allowed, Keys},
@@ -120,7 +120,7 @@ pub(super) fn read_links(
 /// Checks that the edges of `tree` leave out none of the `nodes`.
 pub(super) fn check_nodes(tree: &Tree, nodes: Span<'_>) -> Result<(), InputError> {
     let (listed, joined) = (cursor::elements(nodes)?.len(), tree.node_count());
-    if listed > joined && matches!(tree.layout, Layout::Edges(_)) {
+    if listed > joined && matches!(tree.form, Form::Edges(_)) {
         let cause = format!(
             "\"nodes\" lists {listed}, but the edges can join only {joined}, so some are not connected"
         );

@@ -7,7 +7,7 @@ use super::{
     rows,
 };
 use crate::input::{
-    draft::{Layout, Tree},
+    draft::{Form, Tree},
     edges::{Direction, Edges},
     error::{InputError, Span},
     keys::Allowed,
@@ -94,7 +94,7 @@ fn request_list(tree: &Object<'_>, reading: &Reading<'_>) -> Option<Result<Tree,
         return Some(in_list(text, |list| list::read_tree(list, reading.options.format)));
     }
     let slots = column(tree.container(Member::LevelOrder)?, "values");
-    Some(slots.map(|slots| Layout::LevelOrder(slots).into()))
+    Some(slots.map(|slots| Form::LevelOrder(slots).into()))
 }
 
 /// `pairs` are the edges, if they have been read already.
@@ -114,7 +114,7 @@ fn read_edges(
             if sources.len() != targets.len() {
                 return Err(edges.error("there must be as many targets as sources"));
             }
-            Ok(Layout::Edges(sources.into_iter().zip(targets).collect()).into())
+            Ok(Form::Edges(sources.into_iter().zip(targets).collect()).into())
         }
         (None, _) => in_list(edges, |mut list| {
             let pairs = pairs::read(&mut list)?;

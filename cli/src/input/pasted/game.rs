@@ -4,7 +4,7 @@ use std::mem;
 
 use super::words::Part;
 use crate::input::{
-    draft::{Draft, Given, Layout, Tree},
+    draft::{Draft, Form, Given, Tree},
     edges::Direction,
     error::{InputError, Place, Span},
     keys::{self, Allowed},
@@ -111,8 +111,8 @@ impl Pending {
         let tuple = list.text.strip_prefix('(').and_then(|inside| inside.strip_suffix(')'));
         let edge = list::edge(list, &list::items(tuple.map_or(list, |inside| list.of(inside)))?)?;
         match &mut self.tree {
-            Some(Tree { layout: Layout::Edges(edges), .. }) => edges.push(edge),
-            tree => *tree = Some(Layout::Edges(vec![edge]).into()),
+            Some(Tree { form: Form::Edges(edges), .. }) => edges.push(edge),
+            tree => *tree = Some(Form::Edges(vec![edge]).into()),
         }
         Ok(())
     }

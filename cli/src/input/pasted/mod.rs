@@ -31,15 +31,15 @@ use super::{
     source::Source,
 };
 
-/// Where the games of a text stand.
+/// What stands around the games of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Style {
+pub(super) enum Surroundings {
     /// The text starts with them.
-    Plain,
+    None,
     /// Prose or code comes first.
-    InProse,
+    Prose,
     /// They are all in comments.
-    InComments,
+    Comments,
 }
 
 struct Reader<'a> {
@@ -59,16 +59,16 @@ struct Reader<'a> {
 
 pub(super) fn read<'a>(
     source: Source<'a>,
-    style: Style,
+    surroundings: Surroundings,
     reading: &'a Reading<'a>,
 ) -> io::Result<()> {
     let first_line = source.place().line;
-    let markup = Markup { keeps_comments: style == Style::InComments, closer: None };
+    let markup = Markup { keeps_comments: surroundings == Surroundings::Comments, closer: None };
     let mut reader = Reader {
-        scanner: Scanner::new(source, markup, style != Style::Plain),
+        scanner: Scanner::new(source, markup, surroundings != Surroundings::None),
         reading,
         pending: None,
-        is_labelled: style != Style::Plain,
+        is_labelled: surroundings != Surroundings::None,
         next_is_doubtful: false,
         awaits_answer: false,
         last_lacked_x: reading.flags.x.is_some() || reading.flags.find_opening,

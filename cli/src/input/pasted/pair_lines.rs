@@ -3,7 +3,7 @@
 use treecolor_solver::Tree;
 
 use crate::input::{
-    draft::{Draft, Layout},
+    draft::{Draft, Form},
     options::{Format, Options},
 };
 
@@ -21,9 +21,9 @@ impl PairLines {
     }
 
     pub(super) fn add(&mut self, game: Option<&Draft>) {
-        let layout = game.filter(|game| game.given.x.is_none()).map(|game| &game.tree.layout);
-        match (&mut self.columns, layout) {
-            (Some([sources, targets]), Some(Layout::LevelOrder(slots)))
+        let form = game.filter(|game| game.given.x.is_none()).map(|game| &game.tree.form);
+        match (&mut self.columns, form) {
+            (Some([sources, targets]), Some(Form::LevelOrder(slots)))
                 if slots.len() == 2 && sources.len() < self.most =>
             {
                 sources.push(slots[0]);

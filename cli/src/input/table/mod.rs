@@ -10,7 +10,7 @@ use self::{
     rows::{Row, each_row},
 };
 use super::{
-    draft::{Draft, Given, Layout},
+    draft::{Draft, Form, Given},
     edges::{Direction, Edges, is_no_parent},
     error::{InputError, Span, offset_of},
     keys::{self, Allowed},
@@ -190,7 +190,7 @@ impl<'a> Table<'a, '_> {
             .map_or((Direction::Unknown, Allowed::Values), |it| (it.direction, it.allowed));
         let given = Given { n: *n, ..Given::default() };
         if self.count.is_some() && *n == Some(1) && edges.len() == 0 {
-            return Ok(Draft { tree: Layout::LevelOrder(vec![1]).into(), given });
+            return Ok(Draft { tree: Form::LevelOrder(vec![1]).into(), given });
         }
         if self.plan.header == Header::None && n.is_none() {
             // A spreadsheet pads the line that holds n, which makes it look like the root's row.

@@ -11,12 +11,12 @@ use treecolor_client::Player;
 use self::pen::{Pen, Point};
 use super::{
     board::{Board, Mark, Role, View},
-    layout::{Canvas, Layout, Span, Spot},
+    layout::{Canvas, Extent, Layout, Spot},
     outline::Item,
 };
 use crate::terminal::{Escaped, count, shorten};
 
-const CANVAS: Canvas = Canvas { width: 2200, levels: 24, gap: 12, lean: 26, span };
+const CANVAS: Canvas = Canvas { width: 2200, levels: 24, gap: 12, lean: 26, extent };
 const MARGIN: i32 = 28;
 const LEVEL: i32 = 64;
 /// The height of a line of the heading or the legend.
@@ -81,12 +81,12 @@ fn tree(pen: Pen, layout: &Layout) -> Group {
 }
 
 /// A line of the legend.
-struct Row {
+struct LegendLine {
     group: Group,
     width: i32,
 }
 
-impl Row {
+impl LegendLine {
     fn new(keys: impl IntoIterator<Item = (Group, String)>) -> Self {
         const SIGN: i32 = 26;
         const SPACE: i32 = 14;
@@ -101,7 +101,7 @@ impl Row {
     }
 }
 
-fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<Row> {
+fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<LegendLine> {
     let players = [Player::First, Player::Second].map(|player| {
         let meaning = format!("{player} player gets {}", count(board.tally(player), "node"));
         (pen.swatch(Mark { owner: Some(player), ..Mark::default() }, false), meaning)
@@ -120,14 +120,14 @@ fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<Row> {
         signs.push((pen.swatch(Mark::default(), true), "+N folded nodes".to_owned()));
     }
     match board.view {
-        View::Empty => Vec::from_iter((!signs.is_empty()).then(|| Row::new(signs))),
-        _ => vec![Row::new(players), Row::new(signs)],
+        View::Empty => Vec::from_iter((!signs.is_empty()).then(|| LegendLine::new(signs))),
+        _ => vec![LegendLine::new(players), LegendLine::new(signs)],
     }
 }
 
-fn span(item: &Item) -> Span {
+fn extent(item: &Item) -> Extent {
     let half = pen::node_width(&item.label) / 2;
-    Span { start: -half, end: half }
+    Extent { start: -half, end: half }
 }
 
 fn moved(group: Group, (x, y): Point) -> Group {
