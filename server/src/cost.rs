@@ -56,6 +56,11 @@ pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
     Duration::from_nanos(nanoseconds as u64)
 }
 
+/// As [`time`], for a message that turns out not to decode.
+pub(crate) fn time_to_reject(length: usize) -> Duration {
+    Duration::from_nanos(1000 + 4 * length as u64)
+}
+
 /// The most bytes in a request's reply.
 pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
     const ID_AND_VERDICT: usize = 2 << 10;

@@ -3,9 +3,9 @@
 //! tonic keeps a stream's largest buffer for as long as the stream lives, but a large message must
 //! have an allocation of its own that goes when it has been answered.
 //!
-//! Both directions work alike. The sender puts the message into a slot, and tells tonic that it has
+//! Both directions work alike. The sender puts the message into a bypass, and tells tonic that it has
 //! nothing for now. tonic passes on every message that it still holds before it says the same to
-//! the receiver, and only then does the receiver look into the slot. That keeps messages in order.
+//! the receiver, and only then does the receiver look into the bypass. That keeps messages in order.
 
 use std::{
     sync::{Arc, Mutex},
@@ -21,11 +21,11 @@ use crate::{compression::Compression, lock::lock, scheduling::Share};
 /// The most bytes in a small message. It goes through tonic, and needs no budget.
 pub(crate) const SMALL: usize = 64 << 10;
 
-/// One call's slots. The guards put it into the request's extensions.
+/// One call's bypasses. The guards put it into the request's extensions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Handoff {
-    pub(crate) requests: Slot<LargeRequest>,
-    pub(crate) replies: Slot<Bytes>,
+    pub(crate) requests: Bypass<LargeRequest>,
+    pub(crate) replies: Bypass<Bytes>,
 }
 
 #[derive(Debug)]
@@ -44,10 +44,10 @@ pub(crate) enum BySize<S, L> {
 }
 
 #[derive(Debug)]
-pub(crate) struct Slot<L>(Arc<Mutex<Option<L>>>);
+pub(crate) struct Bypass<L>(Arc<Mutex<Option<L>>>);
 
-impl<L> Slot<L> {
-    /// The small items of `items`, to be given to tonic. The large ones go into the slot.
+impl<L> Bypass<L> {
+    /// The small items of `items`, to be given to tonic. The large ones go into the bypass.
     pub(crate) fn send<S, I>(
         self,
         mut items: I,
@@ -55,7 +55,7 @@ impl<L> Slot<L> {
     where
         I: Stream<Item = Result<BySize<S, L>, Status>> + Unpin,
     {
-        // No waker is needed for the slot: the receiver empties it within the same poll.
+        // No waker is needed for the bypass: the receiver empties it within the same poll.
         let mut has_sent = false;
         stream::poll_fn(move |cx| {
             has_sent = has_sent && lock(&self.0).is_some();
@@ -91,13 +91,13 @@ impl<L> Slot<L> {
     }
 }
 
-impl<L> Clone for Slot<L> {
+impl<L> Clone for Bypass<L> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
 }
 
-impl<L> Default for Slot<L> {
+impl<L> Default for Bypass<L> {
     fn default() -> Self {
         Self(Arc::default())
     }

@@ -164,12 +164,9 @@ impl Call {
         };
         let request = match answerer.decode(&message) {
             Ok(request) => request,
-            // It may have taken a while to find the fault, so the turn ends here.
             Err(rejection) => {
-                return Ok(Started::Answered {
-                    reply: answerer.reject(&message, rejection)?,
-                    time: TURN,
-                });
+                let reply = answerer.reject(&message, rejection)?;
+                return Ok(Started::Answered { reply, time: cost::time_to_reject(message.len()) });
             }
         };
         let time = cost::time(&request, &answerer.config);

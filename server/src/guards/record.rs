@@ -23,7 +23,7 @@ pub(crate) struct Record {
 }
 
 /// A call that is dropped without a status was cancelled.
-struct Outcome {
+struct CallEnd {
     caller: Arc<Caller>,
     metrics: Arc<Metrics>,
     code: Code,
@@ -37,11 +37,11 @@ impl Guard for Record {
     ) -> Result<Response<Body>, Status> {
         let caller = self.identify(&request);
         request.extensions_mut().insert(caller.clone());
-        let mut outcome = Outcome { caller, metrics: self.metrics.clone(), code: Code::Cancelled };
+        let mut end = CallEnd { caller, metrics: self.metrics.clone(), code: Code::Cancelled };
         let response = next.run(request).await;
-        outcome.read(response.headers());
+        end.read(response.headers());
         Ok(response.map(|body| {
-            inspect_frames(body, move |frame| _ = frame.trailers_ref().map(|it| outcome.read(it)))
+            inspect_frames(body, move |frame| _ = frame.trailers_ref().map(|it| end.read(it)))
         }))
     }
 }
@@ -59,7 +59,7 @@ impl Record {
     }
 }
 
-impl Outcome {
+impl CallEnd {
     fn read(&mut self, headers: &HeaderMap) {
         let Some(status) = Status::from_header_map(headers) else { return };
         self.code = status.code();
@@ -73,7 +73,7 @@ impl Outcome {
     }
 }
 
-impl Drop for Outcome {
+impl Drop for CallEnd {
     fn drop(&mut self) {
         self.metrics.count_call(self.code);
     }

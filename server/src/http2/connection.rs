@@ -24,9 +24,9 @@ use tracing::Instrument;
 
 use super::{
     call::{self, Service},
+    connection_limit::{OpenCalls, Permit},
     frame_tracker::{CurrentFrame, FrameTracker},
     request_body::MAX_FRAME,
-    slots::{OpenCalls, Slot},
 };
 use crate::connection_info::ClientSubject;
 
@@ -83,16 +83,16 @@ impl<S: Service> Connection<S> {
     pub(super) async fn serve_socket(
         self,
         socket: impl AsyncRead + AsyncWrite + Unpin,
-        slot: Slot,
+        permit: Permit,
     ) {
         let Some(tls) = &self.settings.tls else {
-            return self.serve(socket, None, Some(slot)).await;
+            return self.serve(socket, None, Some(permit)).await;
         };
         match self.handshake(tls.acceptor().accept(socket).into_fallible()).await {
             Ok(Ok(stream)) => {
                 let chain = stream.get_ref().1.peer_certificates();
                 let subject = chain.and_then(|chain| tls.subject(chain.first()?));
-                self.serve(stream, subject, Some(slot)).await;
+                self.serve(stream, subject, Some(permit)).await;
             }
             Ok(Err((error, socket))) => {
                 tls.report_failure(&error);
@@ -106,11 +106,11 @@ impl<S: Service> Connection<S> {
         &self,
         mut io: impl AsyncRead + AsyncWrite + Unpin,
         subject: Option<ClientSubject>,
-        slot: Option<Slot>,
+        permit: Option<Permit>,
     ) {
         let result = self.serve_calls(&mut io, subject).await;
         // The connection that displaced this one need not wait for our peer to close.
-        let _slot = slot.filter(|_| !self.open_calls.go_away.is_cancelled());
+        let _permit = permit.filter(|_| !self.open_calls.go_away.is_cancelled());
         match result {
             Ok(()) => close(io).await,
             Err(error) => tracing::debug!(%error, "connection failed"),

@@ -4,15 +4,15 @@
 //! that hyper hides: taking frames out of h2 without granting the sender more room, and seeing how
 //! much of a frame has arrived.
 //!
-//! The [`listener`] accepts sockets while there are [`slots`] for them. Each [`connection`] runs a
+//! The [`listener`] accepts sockets within the [`connection_limit`]. Each [`connection`] runs a
 //! task for each [`call`], which gives the service a [`request_body`] and sends its response.
 
 mod call;
 mod connection;
+mod connection_limit;
 mod frame_tracker;
 mod listener;
 mod request_body;
-mod slots;
 
 use std::sync::Arc;
 
@@ -27,7 +27,7 @@ pub(crate) use self::{
 };
 use self::{
     connection::Connection,
-    slots::{OpenCalls, Slots},
+    connection_limit::{ConnectionLimit, OpenCalls},
 };
 
 /// Serves one service on any number of connections.
@@ -35,15 +35,15 @@ use self::{
 pub(crate) struct Server<S> {
     service: S,
     settings: Arc<Settings>,
-    slots: Arc<Slots>,
+    limit: Arc<ConnectionLimit>,
     /// Closes the listener, and sends GOAWAY on every connection.
     shutdown: CancellationToken,
 }
 
 impl<S: Service> Server<S> {
     pub(crate) fn new(service: S, settings: Settings, shutdown: CancellationToken) -> Self {
-        let slots = Arc::new(Slots::new(settings.max_connections));
-        Self { service, settings: Arc::new(settings), slots, shutdown }
+        let limit = Arc::new(ConnectionLimit::new(settings.max_connections));
+        Self { service, settings: Arc::new(settings), limit, shutdown }
     }
 
     /// Accepts connections until the shutdown, and returns once they have all closed. Dropping the
@@ -55,11 +55,11 @@ impl<S: Service> Server<S> {
         let accepting = async {
             loop {
                 let (socket, peer) = accept(&listener).await;
-                let slot = self.slots.make_room().await;
+                let permit = self.limit.make_room().await;
                 let connection = self.connection();
                 let serving = async move {
-                    let slot = slot.take(connection.open_calls.clone()).await;
-                    connection.serve_socket(socket, slot).await;
+                    let permit = permit.take(connection.open_calls.clone()).await;
+                    connection.serve_socket(socket, permit).await;
                 };
                 let span = tracing::warn_span!("connection", peer = peer.map(display));
                 connections
@@ -72,13 +72,13 @@ impl<S: Service> Server<S> {
         connections.wait().await;
     }
 
-    /// Serves a connection that was made some other way. It has no TLS, and takes no slot.
+    /// Serves a connection that was made some other way. It has no TLS, and takes no permit.
     pub(crate) async fn serve_io(&self, io: impl AsyncRead + AsyncWrite + Unpin) {
         self.connection().serve(io, None, None).await;
     }
 
     pub(crate) fn open_connections(&self) -> usize {
-        self.slots.taken()
+        self.limit.taken()
     }
 
     fn connection(&self) -> Connection<S> {

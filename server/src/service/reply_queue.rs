@@ -24,7 +24,7 @@ const ENTRY_OVERHEAD: usize = 512;
 /// Dropping it sends what has been pushed.
 #[derive(Debug)]
 pub(super) struct ReplyQueue {
-    entries: mpsc::UnboundedSender<(Entry, Space)>,
+    entries: mpsc::UnboundedSender<(Queued, Space)>,
     level: Arc<Level>,
     /// Replies that have not been flushed yet, and the bytes that they take.
     batch: Vec<Bytes>,
@@ -32,7 +32,7 @@ pub(super) struct ReplyQueue {
 }
 
 #[derive(Debug)]
-enum Entry {
+enum Queued {
     Batch(Vec<Bytes>),
     Job(Job),
 }
@@ -54,8 +54,8 @@ pub(super) fn new() -> (ReplyQueue, impl Stream<Item = Result<Bytes, Status>>) {
     let (entries, queued) = mpsc::unbounded_channel();
     let replies = UnboundedReceiverStream::new(queued).flat_map(|(entry, space)| {
         let replies = match entry {
-            Entry::Batch(replies) => stream::iter(replies).map(Ok).left_stream(),
-            Entry::Job(job) => stream::once(job.reply()).right_stream(),
+            Queued::Batch(replies) => stream::iter(replies).map(Ok).left_stream(),
+            Queued::Job(job) => stream::once(job.reply()).right_stream(),
         };
         // The space is freed only when the reply after this entry's last is asked for.
         replies.inspect(move |_| _ = &space)
@@ -71,7 +71,7 @@ impl ReplyQueue {
 
     pub(super) fn push_job(&mut self, job: Job) {
         self.flush();
-        self.send(job.unbudgeted_bytes, Entry::Job(job));
+        self.send(job.unbudgeted_bytes, Queued::Job(job));
     }
 
     pub(super) fn flush(&mut self) {
@@ -79,7 +79,7 @@ impl ReplyQueue {
             let next = Vec::with_capacity(self.batch.len());
             let (batch, bytes) =
                 (mem::replace(&mut self.batch, next), mem::take(&mut self.batch_bytes));
-            self.send(bytes, Entry::Batch(batch));
+            self.send(bytes, Queued::Batch(batch));
         }
     }
 
@@ -94,7 +94,7 @@ impl ReplyQueue {
         }
     }
 
-    fn send(&self, bytes: usize, entry: Entry) {
+    fn send(&self, bytes: usize, entry: Queued) {
         let space = Space { level: self.level.clone(), bytes: bytes + ENTRY_OVERHEAD };
         self.level.bytes.fetch_add(space.bytes, Relaxed);
         // This fails only when the response has been dropped, which also ends our task.

@@ -27,12 +27,12 @@ async fn a_sender_who_stalls_loses_the_budget_after_the_earlier_answers() {
     assert_eq!(server.metric("budget_used_bytes").await, 0.0);
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_trickle_counts_as_a_stall() {
-    let server = Running::start(|config| config.stall_timeout = Duration::from_millis(500)).await;
-    let mut call = half_sent(&server, SOLVE, &[]).await;
+    let mut call = slow_link(30_000).await.open(SOLVE, &[]).await;
+    call.send_bytes(&[0, 0, 16, 0, 0][..]);
     while call.send.send_data(vec![0].into(), false).is_ok() {
-        tokio::time::sleep(Duration::from_millis(20)).await;
+        sleep(Duration::from_millis(20)).await;
     }
     call.ends(Code::Unavailable, Some("STALLED")).await;
 }

@@ -23,22 +23,22 @@ const SEARCH_INTERVAL: Duration = Duration::from_millis(100);
 const DISPLACING_TIME: Duration = Duration::from_millis(600);
 
 #[derive(Debug)]
-pub(super) struct Slots {
+pub(super) struct ConnectionLimit {
     free: Arc<Semaphore>,
     connections: Mutex<HashMap<ConnectionId, Arc<OpenCalls>>>,
 }
 
-/// A slot that is free, or that a displaced connection is about to free.
+/// A permit that is free, or that a displaced connection is about to free.
 #[derive(Debug)]
-pub(super) struct PromisedSlot {
-    slots: Arc<Slots>,
+pub(super) struct PromisedPermit {
+    limit: Arc<ConnectionLimit>,
     permit: Option<OwnedSemaphorePermit>,
 }
 
 /// A connection's place within the limit, freed when dropped.
 #[derive(Debug)]
-pub(super) struct Slot {
-    slots: Arc<Slots>,
+pub(super) struct Permit {
+    limit: Arc<ConnectionLimit>,
     connection: ConnectionId,
     _permit: Option<OwnedSemaphorePermit>,
 }
@@ -56,9 +56,9 @@ pub(super) struct OpenCalls {
 #[derive(Debug)]
 pub(super) struct OpenCall(Arc<OpenCalls>);
 
-impl Slots {
-    pub(super) fn new(limit: usize) -> Self {
-        let free = Arc::new(Semaphore::new(limit.min(Semaphore::MAX_PERMITS)));
+impl ConnectionLimit {
+    pub(super) fn new(connections: usize) -> Self {
+        let free = Arc::new(Semaphore::new(connections.min(Semaphore::MAX_PERMITS)));
         Self { free, connections: Mutex::default() }
     }
 
@@ -66,14 +66,14 @@ impl Slots {
         lock(&self.connections).len()
     }
 
-    /// Waits until a slot is free, or until a connection can be told to leave.
-    pub(super) async fn make_room(self: &Arc<Self>) -> PromisedSlot {
+    /// Waits until a permit is free, or until a connection can be told to leave.
+    pub(super) async fn make_room(self: &Arc<Self>) -> PromisedPermit {
         let mut permit = self.free.clone().try_acquire_owned().ok();
         while permit.is_none() && !self.displace_one() {
             let freed = timeout(SEARCH_INTERVAL, self.free.clone().acquire_owned()).await;
             permit = freed.ok().and_then(Result::ok);
         }
-        PromisedSlot { slots: self.clone(), permit }
+        PromisedPermit { limit: self.clone(), permit }
     }
 
     /// Tells the longest idle connection to leave. Returns whether there was one.
@@ -87,29 +87,29 @@ impl Slots {
     }
 }
 
-impl PromisedSlot {
-    pub(super) async fn take(self, calls: Arc<OpenCalls>) -> Slot {
-        let Self { slots, mut permit } = self;
+impl PromisedPermit {
+    pub(super) async fn take(self, calls: Arc<OpenCalls>) -> Permit {
+        let Self { limit, mut permit } = self;
         if permit.is_none() {
-            let mut freed = pin!(slots.free.clone().acquire_owned());
+            let mut freed = pin!(limit.free.clone().acquire_owned());
             permit = loop {
                 match timeout(DISPLACING_TIME, &mut freed).await {
                     Ok(permit) => break permit.ok(),
-                    Err(_) => _ = slots.displace_one(),
+                    Err(_) => _ = limit.displace_one(),
                 }
             };
         }
-        // The time spent waiting for the slot is not idle time.
+        // The time spent waiting for the permit is not idle time.
         calls.change(0);
         let connection = calls.connection;
-        lock(&slots.connections).insert(connection, calls);
-        Slot { slots, connection, _permit: permit }
+        lock(&limit.connections).insert(connection, calls);
+        Permit { limit, connection, _permit: permit }
     }
 }
 
-impl Drop for Slot {
+impl Drop for Permit {
     fn drop(&mut self) {
-        lock(&self.slots.connections).remove(&self.connection);
+        lock(&self.limit.connections).remove(&self.connection);
     }
 }
 
