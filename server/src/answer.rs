@@ -57,6 +57,7 @@ impl Answerer {
     }
 
     /// Reads a request and counts its nodes, without building anything.
+    #[inline(always)]
     pub(crate) fn decode<'a>(&mut self, message: &'a [u8]) -> Result<Request<'a>, Rejection> {
         self.tally.begin_game();
         let request = Request::decode(message)?;
@@ -72,7 +73,7 @@ impl Answerer {
     /// Solves a request. If `is_cancelled`, the work stops at the end of its current stage.
     pub(crate) fn answer(
         &mut self,
-        request: Request<'_>,
+        request: &mut Request<'_>,
         is_cancelled: impl Fn() -> bool,
     ) -> Result<Bytes, Status> {
         let id = request.id;
@@ -90,19 +91,19 @@ impl Answerer {
 
     fn solve(
         &self,
-        request: Request<'_>,
+        request: &mut Request<'_>,
         is_cancelled: impl Fn() -> bool,
     ) -> Result<Solved, Unsolved> {
         let go_on = || if is_cancelled() { Err(Unsolved::Cancelled) } else { Ok(()) };
         go_on()?;
-        let (tree, mut question, late_fault) = request.into_parts();
-        question.max_listed_moves = Some(self.config.max_listed_moves);
-        let solution = tree.check(|tree| {
+        request.read_moves();
+        request.question.max_listed_moves = Some(self.config.max_listed_moves);
+        let solution = request.tree.check(|tree| {
             go_on()?;
-            Ok::<_, Unsolved>(tree.solve(&question).map_err(name_list_limit)?)
+            Ok::<_, Unsolved>(tree.solve(&request.question).map_err(name_list_limit)?)
         })?;
         go_on()?;
-        late_fault.map_or(Ok(solution), |fault| Err(fault.into()))
+        request.late_fault().map_or(Ok(solution), |fault| Err(fault.into()))
     }
 
     fn reply(&mut self, id: &str, result: Result<&Solved, Rejection>) -> Result<Bytes, Status> {

@@ -95,7 +95,7 @@ impl Routes {
             largest_share: budget.largest_share(),
         };
         ServiceBuilder::new()
-            .layer(layer(Stall(config.stall_timeout)))
+            .layer(layer(Stall { timeout: config.stall_timeout, metrics: metrics.clone() }))
             .layer(layer(MessageSize(config.size_limit())))
             .layer(layer(self.drain.clone()))
             .layer(layer(MemoryBudget { budget: budget.clone(), config: config.clone() }))

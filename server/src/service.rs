@@ -162,7 +162,7 @@ impl Call {
                 return Ok(Started::Running(jobs.large(answerer.fork(), request)));
             }
         };
-        let request = match answerer.decode(&message) {
+        let mut request = match answerer.decode(&message) {
             Ok(request) => request,
             Err(rejection) => {
                 let reply = answerer.reject(&message, rejection)?;
@@ -171,7 +171,7 @@ impl Call {
         };
         let time = cost::time(&request, &answerer.config);
         if time <= MAX_TIME_ON_THE_SPOT {
-            return Ok(Started::Answered { reply: answerer.answer(request, || false)?, time });
+            return Ok(Started::Answered { reply: answerer.answer(&mut request, || false)?, time });
         }
         let reply_length = cost::reply_length(&request, &answerer.config);
         Ok(Started::Running(jobs.small(answerer.fork(), message.to_vec(), reply_length)))

@@ -110,15 +110,14 @@ pub(crate) fn bytes(size: usize) -> impl Display {
 }
 
 /// The label of a status with which the server turned a call away. A rejected game, a passed
-/// deadline and a cancellation are no refusals.
+/// deadline and a cancellation are no refusals, and a stall is recorded by its own guard.
 pub(crate) fn cause_of_refusal(status: &Status) -> Option<&'static str> {
     let reason = || status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
     match status.code() {
         Code::Unauthenticated => Some("unauthenticated"),
         Code::Unimplemented => Some("unimplemented"),
         Code::Unavailable | Code::ResourceExhausted => {
-            let (reason, causes) =
-                (reason(), ["overloaded", "stalled", "draining", "message_too_large"]);
+            let (reason, causes) = (reason(), ["overloaded", "draining", "message_too_large"]);
             causes.into_iter().find(|cause| cause.eq_ignore_ascii_case(&reason))
         }
         Code::Internal if status.message().starts_with(BROKEN_FRAMING) => Some("broken_framing"),

@@ -8,6 +8,7 @@ use std::{
     time::Duration,
 };
 
+use futures_util::FutureExt;
 use http::{Request, Response};
 use tokio::time::sleep;
 use tonic::{Status, body::Body};
@@ -16,16 +17,22 @@ use super::{
     interrupt::interrupt,
     layer::{Guard, Next, inspect_frames},
 };
-use crate::{activity::Activity, connection_info::PartialFrame, status};
+use crate::{
+    activity::Activity, callers::Caller, connection_info::PartialFrame, metrics::Metrics, status,
+};
 
 /// In bytes a second. Anything slower counts as not moving.
 const MIN_RATE: f64 = 4096.0;
 /// How often a call is looked at within one timeout.
 const CHECKS: u32 = 8;
+const CAUSE: &str = "stalled";
 
 /// Ends a call that waits for its caller for so long while next to no bytes move.
 #[derive(Debug)]
-pub(crate) struct Stall(pub(crate) Duration);
+pub(crate) struct Stall {
+    pub(crate) timeout: Duration,
+    pub(crate) metrics: Arc<Metrics>,
+}
 
 /// The bytes that one call has received and sent.
 #[derive(Clone)]
@@ -45,9 +52,17 @@ impl Guard for Stall {
         let partial_frame = request.extensions().get().cloned();
         let traffic = Traffic { in_whole_frames: Arc::default(), partial_frame };
 
+        // A caller who has stopped reading may never take the status, so it is recorded here.
+        let caller = request.extensions().get::<Arc<Caller>>().cloned();
+        let metrics = self.metrics.clone();
+        let stalled = stalled(self.timeout, activity, traffic.clone()).inspect(move |status| {
+            metrics.count_refusal(CAUSE);
+            caller.inspect(|caller| caller.log_refusal(CAUSE, status.message()));
+        });
+
         let request = request.map(|body| traffic.count(body));
         let response = async { next.run(request).await.map(|body| traffic.count(body)) };
-        interrupt(response, stalled(self.0, activity, traffic.clone())).await
+        interrupt(response, stalled).await
     }
 }
 

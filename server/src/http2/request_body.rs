@@ -20,8 +20,10 @@ use crate::lock::lock;
 
 /// The largest frame that a caller may send.
 pub(super) const MAX_FRAME: usize = 256 << 10;
-/// A frame keeps all of h2's read buffer alive, so one that is much smaller than that is copied.
-const MIN_UNCOPIED: usize = MAX_FRAME / 4 * 3;
+/// A frame keeps all of h2's read buffer alive, so one that is much smaller than that is copied,
+/// unless it is among the next few to be read.
+const NEARLY_FULL_FRAME: usize = MAX_FRAME / 4 * 3;
+const NEXT_FEW: usize = 3;
 /// Tiny frames are joined into blocks of this size.
 const BLOCK: usize = 16 << 10;
 
@@ -91,7 +93,8 @@ impl Drop for Receiver {
 
 impl Buffer {
     fn push(&mut self, data: Bytes) {
-        if data.len() >= MIN_UNCOPIED {
+        let least_uncopied = if self.chunks.len() < NEXT_FEW { BLOCK } else { NEARLY_FULL_FRAME };
+        if data.len() >= least_uncopied {
             self.block.shrink_to_fit();
             self.close_block();
             return self.chunks.push_back(data);

@@ -48,6 +48,11 @@ impl<T> FairQueue<T> {
         self.waiters.iter().map(|(&place, (connection, waiter))| (place, *connection, waiter))
     }
 
+    /// The connections that have a waiter, in no order.
+    pub(super) fn connections(&self) -> impl Iterator<Item = ConnectionId> {
+        self.connections.keys().copied()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.waiters.is_empty()
     }

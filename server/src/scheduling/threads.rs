@@ -79,9 +79,13 @@ impl State {
     fn next_job(&self) -> Option<(Place, ConnectionId)> {
         let running: usize = self.running.values().sum();
         let mut waiting = self.waiting.iter().map(|(place, connection, _)| (place, connection));
+        let has_no_thread = |connection| !self.running.contains_key(&connection);
         match running / self.cores {
             0 => waiting.next(),
-            1 => waiting.find(|(_, connection)| !self.running.contains_key(connection)),
+            // One busy connection can have thousands of waiters, so they are not searched in vain.
+            1 if self.waiting.connections().any(has_no_thread) => {
+                waiting.find(|&(_, connection)| has_no_thread(connection))
+            }
             _ => None,
         }
     }

@@ -54,7 +54,7 @@ impl Jobs {
     ) -> Job {
         let (jobs, unbudgeted_bytes) = (self.clone(), message.len().max(reply_length));
         let solve = move |cancelled: CancellationToken| match answerer.decode(&message) {
-            Ok(request) => answerer.answer(request, || cancelled.is_cancelled()),
+            Ok(mut request) => answerer.answer(&mut request, || cancelled.is_cancelled()),
             Err(rejection) => answerer.reject(&message, rejection),
         };
         let task = spawn(async move { jobs.on_a_thread(solve).await? });

@@ -88,7 +88,7 @@ impl LargeGame {
             Some(inflated) => (inflated, Some(&mut self.message)),
             None => (&self.message[..], None),
         };
-        let request = match answerer.decode(message) {
+        let mut request = match answerer.decode(message) {
             Ok(request) => request,
             Err(rejection) => return Ok(answerer.reject(message, rejection)?),
         };
@@ -104,7 +104,7 @@ impl LargeGame {
         // The cost does not include the compressed form, which is no longer needed.
         drop(compressed.map(std::mem::take));
         self.waiting_for_memory = None;
-        Ok(answerer.answer(request, || cancelled.is_cancelled())?)
+        Ok(answerer.answer(&mut request, || cancelled.is_cancelled())?)
     }
 }
 

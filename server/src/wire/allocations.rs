@@ -13,8 +13,9 @@ fn allocations(nodes: i32) -> u64 {
         v1::SolveRequest { id: "a".to_owned(), tree: Some(tree), x: Some(1), ..Default::default() };
     let (message, mut reply) = (request.encode_to_vec(), Vec::with_capacity(100));
     let counted = allocation_counter::measure(|| {
-        let request = Request::decode(&message).unwrap();
-        let (id, (tree, question, _)) = (request.id, request.into_parts());
+        let mut request = Request::decode(&message).unwrap();
+        request.read_moves();
+        let Request { id, tree, question, .. } = request;
         let solved = tree.check(|tree| tree.solve(&question)).unwrap();
         assert_eq!(solved.score().second, nodes as u32 - 1);
         Reply::response(id, Ok(&solved)).encode(&mut reply);

@@ -9,8 +9,9 @@ use crate::wire::{Reply, Request, Solved};
 
 /// Panics if prost accepts `message` and the two read it differently. Returns whether prost did.
 pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
-    let ours = Request::decode(message).map(|request| {
-        let (id, (tree, question, late_fault)) = (request.id, request.into_parts());
+    let ours = Request::decode(message).map(|mut request| {
+        request.read_moves();
+        let (late_fault, Request { id, tree, question, .. }) = (request.late_fault(), request);
         let solved = tree.check(|tree| tree.solve(&question));
         (id, question, solved.and_then(|solution| late_fault.map_or(Ok(solution), Err)))
     });

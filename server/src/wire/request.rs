@@ -25,7 +25,7 @@ const MAX_ID_LENGTH: usize = 1024;
 pub(crate) struct Request<'a> {
     pub(crate) id: &'a str,
     pub(crate) tree: MeasuredTree<'a>,
-    /// The question lacks its `moves` until [`Self::into_parts`] adds them.
+    /// The question lacks its `moves` until [`Self::read_moves`] adds them.
     pub(crate) question: Question,
     /// The length of the message, in bytes.
     pub(crate) length: usize,
@@ -36,6 +36,8 @@ pub(crate) struct Request<'a> {
 }
 
 impl<'a> Request<'a> {
+    /// It is inlined because moving the result out would show in a small game's time.
+    #[inline(always)]
     pub(crate) fn decode(message: &'a [u8]) -> Result<Self, Rejection> {
         let mut request = Self {
             id: "",
@@ -85,11 +87,11 @@ impl<'a> Request<'a> {
         self.moves == 0 && self.question.classic().is_some()
     }
 
-    /// The tree, the whole question, and a fault to report if those two have none.
-    pub(crate) fn into_parts(self) -> (MeasuredTree<'a>, Question, Option<Rejection>) {
-        let Self { tree, mut question, message, moves, top_moves, .. } = self;
+    /// Adds the `moves` to the question. They take memory, so this is left until the limits allow.
+    pub(crate) fn read_moves(&mut self) {
+        let Self { tree, question, message, moves, .. } = self;
         // No game has as many moves as nodes, so a longer list has its first fault among these.
-        let kept = moves.min(tree.nodes());
+        let kept = tree.nodes().min(*moves);
         if kept > 0 {
             let moves = &mut question.moves;
             moves.reserve_exact(kept);
@@ -99,11 +101,14 @@ impl<'a> Request<'a> {
                 _ = each_move(field.payload, keep);
             }
         }
-        let fault = (top_moves < 0).then(|| {
-            let message = format!("top_moves is {top_moves}; give 0 or more");
+    }
+
+    /// A fault to report if the tree and the question have none.
+    pub(crate) fn late_fault(&self) -> Option<Rejection> {
+        (self.top_moves < 0).then(|| {
+            let message = format!("top_moves is {}; give 0 or more", self.top_moves);
             Rejection::new(Reason::Malformed, "top_moves", message)
-        });
-        (tree, question, fault)
+        })
     }
 }
 

@@ -82,7 +82,8 @@ async fn one_connection_full_of_slow_uploads_leaves_room_for_another() {
         call.send_bytes([&[0][..], &(MIB as u32 / 4).to_be_bytes()].concat());
         slow.push(call);
     }
-    server.until("budget_used_bytes", |used| used == (34 * MIB) as f64).await;
+    server.until("budget_used_bytes", |used| used > (26 * MIB) as f64).await;
+    server.until("open_streams", |open| open == 500.0).await;
 
     let mut bystander = server.solve().await;
     bystander.send(&complete(300_000));

@@ -44,7 +44,10 @@ async fn a_reader_who_stalls_on_a_large_reply_loses_the_budget() {
     call.send(&SolveRequest { top_moves: i32::MAX, ..complete(200_000) });
     server.until("solve_seconds_count", |solved| solved == 1.0).await;
     server.until("budget_used_bytes", |used| used == 0.0).await;
+    let stalls = r#"refusals_total{cause="stalled"}"#;
+    assert_eq!(server.metric(stalls).await, 1.0, "it is counted before the caller reads on");
     call.ends(Code::Unavailable, Some("STALLED")).await;
+    assert_eq!(server.metric(stalls).await, 1.0);
 }
 
 /// A connection in memory that carries so many bytes a second to a server with a stall timeout of

@@ -16,7 +16,7 @@ pub(super) struct Account {
     pub(super) connection: ConnectionId,
     pub(super) message_length: usize,
     /// The most that the request can ever come to hold.
-    pub(super) worst_case: usize,
+    worst_case: usize,
     pub(super) purpose: Purpose,
     pub(super) held: usize,
     /// How much of what it holds came from the reserve.
@@ -27,6 +27,10 @@ impl Account {
     pub(super) fn new(connection: ConnectionId, message_length: usize, worst_case: usize) -> Self {
         let purpose = Purpose::Upload;
         Self { connection, message_length, worst_case, purpose, held: 0, from_reserve: 0 }
+    }
+
+    pub(super) fn most_working_memory(&self) -> usize {
+        self.worst_case - self.message_length
     }
 
     pub(super) fn grow_to(&mut self, purpose: Purpose, bytes: usize, is_from_reserve: bool) {

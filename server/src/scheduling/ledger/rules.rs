@@ -2,9 +2,10 @@
 //!
 //! - **No deadlock.** An upload is admitted only if all admitted messages could still be solved one
 //!   after another, even if each turned out to need its worst case. This is the banker's algorithm.
-//! - **No starvation.** A waiter that does not fit holds back those behind it.
-//! - **No hogging.** One connection's uploads take at most half of the budget, and so do its unread
-//!   replies. A single request is exempt.
+//! - **No starvation.** A waiter that cannot have memory holds back those behind it that would take
+//!   what it waits for.
+//! - **No hogging.** A connection gets a further upload only if that leaves as much room for others
+//!   as its own uploads take. It gets no solve while its unread replies take half of the budget.
 //! - **No wait for modest requests.** A sixteenth of the budget is a reserve for requests that the
 //!   rules above would hold back. One connection gets at most half of it.
 
@@ -31,12 +32,14 @@ pub(super) struct Rules<'a> {
     limits: Limits,
     total: Usage,
     by_connection: HashMap<ConnectionId, Usage>,
-    /// The admitted requests that are not yet solved, but for those in the reserve.
+    /// The admitted requests that are not yet solved, with the least needy first. Those in the
+    /// reserve are left out, since they can always be solved last, with the largest share.
     unsolved: Vec<&'a Account>,
-    /// Whether an earlier waiter holds back solves, and uploads.
+    /// Whether an earlier waiter holds back solves.
     solves_wait: bool,
-    uploads_wait: bool,
-    /// The connections with an earlier upload that is past their half.
+    /// An earlier waiter holds back the uploads that can need so much working memory, or more.
+    uploads_wait_from: usize,
+    /// The connections with an earlier upload that would be hogging.
     at_their_limit: HashSet<ConnectionId>,
 }
 
@@ -79,7 +82,7 @@ impl<'a> Rules<'a> {
             by_connection: HashMap::new(),
             unsolved: Vec::new(),
             solves_wait: false,
-            uploads_wait: false,
+            uploads_wait_from: usize::MAX,
             at_their_limit: HashSet::new(),
         };
         for account in accounts.filter(|account| account.held > 0) {
@@ -89,13 +92,14 @@ impl<'a> Rules<'a> {
                 rules.unsolved.push(account);
             }
         }
+        rules.unsolved.sort_unstable_by_key(|account| account.most_working_memory());
         rules
     }
 
     /// How the account can come to hold `bytes` now, if it can.
     pub(super) fn consider(
         &mut self,
-        account: &'a Account,
+        account: &Account,
         purpose: Purpose,
         bytes: usize,
     ) -> Option<Grant> {
@@ -122,35 +126,43 @@ impl<'a> Rules<'a> {
         if more <= self.free() {
             return true;
         }
-        self.uploads_wait = true;
+        self.uploads_wait_from = 0;
         // If it also needs what other messages hold, those must be solved first.
         self.solves_wait = more <= self.free() + self.total.solves;
         false
     }
 
-    fn admit_upload(&mut self, account: &'a Account, own: Usage) -> bool {
+    fn admit_upload(&mut self, account: &Account, own: Usage) -> bool {
         let length = account.message_length;
-        if self.uploads_wait || self.at_their_limit.contains(&account.connection) {
+        if account.most_working_memory() >= self.uploads_wait_from
+            || self.at_their_limit.contains(&account.connection)
+        {
             return false;
         }
-        if own.uploads > 0 && own.uploads + length > self.limits.capacity / 2 {
+        if own.uploads > 0 && self.first_unsolvable(account, own.uploads + length).is_some() {
             self.at_their_limit.insert(account.connection);
             return false;
         }
-        self.unsolved.push(account);
-        self.uploads_wait = length + self.limits.reserve > self.free() || !self.can_solve_all();
-        !self.uploads_wait
+        let obstacle = match length + self.limits.reserve > self.free() {
+            true => Some(0),
+            false => self.first_unsolvable(account, 0),
+        };
+        self.uploads_wait_from = self.uploads_wait_from.min(obstacle.unwrap_or(usize::MAX));
+        obstacle.is_none()
     }
 
-    /// The reserve is left out. What it holds can always be solved last, with the largest share.
-    fn can_solve_all(&mut self) -> bool {
-        let need = |account: &Account| account.worst_case - account.message_length;
-        self.unsolved.sort_unstable_by_key(|account| need(account));
-        let mut messages: usize = self.unsolved.iter().map(|account| account.message_length).sum();
-        self.unsolved.iter().all(|account| {
-            let fits = messages + need(account) <= self.limits.capacity - self.limits.reserve;
+    /// Goes through solving every message and the `new` one in turn, with `spare` bytes left free.
+    /// Returns the working memory of the first that would not fit.
+    fn first_unsolvable(&self, new: &Account, spare: usize) -> Option<usize> {
+        let is_before = |it: &&Account| it.most_working_memory() <= new.most_working_memory();
+        let (before, after) = self.unsolved.split_at(self.unsolved.partition_point(is_before));
+        let in_turn = || before.iter().copied().chain([new]).chain(after.iter().copied());
+        let mut messages: usize = in_turn().map(|account| account.message_length).sum();
+        let room = (self.limits.capacity - self.limits.reserve).saturating_sub(spare);
+        in_turn().find_map(|account| {
+            let fits = messages + account.most_working_memory() <= room;
             messages -= account.message_length;
-            fits
+            (!fits).then(|| account.most_working_memory())
         })
     }
 

@@ -72,9 +72,18 @@ fn a_whole_message_that_waits_holds_back_all_but_modest_requests() {
 fn one_connection_cannot_fill_the_budget_with_uploads() {
     let (mut ledger, hog) = (Ledger::new(160 * MIB), ConnectionId::unique());
     (0..1000).for_each(|_| _ = ledger.upload(hog, MIB, 30 * MIB));
-    assert_eq!(ledger.in_use(), 80 * MIB + 5 * MIB);
+    assert_eq!(ledger.in_use(), 60 * MIB + 5 * MIB);
     let bystander = ledger.lone_upload(20 * MIB, 60 * MIB);
     assert!(bystander.is_granted() && ledger.try_to_grow(bystander.id, 60 * MIB));
+}
+
+#[test]
+fn uploads_that_could_need_all_the_budget_leave_room_for_others() {
+    let (mut ledger, hog) = (Ledger::new(288 * MIB), ConnectionId::unique());
+    (0..8).for_each(|_| _ = ledger.upload(hog, 10 * MIB, usize::MAX));
+    assert!(ledger.lone_upload(10 * MIB, usize::MAX).is_granted(), "the hog has only one");
+    assert!(!ledger.lone_upload(10 * MIB, usize::MAX).is_granted());
+    assert!(ledger.lone_upload(20 * MIB, 200 * MIB).is_granted(), "it can be solved before them");
 }
 
 #[test]
