@@ -46,6 +46,8 @@ pub(super) struct Unanswered {
     pub(super) breaks_alone: u8,
     /// Whether a replica has ever turned away a call that carried it.
     pub(super) was_turned_away: bool,
+    /// When a call that carried it first ended as unavailable.
+    pub(super) first_unavailable_at: Option<Instant>,
 }
 
 impl Unanswered {
@@ -64,6 +66,7 @@ impl Unanswered {
             breaks: 0,
             breaks_alone: 0,
             was_turned_away: false,
+            first_unavailable_at: None,
         }
     }
 

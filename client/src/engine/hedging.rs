@@ -26,8 +26,9 @@ const STALL_DELAY: Duration = Duration::from_secs(1);
 /// they are by a proxy in front of a frozen server.
 const SILENCE_LIMIT: Duration = Duration::from_secs(45);
 
-/// The most calls that carry one game at once.
-const MAX_COPIES: u8 = 3;
+/// The most calls that carry one game at once, unless replicas have stopped answering. Then there
+/// may be one for each connection.
+const MAX_COPIES: usize = 3;
 
 impl Engine {
     pub(super) fn check_calls(&mut self) {
@@ -84,6 +85,7 @@ impl Engine {
     /// they are copied whatever the budget.
     fn hedge(&mut self, from: usize, id: CallId, has_stopped: bool) {
         let (now, mut copies) = (self.now, 0);
+        let most_copies = self.connections.len().clamp(MAX_COPIES, usize::from(u8::MAX / 2));
         while let Some(call) = self.connections[from].call(id)
             && let Some(sent) = call.sent().get(call.hedged)
         {
@@ -93,8 +95,10 @@ impl Engine {
                 waited >= HEDGE_DELAY + if has_stopped { time } else { 3 * time }
             };
             let Some((to, _)) = self.fastest(bytes, is_other).filter(is_overdue) else { break };
-            if let Some(game) = self.games.unanswered(game_id).filter(|it| it.copies < MAX_COPIES) {
-                if !has_stopped && !self.hedge_budget.try_spend(cost(bytes)) {
+            let game = self.games.unanswered(game_id);
+            if let Some(game) = game.filter(|it| usize::from(it.copies) < most_copies) {
+                let is_copied_enough = usize::from(game.copies) >= MAX_COPIES;
+                if !has_stopped && (is_copied_enough || !self.hedge_budget.try_spend(cost(bytes))) {
                     break;
                 }
                 let call = self.connections[to].call_for(bytes, now);

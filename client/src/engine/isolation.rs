@@ -30,9 +30,10 @@ impl Engine {
 
     pub(super) fn connect_for_suspects(&mut self) {
         let is_shared = |connection: &&mut Connection| connection.role == Role::Shared;
+        // The replica that has gone longest without a failure is the least likely to be at fault.
         while self.suspects_due().is_some_and(|time| time <= self.now)
-            && let Some(shared) =
-                self.connections.iter_mut().filter(is_shared).min_by_key(|it| it.last_turn)
+            && let Some(shared) = (self.connections.iter_mut().filter(is_shared))
+                .min_by_key(|it| (self.replicas.last_failure(&it.address), it.last_turn))
         {
             self.turns += 1;
             shared.last_turn = self.turns;

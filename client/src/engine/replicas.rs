@@ -239,6 +239,12 @@ impl Replicas {
         }
     }
 
+    /// The attempt in which a replica last failed, unless it has answered a game since.
+    pub(super) fn last_failure(&self, address: &Address) -> Option<Attempt> {
+        let replica = self.replicas.iter().find(|replica| replica.address == *address)?;
+        replica.failure.as_ref().map(|failure| failure.attempt)
+    }
+
     pub(super) fn has_ready(&self) -> bool {
         self.replicas.iter().any(|replica| matches!(replica.state, State::Ready(_)))
     }

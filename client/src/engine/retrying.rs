@@ -2,10 +2,9 @@
 
 use super::{
     Engine,
-    call::Call,
+    call::{Call, Sent},
     connection::Role,
     event::{Action, Attempt, CallId},
-    game::GameId,
 };
 use crate::{
     Error, Reason, Rejection,
@@ -41,7 +40,7 @@ impl Engine {
             kind => {
                 self.connection_failed(id.connection, failure);
                 for sent in call.sent() {
-                    self.count_failure(sent.game, kind, was_alone, &error);
+                    self.count_failure(sent, kind, was_alone, &error);
                 }
             }
         }
@@ -80,11 +79,18 @@ impl Engine {
     }
 
     /// Notes the failure of its call on a game, and fails the game if it is to have no more tries.
-    fn count_failure(&mut self, id: GameId, kind: FailureKind, was_alone: bool, error: &Error) {
+    fn count_failure(&mut self, sent: &Sent, kind: FailureKind, was_alone: bool, error: &Error) {
         /// Once could be chance.
         const MAX_BREAKS_ALONE: u8 = 2;
 
+        let id = sent.game;
         let Some(game) = self.games.unanswered(id) else { return };
+        // A game can be turned away for ever without an outage: other games may be answered
+        // meanwhile, and the outage's clock stands still during an upload.
+        let is_out_of_time = kind == FailureKind::Unavailable && {
+            let since = *game.first_unavailable_at.get_or_insert(self.now);
+            sent.at > since && sent.at - since >= self.retry_for
+        };
         let was_tried = match kind {
             FailureKind::Broken => {
                 game.breaks = game.breaks.saturating_add(1);
@@ -102,6 +108,9 @@ impl Engine {
             self.games.settle(id, Err(error), self.now);
         } else if was_tried && self.retry_for.is_zero() {
             self.games.settle(id, Err(error.clone()), self.now);
+        } else if is_out_of_time {
+            let message = format!("no server took the game for {:?}: {error}", self.retry_for);
+            self.games.settle(id, Err(Error::new(error.kind(), message)), self.now);
         }
     }
 

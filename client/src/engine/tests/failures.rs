@@ -228,3 +228,41 @@ fn a_name_that_never_resolves_is_an_outage() {
         assert!((retry_for..retry_for + ms(10)).contains(&time), "{time:?}");
     }
 }
+
+#[test]
+fn sound_games_are_not_blamed_for_sick_replicas_while_one_is_healthy() {
+    for (servers, count) in [(3, 1), (3, 3000), (4, 3000), (6, 600)] {
+        let mut world = World::new(servers, secs(30));
+        for sick in 0..servers - 1 {
+            world.set_mode(sick, Mode::FailingGames(FailureKind::Broken));
+        }
+        world.servers[servers - 1].rate = 1e6;
+        world.stream(count, SMALL, |_, _| {});
+        assert_eq!(world.failed(), [0; 0], "{servers} servers");
+    }
+}
+
+#[test]
+fn a_large_game_that_is_uploaded_and_then_turned_away_is_given_up_on() {
+    let mut world = World::new(2, secs(3));
+    for server in 0..2 {
+        world.servers[server].rate = LARGE as f64;
+        world.set_mode(server, Mode::FailingGames(FailureKind::Unavailable));
+    }
+    let (result, time) = world.solve(LARGE);
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::Unavailable);
+    assert!((secs(3)..secs(7)).contains(&time), "{time:?}");
+}
+
+#[test]
+fn a_game_that_a_proxy_always_turns_away_fails_alone_while_others_are_answered() {
+    let mut world = World::new(1, secs(3));
+    world.servers[0].max_bytes_of_proxy = LARGE - 1;
+    let large = world.start(LARGE);
+    for _ in 0..50 {
+        world.solve(SMALL).0.unwrap();
+        world.run_for(ms(100));
+    }
+    assert_eq!(world.failed(), [large]);
+    assert!(world.finish(large).1 >= secs(3));
+}

@@ -58,6 +58,8 @@ pub(super) struct Server {
     pub(super) rate_of_a_call: f64,
     pub(super) max_calls: usize,
     pub(super) max_bytes: usize,
+    /// A proxy turns a larger game away without saying which game was at fault.
+    pub(super) max_bytes_of_proxy: usize,
     /// The games that it has been sent, and the connections that have been tried.
     pub(super) games: usize,
     pub(super) connects: usize,
@@ -116,6 +118,7 @@ impl Network {
             rate_of_a_call: f64::INFINITY,
             max_calls: usize::MAX,
             max_bytes: usize::MAX,
+            max_bytes_of_proxy: usize::MAX,
             games: 0,
             connects: 0,
             free_at: [Duration::ZERO; 2],
@@ -242,7 +245,7 @@ impl Network {
             Happening::GameArrives { call, .. } => call.connection,
         };
         let Some(&(server, true)) = self.connections.get(&connection) else { return };
-        let Server { mode, max_bytes, .. } = self.servers[server];
+        let Server { mode, max_bytes, max_bytes_of_proxy, .. } = self.servers[server];
         match (happening, mode) {
             (Happening::ProbeArrives(_), Mode::Failing(kind)) => {
                 self.end_connection(connection, kind)
@@ -262,6 +265,8 @@ impl Network {
                     self.end_call(call, kind);
                 } else if self.games[game].is_poison {
                     self.end_connection(connection, FailureKind::Broken);
+                } else if bytes > max_bytes_of_proxy {
+                    self.end_call(call, FailureKind::Unavailable);
                 } else if bytes > max_bytes {
                     self.end_call(call, FailureKind::TooLarge { limit: max_bytes });
                 } else {

@@ -121,3 +121,13 @@ fn a_server_that_allows_one_call_gets_all_games_on_it() {
         assert_eq!((world.failed(), world.servers[0].connects), (vec![], 1));
     }
 }
+
+#[test]
+fn a_game_finds_the_one_replica_that_is_not_frozen() {
+    for healthy in 0..5 {
+        let mut world = World::new(5, FOREVER);
+        (0..10).for_each(|_| world.solve(SMALL).0.unwrap());
+        (0..5).filter(|&it| it != healthy).for_each(|server| world.set_mode(server, Mode::Stuck));
+        assert!(matches!(world.solve(SMALL), (Ok(()), time) if time < secs(5)), "{healthy}");
+    }
+}
