@@ -29,7 +29,7 @@ const BLOCK_TAGS: [&str; 13] =
 
 #[derive(Debug, Default)]
 pub(super) struct Markup {
-    /// The text of comments is kept, and only their signs are taken out.
+    /// The text of comments is kept, and only their markers are taken out.
     pub(super) keeps_comments: bool,
     /// What closes the comment that the last line left open.
     pub(super) closer: Option<&'static str>,
@@ -79,12 +79,13 @@ impl Markup {
             take(&mut rest, open.len(), false);
             self.closer = Some(close);
         } else if self.closer.is_some() || (is_comment(line) && !is_text) {
-            // The signs that lead a comment's line, such as `///` or ` * `, are no part of its text.
+            // The markers that lead a comment's line, such as `///` or ` * `, are no part of its text.
             let closer = *self.closer.get_or_insert("\n");
             let text = line.trim_start().trim_start_matches("REM ");
             let text = text.trim_start_matches(|c| "/#;%'!*".contains(c)).trim_start_matches("--");
-            let signs = (line.len() - text.len()).min(line.find(closer).unwrap_or(line.len()));
-            take(&mut rest, signs, false);
+            let marker_length =
+                (line.len() - text.len()).min(line.find(closer).unwrap_or(line.len()));
+            take(&mut rest, marker_length, false);
         }
         while !rest.is_empty() {
             let (length, is_kept, sign) = match self.closer {

@@ -12,7 +12,7 @@ use std::pin::pin;
 
 use futures_util::{FutureExt, Stream, StreamExt, stream};
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use treecolor_client::{Answers, ErrorKind, Game};
+use treecolor_client::{Answers, ErrorKind, Game, Reason};
 
 pub(crate) use self::args::Args;
 use self::{
@@ -22,7 +22,7 @@ use self::{
 };
 use crate::{
     exit::{Exit, Failure},
-    input::Origin,
+    input::{Key, Origin},
 };
 
 pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
@@ -38,11 +38,13 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
     let keeps_trees = !args.output.json || args.output.has_pictures();
     let inputs =
         Inputs { origins, options: args.reading, flags: args.question.into(), keeps_trees };
+    let flags_have_names = inputs.flags.played().any(|key| matches!(key, Key::Text(_)));
     let (games, batches) = feed::start(inputs, output.progress_bar());
     let answers = client.solve_stream(UnboundedReceiverStream::new(games).flat_map(stream::iter));
 
     let mut report = Report::new(args.output, output);
-    let result = relay(UnboundedReceiverStream::new(batches), answers, &mut report).await;
+    let batches = UnboundedReceiverStream::new(batches);
+    let result = relay(batches, answers, &mut report, flags_have_names).await;
     match result.and(report.finish()) {
         Ok(()) => Ok(report.exit),
         Err(failure) => Ok(failure.report().max(report.exit)),
@@ -54,6 +56,7 @@ async fn relay(
     batches: impl Stream<Item = Batch>,
     mut answers: Answers<impl Stream<Item = Game>>,
     report: &mut Report,
+    flags_have_names: bool,
 ) -> Result<(), Failure> {
     let mut batches = pin!(batches.peekable());
     while let Some(Batch { items, permit: _permit }) = flushing(report, batches.next()).await? {
@@ -96,6 +99,10 @@ async fn relay(
                     }
                 }
                 Queued::Rejected(tag, rejection, column) => {
+                    // A flag that gives a name for a tree of numbers is wrong usage.
+                    if flags_have_names && rejection.reason == Reason::UnknownNode {
+                        report.exit = report.exit.max(Exit::Usage);
+                    }
                     report.rejected(&tag, rejection, column)?
                 }
                 Queued::Warning(message) => report.output.warning(message)?,

@@ -189,3 +189,17 @@ fn help_version_and_completions_are_there() {
         assert!(run.status == 0 && run.stdout.contains(words), "{args:?}: {run:?}");
     }
 }
+
+#[test]
+fn a_flag_that_cannot_be_a_node_of_a_tree_of_numbers_is_wrong_usage() {
+    for (flags, status) in [
+        ("-x abc", 2),
+        ("-x 99999999999", 2),
+        ("-x 1 -y q", 2),
+        ("-x 1 -y 2 --moves a", 2),
+        ("-x 99", 1),
+    ] {
+        let run = run(&Vec::from_iter(["solve", EXAMPLE].into_iter().chain(flags.split(' '))), "");
+        assert_eq!(run.status, status, "{flags}: {run:?}");
+    }
+}

@@ -158,8 +158,9 @@ impl<'a> Scanner<'a> {
             let rest = self.rest();
             let first = rest.chars().find(|&c| c != '\\' && !c.is_whitespace());
             is_nested = is_nested.or(first.map(|c| pairs::closer_of(c).is_some()));
-            let mut signs = rest.char_indices().filter(|&(_, c)| !c.is_ascii_digit() && c != ',');
-            let end = signs.find_map(|(at, c)| {
+            let mut punctuation =
+                rest.char_indices().filter(|&(_, c)| !c.is_ascii_digit() && c != ',');
+            let end = punctuation.find_map(|(at, c)| {
                 depth += usize::from(pairs::closer_of(c).is_some());
                 depth -= usize::from(spelling::is_closer(c) || c == ')');
                 // At an equals sign the list was never closed, and the name before is no part of it.

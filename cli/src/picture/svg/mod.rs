@@ -87,11 +87,11 @@ struct LegendLine {
 }
 
 impl LegendLine {
-    fn new(keys: impl IntoIterator<Item = (Group, String)>) -> Self {
+    fn new(samples: impl IntoIterator<Item = (Group, String)>) -> Self {
         const SIGN: i32 = 26;
         const SPACE: i32 = 14;
         let (mut group, mut width) = (Group::new(), 0);
-        for (sign, meaning) in keys {
+        for (sign, meaning) in samples {
             group.append(moved(sign, (width + 10, 0)));
             let text = pen::text(&meaning, (width + SIGN, 0), pen::FAINT_INK);
             group.append(text.set("text-anchor", "start"));
@@ -107,21 +107,21 @@ fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<LegendLine> {
         (pen.swatch(Mark { owner: Some(player), ..Mark::default() }, false), meaning)
     });
     let roles = [(Role::X, "opening"), (Role::Y, "reply"), (Role::Best, "best move")];
-    let mut signs: Vec<_> = roles
+    let mut samples: Vec<_> = roles
         .into_iter()
         .filter(|&(role, _)| layout.shows(|item| item.mark.role == Some(role)))
         .map(|(role, meaning)| (pen.badge(role), meaning.to_owned()))
         .collect();
     if layout.shows(|item| item.mark.is_colored) {
         let solid = Mark { is_colored: true, ..Mark::default() };
-        signs.push((pen.swatch(solid, false), "solid: played".to_owned()));
+        samples.push((pen.swatch(solid, false), "solid: played".to_owned()));
     }
     if layout.shows(Item::is_fold) {
-        signs.push((pen.swatch(Mark::default(), true), "+N folded nodes".to_owned()));
+        samples.push((pen.swatch(Mark::default(), true), "+N folded nodes".to_owned()));
     }
     match board.view {
-        View::Empty => Vec::from_iter((!signs.is_empty()).then(|| LegendLine::new(signs))),
-        _ => vec![LegendLine::new(players), LegendLine::new(signs)],
+        View::Empty => Vec::from_iter((!samples.is_empty()).then(|| LegendLine::new(samples))),
+        _ => vec![LegendLine::new(players), LegendLine::new(samples)],
     }
 }
 
