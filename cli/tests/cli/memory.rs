@@ -112,9 +112,12 @@ fn a_stream_that_is_sent_far_ahead_and_never_read_takes_under_3_mib() {
     const STREAMS: u32 = 200;
     for (nodes, top_moves) in [(3, 0), (99, i32::MAX), (16_000, i32::MAX)] {
         let server = Process::serve(&["--metrics-listen", "127.0.0.1:0"]);
-        let tree = Tree::new(nodes, Shape::Bushy, Values::Dense, &mut fastrand::Rng::with_seed(1));
         let before = memory(server.id(), "VmRSS");
-        let message = tree.request(Form::LevelOrder, 1, top_moves);
+        // A complete tree of 16,000 nodes is about the largest that takes no budget.
+        let form = v1::tree::Form::LevelOrder(v1::LevelOrder { values: (1..=nodes).collect() });
+        let tree = Some(v1::Tree { form: Some(form) });
+        let request = v1::SolveRequest { tree, x: Some(1), top_moves, ..Default::default() };
+        let message = request.encode_to_vec();
         let _open = flood_without_reading(&server.address, &message, STREAMS);
 
         // The server has done all that it can when its metrics stand still.
@@ -127,6 +130,7 @@ fn a_stream_that_is_sent_far_ahead_and_never_read_takes_under_3_mib() {
             }
         }
         assert!(page.contains(&format!("treecolor_open_streams {STREAMS}")), "{page}");
+        assert!(page.contains("treecolor_budget_used_bytes 0"), "{page}");
         let each = (memory(server.id(), "VmHWM") - before) / STREAMS as usize;
         println!("{nodes} nodes, top_moves {top_moves}: {} KiB a stream", each >> 10);
         assert!(each < 3 * MIB);
