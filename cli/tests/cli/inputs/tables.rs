@@ -182,7 +182,8 @@ fn names_and_large_numbers_come_back_as_strings() {
     check(table, "-x a -y d --moves b", &[2]);
     refused(table, "-x e", r#"x is \"e\""#);
     refused(table, "-x a -y d --moves c", r#"moves[0] is \"c\""#);
-    refused("1 2\n2 3\n", "-x e", "are numbers");
+    let run = solve("1 2\n2 3\n", "-x e");
+    assert!(run.status == 2 && run.stdout.contains("are numbers"), "{run:?}");
     let run = solve(b"child,parent\ncaf\xe9,top\ncaf\xe8,top\n", "--opening");
     assert!(run.status == 1 && run.stdout.contains("not UTF-8"), "{run:?}");
 }
