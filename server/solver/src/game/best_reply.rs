@@ -1,6 +1,6 @@
 //! The classic question. The best reply to x is its neighbour in the largest region.
 
-use std::cmp::Reverse;
+use std::hint::select_unpredictable;
 
 use crate::{Move, Player, Region, Score, Solution};
 
@@ -17,18 +17,23 @@ pub struct BestReply {
 
 impl BestReply {
     /// The best reply in a tree of so many `nodes`, with these `regions` around x.
-    #[inline]
     pub(super) fn among(nodes: usize, regions: impl IntoIterator<Item = Region>) -> Self {
-        let rank = |region: &Region| (Reverse(region.size), region.node);
         let mut largest = [Region { node: 0, size: 0, side: None }; SHOWN];
         for mut region in regions {
             for kept in &mut largest {
-                if rank(&region) < rank(kept) {
-                    std::mem::swap(&mut region, kept);
-                }
+                (*kept, region) = in_order(*kept, region);
             }
         }
-        Self { score: Score::split(nodes, largest[0].size), largest }
+        Self::among_three(nodes, largest)
+    }
+
+    /// As [`Self::among`], for a binary tree. Some of the regions may have the size 0.
+    #[inline]
+    pub(super) fn among_three(nodes: usize, [a, b, c]: [Region; SHOWN]) -> Self {
+        let (a, b) = in_order(a, b);
+        let (b, c) = in_order(b, c);
+        let (a, b) = in_order(a, b);
+        Self { score: Score::split(nodes, a.size), largest: [a, b, c] }
     }
 
     /// The final node counts.
@@ -48,6 +53,13 @@ impl BestReply {
     pub fn regions(&self) -> &[Region] {
         &self.largest[..self.largest.iter().filter(|region| region.size > 0).count()]
     }
+}
+
+/// The larger region first, or of two equal ones that with the smaller value.
+#[inline]
+fn in_order(a: Region, b: Region) -> (Region, Region) {
+    let is_in_order = (a.size > b.size) | (a.size == b.size) & (a.node <= b.node);
+    (select_unpredictable(is_in_order, a, b), select_unpredictable(is_in_order, b, a))
 }
 
 impl From<BestReply> for Solution {

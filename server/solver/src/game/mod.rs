@@ -29,7 +29,7 @@ impl<V: Value> LevelOrder<'_, V> {
         let Some(x) = question.classic() else { return Ok(None) };
         question.check_count(self.node_count())?;
         let regions = self.regions_around(x).ok_or_else(|| Rejection::unknown_node("x", x))?;
-        Ok(Some(BestReply::among(self.node_count(), regions)))
+        Ok(Some(BestReply::among_three(self.node_count(), regions)))
     }
 }
 

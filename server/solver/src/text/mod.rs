@@ -29,7 +29,7 @@ use spelling::{BRACKETS, COMMAS, QUOTES, is_closer, is_space};
 /// Reads a list into slots, with -1 for a missing child. Only the spelling is checked:
 /// [`LevelOrder::new`](crate::LevelOrder::new) checks that the slots form a tree.
 pub fn read(text: &str) -> Result<Vec<i32>, Error> {
-    Reader { text, at: 0 }.list().map_err(|(offset, cause)| Error::new(text, offset, cause))
+    ListReader { text, at: 0 }.list().map_err(|(offset, cause)| Error::new(text, offset, cause))
 }
 
 /// The most nodes that [`read`] could find, and their exact number if it succeeds. This takes no
@@ -58,13 +58,13 @@ fn ends_item(c: char) -> bool {
     is_space(c) || COMMAS.contains(&c) || is_closer(c) || c == '\\' || c == '='
 }
 
-struct Reader<'a> {
+struct ListReader<'a> {
     /// Shortened from the end as the space and quotes around the list are taken off.
     text: &'a str,
     at: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> ListReader<'a> {
     fn list(mut self) -> Result<Vec<i32>, Mistake> {
         self.peel();
         if self.skip_label() {
@@ -208,7 +208,7 @@ impl<'a> Reader<'a> {
             return None;
         };
         let field = name.to_ascii_lowercase();
-        Some((self.at, format!("\"{name} =\" is no part of a tree; give it in the field {field}")))
+        Some((self.at, format!("\"{name} =\" is not part of a tree; give it in the field {field}")))
     }
 
     fn unexpected(&self, expected: &str) -> Mistake {

@@ -6,66 +6,99 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{Value, ranks::set_bits, value};
+use super::{
+    Value,
+    ranks::{BLOCK, set_bits},
+    value,
+};
 use crate::{Reason, Rejection};
 
-/// The places that values have marked.
-#[expect(clippy::large_enum_variant, reason = "a small tree is checked without allocating")]
-pub(super) enum Seen {
-    /// For a short list: a byte for each value below 255, and a last one that -1 marks. Marking a byte
-    /// is faster than marking a bit.
-    Bytes([u8; 256]),
-    /// For a long list: a bit for each value, so that the table stays in the cache. Its length is a
-    /// power of two, and covers the values up to at least four times the length of the list.
-    Bits(Vec<u64>),
-}
+/// A table of the places that values have marked.
+pub(super) trait Seen {
+    /// Marks the values in a block. `node_bits` has a bit for each that is not -1.
+    fn add<V: Value>(&mut self, block: &[V; BLOCK], node_bits: u64);
 
-impl Seen {
-    /// An empty table for a list of so many `items`.
-    #[inline(always)]
-    pub(super) fn for_items(items: usize) -> Self {
-        match items {
-            ..256 => Self::Bytes([0; 256]),
-            _ => Self::Bits(vec![0; items.div_ceil(16).next_power_of_two()]),
-        }
-    }
-
-    /// Marks the values in a block of at most 64 `items`. `node_bits` has a bit for each that is not -1.
-    #[inline(always)]
-    pub(super) fn add<V: Value>(&mut self, items: &[V], node_bits: u64) {
-        match self {
-            Self::Bytes(table) => {
-                for item in items {
-                    table[usize::from(item.get() as u8)] = 1;
-                }
-            }
-            Self::Bits(table) => {
-                let table = table.as_mut_slice();
-                let Some(last) = table.len().checked_sub(1) else { return };
-                // Missing children come at random. Following the bits avoids a branch on each.
-                for place in set_bits(node_bits) {
-                    let value = items[place].get() as usize;
-                    // The XOR puts consecutive values in different words, so that marking one need
-                    // not wait for the one before.
-                    table[((value / 64) ^ (value % 64)) & last] |= 1 << (value % 64);
-                }
-            }
-        }
-    }
+    fn marked(&self) -> usize;
 
     /// Checks the `nodes` values among `items`, which have all been added. The rejection names the
     /// smallest repeated value.
     #[inline(always)]
-    pub(super) fn check<V: Value>(self, items: &[V], nodes: usize) -> Result<(), Rejection> {
-        let marked = match self {
-            Self::Bytes(mut table) => {
-                table[255] = 0;
-                usize::from(table.iter().sum::<u8>())
-            }
-            Self::Bits(table) => table.iter().map(|word| word.count_ones() as usize).sum(),
-        };
-        if marked == nodes { Ok(()) } else { check_by_sorting(items, nodes) }
+    fn check<V: Value>(&self, items: &[V], nodes: usize) -> Result<(), Rejection> {
+        if self.marked() == nodes { Ok(()) } else { check_by_sorting(items, nodes) }
     }
+}
+
+/// For a short list: a byte for each value below 255, and a last one that -1 marks. It needs no
+/// allocation, and marking a byte is faster than marking a bit.
+pub(super) struct ByteTable([u8; Self::LENGTH]);
+
+impl ByteTable {
+    /// It serves lists that are shorter than this.
+    pub(super) const LENGTH: usize = 256;
+
+    #[inline(always)]
+    pub(super) fn new() -> Self {
+        Self([0; Self::LENGTH])
+    }
+}
+
+impl Seen for ByteTable {
+    #[inline(always)]
+    fn add<V: Value>(&mut self, block: &[V; BLOCK], node_bits: u64) {
+        let up_to_the_last_node = BLOCK - node_bits.leading_zeros() as usize;
+        for group in block.as_chunks::<8>().0.iter().take(up_to_the_last_node.div_ceil(8)) {
+            for place in group.map(|item| item.get() as u8) {
+                self.0[usize::from(place)] = 1;
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn marked(&self) -> usize {
+        // Summing the whole table is faster than leaving out its last byte, but may wrap at 256.
+        let all = self.0.iter().copied().fold(0, u8::wrapping_add);
+        usize::from(all.wrapping_sub(self.0[Self::LENGTH - 1]))
+    }
+}
+
+/// For a long list: a bit for each value, so that the table stays in the cache. Its length is a power
+/// of two, and covers the values up to at least twice the length of the list.
+pub(super) struct BitTable(Vec<u64>);
+
+impl BitTable {
+    #[inline(always)]
+    pub(super) fn for_items(items: usize) -> Self {
+        Self(vec![0; items.div_ceil(32).next_power_of_two()])
+    }
+
+    #[inline(always)]
+    fn mark(&mut self, values: impl Iterator<Item = i32>) {
+        let table = self.0.as_mut_slice();
+        let Some(last) = table.len().checked_sub(1) else { return };
+        for value in values.map(|value| value.cast_unsigned() as usize) {
+            table[(value / 64) & last] |= 1 << (value % 64);
+        }
+    }
+}
+
+impl Seen for BitTable {
+    #[inline(always)]
+    fn add<V: Value>(&mut self, block: &[V; BLOCK], node_bits: u64) {
+        // Missing children come at random. Following the bits avoids a branch on each.
+        self.mark(set_bits(node_bits).map(|place| block[place].get()));
+    }
+
+    #[inline(always)]
+    fn marked(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+}
+
+/// Checks `values`, none of which is negative.
+pub(super) fn check_values(values: &[i32]) -> Result<(), Rejection> {
+    let mut seen = BitTable::for_items(values.len());
+    seen.mark(values.iter().copied());
+    seen.check(values, values.len())
 }
 
 #[inline(never)]

@@ -27,38 +27,40 @@ pub struct LevelOrder<'a, V = i32> {
     /// The last of these holds a node.
     slots: &'a [V],
     ranks: Ranks,
-    nodes: usize,
 }
 
 impl<'a, V: Value> LevelOrder<'a, V> {
     /// Checks that the slots spell a tree. A missing child has no child slots of its own.
+    #[inline]
     pub fn new(slots: &'a [V]) -> Result<Self, Rejection> {
         let Some(last) = slots.iter().rposition(|slot| slot.get() != -1) else {
             return Err(Rejection::of_tree(Reason::EmptyTree, "the tree has no nodes"));
         };
         let slots = &slots[..=last];
         value::check_length(slots.len())?;
-        let ranks = scan::check(slots).map_err(|fault| match fault {
+        let mut ranks = Ranks::with_capacity(slots.len());
+        scan::check(slots, &mut ranks).map_err(|fault| match fault {
             ListFault::OutOfRange => out_of_range(slots),
             ListFault::RunsOutAt(slot) => orphan(slots, slot),
             ListFault::Repeated(rejection) => rejection,
         })?;
-        Ok(Self { slots, nodes: ranks.before(slots.len()), ranks })
+        Ok(Self { slots, ranks })
     }
 
     /// The number of nodes.
     pub fn node_count(&self) -> usize {
-        self.nodes
+        self.ranks.nodes()
     }
 
     /// Builds the tree.
     pub fn to_tree(&self) -> Tree {
         // Missing children come at random, so a branch on them would be mispredicted. Instead every
         // slot is written at the end of the tree, and the end moves on only after a node.
+        let nodes = self.node_count();
         let mut tree = Tree {
-            values: vec![0; self.nodes],
-            parents: vec![0; self.nodes],
-            branches: vec![Branch::Left; self.nodes],
+            values: vec![0; nodes],
+            parents: vec![0; nodes],
+            branches: vec![Branch::Left; nodes],
         };
         let mut end = 0;
         for (slot, item) in self.slots.iter().enumerate() {
@@ -81,26 +83,24 @@ impl<'a, V: Value> LevelOrder<'a, V> {
         value::position(self.slots, value).filter(|_| value >= 0)
     }
 
-    /// The regions that the tree falls into without the node `x`, if it has such a node.
-    pub(crate) fn regions_around(&self, x: i32) -> Option<impl Iterator<Item = Region>> {
+    /// The regions that the tree falls into without the node `x`, if it has such a node. A side that
+    /// has no nodes gets a region of size 0.
+    #[inline]
+    pub(crate) fn regions_around(&self, x: i32) -> Option<[Region; 3]> {
         let slot = self.find(x)?;
         let rank = self.ranks.before(slot);
         let (left, right) = scan::subtree_sizes(&self.ranks, rank);
-        let above = self.nodes - 1 - left - right;
-        let region = |size: usize, side, slot: usize| {
-            (size > 0).then(|| Region {
-                node: self.slots[slot].get(),
-                size: size as u32,
-                side: Some(side),
-            })
+        let above = self.node_count() - 1 - left - right;
+        let region = |size: usize, side, slot: usize| Region {
+            node: self.slots[slot.min(self.slots.len() - 1)].get(),
+            size: size as u32,
+            side: Some(side),
         };
-        let parent = self.ranks.slot_of(slot.saturating_sub(1) / 2);
-        let regions = [
+        Some([
             region(left, Side::Left, 2 * rank + 1),
             region(right, Side::Right, 2 * rank + 2),
-            region(above, Side::Parent, parent),
-        ];
-        Some(regions.into_iter().flatten())
+            region(above, Side::Parent, self.ranks.slot_of(slot.saturating_sub(1) / 2)),
+        ])
     }
 }
 

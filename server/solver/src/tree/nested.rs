@@ -1,6 +1,6 @@
 //! Trees given as nested nodes.
 
-use super::{Branch, Tree, distinct::Seen, value};
+use super::{Branch, Tree, distinct, value};
 use crate::{Reason, Rejection};
 
 /// Gathers nested nodes into a [`Tree`]. A node's value and children may come in any order.
@@ -86,11 +86,7 @@ impl Nested {
                 negative => value::out_of_range(negative, &place),
             });
         }
-        let mut seen = Seen::for_items(tree.node_count());
-        for block in tree.values.chunks(64) {
-            seen.add(block, u64::MAX >> (64 - block.len()));
-        }
-        seen.check(&tree.values, tree.node_count())?;
+        distinct::check_values(&tree.values)?;
         Ok(tree)
     }
 

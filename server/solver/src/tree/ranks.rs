@@ -40,10 +40,15 @@ impl Ranks {
         self.nodes += node_bits.count_ones();
     }
 
+    #[inline(always)]
+    pub(super) fn nodes(&self) -> usize {
+        self.nodes as usize
+    }
+
     /// The number of nodes before `slot`, which may lie past the end.
     #[inline(always)]
     pub(super) fn before(&self, slot: usize) -> usize {
-        let Some(block) = self.blocks.get(slot / BLOCK) else { return self.nodes as usize };
+        let Some(block) = self.blocks.get(slot / BLOCK) else { return self.nodes() };
         let earlier = block.node_bits & ((1 << (slot % BLOCK)) - 1);
         (block.nodes_before + earlier.count_ones()) as usize
     }

@@ -5,10 +5,11 @@
 //! compiled both ways too.
 
 use multiversion::multiversion;
+use wide::i8x16;
 
 use super::{
     Value,
-    distinct::Seen,
+    distinct::{BitTable, ByteTable, Seen},
     ranks::{BLOCK, Ranks},
 };
 use crate::Rejection;
@@ -28,17 +29,42 @@ pub(super) enum ListFault {
     Repeated(Rejection),
 }
 
-/// Checks that the slots spell a tree, and returns their ranks. A large list does not fit in the cache,
-/// so it is read only once.
+/// Checks that the slots spell a tree, and fills the empty `ranks`. A large list does not fit in the
+/// cache, so it is read only once.
 #[multiversion(targets("x86_64+avx2+bmi1+bmi2+popcnt"))]
-pub(super) fn check<V: Value>(slots: &[V]) -> Result<Ranks, ListFault> {
-    let (mut ranks, mut seen) = (Ranks::with_capacity(slots.len()), Seen::for_items(slots.len()));
+pub(super) fn check<V: Value>(slots: &[V], ranks: &mut Ranks) -> Result<(), ListFault> {
+    if slots.len() < ByteTable::LENGTH {
+        check_with(&mut ByteTable::new(), slots, ranks)
+    } else {
+        check_with(&mut BitTable::for_items(slots.len()), slots, ranks)
+    }
+}
+
+#[inline(always)]
+fn check_with<V: Value>(
+    seen: &mut impl Seen,
+    slots: &[V],
+    ranks: &mut Ranks,
+) -> Result<(), ListFault> {
     let (whole, rest) = slots.as_chunks::<BLOCK>();
+    // Marking runs one block behind, so that it never waits for a block's bits to be computed.
+    let mut unmarked = None;
     for block in whole {
-        read_block(block, &mut ranks, &mut seen)?;
+        let node_bits = node_bits(block)?;
+        ranks.push(node_bits);
+        if let Some((block, node_bits)) = unmarked.replace((block, node_bits)) {
+            seen.add(block, node_bits);
+        }
+    }
+    if let Some((block, node_bits)) = unmarked {
+        seen.add(block, node_bits);
     }
     if !rest.is_empty() {
-        read_block(rest, &mut ranks, &mut seen)?;
+        let mut block = [-1; BLOCK];
+        block.iter_mut().zip(rest).for_each(|(copy, slot)| *copy = slot.get());
+        let node_bits = node_bits(&block)?;
+        ranks.push(node_bits);
+        seen.add(&block, node_bits);
     }
 
     // Each level has two slots for every node of the level above, and the last must reach the end.
@@ -50,37 +76,23 @@ pub(super) fn check<V: Value>(slots: &[V]) -> Result<Ranks, ListFault> {
         }
         end = next;
     }
-    seen.check(slots, ranks.before(end)).map_err(ListFault::Repeated)?;
-    Ok(ranks)
+    seen.check(slots, ranks.nodes()).map_err(ListFault::Repeated)
 }
 
-/// Reads at most [`BLOCK`] slots.
+/// A bit for each slot that holds a node.
 #[inline(always)]
-fn read_block<V: Value>(block: &[V], ranks: &mut Ranks, seen: &mut Seen) -> Result<(), ListFault> {
-    let (mut is_node, mut is_out_of_range) = ([0_u8; BLOCK], false);
-    for (flag, slot) in is_node.iter_mut().zip(block) {
-        *flag = u8::from(slot.get() >= 0);
-        is_out_of_range |= slot.get() < -1;
-    }
-    if is_out_of_range {
+fn node_bits<V: Value>(block: &[V; BLOCK]) -> Result<u64, ListFault> {
+    if block.iter().fold(false, |any, slot| any | (slot.get() < -1)) {
         return Err(ListFault::OutOfRange);
     }
-    let node_bits = to_bits(&is_node);
-    ranks.push(node_bits);
-    seen.add(block, node_bits);
-    Ok(())
-}
-
-/// One bit for each of the flags, which are 0 or 1.
-#[inline(always)]
-fn to_bits(flags: &[u8; BLOCK]) -> u64 {
-    /// Multiplying by this gathers the lowest bits of eight bytes in the highest byte.
-    const GATHER: u64 = 0x0102_0408_1020_4080;
-    let mut bits = [0; 8];
-    for (byte, &eight) in bits.iter_mut().zip(flags.as_chunks().0) {
-        *byte = (u64::from_le_bytes(eight).wrapping_mul(GATHER) >> 56) as u8;
+    // Only a missing child is negative, and one instruction collects the signs of 16 bytes.
+    let mut missing = 0;
+    for (index, slots) in block.as_chunks::<16>().0.iter().enumerate() {
+        let mut signs = [0; 16];
+        signs.iter_mut().zip(slots).for_each(|(sign, slot)| *sign = (slot.get() >> 31) as i8);
+        missing |= u64::from(i8x16::from_array(signs).to_bitmask()) << (16 * index);
     }
-    u64::from_le_bytes(bits)
+    Ok(!missing)
 }
 
 /// The sizes of the two subtrees below the node that has `rank` nodes before it.

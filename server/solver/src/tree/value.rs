@@ -50,9 +50,9 @@ pub(super) fn out_of_range(value: i32, place: &str) -> Rejection {
 /// The first place of `value` among the items.
 #[inline]
 pub(super) fn position<V: Value>(items: &[V], value: i32) -> Option<usize> {
-    const BLOCK: usize = 32;
-    let holds = |block: &[V]| block.iter().fold(false, |held, item| held | (item.get() == value));
-    let start = BLOCK * items.chunks(BLOCK).position(holds)?;
+    const GROUP: usize = 16;
+    let lacks = |group: &&[V; GROUP]| group.iter().fold(true, |all, it| all & (it.get() != value));
+    let start = GROUP * items.as_chunks().0.iter().take_while(lacks).count();
     items[start..].iter().position(|item| item.get() == value).map(|offset| start + offset)
 }
 

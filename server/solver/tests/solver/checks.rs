@@ -68,3 +68,13 @@ fn a_list_is_checked_and_counted_as_a_plain_loop_does_it() {
     }
     assert_eq!(outcomes.len(), 5, "{outcomes:?}");
 }
+
+#[test]
+fn a_list_that_fills_the_table_for_short_lists_is_still_checked() {
+    for (first, nodes) in [0, 1].into_iter().flat_map(|first| (254..258).map(move |n| (first, n))) {
+        let mut slots: Vec<i32> = (first..).take(nodes).collect();
+        assert_eq!(LevelOrder::new(&slots).unwrap().node_count(), nodes);
+        slots[nodes - 1] = first;
+        assert_eq!(LevelOrder::new(&slots).unwrap_err().reason, Reason::DuplicateNode);
+    }
+}
