@@ -36,4 +36,8 @@ pub mod error_info {
     pub const MESSAGE_TOO_LARGE: &str = "MESSAGE_TOO_LARGE";
     /// The metadata key under which [`MESSAGE_TOO_LARGE`] gives that limit, in bytes.
     pub const LIMIT: &str = "limit";
+    /// The reason of a call that was refused because too many are open.
+    pub const OVERLOADED: &str = "OVERLOADED";
+    /// The reason of a call that ended because the server is shutting down.
+    pub const DRAINING: &str = "DRAINING";
 }

@@ -1,4 +1,4 @@
-//! What a call holds and what it waits for, from which a stall is judged.
+//! Whether a call holds budget, and whether the server is working for it. The stall guard reads this.
 
 use std::sync::Arc;
 

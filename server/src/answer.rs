@@ -7,7 +7,7 @@ use tonic::Status;
 use treecolor_solver::{Reason, Rejection};
 
 use crate::{
-    Config,
+    Config, cost,
     metrics::Tally,
     status,
     wire::{self, Reply, Request, Solved},
@@ -56,21 +56,23 @@ impl Answerer {
         Self::new(self.config.clone(), self.tally.fork(), self.rpc)
     }
 
-    /// Reads a request and counts its nodes, without building anything.
-    #[inline(always)]
-    pub(crate) fn decode<'a>(&mut self, message: &'a [u8]) -> Result<Request<'a>, Rejection> {
+    /// Decodes a request and checks its size, without building anything.
+    pub(crate) fn decode(&mut self, request: &mut Request<'_>) -> Result<(), Rejection> {
         self.tally.begin_game();
-        let request = Request::decode(message)?;
-        let (nodes, limit) = (request.tree.nodes(), self.config.max_nodes);
+        request.decode()?;
+        if cost::needs_exact_count(request, &self.config) {
+            request.tree.count_exactly();
+        }
+        let (nodes, limit) = (request.tree.most_nodes(), self.config.max_nodes);
         if nodes > limit {
             let message =
                 format!("the tree has {nodes} nodes, past the limit of {limit} (--max-nodes)");
             return Err(Rejection::new(Reason::TooLarge, request.tree.field(), message));
         }
-        Ok(request)
+        Ok(())
     }
 
-    /// Solves a request. If `is_cancelled`, the work stops at the end of its current stage.
+    /// Solves a request that has been decoded. If `is_cancelled`, the work stops at the end of its current stage.
     pub(crate) fn answer(
         &mut self,
         request: &mut Request<'_>,
@@ -117,7 +119,7 @@ impl Answerer {
                 Reply::solution(result.map_err(wire::rejection).map_err(status::rejected)?)
             }
         };
-        let length = reply.encoded_len();
+        let length = reply.max_len();
         if self.buffer.capacity() < length {
             self.buffer = BytesMut::with_capacity(length.max(self.buffer_size));
             self.buffer_size = (2 * self.buffer_size).clamp(256, MAX_BUFFER_SIZE);

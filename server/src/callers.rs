@@ -44,24 +44,25 @@ impl Callers {
 /// Text from callers is logged as string fields, which every log format quotes and escapes.
 impl Caller {
     pub(crate) fn log_rejection(&self, reason: &'static str, id: &str, detail: &str) {
-        if let Some(unlogged) = self.take_turn_in_log(reason) {
+        if let Some(unlogged) = self.rate_limit_log(reason) {
             let caller = self.name.as_str();
             tracing::warn!(caller, reason, id, detail, unlogged, "a game was rejected");
         }
     }
 
-    /// A drain is no caller's fault, and has its own line in the log.
+    /// A drain is not the caller's fault, and has its own line in the log.
     pub(crate) fn log_refusal(&self, reason: &'static str, detail: &str) {
         if reason != "draining"
-            && let Some(unlogged) = self.take_turn_in_log(reason)
+            && let Some(unlogged) = self.rate_limit_log(reason)
         {
             let caller = self.name.as_str();
             tracing::warn!(caller, reason, detail, unlogged, "a call was refused");
         }
     }
 
-    /// If it is time to log this reason again: how many cases were left out since the last time.
-    fn take_turn_in_log(&self, reason: &'static str) -> Option<u64> {
+    /// Returns `None` if this reason was logged recently. Otherwise returns how many cases were
+    /// skipped since it was last logged.
+    fn rate_limit_log(&self, reason: &'static str) -> Option<u64> {
         let mut logged = lock(&self.logged);
         if let Some((last, unlogged)) = logged.get_mut(reason)
             && last.elapsed() < LOG_INTERVAL
@@ -92,10 +93,10 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn each_reason_is_logged_at_once_and_then_once_an_interval() {
         let caller = Callers::default().get("judge");
-        assert_eq!(["a", "a", "b"].map(|it| caller.take_turn_in_log(it)), [Some(0), None, Some(0)]);
+        assert_eq!(["a", "a", "b"].map(|it| caller.rate_limit_log(it)), [Some(0), None, Some(0)]);
         advance(LOG_INTERVAL - Duration::from_millis(1)).await;
-        assert_eq!(caller.take_turn_in_log("a"), None);
+        assert_eq!(caller.rate_limit_log("a"), None);
         advance(Duration::from_millis(1)).await;
-        assert_eq!(caller.take_turn_in_log("a"), Some(2));
+        assert_eq!(caller.rate_limit_log("a"), Some(2));
     }
 }

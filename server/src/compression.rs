@@ -36,7 +36,8 @@ impl Compression {
 
     /// Inflates a message, but stops one byte past `limit`.
     pub(crate) fn inflate(self, message: &[u8], limit: usize) -> io::Result<Vec<u8>> {
-        // Growing would hold two copies at once. Pages that stay untouched cost nothing.
+        // The whole limit is reserved at once, because growing the buffer would briefly hold two
+        // copies. Pages that are never written take no memory.
         let mut inflated = Vec::new();
         inflated.try_reserve_exact(limit.saturating_add(1))?;
         self.reader(message, limit)?.read_to_end(&mut inflated)?;

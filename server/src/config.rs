@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Tls, Tokens, status::SizeLimit};
+use crate::{Tls, Tokens, size::SizeLimit};
 
 /// How a [`Server`](crate::Server) runs. Each limit is the `treecolor serve` flag of the same name.
 #[derive(Clone, Debug)]
@@ -18,9 +18,9 @@ pub struct Config {
     pub memory_budget: usize,
     /// How long a call may hold budget while it moves next to no bytes.
     pub stall_timeout: Duration,
-    /// A further connection displaces an idle one, or waits while none is idle.
+    /// The most open connections. A new one replaces the longest idle one, or waits.
     pub max_connections: usize,
-    /// Further calls are refused.
+    /// The most calls open at once. Further calls are refused.
     pub max_streams: usize,
     /// How long a shutdown may take.
     pub drain_timeout: Duration,

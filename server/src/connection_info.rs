@@ -7,7 +7,7 @@ use std::sync::{
 
 use http::Extensions;
 
-/// Tells connections apart, so that they can take turns.
+/// Tells connections apart, so that they can take turns at the memory budget and the threads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct ConnectionId(u64);
 

@@ -18,19 +18,27 @@ const SOLVING_A_POSITION: usize = 48;
 const ENCODED_RATED_MOVE: usize = 24;
 const ENCODED_LINE_MOVE: usize = 10;
 
+/// Whether it matters that a `level_order` has fewer nodes than slots. Counting them would add a tenth
+/// to the classic question's time, so a list that is far from every limit is charged for its slots.
+pub(crate) fn needs_exact_count(request: &Request<'_>, config: &Config) -> bool {
+    !request.is_classic()
+        || request.tree.most_nodes() > config.max_nodes
+        || memory(request, config) > config.memory_budget / 32
+}
+
 /// The most bytes that a request takes, from its arrival to the end of its reply.
 pub(crate) fn memory(request: &Request<'_>, config: &Config) -> usize {
     let (copy, building) = match request.tree.form() {
         // Two bytes of text can spell a slot of four.
-        Form::Text => (2 * request.length, CHECKING_A_LIST),
+        Form::Text => (2 * request.message.len(), CHECKING_A_LIST),
         Form::LevelOrder | Form::List => (request.tree.copied_bytes(), CHECKING_A_LIST),
         Form::Nested => (0, BUILDING_NESTED),
         Form::Edges => (request.tree.copied_bytes(), BUILDING_EDGES),
     };
     let per_node = if request.is_classic() { building } else { SOLVING_A_POSITION };
-    let nodes = request.tree.nodes();
+    let nodes = request.tree.most_nodes();
     let (rated, _) = listed_moves(request, config);
-    request.length + copy + nodes * per_node + rated * ENCODED_RATED_MOVE
+    request.message.len() + copy + nodes * per_node + rated * ENCODED_RATED_MOVE
 }
 
 /// The highest [`memory`] that a message of `length` bytes can turn out to have.
@@ -51,8 +59,10 @@ pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
         (false, _) => 60,
     };
     let (rated, line) = listed_moves(request, config);
-    let nanoseconds =
-        200 + request.length / 4 + request.tree.nodes() * per_node + (rated + line) * 60;
+    let nanoseconds = 200
+        + request.message.len() / 4
+        + request.tree.most_nodes() * per_node
+        + (rated + line) * 60;
     Duration::from_nanos(nanoseconds as u64)
 }
 
@@ -70,6 +80,6 @@ pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
 
 /// The most moves that a reply can rate, and that it can have in its line.
 fn listed_moves(request: &Request<'_>, config: &Config) -> (usize, usize) {
-    let most = request.tree.nodes().min(config.max_listed_moves);
+    let most = request.tree.most_nodes().min(config.max_listed_moves);
     (most.min(request.question.top_moves), if request.question.include_line { most } else { 0 })
 }

@@ -15,7 +15,7 @@
 //!
 //! A [`Server`] runs under a [`Config`], and [`Tls`] and [`Tokens`] guard it.
 //!
-//! Inside, a request passes three layers, and none of them knows the one before it. `http2` serves
+//! Inside, a request passes three layers, and no layer depends on the one before it. `http2` serves
 //! connections, the `guards` apply one limit each, and the `service` solves. `routes` stacks them
 //! up. The service hands each request to `answer`, which decodes it with `wire` and asks the solver.
 
@@ -39,6 +39,7 @@ mod routes;
 mod scheduling;
 mod server;
 mod service;
+mod size;
 mod status;
 mod wire;
 

@@ -16,7 +16,7 @@ use crate::{
     Config, Error, Tokens,
     callers::Callers,
     guards::{
-        Deadline, Drain, Handler, MemoryBudget, MessageSize, NoBudget, Protocol, Record,
+        Deadline, Drain, Handler, MemoryBudget, MessageSize, NoBudget, Protocol, RecordCall,
         RequireToken, Stall, StreamLimit, layer,
     },
     handoff::SMALL,
@@ -25,7 +25,8 @@ use crate::{
     reflection,
     scheduling::{Budget, Threads},
     service::Solver,
-    status::{self, SizeLimit},
+    size::SizeLimit,
+    status,
 };
 
 pub(crate) const HEALTH_WATCH: &str = "/grpc.health.v1.Health/Watch";
@@ -74,8 +75,11 @@ impl Routes {
             }));
         let health = self.health();
         let Self { tokens, callers, metrics, .. } = self;
-        let record =
-            Record { tokens: tokens.clone(), callers: callers.clone(), metrics: metrics.clone() };
+        let record = RecordCall {
+            tokens: tokens.clone(),
+            callers: callers.clone(),
+            metrics: metrics.clone(),
+        };
         Ok(ServiceBuilder::new()
             .layer(layer(Protocol(metrics.clone())))
             .layer(layer(record))

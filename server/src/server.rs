@@ -14,7 +14,7 @@ use crate::{
     Config, Error, Tls, Tokens,
     access::{CurrentTls, keep_up_to_date, warn_of_expiry},
     guards::Handler,
-    http2::{self, Listener},
+    http2::{ConnectionSettings, Http2Server, Listener},
     metrics::{self, Gauges},
     routes::{self, Routes},
 };
@@ -26,7 +26,7 @@ pub struct Server(Arc<Shared>);
 #[derive(Debug)]
 struct Shared {
     routes: Routes,
-    http2: http2::Server<Handler>,
+    http2: Http2Server<Handler>,
     tokens: Option<watch::Sender<Tokens>>,
     tls: Option<watch::Sender<Tls>>,
     reload_requests: watch::Sender<()>,
@@ -41,7 +41,7 @@ impl Server {
         let tokens = config.tokens.take().map(watch::Sender::new);
         let tls = config.tls.take().map(watch::Sender::new);
         let routes = Routes::new(config, tokens.as_ref().map(watch::Sender::subscribe));
-        let settings = http2::Settings {
+        let settings = ConnectionSettings {
             max_connections: routes.config.max_connections,
             tls: tls.as_ref().map(|tls| {
                 let (callers, metrics) = (routes.callers.clone(), routes.metrics.clone());
@@ -49,7 +49,7 @@ impl Server {
             }),
             background_path: routes::HEALTH_WATCH,
         };
-        let http2 = http2::Server::new(routes.handler()?, settings, routes.drain.started.clone());
+        let http2 = Http2Server::new(routes.handler()?, settings, routes.drain.started.clone());
         let reload_requests = watch::Sender::new(());
         Ok(Self(Arc::new(Shared { routes, http2, tokens, tls, reload_requests })))
     }

@@ -29,7 +29,7 @@ use crate::{
     handoff::{BySize, Handoff, LargeRequest, SMALL},
     metrics::{Metrics, Tally},
     scheduling::Threads,
-    status,
+    status, wire,
 };
 
 /// A game that takes longer than this goes to a thread, so that it holds up no other call.
@@ -49,13 +49,13 @@ pub(crate) struct Solver {
     pub(crate) largest_share: usize,
 }
 
-/// One call's means of solving.
-struct Call {
+/// What one call needs to solve its games.
+struct SolveCall {
     answerer: Answerer,
     jobs: Jobs,
 }
 
-enum Started {
+enum StartedGame {
     Answered { reply: Bytes, time: Duration },
     Running(Job),
 }
@@ -89,8 +89,8 @@ impl SolverService for Solver {
             return Err(status::not_one_request());
         }
         let reply = match started {
-            Started::Answered { reply, .. } => reply,
-            Started::Running(job) => job.reply().await?,
+            StartedGame::Answered { reply, .. } => reply,
+            StartedGame::Running(job) => job.reply().await?,
         };
         Ok(respond(handoff, stream::iter([Ok(reply)])))
     }
@@ -98,7 +98,7 @@ impl SolverService for Solver {
 
 impl Solver {
     /// Collects what the guards have left in the request.
-    fn call<T>(&self, rpc: Rpc, request: &Request<T>) -> Result<(Call, Handoff), Status> {
+    fn call<T>(&self, rpc: Rpc, request: &Request<T>) -> Result<(SolveCall, Handoff), Status> {
         let extensions = request.extensions();
         let guarded = extensions.get().cloned().zip(extensions.get().cloned());
         let (handoff, caller) = guarded.ok_or_else(|| status::internal("a call has no guards"))?;
@@ -109,11 +109,11 @@ impl Solver {
             activity: extensions.get().cloned().unwrap_or_default(),
             largest_share: self.largest_share,
         };
-        Ok((Call { answerer: Answerer::new(self.config.clone(), tally, rpc), jobs }, handoff))
+        Ok((SolveCall { answerer: Answerer::new(self.config.clone(), tally, rpc), jobs }, handoff))
     }
 }
 
-impl Call {
+impl SolveCall {
     async fn answer_all(
         mut self,
         mut messages: impl Stream<Item = Result<Message, Status>> + Unpin,
@@ -131,11 +131,11 @@ impl Call {
             });
             let Some(message) = next.await.transpose()? else { return Ok(()) };
             match self.start(message)? {
-                Started::Answered { reply, time } => {
+                StartedGame::Answered { reply, time } => {
                     queue.push_reply(reply);
                     this_turn += time;
                 }
-                Started::Running(mut job) => {
+                StartedGame::Running(mut job) => {
                     self.flush(&mut queue);
                     // A call's requests get their memory in order. Otherwise a later one could hold,
                     // for a reply that must wait its turn, the memory that an earlier one needs.
@@ -154,27 +154,28 @@ impl Call {
         }
     }
 
-    fn start(&mut self, message: Message) -> Result<Started, Status> {
+    fn start(&mut self, message: Message) -> Result<StartedGame, Status> {
         let Self { answerer, jobs } = self;
         let message = match message {
             BySize::Small(message) => message,
             BySize::Large(request) => {
-                return Ok(Started::Running(jobs.large(answerer.fork(), request)));
+                return Ok(StartedGame::Running(jobs.large(answerer.fork(), request)));
             }
         };
-        let mut request = match answerer.decode(&message) {
-            Ok(request) => request,
-            Err(rejection) => {
-                let reply = answerer.reject(&message, rejection)?;
-                return Ok(Started::Answered { reply, time: cost::time_to_reject(message.len()) });
-            }
-        };
+        let mut request = wire::Request::undecoded(&message);
+        if let Err(rejection) = answerer.decode(&mut request) {
+            let reply = answerer.reject(&message, rejection)?;
+            return Ok(StartedGame::Answered { reply, time: cost::time_to_reject(message.len()) });
+        }
         let time = cost::time(&request, &answerer.config);
         if time <= MAX_TIME_ON_THE_SPOT {
-            return Ok(Started::Answered { reply: answerer.answer(&mut request, || false)?, time });
+            return Ok(StartedGame::Answered {
+                reply: answerer.answer(&mut request, || false)?,
+                time,
+            });
         }
         let reply_length = cost::reply_length(&request, &answerer.config);
-        Ok(Started::Running(jobs.small(answerer.fork(), message.to_vec(), reply_length)))
+        Ok(StartedGame::Running(jobs.small(answerer.fork(), message.to_vec(), reply_length)))
     }
 
     /// Games are counted before their replies go, so that a caller never finds the metrics behind.

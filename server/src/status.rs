@@ -2,10 +2,11 @@
 
 use std::{collections::HashMap, fmt::Display, time::Duration};
 
-use bytesize::ByteSize;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 use treecolor_proto::{error_info, v1};
+
+use crate::size::{SizeLimit, readable};
 
 const BROKEN_FRAMING: &str = "the request stream is broken";
 
@@ -27,13 +28,6 @@ pub(crate) fn rejected(rejection: v1::Rejection) -> Status {
     Status::with_error_details(code, rejection.message, details)
 }
 
-/// The most bytes in a message, and what sets that limit.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct SizeLimit {
-    pub(crate) bytes: usize,
-    pub(crate) set_by: &'static str,
-}
-
 /// `size` is unknown when decompression was given up at the limit.
 pub(crate) fn message_too_large(size: Option<usize>, limit: SizeLimit) -> Status {
     let message = match size {
@@ -41,7 +35,7 @@ pub(crate) fn message_too_large(size: Option<usize>, limit: SizeLimit) -> Status
         None => "a compressed message expands".to_owned(),
     };
     let SizeLimit { bytes: limit, set_by } = limit;
-    let message = format!("{message} past the limit of {} ({set_by})", bytes(limit));
+    let message = format!("{message} past the limit of {} ({set_by})", readable(limit));
     let metadata = [(error_info::LIMIT.to_owned(), limit.to_string())];
     let details =
         ErrorDetails::with_error_info(error_info::MESSAGE_TOO_LARGE, error_info::DOMAIN, metadata);
@@ -50,7 +44,7 @@ pub(crate) fn message_too_large(size: Option<usize>, limit: SizeLimit) -> Status
 
 pub(crate) fn overloaded(limit: usize) -> Status {
     let message = format!("the server has its limit of {limit} calls open (--max-streams)");
-    with_reason(Code::Unavailable, "OVERLOADED", message)
+    with_reason(Code::Unavailable, error_info::OVERLOADED, message)
 }
 
 pub(crate) fn stalled(timeout: Duration) -> Status {
@@ -63,7 +57,7 @@ pub(crate) fn stalled(timeout: Duration) -> Status {
 
 pub(crate) fn draining() -> Status {
     let message = "the server is shutting down; send what is unanswered again";
-    with_reason(Code::Unavailable, "DRAINING", message.to_owned())
+    with_reason(Code::Unavailable, error_info::DRAINING, message.to_owned())
 }
 
 pub(crate) fn deadline_exceeded() -> Status {
@@ -104,13 +98,8 @@ pub(crate) fn internal(cause: impl Display) -> Status {
     Status::internal("the server failed on this request")
 }
 
-/// A size for people to read.
-pub(crate) fn bytes(size: usize) -> impl Display {
-    ByteSize(size as u64).display().iec()
-}
-
 /// The label of a status with which the server turned a call away. A rejected game, a passed
-/// deadline and a cancellation are no refusals, and a stall is recorded by its own guard.
+/// deadline and a cancellation are not refusals, and a stall is recorded by its own guard.
 pub(crate) fn cause_of_refusal(status: &Status) -> Option<&'static str> {
     let reason = || status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
     match status.code() {

@@ -29,7 +29,7 @@ impl TlsSource for CurrentTls {
         (!subject.is_empty()).then(|| ClientSubject(subject.into()))
     }
 
-    /// A socket that just closes, as a balancer's check does, is no refusal.
+    /// A socket that just closes, as a balancer's check does, is not a refusal.
     fn report_failure(&self, error: &io::Error) {
         const CAUSE: &str = "tls";
         tracing::debug!(%error, "TLS failed");

@@ -17,8 +17,8 @@ use crate::{Error, metrics::Metrics};
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// Files must stay the same for this long before they are used, since they may be half written.
 const SETTLING_TIME: Duration = Duration::from_secs(1);
-/// A file is empty for a moment whenever it is rewritten in place, and a mistake here would end
-/// every call. So it gets longer to settle, even when a reload was asked for.
+/// A file is empty for a moment whenever it is rewritten in place, and loading it then would end
+/// every call. So an empty file gets longer to settle, even when a reload was asked for.
 const SETTLING_TIME_IF_EMPTY: Duration = Duration::from_secs(3);
 
 /// Something that is made from files.

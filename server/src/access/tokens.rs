@@ -53,7 +53,7 @@ impl Tokens {
         self.find_secret(&token.secret).is_some()
     }
 
-    /// The time taken tells somebody who has no token nothing but the tokens' lengths.
+    /// Compares in constant time, so that timing a wrong guess reveals only the tokens' lengths.
     fn find_secret(&self, offered: &str) -> Option<&Token> {
         self.tokens.iter().find(|token| token.secret.as_bytes().ct_eq(offered.as_bytes()).into())
     }
@@ -93,7 +93,7 @@ fn parse_line(line: &str) -> Result<Option<Token>, &'static str> {
     } else if words.next().is_some() {
         Err("has a third word; write TOKEN NAME, and # before a comment")
     } else if !is_visible_ascii(secret) {
-        Err("is no token: use visible ASCII")
+        Err("is not a token: use visible ASCII")
     } else {
         Ok(Some(Token { secret: secret.to_owned(), name: name.map(str::to_owned) }))
     }
@@ -151,7 +151,7 @@ mod tests {
     }
 
     #[test]
-    fn a_file_of_bare_tokens_loads_as_it_always_has() {
+    fn a_file_of_bare_tokens_loads() {
         let tokens = load("\u{feff}one\r\n\r\n  t#o\t\n\u{a0}\"3\"=").unwrap();
         assert_eq!(entries(&tokens), [("one", None), ("t#o", None), ("\"3\"=", None)]);
     }
@@ -171,7 +171,7 @@ mod tests {
             ("authorization: Bearer secret", "line 1 has a third word"),
             ("secret\nother secret", "line 2 has a token for a name"),
             ("first\rsecret\r", "line 1 has a control character"),
-            ("secret’s", "line 1 is no token"),
+            ("secret’s", "line 1 is not a token"),
             ("#secret", "line 1 starts with #"),
         ] {
             let error = load(text).unwrap_err();

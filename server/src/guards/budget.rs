@@ -39,7 +39,7 @@ pub(crate) struct MemoryBudget {
 #[derive(Debug)]
 pub(crate) struct NoBudget;
 
-/// One call's way to the budget.
+/// Reads one call's large messages, each once the budget has room for it.
 struct Uploads {
     guard: MemoryBudget,
     connection: ConnectionId,

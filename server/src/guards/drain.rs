@@ -20,9 +20,9 @@ const GRACE: Duration = Duration::from_millis(200);
 
 #[derive(Clone, Debug)]
 pub(crate) struct Drain {
-    /// At this, streams stop taking requests in, and end behind their last answer.
+    /// When this is cancelled, streams stop reading requests, and end after their last answer.
     pub(crate) started: CancellationToken,
-    /// At this, every call ends at once.
+    /// When this is cancelled, every call ends at once.
     pub(crate) out_of_time: CancellationToken,
     /// A call to this path ends by itself after one request, so it is left to finish.
     pub(crate) unary_path: &'static str,

@@ -32,7 +32,7 @@ pub(super) enum AtStop {
     Finish,
 }
 
-pub(super) struct Reader {
+pub(super) struct MessageReader {
     body: Body,
     /// Taken from the body, but not read yet.
     chunk: Bytes,
@@ -56,7 +56,7 @@ impl Prefix {
     }
 }
 
-impl Reader {
+impl MessageReader {
     pub(super) fn new(body: Body) -> Self {
         Self { body, chunk: Bytes::new(), stop: Stop::When(future::pending().boxed()) }
     }

@@ -35,23 +35,23 @@ pub(super) async fn interrupt(
 
 /// A body is not polled while its reader has stopped, so a task of its own waits for the end.
 struct Interruptible {
-    state: Arc<Mutex<State>>,
+    state: Arc<Mutex<ResponseState>>,
     _waiting_for_the_end: AbortOnDropHandle<()>,
 }
 
-enum State {
+enum ResponseState {
     Running { body: Body, reader: Option<Waker> },
     Interrupted(Option<Status>),
 }
 
 impl Interruptible {
     fn new(body: Body, end: impl Future<Output = Status> + Send + 'static) -> Self {
-        let state = Arc::new(Mutex::new(State::Running { body, reader: None }));
+        let state = Arc::new(Mutex::new(ResponseState::Running { body, reader: None }));
         let weak = Arc::downgrade(&state);
         let waiting = async move {
-            let interrupted = State::Interrupted(Some(end.await));
+            let interrupted = ResponseState::Interrupted(Some(end.await));
             let before = weak.upgrade().map(|it| std::mem::replace(&mut *lock(&it), interrupted));
-            if let Some(State::Running { body, reader }) = before {
+            if let Some(ResponseState::Running { body, reader }) = before {
                 drop(body);
                 reader.inspect(Waker::wake_by_ref);
             }
@@ -70,12 +70,12 @@ impl http_body::Body for Interruptible {
         cx: &mut Context<'_>,
     ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
         match &mut *lock(&self.state) {
-            State::Running { body, reader } => {
+            ResponseState::Running { body, reader } => {
                 let frame = Pin::new(body).poll_frame(cx);
                 *reader = frame.is_pending().then(|| cx.waker().clone());
                 frame
             }
-            State::Interrupted(status) => Poll::Ready(status.take().map(|status| {
+            ResponseState::Interrupted(status) => Poll::Ready(status.take().map(|status| {
                 let mut trailers = HeaderMap::new();
                 status.add_header(&mut trailers).map(|()| Frame::trailers(trailers))
             })),

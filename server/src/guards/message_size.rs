@@ -8,13 +8,14 @@ use tokio::task::yield_now;
 use tonic::{Status, body::Body};
 
 use super::{
-    framing::{AtStop, Prefix, Reader},
+    framing::{AtStop, MessageReader, Prefix},
     layer::{Guard, Next},
 };
 use crate::{
     compression::{self, Compression},
     handoff::{BySize, SMALL},
-    status::{self, SizeLimit},
+    size::SizeLimit,
+    status,
 };
 
 /// Enough of a message to find its id in.
@@ -26,7 +27,7 @@ const INFLATED_PER_TURN: usize = 64 << 10;
 pub(crate) struct MessageSize(pub(crate) SizeLimit);
 
 pub(crate) struct Messages {
-    reader: Reader,
+    reader: MessageReader,
     limit: SizeLimit,
     compression: Option<Compression>,
     inflated_this_turn: usize,
@@ -39,7 +40,7 @@ pub(super) struct LargeMessage<'a> {
     pub(super) compression: Option<Compression>,
     /// What has been read of it.
     start: Vec<u8>,
-    reader: &'a mut Reader,
+    reader: &'a mut MessageReader,
 }
 
 impl Guard<Body, Messages> for MessageSize {
@@ -50,7 +51,7 @@ impl Guard<Body, Messages> for MessageSize {
     ) -> Result<Response<Body>, Status> {
         let (limit, compression) = (self.0, Compression::take(request.headers_mut())?);
         let messages = |body| Messages {
-            reader: Reader::new(body),
+            reader: MessageReader::new(body),
             limit,
             compression,
             inflated_this_turn: 0,
@@ -60,7 +61,7 @@ impl Guard<Body, Messages> for MessageSize {
 }
 
 impl Messages {
-    /// See [`Reader::stop_when`]. A large message that has begun is still read to its end.
+    /// See [`MessageReader::stop_when`]. A large message that has begun is still read to its end.
     pub(super) fn stop_when(&mut self, stop: BoxFuture<'static, Status>) {
         self.reader.stop_when(stop);
     }

@@ -21,7 +21,7 @@ pub(crate) use self::{
     layer::{Handler, layer},
     message_size::MessageSize,
     protocol::Protocol,
-    record::Record,
+    record::RecordCall,
     stall::Stall,
     stream_limit::StreamLimit,
     token::RequireToken,

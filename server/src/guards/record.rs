@@ -16,20 +16,20 @@ use crate::{
 };
 
 #[derive(Debug)]
-pub(crate) struct Record {
+pub(crate) struct RecordCall {
     pub(crate) tokens: Option<watch::Receiver<Tokens>>,
     pub(crate) callers: Arc<Callers>,
     pub(crate) metrics: Arc<Metrics>,
 }
 
-/// A call that is dropped without a status was cancelled.
+/// Counts a call by its status when it is dropped. A call that has no status by then was cancelled.
 struct CallEnd {
     caller: Arc<Caller>,
     metrics: Arc<Metrics>,
     code: Code,
 }
 
-impl Guard for Record {
+impl Guard for RecordCall {
     async fn guard(
         &self,
         mut request: Request<Body>,
@@ -46,8 +46,8 @@ impl Guard for Record {
     }
 }
 
-impl Record {
-    /// A certificate's subject says more than a token that has no name.
+impl RecordCall {
+    /// The caller's name is that of its token, or else the subject of its certificate.
     fn identify(&self, request: &Request<Body>) -> Arc<Caller> {
         let subject = request.extensions().get::<ClientSubject>().map(|subject| &*subject.0);
         let tokens = self.tokens.as_ref().map(watch::Receiver::borrow);

@@ -31,7 +31,7 @@ impl Guard for StreamLimit {
     async fn guard(&self, request: Request<Body>, next: Next) -> Result<Response<Body>, Status> {
         let permit = self.free.clone().try_acquire_owned();
         let mut permit = Some(permit.map_err(|_| status::overloaded(self.limit))?);
-        // It is freed just ahead of the status, so that a caller who reads that can call again.
+        // The permit is freed just before the status is sent, so that a caller who reads that can call again.
         let free_at_the_end =
             move |frame: &http_body::Frame<_>| _ = permit.take_if(|_| frame.is_trailers());
         Ok(next.run(request).await.map(|body| inspect_frames(body, free_at_the_end)))

@@ -15,7 +15,7 @@ use tonic::{Status, body::Body};
 use super::layer::{Guard, Next};
 use crate::{Tokens, status};
 
-/// With no tokens, it lets everybody in.
+/// Refuses a call without a known token. A server that has no token file lets everybody in.
 #[derive(Debug)]
 pub(crate) struct RequireToken(pub(crate) Option<watch::Receiver<Tokens>>);
 

@@ -48,24 +48,24 @@ const LINGER_LIMIT: Duration = Duration::from_secs(30);
 const STREAM_WINDOW: u32 = 1 << 20;
 /// The widest that HTTP/2 allows.
 const CONNECTION_WINDOW: u32 = i32::MAX as u32;
-/// So few that streams which wait cannot fill the connection's window and starve one that reads.
+/// The windows of so many streams fit in the connection's, so streams that wait cannot starve the others.
 const MAX_STREAMS: u32 = CONNECTION_WINDOW / STREAM_WINDOW - 1;
 /// The bytes of a response that h2 holds while the socket is full. It is small because h2 spends
 /// some hundred bytes on each frame, and a frame may hold just one tiny reply.
 const SEND_BUFFER: usize = 48 << 10;
 const MAX_HEADER_BYTES: u32 = 16 << 10;
 
-type Failure = Box<dyn Error + Send + Sync>;
+type BoxError = Box<dyn Error + Send + Sync>;
 
 #[derive(Debug)]
-pub(crate) struct Settings {
+pub(crate) struct ConnectionSettings {
     pub(crate) max_connections: usize,
     pub(crate) tls: Option<Box<dyn TlsSource>>,
     /// Calls to this path do not keep a connection from being idle, or from closing.
     pub(crate) background_path: &'static str,
 }
 
-/// Is asked for each connection, so that certificates can change while the server runs.
+/// The source of TLS settings. It is asked anew for each connection, so that certificates can change while the server runs.
 pub(crate) trait TlsSource: fmt::Debug + Send + Sync {
     fn acceptor(&self) -> TlsAcceptor;
     fn subject(&self, certificate: &CertificateDer<'_>) -> Option<ClientSubject>;
@@ -75,7 +75,7 @@ pub(crate) trait TlsSource: fmt::Debug + Send + Sync {
 #[derive(Debug)]
 pub(super) struct Connection<S> {
     pub(super) service: S,
-    pub(super) settings: Arc<Settings>,
+    pub(super) settings: Arc<ConnectionSettings>,
     pub(super) open_calls: Arc<OpenCalls>,
 }
 
@@ -121,7 +121,7 @@ impl<S: Service> Connection<S> {
         &self,
         io: impl AsyncRead + AsyncWrite + Unpin,
         subject: Option<ClientSubject>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), BoxError> {
         let current_frame = CurrentFrame::default();
         let preface = h2_settings().handshake(FrameTracker::new(io, current_frame.clone()));
         let mut connection = self.handshake(preface).await??;
@@ -182,7 +182,7 @@ impl<S: Service> Connection<S> {
         }
     }
 
-    async fn handshake<T>(&self, step: impl Future<Output = T>) -> Result<T, Failure> {
+    async fn handshake<T>(&self, step: impl Future<Output = T>) -> Result<T, BoxError> {
         tokio::select! {
             done = step => Ok(done),
             () = sleep(HANDSHAKE_TIMEOUT) => Err("the handshake timed out".into()),

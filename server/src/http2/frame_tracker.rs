@@ -28,7 +28,7 @@ const BYTES_PER_TURN: usize = 512 << 10;
 
 pub(super) struct FrameTracker<T> {
     io: T,
-    cursor: Cursor,
+    parser: FrameParser,
     current: CurrentFrame,
     read_this_turn: usize,
     pause: Option<BoxFuture<'static, ()>>,
@@ -39,7 +39,7 @@ pub(super) struct FrameTracker<T> {
 pub(super) struct CurrentFrame(Arc<AtomicU64>);
 
 #[derive(Debug)]
-struct Cursor {
+struct FrameParser {
     header: [u8; HEADER_LENGTH],
     header_arrived: usize,
     /// The stream whose data this frame carries, or 0 if it carries none.
@@ -62,7 +62,7 @@ impl CurrentFrame {
     }
 }
 
-impl Cursor {
+impl FrameParser {
     fn start() -> Self {
         Self {
             header: [0; HEADER_LENGTH],
@@ -104,7 +104,7 @@ impl Cursor {
 
 impl<T> FrameTracker<T> {
     pub(super) fn new(io: T, current: CurrentFrame) -> Self {
-        Self { io, cursor: Cursor::start(), current, read_this_turn: 0, pause: None }
+        Self { io, parser: FrameParser::start(), current, read_this_turn: 0, pause: None }
     }
 }
 
@@ -123,8 +123,8 @@ impl<T: AsyncRead + Unpin> AsyncRead for FrameTracker<T> {
         ready!(Pin::new(&mut self.io).poll_read(cx, buffer))?;
 
         let bytes = &buffer.filled()[before..];
-        self.cursor.advance(bytes);
-        self.current.set(self.cursor.partial_frame());
+        self.parser.advance(bytes);
+        self.current.set(self.parser.partial_frame());
         match read_before + bytes.len() {
             BYTES_PER_TURN.. => self.pause = Some(yield_now().boxed()),
             read => self.read_this_turn = read,
@@ -180,11 +180,11 @@ mod tests {
             expected.extend((1..=length).map(credit));
         }
         for step in 1..40 {
-            let (mut cursor, mut read) = (Cursor::start(), 0);
+            let (mut parser, mut read) = (FrameParser::start(), 0);
             for piece in bytes.chunks(step) {
-                cursor.advance(piece);
+                parser.advance(piece);
                 read += piece.len();
-                let (stream, arrived) = cursor.partial_frame();
+                let (stream, arrived) = parser.partial_frame();
                 assert_eq!(stream as usize * arrived, expected[read], "after {read} bytes");
             }
         }

@@ -22,7 +22,7 @@ use tracing::Instrument;
 
 pub(crate) use self::{
     call::Service,
-    connection::{Settings, TlsSource},
+    connection::{ConnectionSettings, TlsSource},
     listener::{Listener, accept},
 };
 use self::{
@@ -32,16 +32,20 @@ use self::{
 
 /// Serves one service on any number of connections.
 #[derive(Debug)]
-pub(crate) struct Server<S> {
+pub(crate) struct Http2Server<S> {
     service: S,
-    settings: Arc<Settings>,
+    settings: Arc<ConnectionSettings>,
     limit: Arc<ConnectionLimit>,
     /// Closes the listener, and sends GOAWAY on every connection.
     shutdown: CancellationToken,
 }
 
-impl<S: Service> Server<S> {
-    pub(crate) fn new(service: S, settings: Settings, shutdown: CancellationToken) -> Self {
+impl<S: Service> Http2Server<S> {
+    pub(crate) fn new(
+        service: S,
+        settings: ConnectionSettings,
+        shutdown: CancellationToken,
+    ) -> Self {
         let limit = Arc::new(ConnectionLimit::new(settings.max_connections));
         Self { service, settings: Arc::new(settings), limit, shutdown }
     }

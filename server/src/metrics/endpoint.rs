@@ -18,13 +18,13 @@ const SCRAPE_TIMEOUT: Duration = Duration::from_secs(10);
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+pub(crate) enum MetricsFormat {
     OpenMetrics,
     /// The classic text format, which every tool reads.
     Prometheus,
 }
 
-impl Format {
+impl MetricsFormat {
     /// OpenMetrics if the scraper names it, and likes it no less than plain text.
     fn accepted_by(headers: &HeaderMap) -> Self {
         let quality = |wanted: &str| {
@@ -55,11 +55,11 @@ impl Format {
 pub(crate) async fn serve(
     listener: TcpListener,
     draining: CancellationToken,
-    render: impl Fn(Format) -> Result<String, fmt::Error> + Send + Sync + 'static,
+    render: impl Fn(MetricsFormat) -> Result<String, fmt::Error> + Send + Sync + 'static,
 ) {
     let respond = Arc::new(move |path: &str, headers: &HeaderMap| {
         let text = |code, text: &str| (code, PLAIN_TEXT, format!("{text}\n"));
-        let format = Format::accepted_by(headers);
+        let format = MetricsFormat::accepted_by(headers);
         let (code, content_type, page) = match path {
             "/metrics" => match render(format) {
                 Ok(page) => (StatusCode::OK, format.content_type(), page),

@@ -8,10 +8,11 @@ use std::{
 
 use treecolor_solver::{Outcome, Reason, Rejection, Score};
 
-use super::{Metrics, solve_times::SolveTimes};
+use super::{
+    series::{Metrics, RESULTS},
+    solve_times::SolveTimes,
+};
 use crate::callers::Caller;
-
-pub(super) const RESULTS: [&str; 4] = ["first_wins", "second_wins", "draw", "rejected"];
 
 /// One caller's games since the last [`Self::publish`].
 #[derive(Debug)]

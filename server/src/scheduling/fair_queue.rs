@@ -8,7 +8,7 @@ use crate::connection_info::ConnectionId;
 /// the next round, so it waits behind one waiter of each other connection, however many they have.
 #[derive(Debug)]
 pub(super) struct FairQueue<T> {
-    waiters: BTreeMap<Place, (ConnectionId, T)>,
+    waiters: BTreeMap<QueuePlace, (ConnectionId, T)>,
     connections: HashMap<ConnectionId, Waiting>,
     /// The latest round from which a waiter has been served.
     round: u64,
@@ -17,7 +17,7 @@ pub(super) struct FairQueue<T> {
 
 /// A waiter's place in the queue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct QueuePlace {
     round: u64,
     arrival: u64,
 }
@@ -33,18 +33,18 @@ impl<T> FairQueue<T> {
         Self { waiters: BTreeMap::new(), connections: HashMap::new(), round: 0, arrivals: 0 }
     }
 
-    pub(super) fn push(&mut self, connection: ConnectionId, waiter: T) -> Place {
+    pub(super) fn push(&mut self, connection: ConnectionId, waiter: T) -> QueuePlace {
         let waiting = self.connections.entry(connection).or_default();
         waiting.count += 1;
         waiting.last_round = waiting.last_round.max(self.round) + 1;
         self.arrivals += 1;
-        let place = Place { round: waiting.last_round, arrival: self.arrivals };
+        let place = QueuePlace { round: waiting.last_round, arrival: self.arrivals };
         self.waiters.insert(place, (connection, waiter));
         place
     }
 
     /// The waiters, in the order of their turns.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (Place, ConnectionId, &T)> {
+    pub(super) fn iter(&self) -> impl Iterator<Item = (QueuePlace, ConnectionId, &T)> {
         self.waiters.iter().map(|(&place, (connection, waiter))| (place, *connection, waiter))
     }
 
@@ -58,13 +58,13 @@ impl<T> FairQueue<T> {
     }
 
     /// Takes out a waiter whose turn has come.
-    pub(super) fn serve(&mut self, place: Place) -> Option<T> {
+    pub(super) fn serve(&mut self, place: QueuePlace) -> Option<T> {
         self.round = self.round.max(place.round);
         self.cancel(place)
     }
 
     /// Takes out a waiter that gives up, if it is still there.
-    pub(super) fn cancel(&mut self, place: Place) -> Option<T> {
+    pub(super) fn cancel(&mut self, place: QueuePlace) -> Option<T> {
         let (connection, waiter) = self.waiters.remove(&place)?;
         if let Entry::Occupied(mut waiting) = self.connections.entry(connection) {
             waiting.get_mut().count -= 1;

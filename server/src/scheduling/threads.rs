@@ -10,16 +10,16 @@ use tokio::{
     task::{JoinError, spawn_blocking},
 };
 
-use super::fair_queue::{FairQueue, Place};
+use super::fair_queue::{FairQueue, QueuePlace};
 use crate::{connection_info::ConnectionId, lock::lock};
 
 /// Runs one job for each core. A connection that has no job running may start one beyond that, up
 /// to twice as many in all, so that it need not wait for the end of another caller's huge tree.
 #[derive(Clone, Debug)]
-pub(crate) struct Threads(Arc<Mutex<State>>);
+pub(crate) struct Threads(Arc<Mutex<Schedule>>);
 
 #[derive(Debug)]
-struct State {
+struct Schedule {
     cores: usize,
     running: HashMap<ConnectionId, usize>,
     waiting: FairQueue<oneshot::Sender<()>>,
@@ -27,16 +27,16 @@ struct State {
 
 /// A job's place in the queue, and then its thread. Dropping it gives up whichever it has.
 #[derive(Debug)]
-struct Turn {
+struct ThreadPermit {
     threads: Threads,
     connection: ConnectionId,
-    place: Place,
+    place: QueuePlace,
 }
 
 impl Threads {
     pub(crate) fn new(cores: usize) -> Self {
-        let state = State { cores, running: HashMap::new(), waiting: FairQueue::new() };
-        Self(Arc::new(Mutex::new(state)))
+        let schedule = Schedule { cores, running: HashMap::new(), waiting: FairQueue::new() };
+        Self(Arc::new(Mutex::new(schedule)))
     }
 
     /// Runs `job` when it is the connection's turn. Dropping the future cancels a job that has not
@@ -55,20 +55,20 @@ impl Threads {
         .await
     }
 
-    async fn turn(&self, connection: ConnectionId) -> Turn {
+    async fn turn(&self, connection: ConnectionId) -> ThreadPermit {
         let (start, started) = oneshot::channel();
         let turn = {
-            let mut state = lock(&self.0);
-            let place = state.waiting.push(connection, start);
-            state.start_jobs();
-            Turn { threads: self.clone(), connection, place }
+            let mut schedule = lock(&self.0);
+            let place = schedule.waiting.push(connection, start);
+            schedule.start_jobs();
+            ThreadPermit { threads: self.clone(), connection, place }
         };
         _ = started.await;
         turn
     }
 }
 
-impl State {
+impl Schedule {
     fn start_jobs(&mut self) {
         while let Some((place, connection)) = self.next_job() {
             *self.running.entry(connection).or_default() += 1;
@@ -76,7 +76,7 @@ impl State {
         }
     }
 
-    fn next_job(&self) -> Option<(Place, ConnectionId)> {
+    fn next_job(&self) -> Option<(QueuePlace, ConnectionId)> {
         let running: usize = self.running.values().sum();
         let mut waiting = self.waiting.iter().map(|(place, connection, _)| (place, connection));
         let has_no_thread = |connection| !self.running.contains_key(&connection);
@@ -91,13 +91,13 @@ impl State {
     }
 }
 
-impl Drop for Turn {
+impl Drop for ThreadPermit {
     fn drop(&mut self) {
-        let mut state = lock(&self.threads.0);
-        if state.waiting.cancel(self.place).is_none() {
-            state.running.entry(self.connection).and_modify(|jobs| *jobs -= 1);
-            state.running.retain(|_, jobs| *jobs > 0);
-            state.start_jobs();
+        let mut schedule = lock(&self.threads.0);
+        if schedule.waiting.cancel(self.place).is_none() {
+            schedule.running.entry(self.connection).and_modify(|jobs| *jobs -= 1);
+            schedule.running.retain(|_, jobs| *jobs > 0);
+            schedule.start_jobs();
         }
     }
 }

@@ -15,6 +15,7 @@ use crate::{
     handoff::{LargeRequest, SMALL},
     scheduling::{Share, Threads},
     status,
+    wire::Request,
 };
 
 /// Starts one call's jobs.
@@ -26,7 +27,7 @@ pub(super) struct Jobs {
     pub(super) largest_share: usize,
 }
 
-/// A reply in the making. Dropping it stops the work at the end of its current stage.
+/// A game that is being solved. Dropping it stops the work at the end of its current stage.
 #[derive(Debug)]
 pub(super) struct Job {
     task: AbortOnDropHandle<Result<Bytes, Status>>,
@@ -53,9 +54,12 @@ impl Jobs {
         reply_length: usize,
     ) -> Job {
         let (jobs, unbudgeted_bytes) = (self.clone(), message.len().max(reply_length));
-        let solve = move |cancelled: CancellationToken| match answerer.decode(&message) {
-            Ok(mut request) => answerer.answer(&mut request, || cancelled.is_cancelled()),
-            Err(rejection) => answerer.reject(&message, rejection),
+        let solve = move |cancelled: CancellationToken| {
+            let mut request = Request::undecoded(&message);
+            match answerer.decode(&mut request) {
+                Ok(()) => answerer.answer(&mut request, || cancelled.is_cancelled()),
+                Err(rejection) => answerer.reject(&message, rejection),
+            }
         };
         let task = spawn(async move { jobs.on_a_thread(solve).await? });
         Job { task, waiting_for_memory: None, unbudgeted_bytes }
@@ -85,8 +89,8 @@ impl Jobs {
         Job { task, waiting_for_memory: Some(receiver), unbudgeted_bytes: SMALL }
     }
 
-    /// What a game needs is known only on its thread. If that is not free, the game leaves the
-    /// thread to wait for it, and starts again.
+    /// The memory that a game needs is known only once a thread has measured it. If that much is
+    /// not free, the game gives up the thread, waits for the memory, and starts again.
     async fn solve_large(self, mut game: LargeGame) -> Result<Bytes, Status> {
         let bytes = loop {
             let attempt;

@@ -7,7 +7,8 @@ use tonic::Status;
 use treecolor_solver::{Reason, Rejection};
 
 use crate::{
-    answer::Answerer, compression::Compression, cost, handoff::SMALL, scheduling::Share, status,
+    answer::Answerer, compression::Compression, cost, handoff::SMALL, scheduling::Share, size,
+    status, wire::Request,
 };
 
 pub(super) struct LargeGame {
@@ -88,10 +89,10 @@ impl LargeGame {
             Some(inflated) => (inflated, Some(&mut self.message)),
             None => (&self.message[..], None),
         };
-        let mut request = match answerer.decode(message) {
-            Ok(request) => request,
-            Err(rejection) => return Ok(answerer.reject(message, rejection)?),
-        };
+        let mut request = Request::undecoded(message);
+        if let Err(rejection) = answerer.decode(&mut request) {
+            return Ok(answerer.reject(message, rejection)?);
+        }
         let cost = cost::memory(&request, &answerer.config);
         if cost > *largest_share {
             let rejection = over_budget(cost, *largest_share, answerer);
@@ -110,7 +111,7 @@ impl LargeGame {
 
 /// The rejection of a request that would take `cost` bytes, where `share` is the most to be had.
 pub(super) fn over_budget(cost: usize, share: usize, answerer: &Answerer) -> Rejection {
-    let [cost, share, budget] = [cost, share, answerer.config.memory_budget].map(status::bytes);
+    let [cost, share, budget] = [cost, share, answerer.config.memory_budget].map(size::readable);
     let message = format!(
         "the request needs at least {cost} of memory, but one request can have only {share} of the \
          server's {budget} (--memory-budget)"

@@ -16,37 +16,38 @@ use tonic::Status;
 
 use super::jobs::Job;
 
-/// With so many bytes queued, the call reads no further request. One more entry can be as large.
+/// With so many bytes queued, the call reads no further request. The entry that crosses this limit is
+/// still queued, and can be as large again.
 const CAPACITY: usize = 512 << 10;
 /// What an entry takes beside its replies.
 const ENTRY_OVERHEAD: usize = 512;
 
-/// Dropping it sends what has been pushed.
+/// The sending end of the queue. Dropping it flushes the replies that have been pushed.
 #[derive(Debug)]
 pub(super) struct ReplyQueue {
-    entries: mpsc::UnboundedSender<(Queued, Space)>,
-    level: Arc<Level>,
+    entries: mpsc::UnboundedSender<(QueuedReplies, Space)>,
+    queued_bytes: Arc<QueuedBytes>,
     /// Replies that have not been flushed yet, and the bytes that they take.
     batch: Vec<Bytes>,
     batch_bytes: usize,
 }
 
 #[derive(Debug)]
-enum Queued {
+enum QueuedReplies {
     Batch(Vec<Bytes>),
     Job(Job),
 }
 
 #[derive(Debug, Default)]
-struct Level {
+struct QueuedBytes {
     bytes: AtomicUsize,
     has_fallen: Notify,
 }
 
-/// An entry's part of the level, freed when dropped.
+/// An entry's part of the queued bytes, freed when dropped.
 #[derive(Debug)]
 struct Space {
-    level: Arc<Level>,
+    queued_bytes: Arc<QueuedBytes>,
     bytes: usize,
 }
 
@@ -54,13 +55,17 @@ pub(super) fn new() -> (ReplyQueue, impl Stream<Item = Result<Bytes, Status>>) {
     let (entries, queued) = mpsc::unbounded_channel();
     let replies = UnboundedReceiverStream::new(queued).flat_map(|(entry, space)| {
         let replies = match entry {
-            Queued::Batch(replies) => stream::iter(replies).map(Ok).left_stream(),
-            Queued::Job(job) => stream::once(job.reply()).right_stream(),
+            QueuedReplies::Batch(replies) => stream::iter(replies).map(Ok).left_stream(),
+            QueuedReplies::Job(job) => stream::once(job.reply()).right_stream(),
         };
-        // The space is freed only when the reply after this entry's last is asked for.
+        // The closure owns `space`, so the entry counts toward the queue until all its replies have
+        // been taken.
         replies.inspect(move |_| _ = &space)
     });
-    (ReplyQueue { entries, level: Arc::default(), batch: Vec::new(), batch_bytes: 0 }, replies)
+    (
+        ReplyQueue { entries, queued_bytes: Arc::default(), batch: Vec::new(), batch_bytes: 0 },
+        replies,
+    )
 }
 
 impl ReplyQueue {
@@ -71,7 +76,7 @@ impl ReplyQueue {
 
     pub(super) fn push_job(&mut self, job: Job) {
         self.flush();
-        self.send(job.unbudgeted_bytes, Queued::Job(job));
+        self.send(job.unbudgeted_bytes, QueuedReplies::Job(job));
     }
 
     pub(super) fn flush(&mut self) {
@@ -79,24 +84,25 @@ impl ReplyQueue {
             let next = Vec::with_capacity(self.batch.len());
             let (batch, bytes) =
                 (mem::replace(&mut self.batch, next), mem::take(&mut self.batch_bytes));
-            self.send(bytes, Queued::Batch(batch));
+            self.send(bytes, QueuedReplies::Batch(batch));
         }
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.level.bytes.load(Relaxed) + self.batch_bytes >= CAPACITY
+        self.queued_bytes.bytes.load(Relaxed) + self.batch_bytes >= CAPACITY
     }
 
     pub(super) async fn wait_for_room(&mut self) {
         self.flush();
         while self.is_full() {
-            self.level.has_fallen.notified().await;
+            self.queued_bytes.has_fallen.notified().await;
         }
     }
 
-    fn send(&self, bytes: usize, entry: Queued) {
-        let space = Space { level: self.level.clone(), bytes: bytes + ENTRY_OVERHEAD };
-        self.level.bytes.fetch_add(space.bytes, Relaxed);
+    fn send(&self, bytes: usize, entry: QueuedReplies) {
+        let space =
+            Space { queued_bytes: self.queued_bytes.clone(), bytes: bytes + ENTRY_OVERHEAD };
+        self.queued_bytes.bytes.fetch_add(space.bytes, Relaxed);
         // This fails only when the response has been dropped, which also ends our task.
         _ = self.entries.send((entry, space));
     }
@@ -110,7 +116,7 @@ impl Drop for ReplyQueue {
 
 impl Drop for Space {
     fn drop(&mut self) {
-        self.level.bytes.fetch_sub(self.bytes, Relaxed);
-        self.level.has_fallen.notify_one();
+        self.queued_bytes.bytes.fetch_sub(self.bytes, Relaxed);
+        self.queued_bytes.has_fallen.notify_one();
     }
 }

@@ -13,7 +13,8 @@ fn allocations(nodes: i32) -> u64 {
         v1::SolveRequest { id: "a".to_owned(), tree: Some(tree), x: Some(1), ..Default::default() };
     let (message, mut reply) = (request.encode_to_vec(), Vec::with_capacity(100));
     let counted = allocation_counter::measure(|| {
-        let mut request = Request::decode(&message).unwrap();
+        let mut request = Request::undecoded(&message);
+        request.decode().unwrap();
         request.read_moves();
         let Request { id, tree, question, .. } = request;
         let solved = tree.check(|tree| tree.solve(&question)).unwrap();

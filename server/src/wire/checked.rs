@@ -17,12 +17,13 @@ pub(crate) enum CheckedTree<'a> {
 }
 
 impl CheckedTree<'_> {
+    #[inline]
     pub(crate) fn solve(self, question: &Question) -> Result<Solved, Rejection> {
         match self {
             Self::Slots(list) => solve_list(list, question),
             Self::Packed(list) => solve_list(list, question)
                 .map_err(|rejection| explain_count(rejection, list, question)),
-            Self::Built(tree) => tree.solve(question).map(Solved::Full),
+            Self::Built(tree) => tree.solve(question).map(Solved::from),
         }
     }
 }
@@ -30,7 +31,7 @@ impl CheckedTree<'_> {
 fn solve_list(list: &LevelOrder<'_, impl Value>, question: &Question) -> Result<Solved, Rejection> {
     match list.solve_classic(question)? {
         Some(best_reply) => Ok(Solved::Classic(best_reply)),
-        None => list.solve(question).map(Solved::Full),
+        None => list.solve(question).map(Solved::from),
     }
 }
 
@@ -52,7 +53,13 @@ fn explain_count(
 #[derive(Debug)]
 pub(crate) enum Solved {
     Classic(BestReply),
-    Full(Solution),
+    Full(Box<Solution>),
+}
+
+impl From<Solution> for Solved {
+    fn from(solution: Solution) -> Self {
+        Self::Full(Box::new(solution))
+    }
 }
 
 impl Solved {

@@ -7,20 +7,21 @@ use super::field::{Payload, Undecodable, WRONG_TYPE};
 /// The length and the longest piece of a column, which tell whether it must be copied to be read.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Column<'a> {
-    pub(super) length: usize,
-    /// The longest piece. It is nearly always the only one, and then it is read where it lies.
+    length: usize,
+    /// The longest piece. It is nearly always the only one, and then it needs no copy.
     longest: &'a [[u8; 4]],
 }
 
 impl<'a> Column<'a> {
-    /// Notes one more piece, and returns its values.
-    pub(super) fn add(&mut self, payload: Payload<'a>) -> Result<&'a [[u8; 4]], Undecodable> {
+    /// Notes one more piece, and returns how many values it has.
+    #[inline]
+    pub(super) fn add(&mut self, payload: Payload<'a>) -> Result<usize, Undecodable> {
         let piece = values(payload)?;
         self.length += piece.len();
         if piece.len() > self.longest.len() {
             self.longest = piece;
         }
-        Ok(piece)
+        Ok(piece.len())
     }
 
     /// The memory that [`Self::gather`] takes.
@@ -29,17 +30,23 @@ impl<'a> Column<'a> {
     }
 
     /// The whole column, given the `pieces` that were added.
-    pub(super) fn gather(&self, pieces: impl Iterator<Item = Payload<'a>>) -> Cow<'a, [[u8; 4]]> {
+    #[inline]
+    pub(super) fn gather<I>(&self, pieces: impl FnOnce() -> I) -> Cow<'a, [[u8; 4]]>
+    where
+        I: Iterator<Item = &'a [[u8; 4]]>,
+    {
         if self.copied_bytes() == 0 {
             return Cow::Borrowed(self.longest);
         }
         let mut whole = Vec::with_capacity(self.length);
-        pieces.flat_map(values).for_each(|piece| whole.extend_from_slice(piece));
+        pieces().for_each(|piece| whole.extend_from_slice(piece));
         Cow::Owned(whole)
     }
 }
 
-fn values(payload: Payload<'_>) -> Result<&[[u8; 4]], Undecodable> {
+/// The values in one piece.
+#[inline]
+pub(super) fn values(payload: Payload<'_>) -> Result<&[[u8; 4]], Undecodable> {
     match payload {
         Payload::Fixed32(bytes) | Payload::Delimited(bytes) => match bytes.as_chunks() {
             (values, []) => Ok(values),

@@ -1,4 +1,4 @@
-//! Holds the decoder to prost's. The fuzz target includes this file too.
+//! Checks that our decoder reads what prost's does. The fuzz target includes this file too.
 
 use prost::Message;
 use prost_types::value::Kind;
@@ -9,7 +9,9 @@ use crate::wire::{Reply, Request, Solved};
 
 /// Panics if prost accepts `message` and the two read it differently. Returns whether prost did.
 pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
-    let ours = Request::decode(message).map(|mut request| {
+    let mut request = Request::undecoded(message);
+    let ours = request.decode().map(|()| {
+        request.tree.count_exactly();
         request.read_moves();
         let (late_fault, Request { id, tree, question, .. }) = (request.late_fault(), request);
         let solved = tree.check(|tree| tree.solve(&question));
@@ -32,7 +34,7 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
         (theirs.n, theirs.x, theirs.y, theirs.find_opening, theirs.include_line)
     );
     assert_eq!(question.top_moves, theirs.top_moves.max(0) as usize);
-    assert_eq!(gist(solved), gist(solve(theirs, &question).map(Solved::Full)));
+    assert_eq!(gist(solved), gist(solve(theirs, &question).map(Solved::from)));
     true
 }
 

@@ -9,7 +9,7 @@ const VALUES: u32 = 1;
 
 /// A `google.protobuf.Value`.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Item {
+pub(super) enum ListValueItem {
     Null,
     Number(f64),
     /// A kind that has no place in a tree, described in words. Its content is never read, so it may
@@ -17,7 +17,7 @@ pub(super) enum Item {
     Other(&'static str),
 }
 
-impl Item {
+impl ListValueItem {
     #[inline]
     fn decode(value: &[u8]) -> Result<Self, Undecodable> {
         let mut item = Self::Other("empty");
@@ -76,9 +76,11 @@ impl Item {
 
 /// The items of one `ListValue`.
 #[inline]
-pub(super) fn items(list: &[u8]) -> impl Iterator<Item = Result<Item, Undecodable>> {
+pub(super) fn items(list: &[u8]) -> impl Iterator<Item = Result<ListValueItem, Undecodable>> {
     field::all(list).filter_map(|field| match field {
-        Ok(Field { number: VALUES, payload }) => Some(payload.bytes().and_then(Item::decode)),
+        Ok(Field { number: VALUES, payload }) => {
+            Some(payload.bytes().and_then(ListValueItem::decode))
+        }
         Ok(_) => None,
         Err(fault) => Some(Err(fault)),
     })

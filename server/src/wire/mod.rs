@@ -1,8 +1,8 @@
 //! Converting between protobuf and the solver's types.
 //!
 //! Requests are decoded by hand: prost recurses on nested nodes, copies every list, and cannot count
-//! nodes before it allocates them. The decoder accepts all that prost does, and reads it alike.
-//! A [`request`] is first read where it lies, and its [`tree`] is only measured. Once the limits allow,
+//! nodes before it allocates them. The decoder accepts all that prost does, with the same result.
+//! A [`request`] is first decoded without a copy, and its [`tree`] is only measured. Once the limits allow,
 //! the tree is built from its form ([`mod@column`], [`list`] or [`nested`]), [`checked`] and solved. The
 //! [`reply`] is encoded by hand too, straight into the caller's buffer.
 

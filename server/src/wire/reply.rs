@@ -4,7 +4,7 @@
 //! write. A rejection is rare, so it is left to prost.
 
 use bytes::BufMut;
-use prost::{Message, length_delimiter_len};
+use prost::Message;
 use treecolor_proto::v1;
 use treecolor_solver::{Move, Outcome, Player, RatedMove, Reason, Region, Rejection, Score, Side};
 
@@ -13,17 +13,18 @@ use super::{
     writer::{Counter, SmallMessage, Writer},
 };
 
-/// A reply that knows its length and is ready to be written.
+/// A reply that is ready to be written.
 #[derive(Debug)]
 pub(crate) struct Reply<'a>(Content<'a>);
 
 #[derive(Debug)]
 enum Content<'a> {
-    /// A `Solution`, inside a `SolveResponse` if there is an `id`. `length` is of the solution alone.
+    /// A `Solution`, inside a `SolveResponse` if there is an `id`.
     Solution {
         id: Option<&'a str>,
         solved: &'a Solved,
-        length: usize,
+        /// The bytes of its rated moves and its line.
+        lists_len: usize,
     },
     Rejection(Box<v1::SolveResponse>),
 }
@@ -32,16 +33,21 @@ enum Content<'a> {
 const ID: u8 = 1;
 const SOLUTION: u8 = 2;
 
+/// The most bytes in the fields of a `Solution` other than its two lists.
+const MAX_SUMMARY_LEN: usize = 74;
+/// The most bytes in the key and the length of a field.
+const MAX_HEADER_LEN: usize = 6;
+
 impl<'a> Reply<'a> {
     /// The `Solution` that answers `SolveOne`.
     pub(crate) fn solution(solved: &'a Solved) -> Self {
-        Self(Content::Solution { id: None, solved, length: solution_len(solved) })
+        Self(Content::Solution { id: None, solved, lists_len: lists_len(solved) })
     }
 
     /// The `SolveResponse` that answers one request of `Solve`.
     pub(crate) fn response(id: &'a str, result: Result<&'a Solved, Rejection>) -> Self {
         Self(match result {
-            Ok(solved) => Content::Solution { id: Some(id), solved, length: solution_len(solved) },
+            Ok(solved) => Content::Solution { id: Some(id), solved, lists_len: lists_len(solved) },
             Err(rejected) => {
                 let result = Some(v1::solve_response::Result::Rejection(rejection(rejected)));
                 Content::Rejection(Box::new(v1::SolveResponse { id: id.to_owned(), result }))
@@ -49,22 +55,19 @@ impl<'a> Reply<'a> {
         })
     }
 
-    /// The exact number of bytes that [`Self::encode`] writes.
-    pub(crate) fn encoded_len(&self) -> usize {
-        let field_len = |length| 1 + length_delimiter_len(length) + length;
+    /// An upper bound on the bytes that [`Self::encode`] writes. It overestimates by less than 100.
+    pub(crate) fn max_len(&self) -> usize {
         match self.0 {
-            Content::Solution { id: None, length, .. } => length,
-            Content::Solution { id: Some(""), length, .. } => field_len(length),
-            Content::Solution { id: Some(id), length, .. } => {
-                field_len(id.len()) + field_len(length)
+            Content::Solution { id, lists_len, .. } => {
+                2 * MAX_HEADER_LEN + id.map_or(0, str::len) + MAX_SUMMARY_LEN + lists_len
             }
             Content::Rejection(ref response) => response.encoded_len(),
         }
     }
 
     pub(crate) fn encode(&self, out: &mut impl BufMut) {
-        let (id, solved, length) = match self.0 {
-            Content::Solution { id, solved, length } => (id, solved, length),
+        let (id, solved, lists_len) = match self.0 {
+            Content::Solution { id, solved, lists_len } => (id, solved, lists_len),
             Content::Rejection(ref response) => return response.encode_raw(out),
         };
         let mut piece = SmallMessage::new();
@@ -74,7 +77,13 @@ impl<'a> Reply<'a> {
                 piece.move_to(out);
                 out.put_slice(id.as_bytes());
             }
-            piece.header(SOLUTION, length);
+            if lists_len == 0 {
+                piece.message(SOLUTION, |piece| write_summary(piece, solved));
+                return piece.move_to(out);
+            }
+            let mut summary = Counter::default();
+            write_summary(&mut summary, solved);
+            piece.header(SOLUTION, summary.bytes + lists_len);
         }
         write_summary(&mut piece, solved);
         piece.move_to(out);
@@ -89,15 +98,15 @@ impl<'a> Reply<'a> {
     }
 }
 
-fn solution_len(solved: &Solved) -> usize {
+#[inline]
+fn lists_len(solved: &Solved) -> usize {
     let mut counter = Counter::default();
-    write_summary(&mut counter, solved);
     solved.top_moves().iter().for_each(|rated| write_rated_move(&mut counter, rated));
     solved.line().iter().for_each(|step| write_move(&mut counter, step));
     counter.bytes
 }
 
-/// Writes the fields of a `Solution` but its two lists. They take at most 74 bytes.
+/// Writes the fields of a `Solution` other than its two lists.
 #[inline]
 fn write_summary(out: &mut impl Writer, solved: &Solved) {
     let score = solved.score();
@@ -225,7 +234,7 @@ mod tests {
     fn bytes(reply: &Reply<'_>) -> Vec<u8> {
         let mut bytes = Vec::new();
         reply.encode(&mut bytes);
-        assert_eq!(bytes.len(), reply.encoded_len());
+        assert!((bytes.len()..bytes.len() + 100).contains(&reply.max_len()));
         bytes
     }
 
@@ -272,6 +281,6 @@ mod tests {
             (Score { first: most, second: most }, Some(i32::MAX));
         solution.regions.iter_mut().for_each(|it| (it.node, it.size) = (i32::MAX, most));
         solution.top_moves[0].score = solution.score;
-        assert_encoded_as_by_prost(&Solved::Full(solution.clone()), solution, String::new());
+        assert_encoded_as_by_prost(&Solved::from(solution.clone()), solution, String::new());
     }
 }

@@ -20,52 +20,54 @@ const ONLY_WINNING: u32 = 11;
 
 const MAX_ID_LENGTH: usize = 1024;
 
-/// A request that has been read through without allocating.
+/// A request that borrows from its message. Decoding it allocates nothing.
 #[derive(Debug)]
 pub(crate) struct Request<'a> {
     pub(crate) id: &'a str,
     pub(crate) tree: MeasuredTree<'a>,
     /// The question lacks its `moves` until [`Self::read_moves`] adds them.
     pub(crate) question: Question,
-    /// The length of the message, in bytes.
-    pub(crate) length: usize,
-    message: &'a [u8],
+    pub(crate) message: &'a [u8],
     /// How many `moves` the message lists.
     moves: usize,
     top_moves: i32,
 }
 
 impl<'a> Request<'a> {
-    /// It is inlined because moving the result out would show in a small game's time.
-    #[inline(always)]
-    pub(crate) fn decode(message: &'a [u8]) -> Result<Self, Rejection> {
-        let mut request = Self {
+    /// An empty request, which [`Self::decode`] fills. It is filled in place because it is large, and
+    /// moving it out of a result would show in a small game's time.
+    #[inline]
+    pub(crate) fn undecoded(message: &'a [u8]) -> Self {
+        Self {
             id: "",
             tree: MeasuredTree::new(message),
             question: Question::default(),
-            length: message.len(),
             message,
             moves: 0,
             top_moves: 0,
-        };
-        for field in field::all(message) {
+        }
+    }
+
+    pub(crate) fn decode(&mut self) -> Result<(), Rejection> {
+        for field in field::all(self.message) {
             let field = field.map_err(|fault| fault.in_field(""))?;
             let locate = |fault: Undecodable| fault.in_field(name(field.number));
             match field.number {
-                TREE => request.tree.merge(field.payload.bytes().map_err(locate)?)?,
-                ROOT => request.tree.merge_root(field.payload.bytes().map_err(locate)?)?,
-                _ => request.set(field).map_err(locate)?,
+                TREE => self.tree.merge(field.payload.bytes().map_err(locate)?)?,
+                ROOT => self.tree.merge_root(field.payload.bytes().map_err(locate)?)?,
+                _ => self.set(field).map_err(locate)?,
             }
         }
-        if request.id.len() > MAX_ID_LENGTH {
-            let length = request.id.len();
+        if self.id.len() > MAX_ID_LENGTH {
+            let length = self.id.len();
             let message = format!("id is {length} bytes long; the limit is {MAX_ID_LENGTH}");
             return Err(Rejection::new(Reason::Malformed, "id", message));
         }
-        request.question.top_moves = request.top_moves.try_into().unwrap_or(0);
-        Ok(request)
+        self.question.top_moves = self.top_moves.try_into().unwrap_or(0);
+        Ok(())
     }
 
+    #[inline]
     fn set(&mut self, Field { number, payload }: Field<'a>) -> Result<(), Undecodable> {
         match number {
             ID => self.id = payload.text()?,
@@ -91,7 +93,7 @@ impl<'a> Request<'a> {
     pub(crate) fn read_moves(&mut self) {
         let Self { tree, question, message, moves, .. } = self;
         // No game has as many moves as nodes, so a longer list has its first fault among these.
-        let kept = tree.nodes().min(*moves);
+        let kept = tree.most_nodes().min(*moves);
         if kept > 0 {
             let moves = &mut question.moves;
             moves.reserve_exact(kept);

@@ -1,11 +1,11 @@
-//! The tree of a request: first measured where it lies, and built only once the limits allow.
+//! The tree of a request: first measured in the request's own bytes, and built only once the limits allow.
 
 use treecolor_proto::NULL_BECAME_ZERO;
 use treecolor_solver::{LevelOrder, Nested, Reason, Rejection, Tree, count_nodes, text};
 
 use super::{
     checked::CheckedTree,
-    column::Column,
+    column::{self, Column},
     field::{self, Field, Payload, Undecodable},
     list, nested,
 };
@@ -63,7 +63,7 @@ pub(crate) struct MeasuredTree<'a> {
     /// How many parts there are, and how many of those have been replaced.
     parts: usize,
     replaced: usize,
-    nodes: usize,
+    most_nodes: usize,
     /// How many items a [`Form::List`] has.
     items: usize,
     text: &'a str,
@@ -100,20 +100,23 @@ impl<'a> MeasuredTree<'a> {
 
     fn add_part(&mut self, form: Form, part: Payload<'a>) -> Result<(), Undecodable> {
         if form != self.form {
-            let nodes = usize::from(matches!(form, Form::Nested | Form::Edges));
-            let parts = self.parts;
-            *self = Self { form, parts, replaced: parts, nodes, ..Self::new(self.request) };
+            if self.parts > 0 {
+                let parts = self.parts;
+                *self = Self { parts, replaced: parts, ..Self::new(self.request) };
+            }
+            self.form = form;
+            self.most_nodes = usize::from(matches!(form, Form::Nested | Form::Edges));
         }
         self.parts += 1;
         match form {
             Form::Text => {
                 self.text = part.text()?;
-                self.nodes = text::count_nodes(self.text);
+                self.most_nodes = text::count_nodes(self.text);
             }
-            Form::Nested => self.nodes += nested::count_below(part.bytes()?)?,
+            Form::Nested => self.most_nodes += nested::count_below(part.bytes()?)?,
             Form::List => {
                 for item in list::items(part.bytes()?) {
-                    self.nodes += usize::from(item?.is_number());
+                    self.most_nodes += usize::from(item?.is_number());
                     self.items += 1;
                 }
             }
@@ -121,11 +124,8 @@ impl<'a> MeasuredTree<'a> {
                 for field in field::all(part.bytes()?) {
                     let Field { number, payload } = field?;
                     match (form, number) {
-                        (Form::LevelOrder, 1) => {
-                            self.nodes += count_nodes(self.columns[0].add(payload)?)
-                        }
-                        (Form::Edges, 1) => self.nodes += self.columns[0].add(payload)?.len(),
-                        (Form::Edges, 2) => drop(self.columns[1].add(payload)?),
+                        (_, 1) => self.most_nodes += self.columns[0].add(payload)?,
+                        (Form::Edges, 2) => _ = self.columns[1].add(payload)?,
                         _ => {}
                     }
                 }
@@ -143,9 +143,17 @@ impl<'a> MeasuredTree<'a> {
         self.form.field()
     }
 
-    /// The number of nodes, if this is a tree.
-    pub(crate) fn nodes(&self) -> usize {
-        self.nodes
+    /// The number of nodes, if this is a tree. Until [`Self::count_exactly`] is called, the missing
+    /// children of a `level_order` count too.
+    pub(crate) fn most_nodes(&self) -> usize {
+        self.most_nodes
+    }
+
+    /// Makes [`Self::most_nodes`] exact, which takes a pass over a `level_order`.
+    pub(crate) fn count_exactly(&mut self) {
+        if self.form == Form::LevelOrder {
+            self.most_nodes = self.pieces_of_column(0).map(count_nodes).sum();
+        }
     }
 
     /// The memory that it takes to join columns that came in pieces, or to read a list into slots.
@@ -166,11 +174,7 @@ impl<'a> MeasuredTree<'a> {
             self.field().clone_into(&mut rejection.field);
             rejection
         };
-        let column = |index: usize| {
-            let fields = self.current_parts().flat_map(field::readable);
-            let pieces = fields.filter(move |field| field.number as usize == index + 1);
-            self.columns[index].gather(pieces.map(|field| field.payload))
-        };
+        let column = |index: usize| self.columns[index].gather(|| self.pieces_of_column(index));
         match self.form {
             Form::Text => {
                 let slots = text::read(self.text).map_err(|error| locate(error.into()))?;
@@ -193,11 +197,17 @@ impl<'a> MeasuredTree<'a> {
     }
 
     fn build_nested(&self) -> Result<Tree, Rejection> {
-        let mut nodes = Nested::with_capacity(self.nodes);
+        let mut nodes = Nested::with_capacity(self.most_nodes);
         for part in self.current_parts() {
             nested::merge(part, &mut nodes).map_err(|fault| fault.in_field(self.field()))?;
         }
         nodes.finish()
+    }
+
+    fn pieces_of_column(&self, index: usize) -> impl Iterator<Item = &'a [[u8; 4]]> {
+        let fields = self.current_parts().flat_map(field::readable);
+        let pieces = fields.filter(move |field| field.number as usize == index + 1);
+        pieces.flat_map(|field| column::values(field.payload))
     }
 
     /// The parts of `tree` that have not been replaced.

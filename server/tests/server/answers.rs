@@ -7,7 +7,7 @@ use treecolor_proto::v1::{
     self, Reason, SolveRequest, solver_service_client::SolverServiceClient, tree::Form,
 };
 
-use crate::support::{Running, SOLVE_ONE, complete, frame, game, text};
+use crate::support::{SOLVE_ONE, TestServer, complete, frame, game, text};
 
 fn edges(sources: &[i32], targets: &[i32]) -> Form {
     Form::Edges(v1::Edges { sources: sources.to_vec(), targets: targets.to_vec() })
@@ -15,7 +15,7 @@ fn edges(sources: &[i32], targets: &[i32]) -> Form {
 
 #[tokio::test]
 async fn a_generated_client_gets_the_whole_solution_from_both_calls() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut client = SolverServiceClient::new(server.channel().await);
     let request =
         SolveRequest { id: "a".into(), top_moves: 1, include_line: true, ..text("[1,0]", 1) };
@@ -45,7 +45,7 @@ async fn a_generated_client_gets_the_whole_solution_from_both_calls() {
 #[tokio::test]
 async fn every_kind_of_bad_request_is_rejected_and_the_stream_goes_on() {
     let server =
-        Running::start(|config| (config.max_nodes, config.max_listed_moves) = (9, 3)).await;
+        TestServer::start(|config| (config.max_nodes, config.max_listed_moves) = (9, 3)).await;
     let good = || text("[1,2,3,4,5]", 1);
     let list =
         |values: &[i32]| game(Form::LevelOrder(v1::LevelOrder { values: values.to_vec() }), 1);
@@ -135,7 +135,7 @@ async fn every_kind_of_bad_request_is_rejected_and_the_stream_goes_on() {
 
 #[tokio::test]
 async fn undecodable_bytes_are_rejected_with_the_id_if_that_can_be_read() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let long_id = SolveRequest { id: "a".repeat(1025), ..complete(3) }.encode_to_vec();
     let mut call = server.solve().await;
     for (message, expected_id) in [
@@ -158,7 +158,7 @@ async fn undecodable_bytes_are_rejected_with_the_id_if_that_can_be_read() {
 
 #[tokio::test]
 async fn small_large_and_empty_messages_keep_their_order_however_they_are_framed() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut rng = fastrand::Rng::with_seed(1);
     let sizes: Vec<_> =
         (0..200).map(|_| rng.choice([0, 0, 2, 99, 16_000, 16_500, 70_000]).unwrap()).collect();
@@ -214,7 +214,7 @@ async fn a_chain_a_million_deep_is_solved_in_every_form() {
         Form::LevelOrder(v1::LevelOrder { values }),
         Form::Edges(v1::Edges { sources: (1..NODES).collect(), targets: (0..NODES - 1).collect() }),
     ];
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     for message in others.map(|form| game(form, 10).encode_to_vec()).into_iter().chain([nested]) {
         let mut call = server.connect().await.open(SOLVE_ONE, &[]).await;
         call.send_bytes(frame(0, &message));
@@ -227,7 +227,7 @@ async fn a_chain_a_million_deep_is_solved_in_every_form() {
 
 #[tokio::test]
 async fn metrics_count_games_nodes_and_streams() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
     for request in
         [text("[1,2,3]", 1), text("[1,2,3]", 2), text("[1,2,3]", 3), text("[1,2]", 1), text("[", 1)]

@@ -7,12 +7,12 @@ use prost::Message;
 use tonic::Code;
 use treecolor_proto::v1::SolveRequest;
 
-use crate::support::{Running, SOLVE, complete, frame};
+use crate::support::{SOLVE, TestServer, complete, frame};
 
 #[tokio::test(flavor = "multi_thread")]
 async fn tiny_unbatched_messages_wait_for_a_caller_who_does_not_read() {
     const GAMES: i32 = 150_000;
-    let server = Running::start(|config| config.stall_timeout = Duration::from_millis(1)).await;
+    let server = TestServer::start(|config| config.stall_timeout = Duration::from_millis(1)).await;
     let peer = server.connect().await;
     let mut slow = peer.open(SOLVE, &[]).await;
     (0..GAMES).for_each(|game| slow.send(&complete(game % 3 + 1)));
@@ -33,7 +33,7 @@ async fn tiny_unbatched_messages_wait_for_a_caller_who_does_not_read() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn tiny_messages_queued_behind_a_tree_that_waits_for_budget_are_all_answered() {
-    let server = Running::start(|config| config.memory_budget = 8 << 20).await;
+    let server = TestServer::start(|config| config.memory_budget = 8 << 20).await;
     let peer = server.connect().await;
     let large = frame(0, &complete(500_000).encode_to_vec());
     let mut ahead = peer.open(SOLVE, &[]).await;
@@ -55,7 +55,7 @@ async fn tiny_messages_queued_behind_a_tree_that_waits_for_budget_are_all_answer
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_burst_of_cancelled_calls_leaves_the_connection_standing() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let peer = server.connect().await;
     let mut lasting = peer.open(SOLVE, &[]).await;
     drop(join_all((0..500).map(|_| peer.open(SOLVE, &[]))).await);
@@ -66,7 +66,7 @@ async fn a_burst_of_cancelled_calls_leaves_the_connection_standing() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_caller_who_does_not_read_holds_no_budget_for_small_requests_or_small_replies() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
     // The first reply alone is more than the caller's window, so all the rest happens unread.
     call.send(&SolveRequest { top_moves: i32::MAX, ..complete(8_000) });
@@ -82,7 +82,7 @@ async fn a_caller_who_does_not_read_holds_no_budget_for_small_requests_or_small_
 
 #[tokio::test(flavor = "multi_thread")]
 async fn games_that_run_on_several_threads_are_answered_in_order() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
     let mut rng = fastrand::Rng::with_seed(1);
     let sizes: Vec<_> = (0..200).map(|_| 2 + (rng.i32(0..60_000) >> rng.u32(0..12))).collect();

@@ -7,13 +7,13 @@ use prost::Message;
 use tonic::Code;
 use treecolor_proto::v1::{Reason, SolveRequest};
 
-use crate::support::{Running, SOLVE, SOLVE_ONE, complete, compressed, frame, half_sent};
+use crate::support::{SOLVE, SOLVE_ONE, TestServer, complete, compressed, frame, half_sent};
 
 const MIB: usize = 1 << 20;
 
 #[tokio::test(flavor = "multi_thread")]
 async fn more_large_requests_than_fit_are_all_answered_and_give_their_memory_back() {
-    let server = Running::start(|config| config.memory_budget = 32 * MIB).await;
+    let server = TestServer::start(|config| config.memory_budget = 32 * MIB).await;
     let calls = (0..8).map(|_| async {
         let mut call = server.solve().await;
         call.send(&complete(1_000_000));
@@ -29,7 +29,7 @@ async fn more_large_requests_than_fit_are_all_answered_and_give_their_memory_bac
 
 #[tokio::test]
 async fn small_and_modest_requests_pass_a_large_one_that_waits() {
-    let server = Running::start(|config| config.memory_budget = 64 * MIB).await;
+    let server = TestServer::start(|config| config.memory_budget = 64 * MIB).await;
     let mut holder = server.solve().await;
     holder.send_bytes([&[0][..], &(56 * MIB as u32).to_be_bytes()].concat());
     server.until("budget_used_bytes", |used| used > 0.0).await;
@@ -49,7 +49,7 @@ async fn small_and_modest_requests_pass_a_large_one_that_waits() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn slow_uploads_hold_only_their_length_and_keep_nobody_waiting() {
-    let server = Running::start(|config| config.stall_timeout = Duration::MAX).await;
+    let server = TestServer::start(|config| config.stall_timeout = Duration::MAX).await;
     let gzip = [("grpc-encoding", "gzip")];
     let (mut slow, mut declared) = (Vec::new(), 0);
     for (count, flag, length) in [(8, 0, 820_000_u32), (4, 0, 40_000_000), (20, 1, 700_000)] {
@@ -72,7 +72,7 @@ async fn slow_uploads_hold_only_their_length_and_keep_nobody_waiting() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn one_connection_full_of_slow_uploads_leaves_room_for_another() {
-    let server = Running::start(|config| {
+    let server = TestServer::start(|config| {
         (config.memory_budget, config.stall_timeout) = (64 * MIB, Duration::MAX);
     })
     .await;
@@ -92,7 +92,7 @@ async fn one_connection_full_of_slow_uploads_leaves_room_for_another() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn compressed_requests_that_fit_only_one_at_a_time_are_all_answered() {
-    let server = Running::start(|config| config.memory_budget = 16 * MIB).await;
+    let server = TestServer::start(|config| config.memory_budget = 16 * MIB).await;
     let request = SolveRequest { top_moves: 3, ..complete(200_000) }.encode_to_vec();
     let message = compressed("zstd", &request);
     let calls = (0..6).map(|_| async {
@@ -105,7 +105,7 @@ async fn compressed_requests_that_fit_only_one_at_a_time_are_all_answered() {
 
 #[tokio::test]
 async fn only_a_request_that_could_never_fit_is_too_large() {
-    let server = Running::start(|config| config.memory_budget = 8 * MIB).await;
+    let server = TestServer::start(|config| config.memory_budget = 8 * MIB).await;
     let mut call = server.solve().await;
     let id = || "huge".to_owned();
     call.send(&complete(400_000));
@@ -123,7 +123,7 @@ async fn only_a_request_that_could_never_fit_is_too_large() {
 
 #[tokio::test]
 async fn a_cancelled_call_gives_its_budget_back() {
-    let server = Running::start(|config| config.stall_timeout = Duration::MAX).await;
+    let server = TestServer::start(|config| config.stall_timeout = Duration::MAX).await;
     for path in [SOLVE, SOLVE_ONE] {
         half_sent(&server, path, &[]).await.send.send_reset(h2::Reason::CANCEL);
         server.until("budget_used_bytes", |used| used == 0.0).await;
@@ -133,7 +133,7 @@ async fn a_cancelled_call_gives_its_budget_back() {
 
 #[tokio::test]
 async fn a_deadline_holds_for_the_whole_of_a_call() {
-    let server = Running::start(|config| config.stall_timeout = Duration::MAX).await;
+    let server = TestServer::start(|config| config.stall_timeout = Duration::MAX).await;
     for path in [SOLVE, SOLVE_ONE] {
         let mut call = server.connect().await.open(path, &[("grpc-timeout", "200m")]).await;
         call.send_bytes(frame(0, &complete(500_000).encode_to_vec())[..1000].to_vec());

@@ -8,11 +8,11 @@ use std::{
 use tokio::{io::AsyncReadExt, net::TcpStream};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
-use crate::support::{DATA, GOAWAY, PREFACE_AND_SETTINGS, RawPeer, Running, SOLVE, complete};
+use crate::support::{DATA, GOAWAY, PREFACE_AND_SETTINGS, RawPeer, SOLVE, TestServer, complete};
 
 #[tokio::test]
 async fn a_new_connection_displaces_the_longest_idle_one_though_it_watches_health() {
-    let server = Running::start(|config| config.max_connections = 3).await;
+    let server = TestServer::start(|config| config.max_connections = 3).await;
     let mut busy = server.solve().await;
     let start = Instant::now();
     let mut longest_idle = RawPeer::connect(&server).await;
@@ -33,7 +33,7 @@ async fn a_new_connection_displaces_the_longest_idle_one_though_it_watches_healt
 
 #[tokio::test]
 async fn a_socket_that_never_speaks_is_displaced_too() {
-    let server = Running::start(|config| config.max_connections = 1).await;
+    let server = TestServer::start(|config| config.max_connections = 1).await;
     let mut silent = TcpStream::connect(server.address).await.unwrap();
     let start = Instant::now();
     let mut call = server.solve().await;
@@ -45,7 +45,7 @@ async fn a_socket_that_never_speaks_is_displaced_too() {
 
 #[tokio::test]
 async fn connections_past_the_limit_wait_while_none_is_idle() {
-    let server = Running::start(|config| config.max_connections = 1).await;
+    let server = TestServer::start(|config| config.max_connections = 1).await;
     let mut first = server.solve().await;
     let mut second = server.solve().await;
     second.send(&complete(5));
@@ -60,7 +60,7 @@ async fn connections_past_the_limit_wait_while_none_is_idle() {
 
 #[tokio::test(start_paused = true)]
 async fn a_peer_that_never_speaks_or_stops_answering_pings_is_dropped() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     for (said, seconds) in [(&[][..], 10), (PREFACE_AND_SETTINGS, 180)] {
         let mut socket = std::net::TcpStream::connect(server.address).unwrap();
         socket.write_all(said).and_then(|()| socket.set_nonblocking(true)).unwrap();

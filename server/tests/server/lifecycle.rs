@@ -12,11 +12,11 @@ use tonic_health::pb::{
 };
 use treecolor_proto::v1::{Solution, SolveRequest};
 
-use crate::support::{DATA, GOAWAY, RawPeer, Running, SOLVE_ONE, complete, frame};
+use crate::support::{DATA, GOAWAY, RawPeer, SOLVE_ONE, TestServer, complete, frame};
 
 #[tokio::test]
 async fn a_drain_answers_what_was_taken_in_and_then_ends_every_call() {
-    let mut server = Running::start(|config| config.drain_timeout = Duration::MAX).await;
+    let mut server = TestServer::start(|config| config.drain_timeout = Duration::MAX).await;
     let service = || HealthCheckRequest { service: "treecolor.v1.SolverService".into() };
     let mut watch =
         HealthClient::new(server.channel().await).watch(service()).await.unwrap().into_inner();
@@ -49,7 +49,7 @@ async fn a_drain_answers_what_was_taken_in_and_then_ends_every_call() {
 
 #[tokio::test]
 async fn a_unary_call_that_crosses_the_goaway_is_answered() {
-    let mut server = Running::start(|config| config.drain_timeout = Duration::MAX).await;
+    let mut server = TestServer::start(|config| config.drain_timeout = Duration::MAX).await;
     let mut peer = RawPeer::connect(&server).await;
     server.shut_down();
     peer.read_until(GOAWAY).await.unwrap();
@@ -63,7 +63,7 @@ async fn a_unary_call_that_crosses_the_goaway_is_answered() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn a_caller_far_ahead_gets_every_answer_that_was_made_and_then_the_status() {
-    let mut server = Running::start(|config| config.drain_timeout = Duration::MAX).await;
+    let mut server = TestServer::start(|config| config.drain_timeout = Duration::MAX).await;
     let mut call = server.solve().await;
     (0..30_000).for_each(|_| call.send(&complete(99)));
     assert_eq!(call.score().await, 98);
@@ -83,7 +83,7 @@ async fn a_caller_far_ahead_gets_every_answer_that_was_made_and_then_the_status(
 
 #[tokio::test]
 async fn a_caller_who_neither_sends_nor_reads_cannot_hold_up_the_end() {
-    let mut server = Running::start(|config| {
+    let mut server = TestServer::start(|config| {
         (config.drain_timeout, config.stall_timeout) = (Duration::from_millis(300), Duration::MAX);
     })
     .await;

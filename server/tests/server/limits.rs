@@ -3,14 +3,14 @@
 use prost::Message;
 use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
-use treecolor_proto::v1::{Reason, SolveRequest};
+use treecolor_proto::v1::{LevelOrder, Reason, SolveRequest, tree::Form};
 
-use crate::support::{Running, SOLVE, complete, compressed, frame};
+use crate::support::{SOLVE, TestServer, complete, compressed, frame, game};
 
 #[tokio::test]
 async fn a_message_past_the_limit_ends_the_call_at_its_prefix_after_the_earlier_answers() {
     for (limit, earlier) in [(100, 3), (1 << 20, 200_000)] {
-        let server = Running::start(|config| config.max_message_size = limit).await;
+        let server = TestServer::start(|config| config.max_message_size = limit).await;
         let mut call = server.solve().await;
         call.send(&complete(earlier));
         call.send_bytes(frame(0, &vec![0; limit + 1])[..106].to_vec());
@@ -22,9 +22,10 @@ async fn a_message_past_the_limit_ends_the_call_at_its_prefix_after_the_earlier_
 
 #[tokio::test]
 async fn compressed_messages_are_solved_and_held_to_the_same_limits() {
-    let server =
-        Running::start(|config| (config.max_message_size, config.max_nodes) = (1 << 20, 200_000))
-            .await;
+    let server = TestServer::start(|config| {
+        (config.max_message_size, config.max_nodes) = (1 << 20, 200_000)
+    })
+    .await;
     for encoding in ["gzip", "zstd"] {
         let mut call = server.connect().await.open(SOLVE, &[("grpc-encoding", encoding)]).await;
         for nodes in [3, 17_000, 200_000] {
@@ -45,7 +46,7 @@ async fn compressed_messages_are_solved_and_held_to_the_same_limits() {
 
 #[tokio::test]
 async fn a_message_past_the_budget_before_or_after_inflating_is_rejected_with_its_id() {
-    let server = Running::start(|config| config.memory_budget = 4 << 20).await;
+    let server = TestServer::start(|config| config.memory_budget = 4 << 20).await;
     let id = SolveRequest { id: "huge".to_owned(), ..Default::default() }.encode_to_vec();
     // Seven random bits a byte do compress, but only a little.
     let mut rng = fastrand::Rng::with_seed(1);
@@ -64,8 +65,25 @@ async fn a_message_past_the_budget_before_or_after_inflating_is_rejected_with_it
 }
 
 #[tokio::test]
+async fn missing_children_count_toward_neither_the_node_limit_nor_the_budget() {
+    let chain = |nodes| {
+        let values = (1..=nodes).flat_map(|node| [node, -1]).collect();
+        game(Form::LevelOrder(LevelOrder { values }), 1)
+    };
+    let few_nodes = TestServer::start(|config| config.max_nodes = 100).await;
+    let little_memory = TestServer::start(|config| config.memory_budget = 8 << 20).await;
+    for (server, fits, too_many) in [(few_nodes, 100, 101), (little_memory, 400_000, 450_000)] {
+        let mut call = server.solve().await;
+        call.send(&chain(fits));
+        call.send(&chain(too_many));
+        assert_eq!(call.score().await, fits - 1);
+        assert_eq!(call.rejection().await.0.reason(), Reason::TooLarge);
+    }
+}
+
+#[tokio::test]
 async fn health_takes_only_small_messages() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut call = server.connect().await.open("/grpc.health.v1.Health/Check", &[]).await;
     call.send_bytes(&[0, 0, 1, 0, 1][..]);
     let status = call.ends(Code::ResourceExhausted, Some("MESSAGE_TOO_LARGE")).await;
@@ -78,7 +96,7 @@ async fn health_takes_only_small_messages() {
 
 #[tokio::test]
 async fn calls_past_the_limit_are_refused_but_health_is_not() {
-    let server = Running::start(|config| config.max_streams = 1).await;
+    let server = TestServer::start(|config| config.max_streams = 1).await;
     let mut first = server.solve().await;
     server.until("open_streams", |open| open == 1.0).await;
     let status = server.solve().await.ends(Code::Unavailable, Some("OVERLOADED")).await;

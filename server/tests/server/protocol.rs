@@ -11,11 +11,11 @@ use tonic_reflection::pb::v1::{
     server_reflection_response::MessageResponse,
 };
 
-use crate::support::{Running, SOLVE, SOLVE_ONE, complete, frame};
+use crate::support::{SOLVE, SOLVE_ONE, TestServer, complete, frame};
 
 #[tokio::test]
 async fn broken_framing_ends_the_call_after_the_earlier_answers() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     for bytes in [&[0, 0, 0][..], &[0, 0, 0, 0, 9, 1], &[1, 0, 0, 0, 0], &[2, 0, 0, 0, 0]] {
         let mut call = server.solve().await;
         call.send(&complete(3));
@@ -28,7 +28,7 @@ async fn broken_framing_ends_the_call_after_the_earlier_answers() {
 
 #[tokio::test]
 async fn what_is_not_on_offer_is_unimplemented() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let peer = server.connect().await;
     for path in ["/", "/other.Service/Solve", "/treecolor.v1.SolverService/Other"] {
         peer.open(path, &[]).await.ends(Code::Unimplemented, None).await;
@@ -38,7 +38,7 @@ async fn what_is_not_on_offer_is_unimplemented() {
 
 #[tokio::test]
 async fn a_request_that_is_not_grpc_gets_an_http_error() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let peer = server.connect().await;
     for (method, content_type, expected) in [
         ("GET", None, 405),
@@ -63,7 +63,7 @@ async fn a_request_that_is_not_grpc_gets_an_http_error() {
 
 #[tokio::test]
 async fn solve_one_takes_exactly_one_request() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     for sizes in [&[][..], &[3, 3], &[100_000, 3], &[3, 100_000]] {
         let mut call = server.connect().await.open(SOLVE_ONE, &[]).await;
         sizes.iter().for_each(|&nodes| call.send(&complete(nodes)));
@@ -74,7 +74,7 @@ async fn solve_one_takes_exactly_one_request() {
 
 #[tokio::test]
 async fn a_watch_on_an_unknown_service_says_so_and_stays_open() {
-    let mut server = Running::start(|_| {}).await;
+    let mut server = TestServer::start(|_| {}).await;
     let mut health = HealthClient::new(server.channel().await);
     let unknown = || HealthCheckRequest { service: "other.Service".into() };
     assert_eq!(health.check(unknown()).await.unwrap_err().code(), Code::NotFound);
@@ -87,7 +87,7 @@ async fn a_watch_on_an_unknown_service_says_so_and_stays_open() {
 
 #[tokio::test]
 async fn reflection_answers_an_unknown_symbol_with_an_error_and_goes_on() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     for version in ["v1", "v1alpha"] {
         let service = format!("grpc.reflection.{version}.ServerReflection");
         let mut call =
@@ -109,7 +109,7 @@ async fn reflection_answers_an_unknown_symbol_with_an_error_and_goes_on() {
 
 #[tokio::test]
 async fn the_metrics_come_in_the_format_that_is_asked_for() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     for (accept, is_open_metrics) in [
         ("*/*", false),
         ("text/plain;version=0.0.4", false),

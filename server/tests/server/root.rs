@@ -3,7 +3,7 @@
 use prost_types::{ListValue, Value, value::Kind};
 use treecolor_proto::v1::{self, Reason, tree::Form};
 
-use crate::support::{Running, game, text};
+use crate::support::{TestServer, game, text};
 
 const NULL: Kind = Kind::NullValue(0);
 
@@ -19,7 +19,7 @@ fn root(items: impl IntoIterator<Item = Kind>, x: i32) -> v1::SolveRequest {
 
 #[tokio::test]
 async fn root_gets_the_answer_of_the_same_list_as_text() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
     let items = [node(0), NULL, node(i32::MAX), node(3), node(4), NULL, NULL];
     for mut request in [root(items, 3), text("[0,null,2147483647,3,4]", 3)] {
@@ -31,7 +31,7 @@ async fn root_gets_the_answer_of_the_same_list_as_text() {
 
 #[tokio::test]
 async fn an_item_that_is_no_node_and_no_null_is_named() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
     for (item, found) in [
         (node(2.5), "2.5"),
@@ -57,7 +57,7 @@ async fn an_item_that_is_no_node_and_no_null_is_named() {
 
 #[tokio::test]
 async fn root_is_checked_as_the_other_forms_are() {
-    let server = Running::start(|config| config.max_nodes = 3).await;
+    let server = TestServer::start(|config| config.max_nodes = 3).await;
     let mut call = server.solve().await;
     for (request, reason) in [
         (root([], 1), Reason::EmptyTree),
@@ -76,7 +76,7 @@ async fn root_is_checked_as_the_other_forms_are() {
 
 #[tokio::test]
 async fn root_is_held_to_the_memory_budget() {
-    let server = Running::start(|config| config.memory_budget = 16 << 20).await;
+    let server = TestServer::start(|config| config.memory_budget = 16 << 20).await;
     let mut call = server.solve().await;
     call.send(&root((1..=100_000).map(node), 100_000));
     assert_eq!(call.score().await, 99_999);
@@ -88,7 +88,7 @@ async fn root_is_held_to_the_memory_budget() {
 
 #[tokio::test]
 async fn a_rejection_points_to_root_only_where_a_null_may_have_become_0() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
     let packed =
         |values: &[i32]| game(Form::LevelOrder(v1::LevelOrder { values: values.into() }), 1);

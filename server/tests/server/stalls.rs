@@ -11,11 +11,12 @@ use tonic::Code;
 use treecolor_proto::v1::SolveRequest;
 use treecolor_server::{Config, Server};
 
-use crate::support::{Peer, Running, SOLVE, SOLVE_ONE, complete, frame, half_sent};
+use crate::support::{Peer, SOLVE, SOLVE_ONE, TestServer, complete, frame, half_sent};
 
 #[tokio::test]
 async fn a_sender_who_stalls_loses_the_budget_after_the_earlier_answers() {
-    let server = Running::start(|config| config.stall_timeout = Duration::from_millis(300)).await;
+    let server =
+        TestServer::start(|config| config.stall_timeout = Duration::from_millis(300)).await;
     let mut call = server.solve().await;
     call.send(&complete(3));
     call.send_bytes(frame(0, &complete(500_000).encode_to_vec())[..1000].to_vec());
@@ -39,7 +40,8 @@ async fn a_trickle_counts_as_a_stall() {
 
 #[tokio::test]
 async fn a_reader_who_stalls_on_a_large_reply_loses_the_budget() {
-    let server = Running::start(|config| config.stall_timeout = Duration::from_millis(1000)).await;
+    let server =
+        TestServer::start(|config| config.stall_timeout = Duration::from_millis(1000)).await;
     let mut call = server.solve().await;
     call.send(&SolveRequest { top_moves: i32::MAX, ..complete(200_000) });
     server.until("solve_seconds_count", |solved| solved == 1.0).await;

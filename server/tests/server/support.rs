@@ -22,14 +22,14 @@ use treecolor_server::{Config, Server};
 pub const SOLVE: &str = "/treecolor.v1.SolverService/Solve";
 pub const SOLVE_ONE: &str = "/treecolor.v1.SolverService/SolveOne";
 
-pub struct Running {
+pub struct TestServer {
     pub address: SocketAddr,
     metrics: SocketAddr,
     stop: Option<oneshot::Sender<()>>,
     pub task: JoinHandle<()>,
 }
 
-impl Running {
+impl TestServer {
     pub async fn start(adjust: impl FnOnce(&mut Config)) -> Self {
         let mut config = Config::default();
         adjust(&mut config);
@@ -58,7 +58,7 @@ impl Running {
         Peer::over(socket).await
     }
 
-    pub async fn solve(&self) -> Call {
+    pub async fn solve(&self) -> RawCall {
         self.connect().await.open(SOLVE, &[]).await
     }
 
@@ -100,7 +100,7 @@ impl Peer {
         Self(requests)
     }
 
-    pub async fn open(&self, path: &str, headers: &[(&str, &str)]) -> Call {
+    pub async fn open(&self, path: &str, headers: &[(&str, &str)]) -> RawCall {
         let mut request = http::Request::post(format!("http://test{path}"));
         for &(name, value) in
             [("content-type", "application/grpc"), ("te", "trailers")].iter().chain(headers)
@@ -109,18 +109,18 @@ impl Peer {
         }
         let mut requests = self.0.clone().ready().await.unwrap();
         let (head, send) = requests.send_request(request.body(()).unwrap(), false).unwrap();
-        Call { send, head, body: None, buffer: BytesMut::new() }
+        RawCall { send, head, body: None, buffer: BytesMut::new() }
     }
 }
 
-pub struct Call {
+pub struct RawCall {
     pub send: SendStream<Bytes>,
     head: ResponseFuture,
     body: Option<RecvStream>,
     buffer: BytesMut,
 }
 
-impl Call {
+impl RawCall {
     /// Queues the bytes as one frame or more, however full the window is.
     pub fn send_bytes(&mut self, bytes: impl Into<Bytes>) {
         // The server may have ended the call, which the test then reads.
@@ -234,7 +234,7 @@ pub fn compressed(encoding: &str, message: &[u8]) -> Vec<u8> {
 }
 
 /// A call that has sent the start of a large tree, and so holds budget.
-pub async fn half_sent(server: &Running, path: &str, headers: &[(&str, &str)]) -> Call {
+pub async fn half_sent(server: &TestServer, path: &str, headers: &[(&str, &str)]) -> RawCall {
     let mut call = server.connect().await.open(path, headers).await;
     call.send_bytes(frame(0, &complete(500_000).encode_to_vec())[..1000].to_vec());
     server.until("budget_used_bytes", |used| used > 0.0).await;
@@ -251,7 +251,7 @@ pub const PREFACE_AND_SETTINGS: &[u8] = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0
 
 impl RawPeer {
     /// Returns once the server has taken the connection on.
-    pub async fn connect(server: &Running) -> Self {
+    pub async fn connect(server: &TestServer) -> Self {
         let mut peer = Self(TcpStream::connect(server.address).await.unwrap());
         peer.0.write_all(PREFACE_AND_SETTINGS).await.unwrap();
         peer.next_frame().await.unwrap();

@@ -2,7 +2,7 @@
 
 use treecolor_proto::v1::{self, Reason};
 
-use crate::support::{Running, complete};
+use crate::support::{TestServer, complete};
 
 fn all_winning(nodes: i32, x: i32) -> v1::SolveRequest {
     v1::SolveRequest { x: Some(x), top_moves: i32::MAX, only_winning: true, ..complete(nodes) }
@@ -10,7 +10,7 @@ fn all_winning(nodes: i32, x: i32) -> v1::SolveRequest {
 
 #[tokio::test]
 async fn the_one_winning_move_is_found_among_two_million() {
-    let server = Running::start(|_| {}).await;
+    let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
     call.send(&all_winning(2_000_001, 1));
     let listed = call.solution().await.top_moves;
@@ -21,12 +21,12 @@ async fn the_one_winning_move_is_found_among_two_million() {
 async fn the_limit_on_listed_moves_counts_only_those_that_win() {
     // Four of the ten replies win.
     let request = all_winning(11, 3);
-    let server = Running::start(|config| config.max_listed_moves = 4).await;
+    let server = TestServer::start(|config| config.max_listed_moves = 4).await;
     let mut call = server.solve().await;
     call.send(&request);
     assert_eq!(call.solution().await.top_moves.len(), 4);
 
-    let server = Running::start(|config| config.max_listed_moves = 3).await;
+    let server = TestServer::start(|config| config.max_listed_moves = 3).await;
     let mut call = server.solve().await;
     call.send(&request);
     let (rejection, _) = call.rejection().await;

@@ -16,17 +16,17 @@ use tokio::sync::oneshot;
 pub(super) use self::account::Purpose;
 use self::{
     account::Account,
-    rules::{Grant, Limits, Rules},
+    rules::{BudgetSize, Grant, Rules},
 };
-use super::fair_queue::{FairQueue, Place};
+use super::fair_queue::{FairQueue, QueuePlace};
 use crate::connection_info::ConnectionId;
 
 #[derive(Debug)]
 pub(super) struct Ledger {
-    limits: Limits,
+    size: BudgetSize,
     accounts: BTreeMap<AccountId, Account>,
     waiting: FairQueue<Waiter>,
-    places: BTreeMap<AccountId, Place>,
+    places: BTreeMap<AccountId, QueuePlace>,
     opened: u64,
 }
 
@@ -45,7 +45,7 @@ struct Waiter {
 impl Ledger {
     pub(super) fn new(capacity: usize) -> Self {
         Self {
-            limits: Limits::new(capacity),
+            size: BudgetSize::new(capacity),
             accounts: BTreeMap::new(),
             waiting: FairQueue::new(),
             places: BTreeMap::new(),
@@ -54,7 +54,7 @@ impl Ledger {
     }
 
     pub(super) fn largest_share(&self) -> usize {
-        self.limits.largest_share()
+        self.size.largest_share()
     }
 
     pub(super) fn in_use(&self) -> usize {
@@ -132,11 +132,11 @@ impl Ledger {
     }
 
     /// Whole messages come before uploads, since solving them frees memory.
-    fn next_grant(&self) -> Option<(Place, Grant)> {
+    fn next_grant(&self) -> Option<(QueuePlace, Grant)> {
         if self.waiting.is_empty() {
             return None;
         }
-        let mut rules = Rules::new(self.limits, self.accounts.values());
+        let mut rules = Rules::new(self.size, self.accounts.values());
         let waiting_for =
             |purpose| self.waiting.iter().filter(move |(.., it)| it.purpose == purpose);
         let mut waiters = waiting_for(Purpose::Solve).chain(waiting_for(Purpose::Upload));

@@ -6,7 +6,7 @@
 //!   what it waits for.
 //! - **No hogging.** A connection gets a further upload only if that leaves as much room for others
 //!   as its own uploads take. It gets no solve while its unread replies take half of the budget.
-//! - **No wait for modest requests.** A sixteenth of the budget is a reserve for requests that the
+//! - **No wait for smaller requests.** A sixteenth of the budget is a reserve for requests that the
 //!   rules above would hold back. One connection gets at most half of it.
 
 use std::collections::{HashMap, HashSet};
@@ -15,7 +15,7 @@ use super::account::{Account, Purpose};
 use crate::connection_info::ConnectionId;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Limits {
+pub(super) struct BudgetSize {
     capacity: usize,
     reserve: usize,
 }
@@ -29,7 +29,7 @@ pub(super) enum Grant {
 /// Considers waiters one after another, against the accounts as they stand.
 #[derive(Debug)]
 pub(super) struct Rules<'a> {
-    limits: Limits,
+    size: BudgetSize,
     total: Usage,
     by_connection: HashMap<ConnectionId, Usage>,
     /// The admitted requests that are not yet solved, with the least needy first. Those in the
@@ -52,12 +52,13 @@ struct Usage {
     from_reserve: usize,
 }
 
-impl Limits {
+impl BudgetSize {
     pub(super) fn new(capacity: usize) -> Self {
         Self { capacity, reserve: (capacity / 16) & !1023 }
     }
 
-    /// It leaves room for a full reserve, and for as much again of other messages.
+    /// The most that one request can hold. It leaves room for the reserve, and the same amount for
+    /// other requests' messages.
     pub(super) fn largest_share(self) -> usize {
         self.capacity - 2 * self.reserve
     }
@@ -75,9 +76,9 @@ impl Usage {
 }
 
 impl<'a> Rules<'a> {
-    pub(super) fn new(limits: Limits, accounts: impl Iterator<Item = &'a Account>) -> Self {
+    pub(super) fn new(size: BudgetSize, accounts: impl Iterator<Item = &'a Account>) -> Self {
         let mut rules = Self {
-            limits,
+            size,
             total: Usage::default(),
             by_connection: HashMap::new(),
             unsolved: Vec::new(),
@@ -114,20 +115,21 @@ impl<'a> Rules<'a> {
         }
         let from_reserve = bytes.max(account.held) - account.from_reserve;
         let fits = more <= self.free()
-            && from_reserve <= self.limits.reserve - self.total.from_reserve
-            && from_reserve <= self.limits.reserve / 2 - own.from_reserve;
+            && from_reserve <= self.size.reserve - self.total.from_reserve
+            && from_reserve <= self.size.reserve / 2 - own.from_reserve;
         fits.then_some(Grant::FromReserve)
     }
 
     fn admit_solve(&mut self, more: usize, own: Usage) -> bool {
-        if self.solves_wait || own.replies > self.limits.capacity / 2 {
+        if self.solves_wait || own.replies > self.size.capacity / 2 {
             return false;
         }
         if more <= self.free() {
             return true;
         }
         self.uploads_wait_from = 0;
-        // If it also needs what other messages hold, those must be solved first.
+        // If the running solves will free enough, later solves wait behind this one. Otherwise they
+        // go first, because this one also needs the memory that their messages hold.
         self.solves_wait = more <= self.free() + self.total.solves;
         false
     }
@@ -143,7 +145,7 @@ impl<'a> Rules<'a> {
             self.at_their_limit.insert(account.connection);
             return false;
         }
-        let obstacle = match length + self.limits.reserve > self.free() {
+        let obstacle = match length + self.size.reserve > self.free() {
             true => Some(0),
             false => self.first_unsolvable(account, 0),
         };
@@ -158,7 +160,7 @@ impl<'a> Rules<'a> {
         let (before, after) = self.unsolved.split_at(self.unsolved.partition_point(is_before));
         let in_turn = || before.iter().copied().chain([new]).chain(after.iter().copied());
         let mut messages: usize = in_turn().map(|account| account.message_length).sum();
-        let room = (self.limits.capacity - self.limits.reserve).saturating_sub(spare);
+        let room = (self.size.capacity - self.size.reserve).saturating_sub(spare);
         in_turn().find_map(|account| {
             let fits = messages + account.most_working_memory() <= room;
             messages -= account.message_length;
@@ -167,6 +169,6 @@ impl<'a> Rules<'a> {
     }
 
     fn free(&self) -> usize {
-        self.limits.capacity - self.total.uploads - self.total.solves - self.total.replies
+        self.size.capacity - self.total.uploads - self.total.solves - self.total.replies
     }
 }
