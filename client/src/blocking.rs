@@ -14,7 +14,8 @@ use tokio::runtime::{self, Runtime};
 
 use crate::{Answer, Builder, Error, ErrorKind, Game, Solution};
 
-/// The [async client](crate::Client) on a thread of its own. Clones share both.
+/// The [async client](crate::Client), run on a thread of its own. Clones share the client and the
+/// thread.
 #[derive(Clone, Debug)]
 pub struct Client {
     inner: crate::Client,
@@ -59,7 +60,7 @@ impl Client {
     }
 }
 
-/// With a worker of its own, connections stay alive while the caller is busy elsewhere.
+/// The runtime has a worker thread, so that connections stay alive between the program's calls.
 fn start_runtime() -> Result<Arc<Runtime>, Error> {
     let runtime = runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     runtime.map(Arc::new).map_err(|cause| {

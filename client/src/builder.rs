@@ -6,7 +6,7 @@ use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::{
     Client, Compression, Error, Tls,
-    caller::ClientState,
+    client_state::ClientState,
     settings::{CENTURY, Settings},
     transport::{Connector, Target, Token, Transport},
 };
@@ -96,8 +96,8 @@ impl Builder {
     ///
     /// The source is asked for each gRPC call, which carries many games. When a server refuses a
     /// token, the source is asked again, and if it gives another, the unanswered games are sent
-    /// again with that. If it fails, or takes longer than [`Self::connect_timeout`], that is retried
-    /// like a server that is down.
+    /// again with that. If it fails, or takes longer than [`Self::connect_timeout`], that is
+    /// retried like a server that is down.
     ///
     /// ```
     /// # use treecolor_client::{Client, ErrorKind};
@@ -129,7 +129,8 @@ impl Builder {
         self
     }
 
-    /// How long a name may take to resolve, and a server to accept a call. The default is 5 seconds.
+    /// How long a name may take to resolve, and a server to accept a call. The default is 5
+    /// seconds.
     pub fn connect_timeout(mut self, timeout: Duration) -> Self {
         self.connect_timeout = timeout.min(CENTURY);
         self
@@ -144,7 +145,9 @@ impl Builder {
 
     /// How long games wait while every replica fails. After that they all fail at once, until a
     /// server is back. The default is 30 seconds, and with zero each game gets a single try.
-    /// Rejections and refused credentials are never retried.
+    ///
+    /// A rejected game is never retried. After refused credentials, a game is retried only on
+    /// another replica or with a new token.
     pub fn retry_for(mut self, duration: Duration) -> Self {
         self.settings.retry_for = duration.min(CENTURY);
         self
@@ -167,7 +170,7 @@ impl Builder {
     /// and names each address with its cause.
     pub async fn connect(self) -> Result<Client, Error> {
         let client = self.connect_lazy()?;
-        client.state.reach().await?;
+        client.state.check_reachable().await?;
         Ok(client)
     }
 
@@ -178,7 +181,7 @@ impl Builder {
         Ok(Client { state: Arc::new(ClientState::new(settings, self.transport()?)) })
     }
 
-    /// Succeeds if a server at each address says that it is serving. It is `treecolor health`.
+    /// Succeeds if a server at each address says that it is serving. `treecolor health` calls this.
     #[doc(hidden)]
     pub async fn check_health(self) -> Result<(), Error> {
         self.transport()?.check_health().await

@@ -5,9 +5,8 @@ use std::{future::poll_fn, sync::Arc};
 use tokio_stream::Stream;
 
 use crate::{
-    Answers, Error, ErrorKind, Game, Solution, TaggedAnswers,
-    caller::{Caller, ClientState},
-    wire::response,
+    Answers, Error, ErrorKind, Game, Solution, TaggedAnswers, caller::CallerHandle,
+    client_state::ClientState, wire::response,
 };
 
 /// A client of one or more treecolor servers. Clones are cheap, and share their connections and
@@ -24,7 +23,7 @@ impl Client {
     /// Solves one game, retrying as a stream does. Games that are asked for at the same time travel
     /// together, so calling this from many tasks is cheap. Dropping the future cancels the game.
     pub async fn solve(&self, game: Game) -> Result<Solution, Error> {
-        let mut caller = Caller::new(self.state.clone());
+        let mut caller = CallerHandle::new(self.state.clone());
         let (id, game) = caller.encode(game);
         caller.submit(vec![game], true);
         let settled = poll_fn(|cx| caller.poll_results(cx)).await.pop();
@@ -59,7 +58,8 @@ impl Client {
     }
 
     /// As [`Self::solve_stream`], but each game comes with a value of your own, such as a database
-    /// row or a channel to reply on. The value stays in this process, and comes back with the answer.
+    /// row or a channel to reply on. The value stays in this process, and comes back with the
+    /// answer.
     ///
     /// ```
     /// # use treecolor_client::{Game, Tree};

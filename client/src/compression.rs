@@ -13,7 +13,7 @@ pub enum Compression {
 }
 
 impl Compression {
-    /// Its name in the `grpc-encoding` header.
+    /// The algorithm's name in the `grpc-encoding` header.
     pub(crate) fn name(self) -> &'static str {
         match self {
             Self::Gzip => "gzip",
@@ -32,7 +32,7 @@ impl Compression {
             }
             Self::Zstd => {
                 let mut encoder = zstd::Encoder::new(Vec::new(), zstd::DEFAULT_COMPRESSION_LEVEL)?;
-                // Knowing the size, both ends set aside less memory for a small message.
+                // When the size is declared, both ends allocate less memory for a small message.
                 encoder.set_pledged_src_size(Some((parts[0].len() + parts[1].len()) as u64))?;
                 write(&mut encoder)?;
                 encoder.finish()

@@ -1,4 +1,5 @@
-//! Why a call or a connection ended. The transport says which kind it was, and the engine acts on it.
+//! Why a call or a connection ended. The transport says which kind it was, and the engine acts on
+//! it.
 
 use std::fmt::Display;
 
@@ -21,14 +22,16 @@ pub(crate) enum FailureKind {
     Overloaded,
     /// The call ended abruptly, and one of its games may be the cause.
     Broken,
-    /// Trying again will not help until someone changes a setting. Callers get this kind of error.
+    /// Trying again will not help until someone changes a setting. Callers get an error of the
+    /// given kind.
     Refused(ErrorKind),
     /// The games of more than `limit` bytes are at fault, and the replica is not.
     TooLarge { limit: usize },
 }
 
 impl Failure {
-    /// The message may quote the peer, and callers will print it, so control characters are dropped.
+    /// The message may quote the peer, and callers will print it, so control characters are
+    /// dropped.
     pub(crate) fn new(kind: FailureKind, message: impl Display) -> Self {
         Self { kind, message: message.to_string().replace(char::is_control, "") }
     }

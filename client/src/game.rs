@@ -87,8 +87,9 @@ impl Game {
         self.top_moves(usize::MAX)
     }
 
-    /// Leaves out of [`Self::top_moves`] the moves that do not win for the player to move. The server's
-    /// limit on listed moves then counts only the rest. A server older than this option ignores it.
+    /// Leaves out of [`Self::top_moves`] the moves that do not win for the player to move. The
+    /// server's limit on listed moves then counts only the rest. A server older than this option
+    /// ignores it.
     ///
     /// ```
     /// # use treecolor_client::{Game, Tree};

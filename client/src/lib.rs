@@ -13,15 +13,16 @@
 //! ```
 //!
 //! A [`Client`], set up by a [`Builder`], takes a [`Game`] on a [`Tree`] and returns a [`Solution`]
-//! or an [`Error`]. For many games it returns [`Answers`]: exactly one [`Answer`] for each, in order,
-//! whatever happens to a server on the way. The `blocking` feature adds a client that needs no async
-//! runtime. The SDK never prints: it reports through `tracing`.
+//! or an [`Error`]. For many games it returns [`Answers`]: exactly one [`Answer`] for each, in
+//! order, whatever happens to a server on the way. The `blocking` feature adds a client that needs
+//! no async runtime. The SDK never prints: it reports through `tracing`.
 //!
 //! A [`KeyedGame`] on a [`KeyedTree`] names nodes by your own keys. With the `serde` feature, games
-//! can be read from JSON, and solutions, errors and answers have the JSON of `treecolor solve --json`.
+//! can be read from JSON, and solutions, errors and answers have the JSON of
+//! `treecolor solve --json`.
 //!
-//! Inside, each `caller` hands its games to a `driver` task. That task asks the `engine` what to do,
-//! and does it through the `transport`.
+//! Inside the crate, each stream or call of `solve` is a `caller`, which hands its games to a
+//! `driver` task. The driver asks the `engine` what to do, and does it through the `transport`.
 
 mod answer;
 #[cfg(feature = "blocking")]
@@ -29,6 +30,7 @@ pub mod blocking;
 mod builder;
 mod caller;
 mod client;
+mod client_state;
 mod compression;
 mod driver;
 mod engine;

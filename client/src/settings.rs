@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-/// As good as for ever, yet safe to add to an instant.
+/// The cap on every duration that a user sets. Adding it to an instant cannot overflow.
 pub(crate) const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 
 /// Each field is described at the `Builder` method of the same name.

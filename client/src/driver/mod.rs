@@ -1,8 +1,8 @@
 //! The task that runs an engine. It does what the engine says, and decides nothing.
 //!
-//! Callers send it [`Command`]s. Each lookup, connection and call is a task of its own, which
-//! reports back on a second channel. All that has come in goes to the engine in one step, so the
-//! busier a client is, the more games share each wake-up and each write.
+//! Callers send the driver [`DriverCommand`]s. Each lookup, connection and call is a task of its
+//! own, which reports back on a second channel. All waiting commands and reports go to the engine
+//! in one step, so the busier a client is, the more games share each wake-up and each write.
 
 mod tasks;
 
@@ -21,16 +21,16 @@ use tokio::{
 use self::tasks::Tasks;
 use crate::{
     Error,
-    engine::{Action, CallerId, Engine, Event, Settled, Submission},
+    engine::{Action, CallerId, Engine, Event, SettledGame, Submission},
     transport::Transport,
 };
 
 /// Where a caller's results go.
-pub(crate) type Recipient = UnboundedSender<Vec<Settled>>;
+pub(crate) type Recipient = UnboundedSender<Vec<SettledGame>>;
 
 #[derive(Debug)]
-pub(crate) enum Command {
-    /// A caller's first submission brings its recipient.
+pub(crate) enum DriverCommand {
+    /// Submits games. Only a caller's first submission has a `recipient`.
     Submit {
         caller: CallerId,
         recipient: Option<Recipient>,
@@ -41,17 +41,20 @@ pub(crate) enum Command {
         caller: CallerId,
     },
     /// Asks whether any replica accepts calls.
-    Reach(oneshot::Sender<Result<(), Error>>),
+    CheckReachable(oneshot::Sender<Result<(), Error>>),
 }
 
 /// Starts a driver on the current runtime. It ends when the last clone of the sender is dropped.
-pub(crate) fn start(transport: Arc<Transport>, retry_for: Duration) -> UnboundedSender<Command> {
+pub(crate) fn start(
+    transport: Arc<Transport>,
+    retry_for: Duration,
+) -> UnboundedSender<DriverCommand> {
     let (sender, commands) = mpsc::unbounded_channel();
     let driver = Driver {
         engine: Engine::new(retry_for, Instant::now().into_std(), fastrand::u64(..)),
         tasks: Tasks::new(transport),
         recipients: FxHashMap::default(),
-        reaching: None,
+        reachability_check: None,
     };
     tokio::spawn(driver.run(commands));
     sender
@@ -61,15 +64,15 @@ struct Driver {
     engine: Engine,
     tasks: Tasks,
     recipients: FxHashMap<CallerId, Recipient>,
-    reaching: Option<oneshot::Sender<Result<(), Error>>>,
+    reachability_check: Option<oneshot::Sender<Result<(), Error>>>,
 }
 
 impl Driver {
-    async fn run(mut self, mut inbox: UnboundedReceiver<Command>) {
+    async fn run(mut self, mut inbox: UnboundedReceiver<DriverCommand>) {
         let (mut commands, mut events, mut actions) = (Vec::new(), Vec::new(), Vec::new());
         let (mut timer, mut is_timer_set) = (pin!(sleep(Duration::ZERO)), false);
         loop {
-            let is_wanted = poll_fn(|cx| {
+            let has_client = poll_fn(|cx| {
                 let received = inbox.poll_recv_many(cx, &mut commands, usize::MAX);
                 self.tasks.poll_events(cx, &mut events);
                 let is_due = is_timer_set && timer.as_mut().poll(cx).is_ready();
@@ -79,17 +82,18 @@ impl Driver {
                     _ => Poll::Ready(received != Poll::Ready(0)),
                 }
             });
-            if !is_wanted.await {
+            if !has_client.await {
                 return self.tasks.close().await;
             }
-            // tokio runs a woken task next, so each of many callers would get a write of its own.
-            // Letting the others run first gathers their games.
+            // tokio runs a task as soon as it is woken, so each of many callers would get a write
+            // of its own. Yielding lets the other callers submit first, so that their games share a
+            // write.
             if !commands.is_empty() && self.recipients.len() > 1 {
                 yield_now().await;
                 commands.extend(std::iter::from_fn(|| inbox.try_recv().ok()));
             }
             for command in commands.drain(..) {
-                events.push(self.event_of(command));
+                events.push(self.accept_command(command));
             }
 
             let next = self.engine.step(Instant::now().into_std(), events.drain(..), &mut actions);
@@ -104,19 +108,19 @@ impl Driver {
         }
     }
 
-    fn event_of(&mut self, command: Command) -> Event {
+    fn accept_command(&mut self, command: DriverCommand) -> Event {
         match command {
-            Command::Submit { caller, recipient, games, is_last } => {
+            DriverCommand::Submit { caller, recipient, games, is_last } => {
                 self.recipients.extend(recipient.map(|recipient| (caller, recipient)));
                 Event::Submit { caller, games, is_last }
             }
-            Command::Cancel { caller } => {
+            DriverCommand::Cancel { caller } => {
                 self.recipients.remove(&caller);
                 Event::Cancel { caller }
             }
-            Command::Reach(reply) => {
-                self.reaching = Some(reply);
-                Event::Reach
+            DriverCommand::CheckReachable(reply) => {
+                self.reachability_check = Some(reply);
+                Event::CheckReachable
             }
         }
     }
@@ -137,7 +141,9 @@ impl Driver {
                     self.recipients.remove(&caller);
                 }
             }
-            Action::Reached(result) => _ = self.reaching.take().map(|reply| reply.send(result)),
+            Action::Reachable(result) => {
+                _ = self.reachability_check.take().map(|reply| reply.send(result))
+            }
         }
     }
 }

@@ -18,28 +18,28 @@ use tokio_stream::wrappers::UnboundedReceiverStream;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::{
-    engine::{Address, Attempt, CallId, Event},
+    engine::{CallId, ConnectionId, Event, ReplicaAddress},
     failure::{Failure, FailureKind},
     transport::{Connection, Transport},
     wire::request::Request,
 };
 
-/// How long the calls of a client that has been dropped get to end in good order.
+/// How long the calls of a dropped client get to end cleanly.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(super) struct Tasks {
     transport: Arc<Transport>,
-    report: UnboundedSender<Event>,
+    event_sender: UnboundedSender<Event>,
     events: UnboundedReceiver<Event>,
     lookup: Option<AbortOnDropHandle<()>>,
-    connections: FxHashMap<Attempt, RunningConnection>,
+    connections: FxHashMap<ConnectionId, RunningConnection>,
     calls: FxHashMap<CallId, RunningCall>,
     /// The tasks of the calls, including those that are finishing.
     call_tasks: JoinSet<()>,
 }
 
 struct RunningConnection {
-    /// Set before the engine hears that it is connected.
+    /// The connection's task sets this before it reports [`Event::Connected`].
     handle: Arc<OnceLock<Connection>>,
     _task: AbortOnDropHandle<()>,
 }
@@ -52,10 +52,10 @@ struct RunningCall {
 
 impl Tasks {
     pub(super) fn new(transport: Arc<Transport>) -> Self {
-        let (report, events) = mpsc::unbounded_channel();
+        let (event_sender, events) = mpsc::unbounded_channel();
         Self {
             transport,
-            report,
+            event_sender,
             events,
             lookup: None,
             connections: FxHashMap::default(),
@@ -70,13 +70,14 @@ impl Tasks {
     }
 
     pub(super) fn resolve(&mut self) {
-        let (transport, report) = (self.transport.clone(), self.report.clone());
-        let lookup = async move { _ = report.send(Event::Resolved(transport.resolve().await)) };
+        let (transport, event_sender) = (self.transport.clone(), self.event_sender.clone());
+        let lookup =
+            async move { _ = event_sender.send(Event::Resolved(transport.resolve().await)) };
         self.lookup = Some(AbortOnDropHandle::new(tokio::spawn(lookup)));
     }
 
-    pub(super) fn connect(&mut self, id: Attempt, address: Address) {
-        let (transport, report) = (self.transport.clone(), self.report.clone());
+    pub(super) fn connect(&mut self, id: ConnectionId, address: ReplicaAddress) {
+        let (transport, event_sender) = (self.transport.clone(), self.event_sender.clone());
         let handle = Arc::new(OnceLock::new());
         let slot = handle.clone();
         let task = tokio::spawn(async move {
@@ -84,20 +85,20 @@ impl Tasks {
                 match transport.connect(&address).await {
                     Ok((connection, task)) => {
                         _ = slot.set(connection);
-                        _ = report.send(Event::Connected { connection: id });
+                        _ = event_sender.send(Event::Connected { connection: id });
                         task.await
                             .unwrap_or_else(|cause| Failure::new(FailureKind::Unavailable, cause))
                     }
                     Err(failure) => failure,
                 }
             });
-            _ = report.send(Event::Disconnected { connection: id, failure: failure.await });
+            _ = event_sender.send(Event::Disconnected { connection: id, failure: failure.await });
         });
         self.connections
             .insert(id, RunningConnection { handle, _task: AbortOnDropHandle::new(task) });
     }
 
-    pub(super) fn disconnect(&mut self, id: Attempt) {
+    pub(super) fn disconnect(&mut self, id: ConnectionId) {
         self.connections.remove(&id);
     }
 
@@ -112,17 +113,18 @@ impl Tasks {
     fn open_call(&mut self, call: CallId) {
         let connection = self.connections.get(&call.connection).and_then(|it| it.handle.get());
         let Some(connection) = connection.cloned() else { return };
-        let (transport, report) = (self.transport.clone(), self.report.clone());
+        let (transport, event_sender) = (self.transport.clone(), self.event_sender.clone());
         let (requests, batches) = mpsc::unbounded_channel();
         while self.call_tasks.try_join_next().is_some() {}
         let task = self.call_tasks.spawn(async move {
-            let on_replies = |replies| _ = report.send(Event::Replies { call, replies });
+            let on_replies = |replies| _ = event_sender.send(Event::Replies { call, replies });
             let batches = UnboundedReceiverStream::new(batches);
             let solving = transport.calls.solve(&connection, batches, on_replies);
-            // The engine listens to this only if it has not finished the call itself.
+            // Even a call that ends with OK is reported as failed. The engine ignores the report if
+            // it had finished the call itself.
             let early = || Failure::new(FailureKind::Broken, "the call ended early");
             let failure = without_panic(solving.map(|result| result.err().unwrap_or_else(early)));
-            _ = report.send(Event::CallFailed { call, failure: failure.await });
+            _ = event_sender.send(Event::CallFailed { call, failure: failure.await });
         });
         self.calls.insert(call, RunningCall { requests, task });
     }
@@ -145,8 +147,8 @@ impl Tasks {
     }
 }
 
-/// A connector and a token source are the caller's code. If one panics, games must not wait for
-/// ever on a task that is gone.
+/// Turns a panic in `work` into a failure. A connector and a token source are the user's code, and
+/// if one panics, games must not wait for ever on a task that is gone.
 async fn without_panic(work: impl Future<Output = Failure>) -> Failure {
     let panicked =
         |_| Failure::new(FailureKind::NotStarted, "the connector or the token source panicked");

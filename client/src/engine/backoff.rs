@@ -19,7 +19,8 @@ impl Backoff {
         Self { next: FIRST, rng: Rng::with_seed(seed) }
     }
 
-    /// The next wait. It is cut by up to half at random, so that clients do not return in step.
+    /// Returns the next wait. It is shortened by up to half at random, so that clients do not all
+    /// retry at the same moment.
     pub(super) fn take(&mut self) -> Duration {
         let wait = self.next.mul_f64(0.5 + self.rng.f64() / 2.0);
         self.next = LONGEST.min(2 * self.next);

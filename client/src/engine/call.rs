@@ -7,23 +7,25 @@ use std::{
 };
 
 use super::{
-    event::CallId,
     game::{GameId, Size},
+    ids::CallId,
     speed::cost,
 };
 use crate::wire::request::Request;
 
-/// A server lets a call send about this much in one round trip, so a longer link needs more calls.
+/// The most [`cost`] in flight on one call. A server's flow control lets a call send about this
+/// much in one round trip, so a link with a long round trip needs several calls.
 const MAX_COST: usize = 1 << 20;
 
 #[derive(Debug)]
 pub(super) struct Call {
     pub(super) id: CallId,
-    /// The size of all the games in flight. An idle call can take games of either size.
+    /// Whether the games in flight are small or large. An idle call can take either size.
     size: Size,
-    sent: VecDeque<Sent>,
+    sent: VecDeque<SentGame>,
+    /// The total [`cost`] of the games in flight.
     cost: usize,
-    /// The requests of the newest games, until the end of the step.
+    /// The requests that were added in this step. They are sent together at its end.
     outbox: Vec<Request>,
     /// How many of the oldest games have been copied to another replica, or no longer need to be.
     pub(super) hedged: usize,
@@ -32,7 +34,7 @@ pub(super) struct Call {
 }
 
 #[derive(Debug)]
-pub(super) struct Sent {
+pub(super) struct SentGame {
     pub(super) game: GameId,
     pub(super) bytes: usize,
     pub(super) at: Instant,
@@ -52,7 +54,7 @@ impl Call {
     }
 
     /// The games in flight, the oldest first.
-    pub(super) fn sent(&self) -> &VecDeque<Sent> {
+    pub(super) fn sent(&self) -> &VecDeque<SentGame> {
         &self.sent
     }
 
@@ -72,7 +74,8 @@ impl Call {
         !self.is_idle() && self.size == size
     }
 
-    /// Whether a game of so many bytes may join it. A huge game has a call to itself.
+    /// Whether a game of `bytes` may be added. An idle call takes any game, so one that is over
+    /// [`MAX_COST`] gets a call to itself.
     pub(super) fn has_room_for(&self, bytes: usize) -> bool {
         self.is_idle() || (self.size == Size::of(bytes) && self.cost + cost(bytes) <= MAX_COST)
     }
@@ -87,13 +90,13 @@ impl Call {
         if self.is_idle() {
             (self.size, self.progress_at) = (Size::of(bytes), now);
         }
-        self.sent.push_back(Sent { game, bytes, at: now });
+        self.sent.push_back(SentGame { game, bytes, at: now });
         self.cost += cost(bytes);
         self.outbox.push(request);
     }
 
     /// Takes the oldest game, which has just been answered.
-    pub(super) fn pop(&mut self, now: Instant) -> Option<Sent> {
+    pub(super) fn pop(&mut self, now: Instant) -> Option<SentGame> {
         let sent = self.sent.pop_front()?;
         self.cost -= cost(sent.bytes);
         self.hedged = self.hedged.saturating_sub(1);

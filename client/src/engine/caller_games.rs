@@ -5,15 +5,17 @@ use std::{collections::VecDeque, mem, time::Instant};
 use bytes::Bytes;
 
 use super::{
-    event::{Attempt, Settled, Submission},
-    game::{Size, Unanswered},
+    event::{SettledGame, Submission},
+    game::{Size, UnansweredGame},
+    ids::Attempt,
 };
 use crate::Error;
 
 #[derive(Debug, Default)]
 pub(super) struct CallerGames {
-    /// The games that are not yet delivered, and the index of the first.
+    /// The games that are not yet delivered, the oldest first.
     games: VecDeque<Stage>,
+    /// The index of the front of `games` among all that the caller has submitted.
     first: u64,
     /// For each size, the indexes of the games that wait to be sent, in order.
     queues: [VecDeque<u64>; 2],
@@ -21,8 +23,8 @@ pub(super) struct CallerGames {
 
 #[derive(Debug)]
 enum Stage {
-    Unanswered(Unanswered),
-    Settled(Settled),
+    Unanswered(UnansweredGame),
+    Settled(SettledGame),
 }
 
 impl CallerGames {
@@ -50,9 +52,11 @@ impl CallerGames {
                 Ok(request) => {
                     self.queues[Size::of(request.len()) as usize].push_back(index);
                     unanswered += 1;
-                    Stage::Unanswered(Unanswered::new(request, deadline, attempt, now))
+                    Stage::Unanswered(UnansweredGame::new(request, deadline, attempt, now))
                 }
-                Err(error) => Stage::Settled(Settled { reply: Err(error), deadline_used: None }),
+                Err(error) => {
+                    Stage::Settled(SettledGame { reply: Err(error), deadline_used: None })
+                }
             });
         }
         unanswered
@@ -62,14 +66,14 @@ impl CallerGames {
         self.games.get_mut(index.checked_sub(self.first)? as usize)
     }
 
-    pub(super) fn unanswered(&mut self, index: u64) -> Option<&mut Unanswered> {
+    pub(super) fn unanswered(&mut self, index: u64) -> Option<&mut UnansweredGame> {
         match self.stage(index)? {
             Stage::Unanswered(game) => Some(game),
             Stage::Settled(_) => None,
         }
     }
 
-    pub(super) fn all_unanswered(&self) -> impl Iterator<Item = &Unanswered> {
+    pub(super) fn all_unanswered(&self) -> impl Iterator<Item = &UnansweredGame> {
         self.games.iter().filter_map(|stage| match stage {
             Stage::Unanswered(game) => Some(game),
             Stage::Settled(_) => None,
@@ -100,7 +104,7 @@ impl CallerGames {
         }
     }
 
-    /// Gives a game its result, and returns whether that is its first. A later one is dropped.
+    /// Gives a game its result, unless it has one already. Returns whether the result was taken.
     pub(super) fn settle(&mut self, index: u64, reply: Result<Bytes, Error>, now: Instant) -> bool {
         let Some(stage) = self.stage(index) else { return false };
         let Stage::Unanswered(game) = stage else { return false };
@@ -112,7 +116,7 @@ impl CallerGames {
     pub(super) fn fail(
         &mut self,
         now: Instant,
-        error_of: impl Fn(&Unanswered) -> Option<Error>,
+        error_of: impl Fn(&UnansweredGame) -> Option<Error>,
     ) -> usize {
         let mut failed = 0;
         for stage in &mut self.games {
@@ -133,7 +137,7 @@ impl CallerGames {
     }
 
     /// Takes the results up to the oldest game that has none.
-    pub(super) fn take_results(&mut self) -> Vec<Settled> {
+    pub(super) fn take_results(&mut self) -> Vec<SettledGame> {
         let count = self.games.iter().take_while(|it| matches!(it, Stage::Settled(_))).count();
         let mut results = Vec::with_capacity(count);
         for stage in self.games.drain(..count) {

@@ -1,11 +1,12 @@
-//! One connection to a replica, and the calls on it.
+//! The engine's record of one connection to a replica, and of the calls on it.
 
 use std::time::{Duration, Instant};
 
 use super::{
     call::Call,
-    event::{Action, Address, Attempt, CallId},
-    game::{GameId, Size, Unanswered},
+    event::Action,
+    game::{GameId, Size, UnansweredGame},
+    ids::{CallId, ConnectionId, ReplicaAddress},
     speed::{Speed, cost},
 };
 
@@ -19,23 +20,24 @@ const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
 const OVERLOAD_PAUSE: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
-    /// It becomes [`Role::Shared`] when the replica answers the probe.
+pub(super) enum ConnectionRole {
+    /// The connection waits for the answer to its probe, and then becomes
+    /// [`ConnectionRole::Shared`].
     Probing,
-    /// It carries the games of all callers. Each replica has at most one such connection.
+    /// The connection carries the games of all callers. Each replica has at most one of these.
     Shared,
-    /// It carries one group of games that are suspected of breaking connections.
+    /// The connection carries one group of games that are suspected of breaking connections.
     Isolating,
-    /// It gets no more games, and is closed when its calls have ended.
+    /// The connection gets no more games, and is closed when its calls have ended.
     Retired,
 }
 
 #[derive(Debug)]
-pub(super) struct Connection {
-    pub(super) id: Attempt,
-    pub(super) address: Address,
-    pub(super) role: Role,
-    /// When it was last chosen for games, by the engine's count of such choices.
+pub(super) struct ConnectionState {
+    pub(super) id: ConnectionId,
+    pub(super) address: ReplicaAddress,
+    pub(super) role: ConnectionRole,
+    /// The engine's count of turns when this connection was last chosen for games.
     pub(super) last_turn: u64,
     /// When any of its calls last got an answer.
     pub(super) answered_at: Instant,
@@ -46,8 +48,13 @@ pub(super) struct Connection {
     speeds: [Speed; 2],
 }
 
-impl Connection {
-    pub(super) fn new(id: Attempt, address: Address, role: Role, now: Instant) -> Self {
+impl ConnectionState {
+    pub(super) fn new(
+        id: ConnectionId,
+        address: ReplicaAddress,
+        role: ConnectionRole,
+        now: Instant,
+    ) -> Self {
         Self {
             id,
             address,
@@ -66,11 +73,11 @@ impl Connection {
         &self.calls
     }
 
-    pub(super) fn call(&mut self, id: CallId) -> Option<&mut Call> {
+    pub(super) fn call_mut(&mut self, id: CallId) -> Option<&mut Call> {
         self.calls.iter_mut().find(|call| call.id == id)
     }
 
-    /// How many games it has ever carried.
+    /// How many games the connection has ever carried.
     pub(super) fn games_sent(&self) -> u64 {
         self.games_sent
     }
@@ -79,29 +86,30 @@ impl Connection {
         &self.speeds[size as usize]
     }
 
-    /// How long a game of so many bytes would take if it were sent now. A connection that keeps
-    /// its games waiting is taken to be at least as slow as that, whatever it did before.
+    /// How long a game of `bytes` would take if it were sent now. The estimate is never shorter
+    /// than the time for which a call has now gone without an answer, however fast the connection
+    /// was before.
     pub(super) fn expected_time(&self, bytes: usize, now: Instant) -> Duration {
         let size = Size::of(bytes);
         let speed = self.speed(size);
-        // A large game that takes long says nothing about small ones.
-        let telling = self.calls.iter().filter(|call| size == Size::Large || call.size() == size);
-        let silence = telling.map(|call| call.silence(now)).max().unwrap_or_default();
+        // A large game that takes long says nothing about how fast small games are answered.
+        let relevant = self.calls.iter().filter(|call| size == Size::Large || call.size() == size);
+        let silence = relevant.map(|call| call.silence(now)).max().unwrap_or_default();
         speed.time_for(speed.in_flight() + cost(bytes)).max(silence)
     }
 
-    /// How much more cost of this size should be in flight.
+    /// How much more [`cost`] may be put in flight, in games of this size.
     pub(super) fn free_window(&self, size: Size) -> usize {
         let speed = self.speed(size);
         let window = match size {
             Size::Small => speed.short_queue_window(),
-            // Large games travel side by side, so they form no queue.
-            Size::Large => speed.earned_window(),
+            // Large games go on parallel calls, so they form no queue that must be kept short.
+            Size::Large => speed.slow_start_window(),
         };
         window.saturating_sub(speed.in_flight())
     }
 
-    /// Whether a call has room for a game of so many bytes, or one more may be opened.
+    /// Whether a call has room for a game of `bytes`, or one more call may be opened.
     pub(super) fn has_call_for(&self, bytes: usize, now: Instant) -> bool {
         let busy = self.calls.iter().filter(|call| call.carries(Size::of(bytes))).count();
         let may_open = now >= self.no_new_calls_until || self.calls.is_empty();
@@ -110,8 +118,8 @@ impl Connection {
         (may_open && busy < MAX_CALLS) || self.calls.iter().any(is_usable)
     }
 
-    /// The call for a game of so many bytes, which is opened if none has room. Calls that are
-    /// already busy come first, so that calls which are not needed fall idle.
+    /// Returns the index of the call for a game of `bytes`, and opens a call if none has room. Busy
+    /// calls are preferred, so that calls which are not needed become idle and are finished.
     pub(super) fn call_for(&mut self, bytes: usize, now: Instant) -> usize {
         let usable = self.calls.iter().enumerate().filter(|(_, call)| call.has_room_for(bytes));
         usable.min_by_key(|(_, call)| call.is_idle()).map(|(at, _)| at).unwrap_or_else(|| {
@@ -122,8 +130,14 @@ impl Connection {
         })
     }
 
-    /// Sends a game on the call at this place among [`Self::calls`].
-    pub(super) fn send(&mut self, call: usize, id: GameId, game: &mut Unanswered, now: Instant) {
+    /// Sends a game on the call that has the index `call` in [`Self::calls`].
+    pub(super) fn send(
+        &mut self,
+        call: usize,
+        id: GameId,
+        game: &mut UnansweredGame,
+        now: Instant,
+    ) {
         let call = &mut self.calls[call];
         game.copies += 1;
         call.push(id, game.request.clone(), now);
@@ -131,7 +145,8 @@ impl Connection {
         self.games_sent += 1;
     }
 
-    /// Takes the `count` oldest games of a call, which have been answered, and shows each to `each`.
+    /// Removes the `count` oldest games of a call, which have been answered, and passes each to
+    /// `each`.
     pub(super) fn take_answered(
         &mut self,
         id: CallId,
@@ -170,8 +185,9 @@ impl Connection {
         self.speeds.iter_mut().for_each(|speed| speed.forget_if_stale(now));
     }
 
-    /// The client itself was not running until now, so no silence so far is the replica's fault.
-    pub(super) fn excuse_silence(&mut self, now: Instant) {
+    /// Restarts each call's silence from `now`. This is for a client that was suspended, since the
+    /// silence so far is then not the replica's fault.
+    pub(super) fn restart_silence(&mut self, now: Instant) {
         for call in self.calls.iter_mut().filter(|call| !call.is_idle()) {
             call.progress_at = now;
         }
@@ -185,14 +201,14 @@ impl Connection {
                 actions.push(Action::Send { call: call.id, requests });
             }
             let is_kept = !call.is_idle()
-                || (self.role == Role::Shared && now < call.progress_at + IDLE_TIMEOUT);
+                || (self.role == ConnectionRole::Shared && now < call.progress_at + IDLE_TIMEOUT);
             if !is_kept {
                 actions.push(Action::Finish { call: call.id });
             }
             is_kept
         });
-        if self.role == Role::Isolating && self.games_sent > 0 && self.calls.is_empty() {
-            self.role = Role::Retired;
+        if self.role == ConnectionRole::Isolating && self.games_sent > 0 && self.calls.is_empty() {
+            self.role = ConnectionRole::Retired;
         }
     }
 }

@@ -4,10 +4,13 @@ use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 
-use super::event::{Attempt, CallerId, Settled};
+use super::{
+    event::SettledGame,
+    ids::{Attempt, CallerId},
+};
 use crate::{Error, ErrorKind, wire::request::Request};
 
-/// The most bytes in a small game. The server answers these on the spot.
+/// The most bytes in a small game. A server reads these without waiting for its memory budget.
 const MAX_SMALL: usize = 64 << 10;
 
 /// Small and large games wait in separate queues and travel on separate calls, so that a small game
@@ -33,24 +36,25 @@ pub(super) struct GameId {
 
 /// A game that has no result yet.
 #[derive(Debug)]
-pub(super) struct Unanswered {
+pub(super) struct UnansweredGame {
     pub(super) request: Request,
     submitted_at: Instant,
     deadline: Option<Duration>,
-    /// The first attempt to be begun after the game was submitted.
+    /// The first attempt that began after the game was submitted.
     pub(super) first_attempt: Attempt,
-    /// How many calls carry it now.
+    /// How many calls carry the game now.
     pub(super) copies: u8,
-    /// How many of its calls broke, and how many of those were on a connection that it had to itself.
+    /// How many calls broke while they carried the game.
     pub(super) breaks: u8,
+    /// How many of those breaks were on a connection that carried no other game.
     pub(super) breaks_alone: u8,
-    /// Whether a replica has ever turned away a call that carried it.
+    /// Whether a replica has ever turned away, unread, a call that carried the game.
     pub(super) was_turned_away: bool,
-    /// When a call that carried it first ended as unavailable.
+    /// When a call that carried the game first ended as unavailable.
     pub(super) first_unavailable_at: Option<Instant>,
 }
 
-impl Unanswered {
+impl UnansweredGame {
     pub(super) fn new(
         request: Request,
         deadline: Option<Duration>,
@@ -70,8 +74,8 @@ impl Unanswered {
         }
     }
 
-    /// Whether it may be what breaks its calls. One break is most likely a restart, which is no
-    /// reason to slow the game down.
+    /// Whether the game may be the cause of its calls breaking. A single break is most likely a
+    /// server's restart, which is not a reason to isolate the game.
     pub(super) fn is_suspect(&self) -> bool {
         self.breaks >= 2
     }
@@ -80,17 +84,17 @@ impl Unanswered {
         self.deadline.map(|deadline| self.submitted_at + deadline)
     }
 
-    /// Its error, if it is past its deadline.
+    /// The game's error, if it is past its deadline.
     pub(super) fn expired(&self, now: Instant) -> Option<Error> {
         let deadline = self.deadline.filter(|&deadline| now >= self.submitted_at + deadline)?;
         let message = format!("the game got no answer within its deadline of {deadline:?}");
         Some(Error::new(ErrorKind::DeadlineExceeded, message))
     }
 
-    pub(super) fn settled(&self, reply: Result<Bytes, Error>, now: Instant) -> Settled {
+    pub(super) fn settled(&self, reply: Result<Bytes, Error>, now: Instant) -> SettledGame {
         let share = |deadline: Duration| {
             (now - self.submitted_at).div_duration_f32(deadline.max(Duration::from_nanos(1)))
         };
-        Settled { reply, deadline_used: self.deadline.map(share) }
+        SettledGame { reply, deadline_used: self.deadline.map(share) }
     }
 }

@@ -11,25 +11,27 @@ use rustc_hash::FxHashMap;
 
 use super::{
     caller_games::CallerGames,
-    event::{Action, Attempt, CallerId, Submission},
-    game::{GameId, Size, Unanswered},
+    event::{Action, Submission},
+    game::{GameId, Size, UnansweredGame},
+    ids::{Attempt, CallerId},
 };
 use crate::Error;
 
+/// One caller's games, and where that caller stands in the shared queues.
 #[derive(Debug, Default)]
-struct Caller {
+struct CallerEntry {
     games: CallerGames,
-    /// For each size, whether the caller is in [`Games::turns`].
+    /// For each size, whether the caller is in [`PendingGames::turns`].
     has_turn: [bool; 2],
-    /// The caller's time in [`Games::deadlines`]. None of its games expires sooner.
+    /// The caller's entry in [`PendingGames::deadlines`]. None of its games expires sooner.
     next_deadline: Option<Instant>,
     is_finished_submitting: bool,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Games {
-    /// The ids are the client's own, so a plain hash is safe.
-    callers: FxHashMap<CallerId, Caller>,
+pub(super) struct PendingGames {
+    /// The client chooses these ids itself, so a fast, unkeyed hash is safe.
+    callers: FxHashMap<CallerId, CallerEntry>,
     /// For each size, the callers with games to send. They take turns, one game each.
     turns: [VecDeque<CallerId>; 2],
     deadlines: BTreeSet<(Instant, CallerId)>,
@@ -38,7 +40,7 @@ pub(super) struct Games {
     unanswered: usize,
 }
 
-impl Games {
+impl PendingGames {
     pub(super) fn has_unanswered(&self) -> bool {
         self.unanswered > 0
     }
@@ -58,20 +60,21 @@ impl Games {
             self.deliverable.push(id);
         }
         self.unanswered += caller.games.extend(games, first_attempt, now);
-        self.give_turns(id);
+        self.enqueue_turns(id);
         if let Some(deadline) = shortest_deadline {
-            self.check_deadlines_by(id, now + deadline);
+            self.schedule_deadline_check(id, now + deadline);
         }
     }
 
-    /// Forgets a caller. Its games that are in flight become unwanted.
+    /// Forgets a caller. Replies to its games that are still in flight will be dropped.
     pub(super) fn remove_caller(&mut self, id: CallerId) {
         let Some(caller) = self.callers.remove(&id) else { return };
         self.unanswered -= caller.games.all_unanswered().count();
         if let Some(time) = caller.next_deadline {
             self.deadlines.remove(&(time, id));
         }
-        // A turn is dropped when it comes, but during an outage none comes.
+        // `peek` drops the turn of a caller that has gone, but only when that turn comes. During an
+        // outage no turn comes, so stale turns are also cleared here.
         for turns in &mut self.turns {
             if turns.len() > 2 * self.callers.len() {
                 turns.retain(|id| self.callers.contains_key(id));
@@ -80,11 +83,11 @@ impl Games {
     }
 
     /// The game, unless it has a result or its caller has gone.
-    pub(super) fn unanswered(&mut self, game: GameId) -> Option<&mut Unanswered> {
+    pub(super) fn unanswered(&mut self, game: GameId) -> Option<&mut UnansweredGame> {
         self.callers.get_mut(&game.caller)?.games.unanswered(game.index)
     }
 
-    /// Whether its caller can be given no result until this game has one.
+    /// Whether this is its caller's oldest game, which all of that caller's later results wait for.
     pub(super) fn is_callers_oldest(&self, game: GameId) -> bool {
         self.callers.get(&game.caller).is_some_and(|caller| caller.games.first() == game.index)
     }
@@ -110,7 +113,7 @@ impl Games {
     }
 
     /// Takes the game whose turn it is out of its queue, and passes the turn on.
-    pub(super) fn pop(&mut self, size: Size) -> Option<(GameId, &mut Unanswered)> {
+    pub(super) fn pop(&mut self, size: Size) -> Option<(GameId, &mut UnansweredGame)> {
         let (game, _) = self.peek(size)?;
         self.pass_turn(size);
         let caller = self.callers.get_mut(&game.caller)?;
@@ -127,16 +130,16 @@ impl Games {
 
     /// Puts games back in their queues, ahead of their callers' newer games.
     pub(super) fn requeue(&mut self, games: &[GameId]) {
-        // From the last to the first, each usually lands at the very front, which is cheap.
+        // In reverse order, each game usually lands at the front of its queue, which is cheap.
         for game in games.iter().rev() {
             if let Some(caller) = self.callers.get_mut(&game.caller) {
                 caller.games.requeue(game.index);
-                self.give_turns(game.caller);
+                self.enqueue_turns(game.caller);
             }
         }
     }
 
-    fn give_turns(&mut self, id: CallerId) {
+    fn enqueue_turns(&mut self, id: CallerId) {
         let Some(caller) = self.callers.get_mut(&id) else { return };
         for size in [Size::Small, Size::Large] {
             let has_turn = &mut caller.has_turn[size as usize];
@@ -163,7 +166,7 @@ impl Games {
         &mut self,
         error: &Error,
         now: Instant,
-        is_failed: impl Fn(&Unanswered) -> bool,
+        is_failed: impl Fn(&UnansweredGame) -> bool,
     ) {
         for (&id, caller) in &mut self.callers {
             self.unanswered -=
@@ -183,14 +186,14 @@ impl Games {
             && let Some(caller) = self.callers.get_mut(&id)
         {
             self.unanswered -= caller.games.fail(now, |game| game.expired(now));
-            let next = caller.games.all_unanswered().filter_map(Unanswered::expires_at).min();
+            let next = caller.games.all_unanswered().filter_map(UnansweredGame::expires_at).min();
             caller.next_deadline = next;
             self.deadlines.extend(next.map(|time| (time, id)));
             self.deliverable.push(id);
         }
     }
 
-    fn check_deadlines_by(&mut self, id: CallerId, time: Instant) {
+    fn schedule_deadline_check(&mut self, id: CallerId, time: Instant) {
         if let Some(caller) = self.callers.get_mut(&id)
             && caller.next_deadline.is_none_or(|next| time < next)
         {
@@ -222,7 +225,7 @@ impl Games {
     /// How many items all the collections hold together.
     #[cfg(test)]
     pub(super) fn footprint(&self) -> usize {
-        let of = |caller: &Caller| 1 + caller.games.footprint();
+        let of = |caller: &CallerEntry| 1 + caller.games.footprint();
         let turns = self.turns.iter().flatten().count();
         self.callers.values().map(of).sum::<usize>() + turns + self.deadlines.len()
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Engine, connection::Connection, game::Size, outage::Outage};
+use super::{Engine, connection::ConnectionState, game::Size, outage::Outage};
 
 impl Engine {
     /// Fails the games that no replica is going to answer.
@@ -10,23 +10,24 @@ impl Engine {
         if self.retry_for.is_zero() {
             return self.fail_games_that_had_their_try();
         }
-        if self.games.has_unanswered() && self.replicas.are_all_barred(self.now) {
+        if self.games.has_unanswered() && self.replicas.are_all_refusing(self.now) {
             self.games.fail(&self.replicas.error(""), self.now, |game| game.copies == 0);
         }
-        self.follow_outage();
+        self.advance_outage();
         if let Outage::GaveUp(error) = &self.outage {
             if self.games.has_unanswered() {
                 self.games.fail(error, self.now, |_| true);
             }
-            // A replica that answers probes and fails only games needs no finding.
+            // Giving up normally ends when a probe succeeds. A replica that is ready gets no
+            // further probe, so in that case it ends here.
             if self.replicas.has_ready() {
                 self.outage = Outage::None;
             }
         }
     }
 
-    /// Without retries, an unsent game fails when every replica has failed a probe that was begun
-    /// after the game came.
+    /// Without retries, an unsent game fails once every replica has failed a probe that began after
+    /// the game was submitted.
     fn fail_games_that_had_their_try(&mut self) {
         if self.games.has_unanswered()
             && let Some(since) = self.replicas.all_failed_a_probe_since()
@@ -37,7 +38,8 @@ impl Engine {
         }
     }
 
-    fn follow_outage(&mut self) {
+    /// Moves the outage on to its next stage, if that is due.
+    fn advance_outage(&mut self) {
         if self.outage.has_given_up() {
             return;
         }
@@ -46,9 +48,9 @@ impl Engine {
             return;
         };
         let (now, retry_for) = (self.now, self.retry_for);
-        let mut calls = self.connections.iter().flat_map(Connection::calls);
+        let mut calls = self.connections.iter().flat_map(ConnectionState::calls);
         let has_games = self.games.has_unanswered();
-        // A long upload is no outage.
+        // A large game may take long to upload, so that time does not count toward an outage.
         let is_waiting = has_games && !calls.any(|call| call.carries(Size::Large));
         self.outage = match self.outage {
             Outage::None if is_waiting => Outage::Retrying { until: now + retry_for },

@@ -1,6 +1,7 @@
 //! The limit on copies of overdue games.
 
-/// Keeps copies to a tenth of the cost that is sent, so that they cannot overload slow servers.
+/// The cost that may still be spent on copies. It grows by a tenth of the cost that is sent, so
+/// that copies cannot overload slow servers.
 #[derive(Debug)]
 pub(super) struct HedgeBudget(isize);
 
@@ -17,7 +18,8 @@ impl HedgeBudget {
         self.0 = Self::MAX.min(self.0.saturating_add_unsigned(cost / 10));
     }
 
-    /// The last copy may overdraw the budget, so that a game of any size can be copied.
+    /// Pays for a copy if any budget is left. The budget may go negative, so that a game of any
+    /// size can be copied.
     pub(super) fn try_spend(&mut self, cost: usize) -> bool {
         let is_allowed = self.0 > 0;
         if is_allowed {

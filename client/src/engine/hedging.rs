@@ -8,9 +8,9 @@ use std::time::Duration;
 use super::{
     Engine, IDLE_CHECK_INTERVAL,
     call::Call,
-    connection::{Connection, Role},
-    event::CallId,
+    connection::{ConnectionRole, ConnectionState},
     game::Size,
+    ids::CallId,
     speed::cost,
 };
 use crate::failure::{Failure, FailureKind};
@@ -26,8 +26,8 @@ const STALL_DELAY: Duration = Duration::from_secs(1);
 /// they are by a proxy in front of a frozen server.
 const SILENCE_LIMIT: Duration = Duration::from_secs(45);
 
-/// The most calls that carry one game at once, unless replicas have stopped answering. Then there
-/// may be one for each connection.
+/// The most calls that carry one game at once. If the game's replica has stopped answering, the
+/// limit rises to the number of connections.
 const MAX_COPIES: usize = 3;
 
 impl Engine {
@@ -37,21 +37,21 @@ impl Engine {
         for connection in &mut self.connections {
             connection.forget_stale_speeds(self.now);
             if was_suspended {
-                connection.excuse_silence(self.now);
+                connection.restart_silence(self.now);
             }
         }
-        let calls = self.connections.iter().flat_map(Connection::calls);
+        let calls = self.connections.iter().flat_map(ConnectionState::calls);
         let busy: Vec<_> = calls.filter(|call| !call.is_idle()).map(|call| call.id).collect();
         busy.into_iter().for_each(|call| self.check_call(call));
     }
 
     fn check_call(&mut self, id: CallId) {
-        let Some(at) = self.position(id.connection) else { return };
+        let Some(at) = self.connection_index(id.connection) else { return };
         let connection = &self.connections[at];
         let Some(call) = connection.calls().iter().find(|call| call.id == id) else { return };
         let (silence, is_stalled) = (call.silence(self.now), self.is_stalled(connection, call));
         let has_stopped = is_stalled && self.now >= connection.answered_at + STALL_DELAY;
-        let may_hedge = connection.role != Role::Isolating && !self.retry_for.is_zero();
+        let may_hedge = connection.role != ConnectionRole::Isolating && !self.retry_for.is_zero();
         let mut wanted = call.sent().iter().map(|sent| self.games.unanswered(sent.game).is_some());
         let no_answer = || {
             let silence = Duration::from_secs(silence.as_secs());
@@ -63,8 +63,9 @@ impl Engine {
         } else if call.size() == Size::Small && silence >= SILENCE_LIMIT {
             self.call_failed(id, &no_answer());
         } else if call.size() == Size::Small && is_stalled && wanted.next() == Some(false) {
-            // The call is stuck at a game that nobody waits for. The replica gets no more games
-            // until it answers a probe on a new connection.
+            // The call is stuck at a game that has expired, was cancelled or was answered
+            // elsewhere. The replica gets no more games until it answers a probe on a new
+            // connection.
             self.connection_failed(id.connection, &no_answer());
             self.abort_call(id);
         } else if may_hedge {
@@ -72,7 +73,7 @@ impl Engine {
         }
     }
 
-    fn is_stalled(&self, connection: &Connection, call: &Call) -> bool {
+    fn is_stalled(&self, connection: &ConnectionState, call: &Call) -> bool {
         // Large games share the link, so the oldest may need as long as all of them together.
         let ahead = match call.size() {
             Size::Small => call.sent().front().map_or(0, |oldest| cost(oldest.bytes)),
@@ -81,16 +82,17 @@ impl Engine {
         call.silence(self.now) >= STALL_DELAY + 4 * connection.speed(call.size()).time_for(ahead)
     }
 
-    /// Copies the overdue games of a call to other replicas. If its replica has stopped answering,
-    /// they are copied whatever the budget.
+    /// Copies the overdue games of a call to other replicas. `from` is the index of the call's
+    /// connection. If that replica `has_stopped` answering, the hedge budget does not apply.
     fn hedge(&mut self, from: usize, id: CallId, has_stopped: bool) {
         let (now, mut copies) = (self.now, 0);
         let most_copies = self.connections.len().clamp(MAX_COPIES, usize::from(u8::MAX / 2));
-        while let Some(call) = self.connections[from].call(id)
+        while let Some(call) = self.connections[from].call_mut(id)
             && let Some(sent) = call.sent().get(call.hedged)
         {
             let (game_id, bytes, waited) = (sent.game, sent.bytes, now - sent.at);
-            let is_other = |it: &Connection| it.id != id.connection && it.has_call_for(bytes, now);
+            let is_other =
+                |it: &ConnectionState| it.id != id.connection && it.has_call_for(bytes, now);
             let is_overdue = |&(_, time): &(usize, Duration)| {
                 waited >= HEDGE_DELAY + if has_stopped { time } else { 3 * time }
             };
@@ -105,7 +107,7 @@ impl Engine {
                 self.connections[to].send(call, game_id, game, now);
                 copies += 1;
             }
-            if let Some(call) = self.connections[from].call(id) {
+            if let Some(call) = self.connections[from].call_mut(id) {
                 call.hedged += 1;
             }
         }

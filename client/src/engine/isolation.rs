@@ -1,26 +1,27 @@
 //! Finding a game that breaks every connection that it is sent on.
 //!
 //! Games whose calls have broken twice become suspects, and leave the shared connections. Each
-//! group of suspects is sent on an extra connection of its own, and is halved whenever that breaks.
-//! So the innocent are soon answered, and the culprit ends up alone.
+//! group of suspects is sent on an isolating connection of its own, and is halved whenever that
+//! connection breaks. So the harmless games are soon answered, and the harmful one ends up alone.
 
 use std::time::Instant;
 
 use super::{
     Engine,
-    connection::{Connection, Role},
+    connection::{ConnectionRole, ConnectionState},
 };
 use crate::Error;
 
-const MAX_EXTRA_CONNECTIONS: usize = 3;
+const MAX_ISOLATING_CONNECTIONS: usize = 3;
 
 impl Engine {
-    /// When another extra connection may be opened, if one is needed and a replica is ready for it.
+    /// When another isolating connection may be opened, if one is needed and a replica is ready for
+    /// it.
     pub(super) fn suspects_due(&self) -> Option<Instant> {
-        let extra = self.connections.iter().filter(|it| it.role == Role::Isolating);
-        let unused = extra.clone().filter(|it| it.games_sent() == 0).count();
+        let isolating = self.connections.iter().filter(|it| it.role == ConnectionRole::Isolating);
+        let unused = isolating.clone().filter(|it| it.games_sent() == 0).count();
         let is_needed = self.suspects.groups().len() > unused && self.games.has_unanswered();
-        (is_needed && extra.count() < MAX_EXTRA_CONNECTIONS && self.replicas.has_ready())
+        (is_needed && isolating.count() < MAX_ISOLATING_CONNECTIONS && self.replicas.has_ready())
             .then_some(self.suspects.paused_until())
     }
 
@@ -29,7 +30,8 @@ impl Engine {
     }
 
     pub(super) fn connect_for_suspects(&mut self) {
-        let is_shared = |connection: &&mut Connection| connection.role == Role::Shared;
+        let is_shared =
+            |connection: &&mut ConnectionState| connection.role == ConnectionRole::Shared;
         // The replica that has gone longest without a failure is the least likely to be at fault.
         while self.suspects_due().is_some_and(|time| time <= self.now)
             && let Some(shared) = (self.connections.iter_mut().filter(is_shared))
@@ -38,16 +40,17 @@ impl Engine {
             self.turns += 1;
             shared.last_turn = self.turns;
             let (address, id) = (shared.address.clone(), self.replicas.begin_attempt());
-            self.open_connection(id, address, Role::Isolating);
+            self.open_connection(id, address, ConnectionRole::Isolating);
         }
     }
 
-    /// Sends the next group on the extra connection at this place, whose probe has been answered.
+    /// Sends the next group of suspects on the isolating connection at index `at`, whose probe has
+    /// been answered.
     pub(super) fn send_suspects(&mut self, at: usize) {
         self.forget_settled_suspects();
         let connection = &mut self.connections[at];
         let Some(group) = self.suspects.take_group() else {
-            connection.role = Role::Retired;
+            connection.role = ConnectionRole::Retired;
             return;
         };
         let mut call = None;
@@ -62,19 +65,20 @@ impl Engine {
         tracing::debug!(replica = %connection.address, games, "retrying suspect games apart");
     }
 
-    /// The extra connection at this place has failed.
+    /// Handles the failure of the isolating connection at index `at`.
     pub(super) fn isolation_failed(&mut self, at: usize, error: Error) {
         let connection = &mut self.connections[at];
         // The call's own failure is still to come, and tells what became of the games.
         if !connection.calls().is_empty() {
             return;
         }
-        connection.role = Role::Retired;
+        connection.role = ConnectionRole::Retired;
         self.suspects.connection_failed(self.now);
         if connection.games_sent() > 0 {
-            self.replicas.extra_failed(&connection.address, connection.id, error);
+            self.replicas.isolating_connection_failed(&connection.address, connection.id, error);
         } else if let Some(group) = self.suspects.take_group() {
-            // The server may allow no extra connection, and the group must not wait for ever.
+            // The server may accept no further connection, so the group goes back to the shared
+            // ones rather than wait for ever.
             self.games.requeue(&group);
         }
     }

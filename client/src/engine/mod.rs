@@ -1,7 +1,7 @@
 //! Every decision that a client makes, as a state machine without I/O.
 //!
-//! [`Event`]s and the time go in, and [`Action`]s come out. The engine reads no clock and touches no
-//! socket, so its tests run minutes of trouble in milliseconds.
+//! [`Event`]s and the time go in, and [`Action`]s come out. The engine reads no clock and touches
+//! no socket, so its tests run minutes of trouble in milliseconds.
 //!
 //! | what it knows | |
 //! |---|---|
@@ -13,23 +13,24 @@
 //!
 //! | what it decides | |
 //! |---|---|
-//! | [`dealing`] | where each game goes |
+//! | [`balancing`] | where each game goes |
 //! | [`hedging`] | what to do about games that are overdue |
 //! | [`retrying`] | what to do about the games of a call that failed |
 //! | [`isolation`] | how to find a game that breaks connections |
 //! | [`giving_up`] | when games should wait no longer |
 
 mod backoff;
+mod balancing;
 mod call;
 mod caller_games;
 mod connection;
-mod dealing;
 mod event;
 mod game;
 mod games;
 mod giving_up;
 mod hedge_budget;
 mod hedging;
+mod ids;
 mod isolation;
 mod outage;
 mod replicas;
@@ -46,24 +47,26 @@ use std::{
 
 use bytes::Bytes;
 
-pub(crate) use self::event::{
-    Action, Address, Attempt, CallId, CallerId, Event, Settled, Submission,
-};
 use self::{
-    connection::{Connection, Role},
-    games::Games,
+    connection::{ConnectionRole, ConnectionState},
+    games::PendingGames,
     hedge_budget::HedgeBudget,
     outage::Outage,
     replicas::Replicas,
     suspects::Suspects,
+};
+pub(crate) use self::{
+    event::{Action, Event, SettledGame, Submission},
+    ids::{Attempt, CallId, CallerId, ConnectionId, ReplicaAddress},
 };
 use crate::{
     ErrorKind,
     failure::{Failure, FailureKind},
 };
 
-/// How often the calls are checked for overdue games, and how often when all of them are idle.
+/// How often the calls are checked for overdue games.
 const CHECK_INTERVAL: Duration = Duration::from_millis(25);
+/// How often the calls are checked while none of them has games in flight.
 const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Debug)]
@@ -71,16 +74,17 @@ pub(crate) struct Engine {
     retry_for: Duration,
     now: Instant,
     checked_at: Instant,
-    games: Games,
+    games: PendingGames,
     replicas: Replicas,
-    connections: Vec<Connection>,
+    connections: Vec<ConnectionState>,
     /// How many times a connection has been chosen for games.
     turns: u64,
     hedge_budget: HedgeBudget,
     suspects: Suspects,
     outage: Outage,
-    /// While an [`Event::Reach`] is unanswered, the first attempt that counts for it.
-    reaching: Option<Attempt>,
+    /// Set while an [`Event::CheckReachable`] is unanswered. Only failures of this attempt or later
+    /// ones count toward the answer.
+    reachability_check: Option<Attempt>,
     actions: Vec<Action>,
 }
 
@@ -91,20 +95,20 @@ impl Engine {
             retry_for,
             now,
             checked_at: now,
-            games: Games::default(),
+            games: PendingGames::default(),
             replicas: Replicas::new(now, seed),
             connections: Vec::new(),
             turns: 0,
             hedge_budget: HedgeBudget::default(),
             suspects: Suspects::new(now, !seed),
             outage: Outage::None,
-            reaching: None,
+            reachability_check: None,
             actions: Vec::new(),
         }
     }
 
-    /// Takes in all that has happened since the last step, and adds what is to be done to `actions`.
-    /// Returns the time of the next step, if no event comes sooner.
+    /// Takes in all that has happened since the last step, and adds what is to be done to
+    /// `actions`. Returns the time of the next step, if no event comes sooner.
     pub(crate) fn step(
         &mut self,
         now: Instant,
@@ -113,7 +117,7 @@ impl Engine {
     ) -> Option<Instant> {
         self.now = now;
         mem::swap(&mut self.actions, actions);
-        // Events come before clocks, so a game whose answer has arrived does not expire.
+        // Events are handled before deadlines, so a game whose answer has arrived does not expire.
         events.into_iter().for_each(|event| self.handle(event));
         self.games.expire(now);
         if now >= self.checked_at + CHECK_INTERVAL {
@@ -121,8 +125,8 @@ impl Engine {
         }
         self.give_up_if_due();
         self.forget_settled_suspects();
-        self.report_reach();
-        self.deal();
+        self.report_reachability();
+        self.dispatch();
         self.flush();
         if self.needs_replicas() {
             self.connect();
@@ -141,7 +145,7 @@ impl Engine {
                 }
             }
             Event::Cancel { caller } => self.games.remove_caller(caller),
-            Event::Reach => self.reaching = Some(self.replicas.skip_backoffs()),
+            Event::CheckReachable => self.reachability_check = Some(self.replicas.skip_backoffs()),
             Event::Resolved(found) => {
                 for gone in self.replicas.update(found, self.now) {
                     self.retire(gone);
@@ -156,25 +160,25 @@ impl Engine {
         }
     }
 
-    fn connected(&mut self, id: Attempt) {
-        let Some(at) = self.position(id) else { return };
+    fn connected(&mut self, id: ConnectionId) {
+        let Some(at) = self.connection_index(id) else { return };
         let connection = &mut self.connections[at];
         match connection.role {
-            Role::Probing => {
+            ConnectionRole::Probing => {
                 tracing::info!(replica = %connection.address, "connected");
-                connection.role = Role::Shared;
+                connection.role = ConnectionRole::Shared;
                 self.replicas.accepted(id);
                 self.outage.found_a_server();
             }
-            Role::Isolating => self.send_suspects(at),
-            Role::Shared | Role::Retired => {}
+            ConnectionRole::Isolating => self.send_suspects(at),
+            ConnectionRole::Shared | ConnectionRole::Retired => {}
         }
     }
 
     fn answered(&mut self, call: CallId, replies: Vec<Bytes>) {
-        let Some(at) = self.position(call.connection) else { return };
+        let Some(at) = self.connection_index(call.connection) else { return };
         let connection = &mut self.connections[at];
-        let Some(asked) = connection.call(call).map(|call| call.sent().len()) else { return };
+        let Some(asked) = connection.call_mut(call).map(|call| call.sent().len()) else { return };
         let has_extra_replies = replies.len() > asked;
 
         let mut replies = replies.into_iter();
@@ -187,7 +191,7 @@ impl Engine {
             let kind = FailureKind::Refused(ErrorKind::Protocol);
             return self.call_failed(call, &Failure::new(kind, "sent more answers than games"));
         }
-        if connection.role == Role::Isolating {
+        if connection.role == ConnectionRole::Isolating {
             self.suspects.answered();
         }
         self.replicas.answered(&connection.address);
@@ -195,19 +199,22 @@ impl Engine {
     }
 
     /// Gives a connection no more games. It is closed once its calls have ended.
-    fn retire(&mut self, id: Attempt) {
-        if let Some(at) = self.position(id) {
-            self.connections[at].role = Role::Retired;
+    fn retire(&mut self, id: ConnectionId) {
+        if let Some(at) = self.connection_index(id) {
+            self.connections[at].role = ConnectionRole::Retired;
         }
     }
 
-    fn position(&self, connection: Attempt) -> Option<usize> {
+    fn connection_index(&self, connection: ConnectionId) -> Option<usize> {
         self.connections.iter().position(|candidate| candidate.id == connection)
     }
 
-    /// An idle client neither resolves names nor reconnects, unless it has given up.
+    /// Whether to resolve names and reconnect. An idle client does neither, unless it has given up
+    /// and must find out when a server is back.
     fn needs_replicas(&self) -> bool {
-        self.games.has_unanswered() || self.reaching.is_some() || self.outage.has_given_up()
+        self.games.has_unanswered()
+            || self.reachability_check.is_some()
+            || self.outage.has_given_up()
     }
 
     fn connect(&mut self) {
@@ -215,18 +222,18 @@ impl Engine {
             self.actions.push(Action::Resolve);
         }
         while let Some((id, address)) = self.replicas.start_probe(self.now) {
-            self.open_connection(id, address, Role::Probing);
+            self.open_connection(id, address, ConnectionRole::Probing);
         }
         self.connect_for_suspects();
     }
 
-    fn open_connection(&mut self, id: Attempt, address: Address, role: Role) {
-        self.connections.push(Connection::new(id, address.clone(), role, self.now));
+    fn open_connection(&mut self, id: ConnectionId, address: ReplicaAddress, role: ConnectionRole) {
+        self.connections.push(ConnectionState::new(id, address.clone(), role, self.now));
         self.actions.push(Action::Connect { connection: id, address });
     }
 
-    fn report_reach(&mut self) {
-        let Some(since) = self.reaching else { return };
+    fn report_reachability(&mut self) {
+        let Some(since) = self.reachability_check else { return };
         let result = if self.replicas.has_ready() {
             Ok(())
         } else if self.replicas.all_failed_a_probe_since().is_some_and(|failed| failed >= since) {
@@ -234,15 +241,16 @@ impl Engine {
         } else {
             return;
         };
-        self.reaching = None;
-        self.actions.push(Action::Reached(result));
+        self.reachability_check = None;
+        self.actions.push(Action::Reachable(result));
     }
 
     /// Turns what this step has gathered into actions, one for each call and one for each caller.
     fn flush(&mut self) {
         self.connections.retain_mut(|connection| {
             connection.flush(self.now, &mut self.actions);
-            let is_finished = connection.role == Role::Retired && connection.calls().is_empty();
+            let is_finished =
+                connection.role == ConnectionRole::Retired && connection.calls().is_empty();
             if is_finished {
                 self.actions.push(Action::Disconnect { connection: connection.id });
             }
@@ -252,7 +260,7 @@ impl Engine {
     }
 
     fn next_step(&self) -> Option<Instant> {
-        let calls = self.connections.iter().flat_map(Connection::calls);
+        let calls = self.connections.iter().flat_map(ConnectionState::calls);
         let check =
             calls.map(|call| if call.is_idle() { IDLE_CHECK_INTERVAL } else { CHECK_INTERVAL });
         let check = check.min().map(|interval| self.checked_at + interval);

@@ -2,10 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use super::event::Attempt;
+use super::ids::Attempt;
 use crate::Error;
 
-/// How far the client is on its way to giving up. Any answer ends an outage.
+/// How close the client is to giving up. Any answer ends an outage.
 #[derive(Debug)]
 pub(super) enum Outage {
     None,
@@ -13,13 +13,13 @@ pub(super) enum Outage {
     Retrying {
         until: Instant,
     },
-    /// The clock is stopped, because no game is waiting or a large one is under way.
+    /// The `retry_for` countdown is paused, because no game is waiting or a large one is in flight.
     Paused {
         left: Duration,
         last_game_at: Instant,
     },
-    /// The time is up, but each replica has one more try, from this attempt on. So a client that
-    /// was itself suspended does not give up on a server that has long been back.
+    /// `retry_for` has passed, but each replica gets one more try, in attempt `from` or later.
+    /// Otherwise a client that was suspended would give up on a server that has long been back.
     LastTries {
         from: Attempt,
     },

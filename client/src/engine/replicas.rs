@@ -9,17 +9,17 @@ use fastrand::Rng;
 
 use super::{
     backoff::Backoff,
-    event::{Address, Attempt},
+    ids::{Attempt, ConnectionId, ReplicaAddress},
 };
 use crate::{Error, ErrorKind};
 
-/// How often names are resolved again, and how soon after a failure.
+/// How often names are resolved again.
 const LOOKUP_INTERVAL: Duration = Duration::from_secs(10);
+/// How soon names are resolved again after a lookup or a replica has failed.
 const LOOKUP_INTERVAL_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
-/// How long a replica is set aside after it has refused the client or proved to be no treecolor
-/// server.
-const BAR: Duration = Duration::from_secs(2);
+/// How long to wait before trying a replica that refused the client or is not a treecolor server.
+const REFUSAL_BACKOFF: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
 pub(super) struct Replicas {
@@ -28,8 +28,9 @@ pub(super) struct Replicas {
     /// Why the last lookup failed, for each target that it failed for.
     lookup_failures: Vec<FailedAttempt>,
     next_attempt: Attempt,
-    /// While no replica is ready, whatever last failed before this attempt is tried again at once.
-    fresh_from: Attempt,
+    /// While no replica is ready, a replica or a lookup whose last failure is older than this
+    /// attempt is tried again without waiting.
+    skip_backoffs_before: Attempt,
     rng: Rng,
 }
 
@@ -41,48 +42,50 @@ enum Lookup {
 
 #[derive(Debug)]
 struct Replica {
-    address: Address,
-    state: State,
-    /// Only an answer resets this, since a proxy may accept every probe.
+    address: ReplicaAddress,
+    state: ReplicaState,
+    /// Only the answer to a game resets the backoff, since a proxy with no server behind it may
+    /// accept every probe.
     backoff: Backoff,
-    /// Its latest failure, until it answers a game.
+    /// The replica's latest failure. The answer to a game clears it.
     failure: Option<FailedAttempt>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
-    /// It has no connection, and is not tried again before this time.
+enum ReplicaState {
+    /// The replica has no connection, and is not tried again before `until`.
     Down {
         until: Instant,
     },
-    /// As [`State::Down`], but games need not wait for it.
-    Barred {
+    /// As [`ReplicaState::Down`], but the replica refused the client. Games fail at once while
+    /// every replica is in this state.
+    Refusing {
         until: Instant,
     },
-    Probing(Attempt),
-    Ready(Attempt),
+    Probing(ConnectionId),
+    Ready(ConnectionId),
 }
 
 #[derive(Debug)]
 struct FailedAttempt {
     attempt: Attempt,
-    /// The replica had answered the probe before it failed.
+    /// Whether the replica had answered the probe before it failed.
     was_accepted: bool,
     error: Error,
 }
 
 impl Replica {
-    fn connection(&self) -> Option<Attempt> {
+    fn connection(&self) -> Option<ConnectionId> {
         match self.state {
-            State::Probing(connection) | State::Ready(connection) => Some(connection),
-            State::Down { .. } | State::Barred { .. } => None,
+            ReplicaState::Probing(connection) | ReplicaState::Ready(connection) => Some(connection),
+            ReplicaState::Down { .. } | ReplicaState::Refusing { .. } => None,
         }
     }
 
     fn retry_at(&self) -> Option<Instant> {
         match self.state {
-            State::Down { until } | State::Barred { until } => Some(until),
-            State::Probing(_) | State::Ready(_) => None,
+            ReplicaState::Down { until } | ReplicaState::Refusing { until } => Some(until),
+            ReplicaState::Probing(_) | ReplicaState::Ready(_) => None,
         }
     }
 }
@@ -94,7 +97,7 @@ impl Replicas {
             lookup: Lookup::Due(now),
             lookup_failures: Vec::new(),
             next_attempt: Attempt::default(),
-            fresh_from: Attempt::default(),
+            skip_backoffs_before: Attempt::default(),
             rng: Rng::with_seed(seed),
         }
     }
@@ -108,16 +111,16 @@ impl Replicas {
         mem::replace(&mut self.next_attempt, next)
     }
 
-    /// Has each replica tried once more without waiting, unless one is ready. Returns the first
-    /// attempt that is new enough to be such a try.
+    /// Lets each replica be tried once more without its backoff, unless a replica is ready. Returns
+    /// the first attempt that counts as such a try.
     pub(super) fn skip_backoffs(&mut self) -> Attempt {
-        self.fresh_from = self.next_attempt;
-        self.fresh_from
+        self.skip_backoffs_before = self.next_attempt;
+        self.skip_backoffs_before
     }
 
     /// Begins a lookup if one is due, and returns whether it did.
     pub(super) fn start_lookup(&mut self, now: Instant) -> bool {
-        let is_stale = |failure: &FailedAttempt| failure.attempt < self.fresh_from;
+        let is_stale = |failure: &FailedAttempt| failure.attempt < self.skip_backoffs_before;
         let is_urgent = self.replicas.is_empty() && self.lookup_failures.iter().any(is_stale);
         let is_due = matches!(self.lookup, Lookup::Due(time) if time <= now || is_urgent);
         if is_due {
@@ -130,9 +133,9 @@ impl Replicas {
     /// Returns the connections to the replicas that are gone.
     pub(super) fn update(
         &mut self,
-        found: Vec<Result<Vec<Address>, Error>>,
+        found: Vec<Result<Vec<ReplicaAddress>, Error>>,
         now: Instant,
-    ) -> Vec<Attempt> {
+    ) -> Vec<ConnectionId> {
         let Lookup::Running(attempt) = self.lookup else { return Vec::new() };
         let mut gone = Vec::new();
         self.lookup_failures.clear();
@@ -156,32 +159,34 @@ impl Replicas {
                 }
             }
         }
-        let is_well = self.lookup_failures.is_empty();
-        let interval = if is_well { LOOKUP_INTERVAL } else { LOOKUP_INTERVAL_AFTER_FAILURE };
+        let all_resolved = self.lookup_failures.is_empty();
+        let interval = if all_resolved { LOOKUP_INTERVAL } else { LOOKUP_INTERVAL_AFTER_FAILURE };
         self.lookup = Lookup::Due(now + interval);
         gone
     }
 
-    fn add(&mut self, address: Address, now: Instant) {
+    fn add(&mut self, address: ReplicaAddress, now: Instant) {
         if self.find(&address).is_none() {
-            let (state, backoff) = (State::Down { until: now }, Backoff::new(self.rng.u64(..)));
+            let (state, backoff) =
+                (ReplicaState::Down { until: now }, Backoff::new(self.rng.u64(..)));
             self.replicas.push(Replica { address, state, backoff, failure: None });
         }
     }
 
-    fn find(&mut self, address: &Address) -> Option<&mut Replica> {
+    fn find(&mut self, address: &ReplicaAddress) -> Option<&mut Replica> {
         self.replicas.iter_mut().find(|replica| replica.address == *address)
     }
 
     /// Begins a connection to one replica that is due for it.
-    pub(super) fn start_probe(&mut self, now: Instant) -> Option<(Attempt, Address)> {
+    pub(super) fn start_probe(&mut self, now: Instant) -> Option<(ConnectionId, ReplicaAddress)> {
         let has_ready = self.has_ready();
         let at = self.replicas.iter().position(|replica| {
-            let is_stale = replica.failure.as_ref().is_some_and(|it| it.attempt < self.fresh_from);
+            let is_stale =
+                replica.failure.as_ref().is_some_and(|it| it.attempt < self.skip_backoffs_before);
             replica.retry_at().is_some_and(|time| time <= now || (is_stale && !has_ready))
         })?;
         let attempt = self.begin_attempt();
-        self.replicas[at].state = State::Probing(attempt);
+        self.replicas[at].state = ReplicaState::Probing(attempt);
         Some((attempt, self.replicas[at].address.clone()))
     }
 
@@ -191,31 +196,34 @@ impl Replicas {
         self.replicas.iter().filter_map(Replica::retry_at).chain(lookup).min()
     }
 
-    /// The probe on this connection was answered.
-    pub(super) fn accepted(&mut self, connection: Attempt) {
-        for replica in self.replicas.iter_mut().filter(|it| it.state == State::Probing(connection))
+    /// Marks a replica as ready, because it answered the probe on this connection.
+    pub(super) fn accepted(&mut self, connection: ConnectionId) {
+        for replica in
+            self.replicas.iter_mut().filter(|it| it.state == ReplicaState::Probing(connection))
         {
-            replica.state = State::Ready(connection);
+            replica.state = ReplicaState::Ready(connection);
         }
     }
 
-    pub(super) fn answered(&mut self, address: &Address) {
-        if let Some(replica) = self.find(address).filter(|it| matches!(it.state, State::Ready(_))) {
+    pub(super) fn answered(&mut self, address: &ReplicaAddress) {
+        if let Some(replica) =
+            self.find(address).filter(|it| matches!(it.state, ReplicaState::Ready(_)))
+        {
             replica.backoff.reset();
             replica.failure = None;
         }
     }
 
-    /// A replica's own connection has failed. It gets a new one, since behind a balancer only a new
-    /// connection is sure to reach another server.
-    pub(super) fn failed(&mut self, connection: Attempt, error: Error, now: Instant) {
+    /// Records that a replica's probing or shared connection has failed. The retry uses a new
+    /// connection, because behind a load balancer the old one would lead to the same server.
+    pub(super) fn failed(&mut self, connection: ConnectionId, error: Error, now: Instant) {
         let mut replicas = self.replicas.iter_mut();
         let Some(replica) = replicas.find(|it| it.connection() == Some(connection)) else { return };
-        let is_barred = error.kind() != ErrorKind::Unavailable;
-        let wait = if is_barred { BAR } else { replica.backoff.take() };
-        let was_accepted = matches!(replica.state, State::Ready(_));
-        if was_accepted && !is_barred {
-            // Restarts and idle timeouts do this all the time.
+        let is_refusing = error.kind() != ErrorKind::Unavailable;
+        let wait = if is_refusing { REFUSAL_BACKOFF } else { replica.backoff.take() };
+        let was_accepted = matches!(replica.state, ReplicaState::Ready(_));
+        if was_accepted && !is_refusing {
+            // Restarts and idle timeouts end connections all the time, so this is not a warning.
             tracing::info!(%error, retry_in = ?wait, "a connection ended");
         } else if replica.failure.as_ref().is_none_or(|earlier| earlier.was_accepted) {
             tracing::warn!(%error, retry_in = ?wait, "a replica failed");
@@ -224,7 +232,11 @@ impl Replicas {
         }
         replica.failure = Some(FailedAttempt { attempt: connection, was_accepted, error });
         let until = now + wait;
-        replica.state = if is_barred { State::Barred { until } } else { State::Down { until } };
+        replica.state = if is_refusing {
+            ReplicaState::Refusing { until }
+        } else {
+            ReplicaState::Down { until }
+        };
 
         // The replica may have moved to another address.
         if let Lookup::Due(time) = &mut self.lookup {
@@ -232,35 +244,44 @@ impl Replicas {
         }
     }
 
-    /// An extra connection to a replica has failed with games on it. Its own connection stays.
-    pub(super) fn extra_failed(&mut self, address: &Address, attempt: Attempt, error: Error) {
-        if let Some(replica) = self.find(address).filter(|it| matches!(it.state, State::Ready(_))) {
+    /// Records that an isolating connection failed with games on it. The replica stays ready, and
+    /// keeps its shared connection.
+    pub(super) fn isolating_connection_failed(
+        &mut self,
+        address: &ReplicaAddress,
+        attempt: Attempt,
+        error: Error,
+    ) {
+        if let Some(replica) =
+            self.find(address).filter(|it| matches!(it.state, ReplicaState::Ready(_)))
+        {
             replica.failure = Some(FailedAttempt { attempt, was_accepted: true, error });
         }
     }
 
     /// The attempt in which a replica last failed, unless it has answered a game since.
-    pub(super) fn last_failure(&self, address: &Address) -> Option<Attempt> {
+    pub(super) fn last_failure(&self, address: &ReplicaAddress) -> Option<Attempt> {
         let replica = self.replicas.iter().find(|replica| replica.address == *address)?;
         replica.failure.as_ref().map(|failure| failure.attempt)
     }
 
     pub(super) fn has_ready(&self) -> bool {
-        self.replicas.iter().any(|replica| matches!(replica.state, State::Ready(_)))
+        self.replicas.iter().any(|replica| matches!(replica.state, ReplicaState::Ready(_)))
     }
 
-    pub(super) fn are_all_barred(&self, now: Instant) -> bool {
-        let is_barred = |it: &Replica| matches!(it.state, State::Barred { until } if now < until);
-        !self.replicas.is_empty() && self.replicas.iter().all(is_barred)
+    pub(super) fn are_all_refusing(&self, now: Instant) -> bool {
+        let is_refusing =
+            |it: &Replica| matches!(it.state, ReplicaState::Refusing { until } if now < until);
+        !self.replicas.is_empty() && self.replicas.iter().all(is_refusing)
     }
 
-    /// If every replica has failed since its last answer, the oldest of the attempts that they last
-    /// failed. With no replicas at all, it is the lookup that failed.
+    /// If every replica has failed since its last answer, returns the oldest of their latest failed
+    /// attempts. If there are no replicas, returns the lookup that failed.
     pub(super) fn all_failed_since(&self) -> Option<Attempt> {
         self.oldest_failure(|_| true)
     }
 
-    /// As [`Self::all_failed_since`], but only if no replica so much as answered its probe.
+    /// As [`Self::all_failed_since`], but only if every one of those failures was of a probe.
     pub(super) fn all_failed_a_probe_since(&self) -> Option<Attempt> {
         self.oldest_failure(|failure| !failure.was_accepted).filter(|_| !self.has_ready())
     }
@@ -271,12 +292,12 @@ impl Replicas {
         }
         let attempt =
             |it: &Replica| it.failure.as_ref().filter(|it| counts(it)).map(|it| it.attempt);
-        // `None` is less than any attempt.
+        // `None` sorts first, so one replica without such a failure makes the result `None`.
         self.replicas.iter().map(attempt).min().flatten()
     }
 
-    /// An error that names each address with its cause. A refusal decides its kind, since that is
-    /// something which the caller can mend.
+    /// An error that names each address with its cause. If any replica refused the client, the
+    /// error has the kind of that refusal, since the user can do something about it.
     pub(super) fn error(&self, prefix: &str) -> Error {
         let failures = self.replicas.iter().flat_map(|replica| &replica.failure);
         let errors = failures.chain(&self.lookup_failures).map(|failure| &failure.error);

@@ -1,10 +1,11 @@
-//! What becomes of a connection that fails, and of the games on a call that does.
+//! What to do when a connection or a call fails, and which of its games to send again.
 
 use super::{
     Engine,
-    call::{Call, Sent},
-    connection::Role,
-    event::{Action, Attempt, CallId},
+    call::{Call, SentGame},
+    connection::ConnectionRole,
+    event::Action,
+    ids::{CallId, ConnectionId},
 };
 use crate::{
     Error, Reason, Rejection,
@@ -12,17 +13,17 @@ use crate::{
 };
 
 impl Engine {
-    pub(super) fn connection_failed(&mut self, id: Attempt, failure: &Failure) {
-        let Some(at) = self.position(id) else { return };
+    pub(super) fn connection_failed(&mut self, id: ConnectionId, failure: &Failure) {
+        let Some(at) = self.connection_index(id) else { return };
         let connection = &mut self.connections[at];
         let error = failure.at(&connection.address);
         match connection.role {
-            Role::Probing | Role::Shared => {
-                connection.role = Role::Retired;
+            ConnectionRole::Probing | ConnectionRole::Shared => {
+                connection.role = ConnectionRole::Retired;
                 self.replicas.failed(id, error, self.now);
             }
-            Role::Isolating => self.isolation_failed(at, error),
-            Role::Retired => {}
+            ConnectionRole::Isolating => self.isolation_failed(at, error),
+            ConnectionRole::Retired => {}
         }
     }
 
@@ -30,10 +31,11 @@ impl Engine {
         let Some((at, call)) = self.remove_call(id) else { return };
         let connection = &mut self.connections[at];
         let error = failure.at(&connection.address);
-        let was_alone = connection.role == Role::Isolating && connection.games_sent() == 1;
+        let was_alone =
+            connection.role == ConnectionRole::Isolating && connection.games_sent() == 1;
         match failure.kind {
             FailureKind::TooLarge { limit } => self.reject_too_large(&call, limit),
-            // The calls that the server has let in can carry the games.
+            // The server has accepted other calls on this connection, and they can carry the games.
             FailureKind::Overloaded if !connection.calls().is_empty() => {
                 connection.pause_new_calls(self.now);
             }
@@ -58,7 +60,7 @@ impl Engine {
     }
 
     fn remove_call(&mut self, id: CallId) -> Option<(usize, Call)> {
-        let at = self.position(id.connection)?;
+        let at = self.connection_index(id.connection)?;
         let call = self.connections[at].remove_call(id, self.now)?;
         self.actions.push(Action::Abort { call: id });
         Some((at, call))
@@ -68,25 +70,33 @@ impl Engine {
         let message =
             format!("the game is past the server's limit of {limit} bytes (--max-message-size)");
         let error = Error::from(Rejection::of_tree(Reason::TooLarge, message));
-        let mut culprits: Vec<_> = call.sent().iter().filter(|sent| sent.bytes > limit).collect();
-        if culprits.is_empty() {
-            // It was compression that grew the oldest game past the limit.
-            culprits.extend(call.sent().front());
+        let mut too_large: Vec<_> = call.sent().iter().filter(|sent| sent.bytes > limit).collect();
+        if too_large.is_empty() {
+            // No game is over the limit as encoded, so compression must have made the oldest one
+            // larger.
+            too_large.extend(call.sent().front());
         }
-        for sent in culprits {
+        for sent in too_large {
             self.games.settle(sent.game, Err(error.clone()), self.now);
         }
     }
 
-    /// Notes the failure of its call on a game, and fails the game if it is to have no more tries.
-    fn count_failure(&mut self, sent: &Sent, kind: FailureKind, was_alone: bool, error: &Error) {
-        /// Once could be chance.
+    /// Records on a game that its call failed, and fails the game if it is to have no more tries.
+    fn count_failure(
+        &mut self,
+        sent: &SentGame,
+        kind: FailureKind,
+        was_alone: bool,
+        error: &Error,
+    ) {
+        /// A game fails after breaking this many connections on its own. One break could be chance.
         const MAX_BREAKS_ALONE: u8 = 2;
 
         let id = sent.game;
         let Some(game) = self.games.unanswered(id) else { return };
-        // A game can be turned away for ever without an outage: other games may be answered
-        // meanwhile, and the outage's clock stands still during an upload.
+        // Each game has its own `retry_for` limit, because it can be turned away for ever without
+        // an outage: other games may be answered meanwhile, and an outage is paused during an
+        // upload.
         let is_out_of_time = kind == FailureKind::Unavailable && {
             let since = *game.first_unavailable_at.get_or_insert(self.now);
             sent.at > since && sent.at - since >= self.retry_for
@@ -98,7 +108,7 @@ impl Engine {
                 true
             }
             FailureKind::Unavailable => true,
-            // The first time that a game is turned away unread is not its try.
+            // The first time that a game is turned away unread does not count as a try.
             _ => std::mem::replace(&mut game.was_turned_away, true),
         };
         if game.breaks_alone >= MAX_BREAKS_ALONE {
@@ -114,8 +124,8 @@ impl Engine {
         }
     }
 
-    /// Has the unanswered games of an ended call sent again, but for those that were copied from it
-    /// to a call that still carries them. Returns how many they are.
+    /// Queues the unanswered games of an ended call to be sent again, and returns how many. A game
+    /// that was copied from this call is left out if another call still carries it.
     fn send_again(&mut self, call: &Call, did_break: bool) -> usize {
         let (mut ordinary, mut suspects) = (Vec::new(), Vec::new());
         for (place, sent) in call.sent().iter().enumerate() {

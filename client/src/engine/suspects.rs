@@ -16,7 +16,7 @@ impl Suspects {
         Self { groups: VecDeque::new(), backoff: Backoff::new(seed), paused_until: now }
     }
 
-    /// Takes the suspects of one call as a group, or as two halves if that call broke.
+    /// Adds the suspects of one call as a group, or as two halves if that call broke.
     pub(super) fn add(&mut self, mut games: Vec<GameId>, did_break: bool) {
         let later = games.split_off(if did_break { games.len() / 2 } else { 0 });
         for group in [later, games].into_iter().filter(|group| !group.is_empty()) {
@@ -37,7 +37,7 @@ impl Suspects {
         self.groups.retain(|group| group.iter().any(&mut is_wanted));
     }
 
-    /// No extra connection is opened before this time.
+    /// No isolating connection is opened before this time.
     pub(super) fn paused_until(&self) -> Instant {
         self.paused_until
     }

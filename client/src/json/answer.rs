@@ -40,12 +40,12 @@ struct ErrorFields {
     #[serde(skip_serializing_if = "Option::is_none")]
     rejection: Option<Rejection>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    error: Option<Unanswered>,
+    error: Option<ErrorDetails>,
 }
 
 /// Why a game went unanswered.
 #[derive(Serialize, Deserialize)]
-struct Unanswered {
+struct ErrorDetails {
     kind: ErrorKind,
     message: String,
 }
@@ -56,10 +56,10 @@ impl ErrorFields {
         match (self.rejection, self.error) {
             (None, None) => Ok(None),
             (Some(rejection), None) => Ok(Some(rejection.into())),
-            (None, Some(Unanswered { kind: ErrorKind::Rejected, .. })) => {
+            (None, Some(ErrorDetails { kind: ErrorKind::Rejected, .. })) => {
                 Err("a rejection belongs under `rejection`, not under `error`")
             }
-            (None, Some(Unanswered { kind, message })) => Ok(Some(Error::new(kind, message))),
+            (None, Some(ErrorDetails { kind, message })) => Ok(Some(Error::new(kind, message))),
             (Some(_), Some(_)) => Err("expected `rejection` or `error`, but found both"),
         }
     }
@@ -68,8 +68,8 @@ impl ErrorFields {
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let rejection = self.rejection().cloned();
-        let unanswered = || Unanswered { kind: self.kind(), message: self.to_string() };
-        ErrorFields { error: rejection.is_none().then(unanswered), rejection }.serialize(serializer)
+        let details = || ErrorDetails { kind: self.kind(), message: self.to_string() };
+        ErrorFields { error: rejection.is_none().then(details), rejection }.serialize(serializer)
     }
 }
 

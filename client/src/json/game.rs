@@ -1,7 +1,8 @@
 //! Games from JSON.
 //!
-//! Only the shape is checked here. Whether it is a tree and the moves are legal is for the server to
-//! say. Other keys are ignored, so that a game may carry notes, as those of `treecolor generate` do.
+//! Only the shape is checked here. Whether it is a tree and the moves are legal is for the server
+//! to say. Other keys are ignored, so that a game may carry notes, as those of `treecolor generate`
+//! do.
 
 use std::{
     fmt::{self, Display},
@@ -21,7 +22,7 @@ use crate::{Game, KeyedGame, KeyedTree, Tree};
 #[serde(expecting = r#"a game, such as {"root": [1, 2, 3], "x": 1}"#)]
 struct GameFields<N> {
     id: Option<Id>,
-    root: Option<Root>,
+    root: Option<LevelOrderField>,
     edges: Option<Vec<(N, N)>>,
     n: Option<WholeNumber>,
     x: Option<N>,
@@ -51,8 +52,8 @@ impl<N> GameFields<N> {
     }
 }
 
-/// Reads `{"root": [1, 2, null, 3], "n": 3, "x": 1}`. `root` may be a string that holds the list, and
-/// `edges`, a list of pairs, may stand in its place. The other keys are `id`, `y`, `moves`,
+/// Reads `{"root": [1, 2, null, 3], "n": 3, "x": 1}`. `root` may be a string that holds the list,
+/// and `edges`, a list of pairs, may stand in its place. The other keys are `id`, `y`, `moves`,
 /// `find_opening`, `top_moves`, `only_winning` and `include_line`.
 ///
 /// ```
@@ -69,7 +70,7 @@ impl<'de> Deserialize<'de> for Game {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut fields = GameFields::<WholeNumber>::deserialize(deserializer)?;
         let tree = match (fields.root.take(), fields.edges.take()) {
-            (Some(Root(tree)), None) => tree,
+            (Some(LevelOrderField(tree)), None) => tree,
             (None, Some(edges)) => Tree::edges(edges.into_iter().map(|(a, b)| (a.0, b.0))),
             (None, None) => return Err(Error::custom("there is no tree; give `root` or `edges`")),
             (Some(_), Some(_)) => return Err(Error::custom("give `root` or `edges`, not both")),
@@ -121,17 +122,17 @@ impl Id {
 }
 
 /// A level-order list, or a string that holds one.
-struct Root(Tree);
+struct LevelOrderField(Tree);
 
-impl<'de> Deserialize<'de> for Root {
+impl<'de> Deserialize<'de> for LevelOrderField {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(RootVisitor).map(Self)
+        deserializer.deserialize_any(LevelOrderVisitor).map(Self)
     }
 }
 
-struct RootVisitor;
+struct LevelOrderVisitor;
 
-impl<'de> Visitor<'de> for RootVisitor {
+impl<'de> Visitor<'de> for LevelOrderVisitor {
     type Value = Tree;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

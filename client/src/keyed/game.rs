@@ -2,7 +2,7 @@
 
 use std::{borrow::Borrow, fmt::Display, hash::Hash, time::Duration};
 
-use super::{KeyedTree, wording::Wording};
+use super::{KeyedTree, wording::RejectedGame};
 use crate::{Error, ErrorKind, Game, Solution};
 
 /// A [`Game`] whose moves are keys of a [`KeyedTree`]. Its solution or rejection names keys too.
@@ -113,10 +113,10 @@ impl<K> KeyedGame<K> {
     where
         K: Clone + Display,
     {
-        let wording =
-            Wording { tree: &self.tree, request: &self.game.request, unknown: &self.unknown };
+        let rejected =
+            RejectedGame { tree: &self.tree, request: &self.game.request, unknown: &self.unknown };
         let solution = result.map_err(|error| match error.rejection() {
-            Some(rejection) => wording.in_keys(rejection).into(),
+            Some(rejection) => rejected.reword(rejection).into(),
             None => error,
         })?;
         solution.map_nodes(|number| self.tree.key(number).cloned()).ok_or_else(|| {

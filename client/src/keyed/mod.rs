@@ -1,8 +1,9 @@
 //! Games whose nodes have the caller's own keys.
 //!
-//! The server knows only numbers. So a [`Numbering`] gives each key one, the game is solved in
-//! numbers, and the solution is translated back. A rejection is worded again in keys, by [`wording`].
+//! The server knows only numbers. So a [`Numbering`] gives each key a number, the game is solved in
+//! numbers, and the solution is translated back. [`wording`] rewrites a rejection to name keys.
 
+mod components;
 mod game;
 mod numbering;
 mod solve;

@@ -4,7 +4,8 @@ use std::{borrow::Borrow, hash::Hash};
 
 use indexmap::IndexSet;
 
-/// Numbers keys from 0, in the order in which they first appear, and so alike on every run.
+/// Numbers keys from 0 in the order in which they first appear, so every run gives the same
+/// numbers.
 #[derive(Clone, Debug)]
 pub struct Numbering<K>(IndexSet<K>);
 

@@ -10,9 +10,9 @@ use crate::{Edge, Reason, Tree};
 /// Making one never fails: a fault in it comes back as the rejection of the game played on it.
 /// Where the rules break a tie by the smallest value, the key that appears first in the edges wins.
 /// [`KeyedGame`](crate::KeyedGame) has an example.
-pub struct KeyedTree<K>(Arc<Shared<K>>);
+pub struct KeyedTree<K>(Arc<KeyedTreeParts<K>>);
 
-struct Shared<K> {
+struct KeyedTreeParts<K> {
     numbering: Numbering<K>,
     /// These are kept so that a rejection can name the edge at fault.
     edges: Vec<(i32, i32)>,
@@ -72,7 +72,7 @@ impl<K> Numbering<K> {
         } else {
             Tree::from_pairs(&edges)
         };
-        KeyedTree(Arc::new(Shared { numbering: self, edges, numbered }))
+        KeyedTree(Arc::new(KeyedTreeParts { numbering: self, edges, numbered }))
     }
 }
 

@@ -1,28 +1,29 @@
 //! Wording a rejection in the caller's keys.
 //!
-//! The server's message names our numbers, and its wording may change, so it is never parsed. The
+//! The server's message names numbers, and its wording may change, so it is never parsed. The
 //! reason and the field say which fault it is, and the game itself supplies the details.
 
 use std::fmt::Display;
 
 use treecolor_proto::v1;
 
-use super::KeyedTree;
+use super::{KeyedTree, components::Components};
 use crate::{Reason, Rejection};
 
 /// What is known of a rejected game.
-pub(super) struct Wording<'a, K> {
+pub(super) struct RejectedGame<'a, K> {
     pub(super) tree: &'a KeyedTree<K>,
     pub(super) request: &'a v1::SolveRequest,
     /// The keys that were sent as -1, -2 and so on.
     pub(super) unknown: &'a [String],
 }
 
-impl<K: Display> Wording<'_, K> {
-    pub(super) fn in_keys(&self, rejection: &Rejection) -> Rejection {
+impl<K: Display> RejectedGame<'_, K> {
+    pub(super) fn reword(&self, rejection: &Rejection) -> Rejection {
         let Rejection { reason, field, .. } = rejection;
         let message = match reason {
-            // In a numbered tree, these are about counts, limits and options, and name no node.
+            // For a numbered tree, these messages are about counts, limits and options, and name no
+            // node.
             Reason::CountMismatch | Reason::Malformed | Reason::MissingMove | Reason::TooLarge => {
                 return rejection.clone();
             }
@@ -73,7 +74,7 @@ impl<K: Display> Wording<'_, K> {
     /// Names the first edge that a tree cannot have, or else two nodes that no path joins.
     fn why_not_a_tree(&self) -> Option<String> {
         let (edges, nodes) = (self.tree.numbered_edges(), self.tree.node_count() as i32);
-        let mut components = Components((0..nodes).collect());
+        let mut components = Components::new(nodes);
         if let Some(index) = edges.iter().position(|&(a, b)| !components.join(a, b)) {
             let (a, b) = edges[index];
             let fault = match edges[..index].iter().position(|&it| it == (a, b) || it == (b, a)) {
@@ -104,29 +105,5 @@ impl<K: Display> Wording<'_, K> {
             Some((end, _)) => format!("{:?}...", &key[..end]),
             None => format!("{key:?}"),
         }
-    }
-}
-
-/// The sets of nodes that the edges so far connect: a union-find forest, with each node's parent.
-struct Components(Vec<i32>);
-
-impl Components {
-    /// The node that stands for the set of `node`. Each step halves the path for later searches.
-    fn find(&mut self, mut node: i32) -> i32 {
-        loop {
-            let parent = self.0[node as usize];
-            if parent == node {
-                return node;
-            }
-            self.0[node as usize] = self.0[parent as usize];
-            node = self.0[node as usize];
-        }
-    }
-
-    /// Connects two nodes, and returns whether they were apart.
-    fn join(&mut self, a: i32, b: i32) -> bool {
-        let (a, b) = (self.find(a), self.find(b));
-        self.0[a.max(b) as usize] = a.min(b);
-        a != b
     }
 }

@@ -16,12 +16,10 @@ use tokio::task::coop;
 use tokio_stream::Stream;
 
 use self::window::Window;
-use crate::{
-    Answer, Game,
-    caller::{Caller, ClientState},
-};
+use crate::{Answer, Game, caller::CallerHandle, client_state::ClientState};
 
-/// A batch is small enough that the wire is soon at work, and large enough to share a write.
+/// A batch is small enough that sending starts soon, and large enough that many games share a
+/// write.
 const BATCH_GAMES: usize = 256;
 const BATCH_BYTES: usize = 256 << 10;
 
@@ -29,7 +27,7 @@ const BATCH_BYTES: usize = 256 << 10;
 ///
 /// Games are taken in only as fast as answers are taken out. Those that a server leaves unanswered
 /// are sent again. After [`retry_for`](crate::Builder::retry_for) without an answer, each game gets
-/// an error at once, until a server is back; so an error that is no rejection names a game that
+/// an error at once, until a server is back; so an error that is not a rejection names a game that
 /// went unanswered. Dropping this cancels all that is in flight.
 #[must_use = "nothing is sent until answers are asked for"]
 pub struct Answers<S>(Pipeline<S, ()>);
@@ -92,19 +90,19 @@ impl<S, T> fmt::Debug for TaggedAnswers<S, T> {
 
 /// Takes games with tags of type `T` from the input `S`, and gives their answers.
 struct Pipeline<S, T> {
-    /// `None` once it has ended.
+    /// The input, or `None` once it has ended.
     input: Option<Pin<Box<S>>>,
     window: Window<T>,
-    caller: Caller,
+    caller: CallerHandle,
 }
 
-/// The input is boxed, and no tag is ever pinned.
+/// A pipeline may move, because its input is boxed and no tag is ever pinned.
 impl<S, T> Unpin for Pipeline<S, T> {}
 
 impl<S: Stream, T> Pipeline<S, T> {
     fn new(state: Arc<ClientState>, input: S) -> Self {
         let window = Window::new(&state.settings);
-        Self { input: Some(Box::pin(input)), window, caller: Caller::new(state) }
+        Self { input: Some(Box::pin(input)), window, caller: CallerHandle::new(state) }
     }
 
     fn poll_next(
@@ -117,7 +115,8 @@ impl<S: Stream, T> Pipeline<S, T> {
         {
             return Poll::Ready(Some(answer));
         }
-        // Answers may be ready without end, and the driver needs its turn on this thread.
+        // Answers may always be ready, so this yields now and then to let the driver run on this
+        // thread.
         ready!(coop::poll_proceed(cx)).made_progress();
         let has_more = self.take_batch(cx, split);
         while let Poll::Ready(results) = self.caller.poll_results(cx) {
@@ -130,7 +129,7 @@ impl<S: Stream, T> Pipeline<S, T> {
             return Poll::Ready(None);
         }
         if has_more {
-            // The driver gets to send this batch before the next is made.
+            // Yielding here lets the driver send this batch before the next one is made.
             cx.waker().wake_by_ref();
         }
         Poll::Pending

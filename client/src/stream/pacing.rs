@@ -1,14 +1,15 @@
 //! Taking games in no faster than they can be answered within their deadlines.
 //!
-//! A deadline runs from when a game is taken in, so on a slow link a full window would spend it in
-//! our own queue. A stream with deadlines therefore starts with few bytes unanswered, and allows
-//! more while its games come back early.
+//! A deadline runs from when a game is taken in, so on a slow link a game in a full window would
+//! spend its whole deadline in the client's queue. A stream with deadlines therefore starts with
+//! few bytes unanswered, and allows more while its games are answered early.
 
 /// The bytes that may always be unanswered, and that a stream starts with.
 const MIN_ALLOWANCE: f64 = 8192.0;
 
-/// The share of its spare time that a game should spend in queues. The rest is for retries, and for
-/// the round trip that it takes to notice a longer queue.
+/// The fraction of a game's spare time (its deadline less the fastest answer) that it should spend
+/// in queues. The rest is for retries, and for the round trip that it takes to notice a longer
+/// queue.
 const QUEUE_SHARE: f64 = 1.0 / 3.0;
 
 /// After so many games in a row without a deadline, a stream is no longer paced.
@@ -16,37 +17,41 @@ const MAX_WITHOUT_DEADLINE: usize = 1024;
 
 #[derive(Debug, Default)]
 pub(super) struct Pacing {
+    /// The bytes of the games that are taken in and have no result yet.
     unanswered: usize,
-    /// The bytes of the latest game, which stand for those of the next.
-    latest: usize,
+    /// The bytes of the latest game, as an estimate for the next one.
+    latest_bytes: usize,
     /// The bytes that were unanswered when the latest game had been taken in.
-    tested: usize,
+    unanswered_at_intake: usize,
     /// There is no limit until a game has a deadline.
-    limit: Option<Limit>,
+    limit: Option<PacingLimit>,
 }
 
 #[derive(Debug)]
-struct Limit {
+struct PacingLimit {
     /// The bytes that may be unanswered.
     allowance: f64,
     /// The factor by which the latest answer says that the allowance should change.
     scale: f64,
-    /// The smallest share of its deadline that any game has taken. No pacing can save that part.
+    /// The smallest fraction of its deadline that any game has taken. Pacing cannot make a game
+    /// faster than that.
     least_used: f64,
+    /// How many games in a row have had no deadline.
     without_deadline: usize,
 }
 
 impl Pacing {
     pub(super) fn has_room(&self) -> bool {
-        let fits = |limit: &Limit| (self.unanswered + self.latest) as f64 <= limit.allowance;
+        let fits =
+            |limit: &PacingLimit| (self.unanswered + self.latest_bytes) as f64 <= limit.allowance;
         self.unanswered == 0 || self.limit.as_ref().is_none_or(fits)
     }
 
     pub(super) fn taken_in(&mut self, bytes: usize, has_deadline: bool) {
         self.unanswered += bytes;
-        (self.latest, self.tested) = (bytes, self.unanswered);
+        (self.latest_bytes, self.unanswered_at_intake) = (bytes, self.unanswered);
         if has_deadline {
-            let first = Limit {
+            let first = PacingLimit {
                 allowance: MIN_ALLOWANCE,
                 scale: 1.0,
                 least_used: 1.0,
@@ -61,8 +66,9 @@ impl Pacing {
         }
     }
 
-    /// Over one round trip, this scales the allowance by how far the games were from taking the
-    /// time that they should, but by no more than a factor of two.
+    /// Records a game's result, and adjusts the allowance. Over one round trip, the allowance is
+    /// scaled by the ratio of the time that games should take to the time that they took, but by no
+    /// more than a factor of two.
     pub(super) fn settled(&mut self, bytes: usize, deadline_used: Option<f32>, was_answered: bool) {
         self.unanswered -= bytes;
         let Some(limit) = &mut self.limit else { return };
@@ -75,10 +81,11 @@ impl Pacing {
             Some(_) => limit.scale = 0.5,
             None => {}
         }
-        // An input that trickles proves nothing about a burst.
-        let proven = (limit.scale * self.tested as f64).max(limit.allowance);
+        // The allowance grows only from what was really in flight, because quick answers to a slow
+        // input do not show that the link could carry a burst.
+        let most_allowed = (limit.scale * self.unanswered_at_intake as f64).max(limit.allowance);
         let allowance = limit.allowance + (limit.scale - 1.0) * bytes as f64;
-        limit.allowance = allowance.clamp(MIN_ALLOWANCE, proven);
+        limit.allowance = allowance.clamp(MIN_ALLOWANCE, most_allowed);
     }
 }
 

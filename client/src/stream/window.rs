@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use super::pacing::Pacing;
 use crate::{
     Answer,
-    engine::{Settled, Submission},
+    engine::{SettledGame, Submission},
     settings::Settings,
     wire::{request::Request, response},
 };
@@ -13,14 +13,15 @@ use crate::{
 pub(super) struct Window<T> {
     games: VecDeque<InFlight<T>>,
     /// The results of the oldest games. A reply is smaller encoded, so it is decoded as it leaves.
-    results: VecDeque<Settled>,
+    results: VecDeque<SettledGame>,
     /// The place of the oldest game in the stream.
     first: u64,
-    /// What the requests took. Replies are in proportion to them, so this stands for those too.
-    load: Load,
-    /// How much has left since the last refill.
-    freed: Load,
-    limit: Load,
+    /// The games in the window, and the bytes of their requests. Replies are in proportion to
+    /// requests, so this bounds them too.
+    used: WindowUsage,
+    /// How much has left the window since the last refill.
+    freed: WindowUsage,
+    limit: WindowUsage,
     pacing: Pacing,
 }
 
@@ -31,7 +32,7 @@ struct InFlight<T> {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Load {
+struct WindowUsage {
     games: usize,
     bytes: usize,
 }
@@ -42,9 +43,9 @@ impl<T> Window<T> {
             games: VecDeque::new(),
             results: VecDeque::new(),
             first: 0,
-            load: Load::default(),
-            freed: Load::default(),
-            limit: Load {
+            used: WindowUsage::default(),
+            freed: WindowUsage::default(),
+            limit: WindowUsage {
                 games: settings.max_games_in_flight,
                 bytes: settings.max_bytes_in_flight,
             },
@@ -57,33 +58,33 @@ impl<T> Window<T> {
     }
 
     pub(super) fn has_room(&self) -> bool {
-        self.load.games < self.limit.games
-            && self.load.bytes < self.limit.bytes
+        self.used.games < self.limit.games
+            && self.used.bytes < self.limit.bytes
             && self.pacing.has_room()
     }
 
-    /// Whether enough has left to be worth a write. Refilling after every answer would send each
-    /// game in a frame of its own.
+    /// Whether enough games have left the window to take in a new batch. Refilling after every
+    /// answer would send each game in a frame of its own.
     pub(super) fn is_due_a_refill(&self) -> bool {
         self.freed.games > self.limit.games / 32 || self.freed.bytes > self.limit.bytes / 32
     }
 
     pub(super) fn refilled(&mut self) {
-        self.freed = Load::default();
+        self.freed = WindowUsage::default();
     }
 
     /// Adds a game, and returns the bytes that it counts for.
     pub(super) fn push(&mut self, tag: T, id: String, game: &Submission) -> usize {
         let bytes = game.request.as_ref().map_or(id.len(), Request::len);
-        self.load.games += 1;
-        self.load.bytes += bytes;
+        self.used.games += 1;
+        self.used.bytes += bytes;
         self.pacing.taken_in(bytes, game.deadline.is_some());
         self.games.push_back(InFlight { tag, id, bytes });
         bytes
     }
 
-    /// Takes the results of the oldest games that have none.
-    pub(super) fn settle(&mut self, results: Vec<Settled>) {
+    /// Stores the results of the oldest games that had none.
+    pub(super) fn settle(&mut self, results: Vec<SettledGame>) {
         for (game, result) in self.games.range(self.results.len()..).zip(&results) {
             self.pacing.settled(game.bytes, result.deadline_used, result.reply.is_ok());
         }
@@ -92,10 +93,10 @@ impl<T> Window<T> {
 
     /// The next answer, if it is there.
     pub(super) fn pop(&mut self) -> Option<(T, Answer)> {
-        let Settled { reply, .. } = self.results.pop_front()?;
+        let SettledGame { reply, .. } = self.results.pop_front()?;
         let InFlight { tag, id, bytes } = self.games.pop_front()?;
-        self.load.games -= 1;
-        self.load.bytes -= bytes;
+        self.used.games -= 1;
+        self.used.bytes -= bytes;
         self.freed.games += 1;
         self.freed.bytes += bytes;
         self.first += 1;

@@ -46,8 +46,8 @@ impl Calls {
         }
     }
 
-    /// Makes a call without games. Its input ends at once, so its status gets through even a relay
-    /// that holds response headers back.
+    /// Makes a call without games. The request body ends at once, so the status arrives even
+    /// through a proxy that holds response headers back.
     pub(super) async fn probe(&self, connection: &Connection) -> Result<(), Failure> {
         let token = self.token.header(self.token_timeout).await?;
         let Err(failure) = self.run(connection, token.clone(), Body::empty(), drop).await else {
@@ -77,7 +77,8 @@ impl Calls {
         mut body: Body,
         mut on_replies: impl FnMut(Vec<Bytes>),
     ) -> Result<(), Failure> {
-        // The stub writes the headers and reads the replies. The body is ours: `frames` says why.
+        // The stub writes the headers and reads the replies, but its request body is replaced. The
+        // `frames` module says why.
         let service = tower::service_fn(|request: http::Request<Body>| {
             let mut request = request.map(|_| mem::take(&mut body));
             let encoding = self.compression.map(|it| HeaderValue::from_static(it.name()));

@@ -1,7 +1,7 @@
 //! One HTTP/2 connection.
 //!
-//! This drives h2 itself. tonic's channel would reconnect behind the engine's back, ping by its own
-//! rules, and hide the HTTP status of a proxy's error page.
+//! This drives h2 itself. tonic's channel would reconnect without telling the engine, ping by its
+//! own rules, and hide the HTTP status of a proxy's error page.
 
 use std::{
     pin::Pin,
@@ -26,7 +26,8 @@ use crate::failure::{Failure, FailureKind};
 
 /// How many bytes of replies a call may be sent in one round trip.
 const STREAM_WINDOW: u32 = 2 << 20;
-/// The widest that HTTP/2 allows. h2 tolerates tiny unread frames in proportion to it.
+/// The largest window that HTTP/2 allows. The number of tiny unread frames that h2 tolerates before
+/// it closes a connection is in proportion to this.
 const CONNECTION_WINDOW: u32 = i32::MAX as u32;
 
 /// A handle to make calls with.
@@ -35,14 +36,16 @@ pub(crate) struct Connection {
     sender: SendRequest<Bytes>,
     origin: Uri,
     socket: Arc<SocketState>,
-    open_calls: OpenCalls,
+    open_calls: OpenCallCounter,
 }
 
-/// Moves the connection's bytes, and ends with why it can no longer. Dropping it closes the socket.
+/// The task that reads and writes the socket. It returns why the connection ended. Dropping it
+/// closes the socket.
 pub(crate) type ConnectionTask = AbortOnDropHandle<Failure>;
 
-/// Each open call holds a clone of the inner `Arc`.
-type OpenCalls = Arc<Arc<()>>;
+/// Counts a connection's open calls. Each open call holds a clone of the inner `Arc`, and the outer
+/// one lets handles share it without being counted.
+type OpenCallCounter = Arc<Arc<()>>;
 
 impl Connection {
     pub(super) async fn start(
@@ -57,7 +60,7 @@ impl Connection {
             .enable_push(false)
             .handshake(socket);
         let (sender, mut http2) = handshake.await.map_err(|error| failure_of(&error, &state))?;
-        let open_calls = OpenCalls::default();
+        let open_calls = OpenCallCounter::default();
         let connection =
             Self { sender, origin, socket: state.clone(), open_calls: open_calls.clone() };
 
@@ -84,8 +87,8 @@ impl Connection {
         self.origin.clone()
     }
 
-    /// Starts a call, and returns at its response headers. The body is sent without waiting for
-    /// them, since some relays hold them back until the first reply.
+    /// Starts a call, and returns when its response headers arrive. The body is sent without
+    /// waiting for them, since some proxies hold them back until the first reply.
     pub(super) async fn send(self, request: Request<Body>) -> Result<Response<ReplyBody>, Failure> {
         let Self { sender, socket, open_calls, .. } = self;
         let not_started = |error: h2::Error| {

@@ -13,7 +13,7 @@ use tonic::body::Body;
 
 use crate::{Compression, wire::request::Request};
 
-/// A flag for compression, and a big-endian length.
+/// The length of gRPC's prefix: a flag for compression, and a big-endian length.
 const PREFIX: usize = 5;
 
 /// Requests up to this size are copied together, so that many share one frame and one write.
@@ -47,7 +47,8 @@ fn plain(batch: Vec<Request>) -> Vec<Bytes> {
         if !is_joined(&request) {
             chunks.extend([buffer.split().freeze(), request.into_second_part()]);
         } else if !second.is_empty() {
-            // Copying nothing from an empty slice's made-up address is slow on some processors.
+            // Empty parts are skipped, because even a copy of no bytes from an empty slice's
+            // dangling pointer is slow on some processors.
             buffer.extend_from_slice(second);
         }
     }

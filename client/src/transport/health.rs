@@ -11,14 +11,14 @@ use tonic_health::pb::{
 use super::{Transport, status};
 use crate::{
     Error, ErrorKind,
-    engine::Address,
+    engine::ReplicaAddress,
     failure::{Failure, FailureKind},
 };
 
 impl Transport {
     /// Succeeds if each target has an address at which a server says that it is serving.
     pub(crate) async fn check_health(&self) -> Result<(), Error> {
-        let check_target = async |addresses: Result<Vec<Address>, Error>| {
+        let check_target = async |addresses: Result<Vec<ReplicaAddress>, Error>| {
             let check = |address| self.check_address(address).boxed();
             select_ok(addresses?.into_iter().map(check)).await.map(drop)
         };
@@ -29,7 +29,7 @@ impl Transport {
         if causes.is_empty() { Ok(()) } else { Err(Error::new(kind, causes.join("; "))) }
     }
 
-    async fn check_address(&self, address: Address) -> Result<(), Error> {
+    async fn check_address(&self, address: ReplicaAddress) -> Result<(), Error> {
         let check = self.within_connect_timeout(async {
             let (connection, _task) = self.open(&address).await?;
             let service = tower::service_fn(|request| connection.clone().send(request));

@@ -1,7 +1,7 @@
 //! Noticing a server that has frozen, or whose machine has vanished.
 //!
-//! It keeps to gRPC's policy for pings (gRFC A8): only while calls are open and nothing is heard,
-//! no oftener than every 10 seconds, and half as often after each complaint of `too_many_pings`.
+//! Pings follow gRPC's policy (gRFC A8). They are sent only while calls are open and nothing is
+//! received, at most every 10 seconds, and half as often after each `too_many_pings` error.
 
 use std::{
     future,
@@ -21,10 +21,12 @@ use crate::failure::{Failure, FailureKind};
 
 const SHORTEST_INTERVAL: Duration = Duration::from_secs(10);
 
-/// A ping may queue behind a mebibyte of requests, so this sets the slowest usable link too.
+/// How long a ping may go unanswered. A ping may queue behind a mebibyte of requests, so this also
+/// sets the slowest usable link.
 const TIMEOUT: Duration = Duration::from_secs(35);
 
-/// The silence before a ping. All connections of a client share it.
+/// How long a connection must be silent before it is pinged. All connections of a client share
+/// this.
 #[derive(Clone, Debug, Default)]
 pub(super) struct PingInterval {
     doublings: Arc<AtomicU32>,

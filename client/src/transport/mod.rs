@@ -7,8 +7,10 @@
 //! target -> socket -> connection (HTTP/2, keepalive) -> call (token, frames, status)
 //! ```
 
+mod address_list;
 mod call;
 mod connection;
+mod connector;
 mod frames;
 mod health;
 mod keepalive;
@@ -27,12 +29,13 @@ use self::keepalive::PingInterval;
 pub(crate) use self::{
     call::Calls,
     connection::{Connection, ConnectionTask},
-    target::{Connector, Target},
+    connector::Connector,
+    target::Target,
     token::Token,
 };
 use crate::{
     Compression, Error,
-    engine::Address,
+    engine::ReplicaAddress,
     failure::{Failure, FailureKind},
 };
 
@@ -57,7 +60,7 @@ impl Transport {
     }
 
     /// The addresses of each target.
-    pub(crate) async fn resolve(&self) -> Vec<Result<Vec<Address>, Error>> {
+    pub(crate) async fn resolve(&self) -> Vec<Result<Vec<ReplicaAddress>, Error>> {
         let targets = self.targets.iter().enumerate();
         join_all(targets.map(|(at, target)| target.resolve(at, self.connect_timeout))).await
     }
@@ -65,7 +68,7 @@ impl Transport {
     /// Opens a connection, and returns it once the replica has answered a probe.
     pub(crate) async fn connect(
         &self,
-        address: &Address,
+        address: &ReplicaAddress,
     ) -> Result<(Connection, ConnectionTask), Failure> {
         self.within_connect_timeout(async {
             let (connection, task) = self.open(address).await?;
@@ -75,7 +78,10 @@ impl Transport {
         .await
     }
 
-    async fn open(&self, address: &Address) -> Result<(Connection, ConnectionTask), Failure> {
+    async fn open(
+        &self,
+        address: &ReplicaAddress,
+    ) -> Result<(Connection, ConnectionTask), Failure> {
         let target = &self.targets[address.target];
         let socket = target.open(address.socket).await?;
         Connection::start(socket, target.origin().clone(), self.ping_interval.clone()).await

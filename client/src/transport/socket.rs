@@ -1,7 +1,7 @@
-//! A connection's bytes, and what can be learned only from them.
+//! A wrapper of a connection's socket that notes when it last read, and why it failed.
 //!
-//! By the time that trouble on the socket reaches a call, it may be only "closed", which would be
-//! retried. So the socket notes the real cause for the calls to find.
+//! HTTP/2 may report a TLS error or a peer of another protocol only as "closed", which would be
+//! retried. So the socket records the real cause for the calls to find.
 
 use std::{
     io::{self, IoSlice},

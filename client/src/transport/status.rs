@@ -14,10 +14,10 @@ use crate::{
 };
 
 const REFUSED: FailureKind = FailureKind::Refused(ErrorKind::Refused);
-const NO_TREECOLOR: FailureKind = FailureKind::Refused(ErrorKind::Protocol);
+const NOT_TREECOLOR: FailureKind = FailureKind::Refused(ErrorKind::Protocol);
 
-/// The failure of a call that ended with this status. `had_begun` tells whether it had got its
-/// response headers before.
+/// The failure of a call that ended with this status. `had_begun` tells whether the response
+/// headers had arrived before the status.
 pub(super) fn failure_of(status: &Status, had_begun: bool) -> Failure {
     // A failure of the connection comes through tonic as the source of a status.
     let mut sources = std::iter::successors(status.source(), |&cause| cause.source());
@@ -31,13 +31,13 @@ pub(super) fn failure_of(status: &Status, had_begun: bool) -> Failure {
         (_, Some(error_info::MESSAGE_TOO_LARGE), Some(limit)) => {
             Failure::new(FailureKind::TooLarge { limit }, message)
         }
-        (_, Some("OVERLOADED"), _) => Failure::new(FailureKind::Overloaded, message),
-        (_, Some("DRAINING"), _) => Failure::new(FailureKind::Unavailable, message),
+        (_, Some(error_info::OVERLOADED), _) => Failure::new(FailureKind::Overloaded, message),
+        (_, Some(error_info::DRAINING), _) => Failure::new(FailureKind::Unavailable, message),
         (Code::Unauthenticated | Code::PermissionDenied, ..) => {
             Failure::new(REFUSED, format!("refused the client: {message}"))
         }
         (Code::Unimplemented, ..) => {
-            Failure::new(NO_TREECOLOR, format!("is no treecolor server: {message}"))
+            Failure::new(NOT_TREECOLOR, format!("is not a treecolor server: {message}"))
         }
         // This is how a proxy says that it has no server, or that the client is over its quota.
         (Code::Unavailable | Code::ResourceExhausted, ..) if !had_begun => {
@@ -65,7 +65,7 @@ pub(super) fn failure_of_page(status: StatusCode) -> Failure {
         401 | 403 => (REFUSED, "refused the client"),
         408 | 429 | 502..=504 => (FailureKind::Unavailable, "is unavailable"),
         413 | 500.. => (FailureKind::Broken, "failed the call"),
-        _ => (NO_TREECOLOR, "is no treecolor server"),
+        _ => (NOT_TREECOLOR, "is not a treecolor server"),
     };
     Failure::new(kind, format!("{meaning}: it answered HTTP {status}"))
 }

@@ -9,8 +9,8 @@ use crate::{
     failure::{Failure, FailureKind},
 };
 
-/// The failure that this error is, if it is one of TLS. It ends with the TLS library's own words,
-/// which are what people search for.
+/// Turns a TLS error into a failure with advice, and returns `None` for any other error. The
+/// message ends with the TLS library's own words, which are what people search for.
 pub(super) fn failure_of(error: &io::Error) -> Option<Failure> {
     let cause = error.get_ref()?.downcast_ref::<rustls::Error>()?;
     // These two mean that bytes were damaged on the way, so another connection may work.
@@ -75,7 +75,7 @@ fn about_servers_certificate(fault: &Certificate) -> Option<&'static str> {
                  one for the server"
             }
             webpki::Error::EndEntityUsedAsCa => {
-                "the server's certificate is signed by one that is no authority; make that one \
+                "the server's certificate is signed by one that is not an authority; make that one \
                  again with basicConstraints=CA:TRUE"
             }
             webpki::Error::UnsupportedCertVersion => {
@@ -88,7 +88,7 @@ fn about_servers_certificate(fault: &Certificate) -> Option<&'static str> {
     })
 }
 
-/// An alert is all that the server tells of its reason.
+/// Advice for a handshake that the server refused. The alert is all that it says of its reason.
 fn about_alert(alert: Alert) -> Option<&'static str> {
     Some(match alert {
         Alert::CertificateRequired => {

@@ -45,9 +45,9 @@ impl Token {
 
 fn header_for(token: &str) -> Result<HeaderValue, Error> {
     let token = token.trim();
-    let is_sound = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
+    let is_valid = !token.is_empty() && token.bytes().all(|byte| byte.is_ascii_graphic());
     match HeaderValue::try_from(format!("Bearer {token}")) {
-        Ok(mut header) if is_sound => {
+        Ok(mut header) if is_valid => {
             header.set_sensitive(true);
             Ok(header)
         }
@@ -55,7 +55,7 @@ fn header_for(token: &str) -> Result<HeaderValue, Error> {
     }
 }
 
-/// It never shows the token.
+/// The token is a secret, so it is never shown.
 impl fmt::Debug for Token {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

@@ -1,6 +1,6 @@
 //! Encoding a tree as protobuf, straight from the caller's values.
 
-// The numbers of `SolveRequest.tree`, and of the forms in `Tree`.
+// The field numbers of `SolveRequest.tree`, and of the forms in `Tree`.
 const TREE: u8 = 2;
 const TEXT: u8 = 1;
 const LEVEL_ORDER: u8 = 2;
@@ -38,7 +38,8 @@ fn column(out: &mut Vec<u8>, number: u8, values: impl Iterator<Item = i32>) {
     delimited(out, number, |out| out.extend(values.flat_map(i32::to_le_bytes)));
 }
 
-/// Writes a length-delimited field. A varint may be padded, so its length is filled in afterward.
+/// Writes a length-delimited field. Protobuf allows a padded varint, so five bytes are reserved for
+/// the length and filled in once the body is written.
 fn delimited(out: &mut Vec<u8>, number: u8, body: impl FnOnce(&mut Vec<u8>)) {
     const PADDED_ZERO: [u8; 5] = [0x80, 0x80, 0x80, 0x80, 0];
     out.push(number << 3 | 2);

@@ -15,7 +15,8 @@ pub(crate) use self::encode::EncodedTree;
 pub use self::{edge::Edge, slot::Slot};
 use crate::{Reason, Rejection};
 
-/// A tree with distinct values from 0 to 2^31-1. It is flat, so any depth is safe, and cheap to clone.
+/// A tree with distinct values from 0 to 2^31-1. It is flat, so any depth is safe, and cheap to
+/// clone.
 ///
 /// Making one never fails: a fault in it comes back as the rejection of the game played on it.
 #[derive(Clone)]
@@ -86,9 +87,9 @@ impl Tree {
     ///     (node.val, node.left.as_deref(), node.right.as_deref())
     /// });
     ///
-    /// type Link = Option<Rc<RefCell<TreeNode>>>;
-    /// struct TreeNode { val: i32, left: Link, right: Link }
-    /// let root: Link = Some(Rc::new(RefCell::new(TreeNode { val: 1, left: None, right: None })));
+    /// type Child = Option<Rc<RefCell<TreeNode>>>;
+    /// struct TreeNode { val: i32, left: Child, right: Child }
+    /// let root: Child = Some(Rc::new(RefCell::new(TreeNode { val: 1, left: None, right: None })));
     /// let tree = Tree::linked(root.clone(), |node| {
     ///     let node = node.borrow();
     ///     (node.val, node.left.clone(), node.right.clone())

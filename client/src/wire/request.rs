@@ -10,8 +10,9 @@ use treecolor_proto::v1;
 
 use crate::{Error, Game, Reason, Rejection, tree::EncodedTree};
 
-/// A request of more bytes keeps its tree where it is, instead of copying it.
+/// The largest request that is copied into a shared block. A larger one refers to its tree instead.
 const MAX_COPIED: usize = 4 << 10;
+/// The largest block of memory that small requests share.
 const MAX_BLOCK: usize = 32 << 10;
 
 /// An encoded request. Cloning it copies no bytes.
@@ -62,7 +63,7 @@ pub(crate) struct Encoder {
 }
 
 impl Encoder {
-    /// A game's id, and its request.
+    /// Encodes a game, and returns its id and its request.
     pub(crate) fn encode(&mut self, game: Game) -> (String, Result<Request, Error>) {
         let tree = game.tree.0.map_err(|rejection| *rejection);
         let request = tree.and_then(|tree| self.join(tree, &game.request));

@@ -16,7 +16,7 @@ pub(crate) fn decode(response: &[u8], id: &str) -> Result<Solution, Error> {
     // Most ids are empty, and `==` on two empty strings is slow on some processors.
     let has_same_id = response.id.bytes().eq(id.bytes());
     match response.result {
-        // An id that is itself rejected comes back empty.
+        // When a game is rejected because of its id, the response has an empty id.
         Some(Rejection(refused)) if has_same_id || response.id.is_empty() => {
             Err(rejection(refused).into())
         }

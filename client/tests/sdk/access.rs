@@ -14,7 +14,7 @@ use treecolor_server::Tokens;
 
 use crate::{
     fixtures::{Credentials, assert_numbered, complete, numbered},
-    replica::Replica,
+    tcp_server::TcpServer,
 };
 
 async fn assert_refused(builder: Builder, words: &str) {
@@ -41,7 +41,7 @@ async fn assert_served(builder: Builder) {
 #[tokio::test]
 async fn any_token_of_the_file_is_served_and_no_other() {
     let tokens = Tokens::load(&Credentials::new().write("tokens", "old\r\n\n new \n")).unwrap();
-    let server = Replica::started(|config| config.tokens = Some(tokens));
+    let server = TcpServer::started(|config| config.tokens = Some(tokens));
     assert_served(server.builder().token("old")).await;
     assert_served(server.builder().token("new\n")).await;
     assert_refused(server.builder(), "token").await;
@@ -49,7 +49,7 @@ async fn any_token_of_the_file_is_served_and_no_other() {
         assert_refused(server.builder().token(wrong), "token").await;
     }
 
-    let open = Replica::started(|_| {});
+    let open = TcpServer::started(|_| {});
     assert_served(Client::builder(format!("{},{}", server.address(), open.address()))).await;
 }
 
@@ -59,7 +59,7 @@ async fn mutual_tls_needs_trust_on_both_sides() {
     let (certificate, key, ca) =
         (files.path("server.pem"), files.path("server.key"), files.path("ca.pem"));
     let tls = treecolor_server::Tls::load(&certificate, &key, Some(&ca)).unwrap();
-    let server = Replica::started(|config| config.tls = Some(tls));
+    let server = TcpServer::started(|config| config.tls = Some(tls));
     let read = |name: &str| fs::read(files.path(name)).unwrap();
     let trusting = || Tls::new().roots(read("ca.pem"));
     let known = || trusting().identity(read("client.pem"), read("client.key"));
@@ -74,7 +74,7 @@ async fn mutual_tls_needs_trust_on_both_sides() {
     ] {
         assert_refused(server.builder().tls(tls), words).await;
     }
-    assert_refused(Replica::started(|_| {}).builder().tls(known()), "TLS").await;
+    assert_refused(TcpServer::started(|_| {}).builder().tls(known()), "TLS").await;
     assert_refused(server.builder(), "expects TLS").await;
 }
 
@@ -92,7 +92,7 @@ fn unusable_settings_fail_before_any_connection_and_secrets_never_show() {
 
 /// A client whose token source gives these tokens in turn, and the last for ever. Also returns how
 /// often it has been asked.
-fn with_tokens(server: &Replica, tokens: &'static [&str]) -> (Builder, Arc<AtomicUsize>) {
+fn with_tokens(server: &TcpServer, tokens: &'static [&str]) -> (Builder, Arc<AtomicUsize>) {
     let asked = Arc::new(AtomicUsize::new(0));
     let count = asked.clone();
     let builder = server.builder().token_source(move || {
@@ -105,9 +105,9 @@ fn with_tokens(server: &Replica, tokens: &'static [&str]) -> (Builder, Arc<Atomi
     (builder, asked)
 }
 
-fn server_with_token(token: &str) -> Replica {
+fn server_with_token(token: &str) -> TcpServer {
     let tokens = Tokens::load(&Credentials::new().write("tokens", token)).unwrap();
-    Replica::started(|config| config.tokens = Some(tokens))
+    TcpServer::started(|config| config.tokens = Some(tokens))
 }
 
 #[tokio::test]

@@ -4,12 +4,12 @@ use treecolor_client::{ErrorKind, blocking::Client};
 
 use crate::{
     fixtures::{assert_numbered, complete, numbered},
-    replica::Replica,
+    tcp_server::TcpServer,
 };
 
 #[test]
 fn it_solves_and_resumes_without_a_runtime_of_the_callers() {
-    let mut server = Replica::stopped(|_| {});
+    let mut server = TcpServer::stopped(|_| {});
     assert_eq!(Client::connect(server.address()).unwrap_err().kind(), ErrorKind::Unavailable);
     let client = Client::connect_lazy_with(server.builder()).unwrap();
     server.start();

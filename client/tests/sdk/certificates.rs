@@ -19,11 +19,11 @@ use tokio_rustls::{
 };
 use treecolor_client::{Client, ErrorKind, Tls};
 
-type Mistake = fn(&mut CertificateParams);
+type CertificateMistake = fn(&mut CertificateParams);
 
-const NONE: Mistake = |_| {};
-const EXPIRED: Mistake = |it| it.not_after = date_time_ymd(2001, 1, 1);
-const AUTHORITY: Mistake = |it| it.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+const NONE: CertificateMistake = |_| {};
+const EXPIRED: CertificateMistake = |it| it.not_after = date_time_ymd(2001, 1, 1);
+const AUTHORITY: CertificateMistake = |it| it.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
 
 struct Authority(CertifiedIssuer<'static, KeyPair>);
 
@@ -35,7 +35,7 @@ impl Authority {
         Self(CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap())
     }
 
-    fn issue(&self, mistake: Mistake) -> (rcgen::Certificate, KeyPair) {
+    fn issue(&self, mistake: CertificateMistake) -> (rcgen::Certificate, KeyPair) {
         let mut params = CertificateParams::new(["127.0.0.1".to_owned()]).unwrap();
         mistake(&mut params);
         let key = KeyPair::generate().unwrap();
@@ -80,7 +80,7 @@ impl Authority {
 #[tokio::test]
 async fn a_mistake_in_the_servers_certificate_is_explained() {
     let authority = Authority::new();
-    let mistakes: [(Mistake, &str); 5] = [
+    let mistakes: [(CertificateMistake, &str); 5] = [
         (AUTHORITY, "basicConstraints=CA:FALSE"),
         (EXPIRED, "server's certificate has expired; renew it"),
         (|it| it.not_before = date_time_ymd(3000, 1, 1), "not valid yet; check the clocks"),
@@ -122,7 +122,7 @@ async fn a_mistake_in_the_clients_certificate_is_explained() {
     let with = |(own, key): (rcgen::Certificate, KeyPair)| {
         authority.trusted().identity(own.pem(), key.serialize_pem())
     };
-    let for_servers: Mistake =
+    let for_servers: CertificateMistake =
         |it| it.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
     for (tls, advice) in [
         (authority.trusted(), "wants a client certificate"),

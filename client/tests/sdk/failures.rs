@@ -5,26 +5,28 @@ use std::time::Duration;
 use futures_util::FutureExt;
 use tokio::{
     io::{self, AsyncReadExt},
-    net::{TcpListener, TcpStream},
+    net::TcpListener,
     sync::mpsc,
-    time::sleep,
+    time::{Instant, advance, sleep, timeout},
 };
 use tokio_stream::wrappers::ReceiverStream;
 use treecolor_client::{Builder, Client, Compression, ErrorKind, Reason};
 
 use crate::{
     fixtures::{assert_numbered, complete, numbered},
-    replica::Replica,
+    in_memory_server::InMemoryServer,
+    log::Log,
+    tcp_server::TcpServer,
 };
 
 const BRIEFLY: Duration = Duration::from_millis(200);
 
-/// A client whose connection lets only so many bytes through to the server, and then stays open.
-fn clogged(address: String, bytes: u64) -> Builder {
+/// A client whose connection lets only the first `bytes` through to the server, and then stays open.
+fn clogged(server: InMemoryServer, bytes: u64) -> Builder {
     Builder::with_connector(move || {
-        let connecting = TcpStream::connect(address.clone());
+        let connection = server.connect();
         async move {
-            let (from_server, mut to_server) = connecting.await?.into_split();
+            let (from_server, mut to_server) = io::split(connection?);
             let (near, far) = io::duplex(1024);
             tokio::spawn(async move {
                 let mut allowed = far.take(bytes);
@@ -38,7 +40,8 @@ fn clogged(address: String, bytes: u64) -> Builder {
 
 #[tokio::test]
 async fn connecting_to_nothing_names_each_address_and_its_cause() {
-    let (dead, mute) = (Replica::stopped(|_| {}), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let (dead, mute) =
+        (TcpServer::stopped(|_| {}), TcpListener::bind("127.0.0.1:0").await.unwrap());
     let mute = mute.local_addr().unwrap();
     let builder = Client::builder(format!("{},{mute}", dead.address())).connect_timeout(BRIEFLY);
     let error = builder.connect().await.unwrap_err();
@@ -50,10 +53,10 @@ async fn connecting_to_nothing_names_each_address_and_its_cause() {
 
 #[tokio::test]
 async fn a_lazy_client_waits_for_its_server() {
-    let mut server = Replica::stopped(|_| {});
+    let (log, mut server) = (Log::capture(), TcpServer::stopped(|_| {}));
     let client = server.builder().connect_lazy().unwrap();
     let (solution, ()) = tokio::join!(client.solve(complete(3)), async {
-        sleep(BRIEFLY).await;
+        log.until("a replica failed").await;
         server.start();
     });
     assert_eq!(solution.unwrap().score().second, 2);
@@ -61,7 +64,7 @@ async fn a_lazy_client_waits_for_its_server() {
 
 #[tokio::test]
 async fn a_stream_outlives_restarts_of_its_only_server() {
-    let mut server = Replica::started(|_| {});
+    let mut server = TcpServer::started(|_| {});
     let mut answers =
         server.builder().connect().await.unwrap().solve_all((0..60_000).map(numbered));
     for index in 0..60_000 {
@@ -76,7 +79,7 @@ async fn a_stream_outlives_restarts_of_its_only_server() {
 
 #[tokio::test]
 async fn a_draining_replica_is_left_and_a_returning_one_taken_back() {
-    let (mut first, mut second) = (Replica::started(|_| {}), Replica::stopped(|_| {}));
+    let (mut first, mut second) = (TcpServer::started(|_| {}), TcpServer::stopped(|_| {}));
     let client =
         Client::connect(format!("{},{}", first.address(), second.address())).await.unwrap();
     let (mut answers, mut index) = (client.solve_all((0..).map(numbered)), 0);
@@ -100,7 +103,7 @@ async fn a_draining_replica_is_left_and_a_returning_one_taken_back() {
 
 #[tokio::test]
 async fn a_game_too_large_for_the_server_fails_alone() {
-    let server = Replica::started(|config| config.max_message_size = 100_000);
+    let server = TcpServer::started(|config| config.max_message_size = 100_000);
     for builder in [server.builder(), server.builder().compression(Compression::Zstd)] {
         let client = builder.retry_for(Duration::ZERO).connect().await.unwrap();
         let game = |index| if index % 10 == 3 { complete(600_000) } else { numbered(index) };
@@ -123,7 +126,7 @@ async fn a_game_too_large_for_the_server_fails_alone() {
 #[tokio::test]
 async fn giving_up_names_each_unanswered_game_and_the_stream_recovers_later() {
     for retry_for in [Duration::ZERO, BRIEFLY] {
-        let mut server = Replica::started(|_| {});
+        let (log, mut server) = (Log::capture(), TcpServer::started(|_| {}));
         let (games, input) = mpsc::channel(100);
         let client =
             server.builder().retry_for(retry_for).max_games_in_flight(10).connect().await.unwrap();
@@ -143,38 +146,46 @@ async fn giving_up_names_each_unanswered_game_and_the_stream_recovers_later() {
             assert!(error.to_string().contains(&server.address()), "{error}");
         }
 
+        log.take();
         server.start();
-        loop {
-            games.send(complete(3)).await.unwrap();
-            if answers.next().await.unwrap().result.is_ok() {
-                break;
+        // Without retries, each game gets a try of its own, so there is nothing to wait for.
+        if !retry_for.is_zero() {
+            log.until("a server is back").await;
+        }
+        games.send(numbered(100)).await.unwrap();
+        assert_numbered(answers.next().await, 100);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_program_that_stalls_through_an_outage_loses_nothing_if_the_server_is_back() {
+    for is_back in [true, false] {
+        let server = InMemoryServer::started(|_| {}).await;
+        let client = server.builder().retry_for(Duration::from_secs(1)).connect().await.unwrap();
+        server.kill();
+        let mut answers = client.solve_all((0..1000).map(numbered));
+        timeout(Duration::from_millis(10), answers.next()).await.unwrap_err();
+
+        if is_back {
+            server.start();
+        }
+        // The clock jumps past `retry_for` while no task runs.
+        advance(Duration::from_millis(1200)).await;
+        for index in 0..1000 {
+            let answer = answers.next().await;
+            if is_back {
+                assert_numbered(answer, index);
+            } else {
+                assert_eq!(answer.unwrap().result.unwrap_err().kind(), ErrorKind::Unavailable);
             }
-            sleep(Duration::from_millis(10)).await;
         }
     }
 }
 
-#[tokio::test]
-async fn a_program_that_stalls_through_an_outage_loses_nothing() {
-    let mut server = Replica::started(|_| {});
-    let client = server.builder().retry_for(Duration::from_secs(1)).connect().await.unwrap();
-    let (games, input) = mpsc::channel(1000);
-    let mut answers = client.solve_stream(ReceiverStream::new(input));
-    server.kill();
-    (0..1000).for_each(|index| games.try_send(numbered(index)).unwrap());
-    tokio::time::timeout(Duration::from_millis(10), answers.next()).await.unwrap_err();
-
-    // The whole runtime stands still, for longer than the client was to retry.
-    std::thread::sleep(Duration::from_millis(1200));
-    server.start();
-    for index in 0..1000 {
-        assert_numbered(answers.next().await, index);
-    }
-}
-
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_consumer_that_stalls_on_large_replies_loses_nothing() {
-    let server = Replica::started(|config| config.stall_timeout = Duration::from_millis(500));
+    let server =
+        InMemoryServer::started(|config| config.stall_timeout = Duration::from_millis(500)).await;
     let client = server.builder().retry_for(Duration::ZERO).connect().await.unwrap();
     let mut answers = client.solve_all(std::iter::repeat_n(complete(100_000).all_moves(), 6));
     for taken in 0..6 {
@@ -183,13 +194,13 @@ async fn a_consumer_that_stalls_on_large_replies_loses_nothing() {
             sleep(Duration::from_secs(1)).await;
         }
     }
-    assert_eq!(server.games(), 6.0);
+    assert_eq!(server.metric("solve_seconds_count").await, 6.0);
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn answers_that_have_come_do_not_expire_while_the_consumer_is_away() {
     const GAMES: u64 = 500;
-    let server = Replica::started(|_| {});
+    let server = InMemoryServer::started(|_| {}).await;
     let client = server.builder().deadline(Duration::from_secs(2)).connect().await.unwrap();
     let (games, input) = mpsc::channel(GAMES as usize);
     let mut answers = client.solve_stream(ReceiverStream::new(input));
@@ -197,7 +208,7 @@ async fn answers_that_have_come_do_not_expire_while_the_consumer_is_away() {
     assert!(answers.next().now_or_never().is_none());
 
     sleep(Duration::from_millis(2100)).await;
-    // Taking these in uses up the task's budget for this turn.
+    // Taking these in uses up tokio's cooperative budget for this poll of the task.
     (100..GAMES).for_each(|index| games.try_send(numbered(index)).unwrap());
     for index in 0..GAMES {
         assert_numbered(answers.next().await, index);
@@ -206,28 +217,28 @@ async fn answers_that_have_come_do_not_expire_while_the_consumer_is_away() {
 
 #[tokio::test]
 async fn an_overloaded_server_is_tried_again() {
-    let server = Replica::started(|config| config.max_streams = 1);
+    let server = TcpServer::started(|config| config.max_streams = 1);
     let mut holder = server.builder().connect_lazy().unwrap().solve_all((0..).map(numbered));
     holder.next().await;
-    let client = server.builder().connect_lazy().unwrap();
+    let (log, client) = (Log::capture(), server.builder().connect_lazy().unwrap());
     let (solution, ()) = tokio::join!(client.solve(complete(3)), async {
-        sleep(BRIEFLY).await;
+        log.until("a replica failed").await;
         drop(holder);
     });
     assert_eq!(solution.unwrap().score().second, 2);
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn a_game_past_its_deadline_fails_alone() {
     // Another caller's half-sent message may need all the budget, so large games wait for ever.
-    let server = Replica::started(|config| {
+    let server = InMemoryServer::started(|config| {
         (config.memory_budget, config.stall_timeout) = (8 << 20, Duration::MAX)
-    });
-    let stuck = clogged(server.address(), 300_000).connect().await.unwrap();
+    })
+    .await;
+    let stuck = clogged(server.clone(), 300_000).connect().await.unwrap();
     tokio::spawn(async move { stuck.solve(complete(400_000)).await });
-    while server.metric("budget_used_bytes") == 0.0 {
-        sleep(Duration::from_millis(5)).await;
-    }
+    sleep(BRIEFLY).await;
+    assert!(server.metric("budget_used_bytes").await > 0.0);
 
     let client = server
         .builder()
@@ -237,17 +248,20 @@ async fn a_game_past_its_deadline_fails_alone() {
         .await
         .unwrap();
     let mut answers = client.solve_all([numbered(0), complete(200_000), numbered(2)]);
+    let started = Instant::now();
     assert_numbered(answers.next().await, 0);
     assert_eq!(
         answers.next().await.unwrap().result.unwrap_err().kind(),
         ErrorKind::DeadlineExceeded
     );
+    assert_eq!(started.elapsed(), Duration::from_secs(1));
     assert_numbered(answers.next().await, 2);
 }
 
 #[tokio::test]
 async fn a_replica_that_accepts_and_says_nothing_gets_no_games() {
-    let (live, mute) = (Replica::started(|_| {}), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let (live, mute) =
+        (TcpServer::started(|_| {}), TcpListener::bind("127.0.0.1:0").await.unwrap());
     let builder = Client::builder(format!("{},{}", mute.local_addr().unwrap(), live.address()));
     let client =
         builder.connect_timeout(Duration::MAX).retry_for(Duration::MAX).connect().await.unwrap();

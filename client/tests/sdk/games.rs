@@ -6,10 +6,10 @@ use treecolor_client::{
     Client, Compression, ErrorKind, Game, Outcome, Player, Reason, Score, Side, Tree,
 };
 
-use crate::{fixtures::complete, replica::Replica};
+use crate::{fixtures::complete, tcp_server::TcpServer};
 
-async fn connect() -> (Replica, Client) {
-    let server = Replica::started(|_| {});
+async fn connect() -> (TcpServer, Client) {
+    let server = TcpServer::started(|_| {});
     let client = Client::connect(server.address().replace("127.0.0.1", "localhost")).await.unwrap();
     (server, client)
 }
@@ -54,7 +54,7 @@ async fn every_position_can_be_asked_about() {
 
 #[tokio::test]
 async fn winning_moves_are_found_among_more_moves_than_a_server_lists() {
-    let server = Replica::started(|config| config.max_listed_moves = 4);
+    let server = TcpServer::started(|config| config.max_listed_moves = 4);
     let client = server.builder().connect().await.unwrap();
     let game = Game::new(Tree::level_order(1..=11), 3);
     assert!(client.solve(game.clone().all_moves()).await.is_err());
@@ -91,9 +91,9 @@ async fn a_repeated_zero_gets_no_advice_about_json_tools() {
 
 #[tokio::test]
 async fn boxed_nodes_convert_at_any_depth() {
-    struct Node(i32, Option<Box<Node>>);
+    struct BoxedNode(i32, Option<Box<BoxedNode>>);
     let mut chain =
-        (0..1_000_000).rev().fold(None, |next, value| Some(Box::new(Node(value, next))));
+        (0..1_000_000).rev().fold(None, |next, value| Some(Box::new(BoxedNode(value, next))));
     let tree = Tree::linked(chain.as_deref(), |node| (node.0, None, node.1.as_deref()));
     while let Some(node) = chain {
         chain = node.1;
@@ -105,18 +105,19 @@ async fn boxed_nodes_convert_at_any_depth() {
 
 #[tokio::test]
 async fn shared_nodes_convert_and_a_cycle_or_a_negative_value_is_rejected() {
-    type Link = Option<Rc<RefCell<(i32, Node)>>>;
-    struct Node(Link);
-    let link = |value, left| Some(Rc::new(RefCell::new((value, Node(left)))));
-    let game = |root: &Link| {
+    type SharedNode = Option<Rc<RefCell<(i32, LeftChild)>>>;
+    struct LeftChild(SharedNode);
+    let link = |value, left| Some(Rc::new(RefCell::new((value, LeftChild(left)))));
+    let game = |root: &SharedNode| {
         Game::new(
             Tree::linked(root.clone(), |node| (node.borrow().0, node.borrow().1.0.clone(), None)),
             1,
         )
     };
     let (_server, client) = connect().await;
-    let reason =
-        async |root: &Link| client.solve(game(root)).await.unwrap_err().rejection().unwrap().reason;
+    let reason = async |root: &SharedNode| {
+        client.solve(game(root)).await.unwrap_err().rejection().unwrap().reason
+    };
 
     let leaf = link(3, None);
     let root = link(1, link(2, leaf.clone()));
@@ -136,7 +137,7 @@ async fn a_reply_over_4_mib_needs_no_setting() {
 
 #[tokio::test]
 async fn requests_can_be_compressed() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     for compression in [Compression::Gzip, Compression::Zstd] {
         let client = server.builder().compression(compression).connect().await.unwrap();
         for nodes in [3, 100_000] {

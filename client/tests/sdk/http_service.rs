@@ -12,7 +12,7 @@ use tokio::{
     net::{TcpListener, TcpStream},
 };
 
-use crate::replica::Replica;
+use crate::tcp_server::TcpServer;
 
 /// The status and the body of the response.
 async fn post(address: SocketAddr, game: &Value) -> (u16, Value) {
@@ -30,7 +30,7 @@ async fn post(address: SocketAddr, game: &Value) -> (u16, Value) {
 
 #[tokio::test]
 async fn the_service_answers_in_the_callers_keys() {
-    let mut server = Replica::started(|_| {});
+    let mut server = TcpServer::started(|_| {});
     let client = server.builder().retry_for(Duration::ZERO).connect().await.unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap();

@@ -6,7 +6,7 @@ use treecolor_client::{
     Solution,
 };
 
-use crate::replica::Replica;
+use crate::tcp_server::TcpServer;
 
 async fn answer(client: &Client, game: &str) -> String {
     let answer = client.solve_all([from_str::<Game>(game).unwrap()]).next().await.unwrap();
@@ -17,7 +17,7 @@ async fn answer(client: &Client, game: &str) -> String {
 
 #[tokio::test]
 async fn games_are_read_and_answers_are_written_as_the_command_line_does() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let client = server.builder().connect().await.unwrap();
     for (game, expected) in [
         (
@@ -48,7 +48,7 @@ async fn games_are_read_and_answers_are_written_as_the_command_line_does() {
 
 #[tokio::test]
 async fn a_keyed_game_is_read_and_solved_in_its_keys() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let client = server.builder().connect().await.unwrap();
     let game = json!({"edges": [[u64::MAX, 1], [1, 2], [2, 3]], "x": 1, "y": 3, "moves": [2]});
     let solution = client.solve_keyed(from_value::<KeyedGame<u64>>(game).unwrap()).await.unwrap();

@@ -4,10 +4,10 @@ use std::collections::HashMap;
 
 use treecolor_client::{Client, ErrorKind, Game, KeyedGame, KeyedTree, Numbering, Reason, Tree};
 
-use crate::replica::Replica;
+use crate::tcp_server::TcpServer;
 
-async fn connect() -> (Replica, Client) {
-    let server = Replica::started(|_| {});
+async fn connect() -> (TcpServer, Client) {
+    let server = TcpServer::started(|_| {});
     let client = server.builder().connect().await.unwrap();
     (server, client)
 }

@@ -7,7 +7,7 @@ use treecolor_client::{Client, ErrorKind};
 use crate::{
     fixtures::{assert_numbered, complete, numbered},
     relay::{Link, Relay},
-    replica::Replica,
+    tcp_server::TcpServer,
 };
 
 #[tokio::test]
@@ -15,7 +15,7 @@ async fn a_slow_or_frozen_replica_gets_few_games_and_holds_none_up() {
     let slow = Link { rate: Some(100e3), ..Link::default() };
     let frozen = Link { freezes_after: Some(5000), ..Link::default() };
     for link in [slow, frozen] {
-        let (good, bad) = (Replica::started(|_| {}), Replica::started(|_| {}));
+        let (good, bad) = (TcpServer::started(|_| {}), TcpServer::started(|_| {}));
         let relay = Relay::start(&bad.address(), link);
         // A ping would take longer than this to find the frozen replica.
         let builder = Client::builder(format!("{},{}", good.address(), relay.address))
@@ -34,7 +34,7 @@ async fn a_slow_or_frozen_replica_gets_few_games_and_holds_none_up() {
 
 #[tokio::test]
 async fn a_game_that_breaks_every_connection_fails_alone() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let relay =
         Relay::start(&server.address(), Link { cuts_at: Some(b"marked"), ..Link::default() });
     let client = Client::connect(&relay.address).await.unwrap();
@@ -53,7 +53,7 @@ async fn a_game_that_breaks_every_connection_fails_alone() {
 
 #[tokio::test]
 async fn large_games_on_a_long_link_travel_on_several_calls() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let link = Link { delay: Duration::from_millis(10), ..Link::default() };
     let relay = Relay::start(&server.address(), link);
     let client = Client::connect(&relay.address).await.unwrap();

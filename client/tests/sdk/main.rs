@@ -11,13 +11,16 @@ mod fixtures;
 mod games;
 #[cfg(feature = "serde")]
 mod http_service;
+mod in_memory_server;
 #[cfg(feature = "serde")]
 mod json;
 mod keys;
 mod links;
+mod log;
+mod metrics;
 mod pings;
 mod proxies;
 mod relay;
-mod replica;
 mod sharing;
 mod streams;
+mod tcp_server;

@@ -19,7 +19,7 @@ const SETTINGS: u8 = 4;
 const PING: u8 = 6;
 const GOAWAY: u8 = 7;
 
-/// What a make-believe server does about pings. It answers probes, but never a game.
+/// What the mock server does about pings. It answers probes, but never a game.
 #[derive(Clone, Copy)]
 enum OnPing {
     Answer,

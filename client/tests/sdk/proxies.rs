@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    sync::{Arc, Mutex},
+    sync::{Arc, Mutex, mpsc},
     time::Duration,
 };
 
@@ -12,17 +12,19 @@ use http::{Request, Response};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     net::{TcpListener, TcpStream},
+    task::spawn_blocking,
+    time::advance,
 };
 use treecolor_client::{Client, ErrorKind};
 
 use crate::{
     fixtures::{assert_numbered, complete, numbered},
-    replica::Replica,
+    tcp_server::TcpServer,
 };
 
 /// Starts an HTTP/2 proxy, and returns its address. It answers its first calls with pages of these
 /// statuses. It passes the rest on, but holds their response headers back until more follows.
-async fn proxy(server: &Replica, pages: impl IntoIterator<Item = u16>) -> String {
+async fn proxy(server: &TcpServer, pages: impl IntoIterator<Item = u16>) -> String {
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let address = listener.local_addr().unwrap().to_string();
     let socket = TcpStream::connect(server.address()).await.unwrap();
@@ -85,7 +87,7 @@ async fn copy(
 #[tokio::test]
 async fn an_error_page_is_judged_by_its_status_and_the_message_gives_it() {
     use ErrorKind::{Protocol, Refused, Unavailable};
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     for (status, kind) in [
         (200, Protocol),
         (302, Protocol),
@@ -108,19 +110,25 @@ async fn an_error_page_is_judged_by_its_status_and_the_message_gives_it() {
     }
 }
 
-#[tokio::test]
-async fn one_page_that_says_not_found_does_not_bar_a_replica_for_ever() {
-    let server = Replica::started(|_| {});
+#[tokio::test(start_paused = true)]
+async fn one_page_that_says_not_found_sets_a_replica_aside_for_two_seconds() {
+    // While a blocking task runs, a paused clock moves only by `advance`. So no timeout passes
+    // while the test waits for a real socket.
+    let (_until_the_test_ends, ended) = mpsc::channel::<()>();
+    spawn_blocking(move || ended.recv());
+
+    let server = TcpServer::started(|_| {});
     let client = Client::builder(proxy(&server, [404]).await).connect_lazy().unwrap();
     assert_eq!(client.solve(complete(3)).await.unwrap_err().kind(), ErrorKind::Protocol);
-    while client.solve(complete(3)).await.is_err() {
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
+    advance(Duration::from_millis(1999)).await;
+    assert_eq!(client.solve(complete(3)).await.unwrap_err().kind(), ErrorKind::Protocol);
+    advance(Duration::from_millis(1)).await;
+    assert_eq!(client.solve(complete(3)).await.unwrap().score().second, 2);
 }
 
 #[tokio::test]
-async fn a_relay_may_hold_response_headers_back() {
-    let server = Replica::started(|_| {});
+async fn a_proxy_may_hold_response_headers_back() {
+    let server = TcpServer::started(|_| {});
     let builder = Client::builder(proxy(&server, []).await).retry_for(Duration::ZERO);
     let mut answers = builder.connect().await.unwrap().solve_all((0..1000).map(numbered));
     for index in 0..1000 {

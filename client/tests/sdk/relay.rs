@@ -1,4 +1,5 @@
-//! A TCP relay that plays a bad link. The command line's tests and the benchmark include this file.
+//! A TCP relay that simulates a bad link. The command line's tests and the benchmark include this
+//! file.
 
 use std::{io, time::Duration};
 
@@ -13,17 +14,17 @@ use tokio::{
 /// What the link does to each connection. By default it is perfect.
 #[derive(Clone, Copy, Default)]
 pub struct Link {
-    /// Added in each direction.
+    /// The delay that is added in each direction.
     pub delay: Duration,
     /// The bytes a second toward the server.
     pub rate: Option<f64>,
-    /// After so many bytes toward the server, it carries no more but stays open.
+    /// After this many bytes toward the server, a connection carries no more but stays open.
     pub freezes_after: Option<u64>,
     /// A connection that carries these bytes toward the server is cut.
     pub cuts_at: Option<&'static [u8]>,
 }
 
-/// It runs on a thread of its own, until it is dropped.
+/// A relay, which runs on a thread of its own until it is dropped.
 pub struct Relay {
     pub address: String,
     runtime: Option<Runtime>,

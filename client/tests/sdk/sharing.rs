@@ -3,12 +3,16 @@
 use std::{rc::Rc, time::Duration};
 
 use futures_util::{FutureExt, future::join_all};
-use tokio::runtime::{Builder, Handle, Runtime};
+use tokio::{
+    runtime::{Builder, Handle, Runtime},
+    time::{Instant, sleep},
+};
 use treecolor_client::{Answers, Client, ErrorKind, Game, Tree};
 
 use crate::{
     fixtures::{assert_numbered, complete, numbered},
-    replica::Replica,
+    in_memory_server::InMemoryServer,
+    tcp_server::TcpServer,
 };
 
 fn runtime() -> Runtime {
@@ -17,7 +21,7 @@ fn runtime() -> Runtime {
 
 #[tokio::test]
 async fn a_thousand_callers_share_one_call() {
-    let server = Replica::started(|config| config.max_streams = 2);
+    let server = TcpServer::started(|config| config.max_streams = 2);
     let client = server.builder().retry_for(Duration::ZERO).connect().await.unwrap();
     let solutions = join_all((1..=1000).map(|nodes| client.solve(complete(nodes % 50 + 1)))).await;
     for (solution, nodes) in solutions.into_iter().zip(1..) {
@@ -28,7 +32,7 @@ async fn a_thousand_callers_share_one_call() {
 
 #[tokio::test]
 async fn neither_an_unread_stream_nor_a_cancelled_caller_holds_up_the_others() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let client = server.builder().connect().await.unwrap();
     let mut unread = client.solve_all((0..).map(numbered));
     assert_numbered(unread.next().await, 0);
@@ -41,24 +45,27 @@ async fn neither_an_unread_stream_nor_a_cancelled_caller_holds_up_the_others() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn dropping_the_last_clone_ends_all_tasks() {
-    let server = Replica::started(|_| {});
+    let server = InMemoryServer::started(|_| {}).await;
+    let tasks = || Handle::current().metrics().num_alive_tasks();
+    let without_client = tasks();
     let client = server.builder().connect().await.unwrap();
     let mut answers = client.clone().solve_all(std::iter::repeat(complete(100_000)));
     drop(client);
     answers.next().await.unwrap().result.unwrap();
-    assert!(Handle::current().metrics().num_alive_tasks() > 0);
+    assert!(server.metric("open_streams").await > 0.0, "the stream keeps the client alive");
+
     drop(answers);
-    while Handle::current().metrics().num_alive_tasks() > 0 {
-        tokio::time::sleep(Duration::from_millis(5)).await;
-    }
-    server.until_streams(0.0).await;
+    // The calls of a dropped client get a second to end.
+    sleep(Duration::from_millis(1001)).await;
+    assert_eq!(tasks(), without_client);
+    assert_eq!(server.metric("open_streams").await, 0.0);
 }
 
 #[test]
 fn a_client_works_when_its_first_runtime_stands_still_or_is_gone() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let first = runtime();
     let client = first.block_on(server.builder().retry_for(Duration::ZERO).connect()).unwrap();
     let mut answers = client.solve_all((0..10_000).map(numbered));
@@ -74,29 +81,29 @@ fn a_client_works_when_its_first_runtime_stands_still_or_is_gone() {
     });
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn after_giving_up_every_caller_fails_at_once_until_a_server_is_back() {
     const RETRY_FOR: Duration = Duration::from_secs(1);
-    let mut server = Replica::started(|_| {});
+    let server = InMemoryServer::started(|_| {}).await;
     let client = server.builder().retry_for(RETRY_FOR).connect().await.unwrap();
     server.kill();
-    let started = std::time::Instant::now();
+    let started = Instant::now();
     assert_eq!(client.solve(complete(3)).await.unwrap_err().kind(), ErrorKind::Unavailable);
-    assert!(started.elapsed() >= RETRY_FOR);
+    assert_eq!(started.elapsed(), RETRY_FOR);
 
     // A game that had to wait would pass this deadline first.
     let hurried = complete(3).deadline(Duration::from_millis(1));
     assert_eq!(client.clone().solve(hurried).await.unwrap_err().kind(), ErrorKind::Unavailable);
 
     server.start();
-    while client.solve(complete(3)).await.is_err() {
-        tokio::time::sleep(Duration::from_millis(10)).await;
-    }
+    // The longest backoff between probes is a second.
+    sleep(Duration::from_millis(1001)).await;
+    assert_eq!(client.solve(complete(3)).await.unwrap().score().second, 2);
 }
 
 #[tokio::test]
 async fn a_tag_comes_back_with_its_answer_whatever_that_is() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let client = server.builder().deadline(Duration::ZERO).connect().await.unwrap();
     let patient = |game: Game| game.deadline(Duration::MAX);
     let games = [
@@ -118,7 +125,7 @@ async fn a_tag_comes_back_with_its_answer_whatever_that_is() {
 #[tokio::test]
 #[cfg(unix)]
 async fn addresses_are_taken_as_grpc_users_write_them() {
-    let (server, folder) = (Replica::started(|_| {}), tempfile::tempdir().unwrap());
+    let (server, folder) = (TcpServer::started(|_| {}), tempfile::tempdir().unwrap());
     let path = folder.path().join("solver.sock");
     let listener = tokio::net::UnixListener::bind(&path).unwrap();
     let behind = treecolor_server::Server::new(Default::default()).unwrap();

@@ -1,19 +1,20 @@
-//! Streams, while the servers are well.
+//! Streams, while the servers are healthy.
 
-use std::cell::Cell;
+use std::{cell::Cell, time::Duration};
 
-use tokio::sync::mpsc;
+use tokio::{sync::mpsc, time::sleep};
 use tokio_stream::wrappers::ReceiverStream;
 use treecolor_client::{Client, Game, Tree};
 
 use crate::{
     fixtures::{assert_numbered, complete, numbered},
-    replica::Replica,
+    in_memory_server::InMemoryServer,
+    tcp_server::TcpServer,
 };
 
 #[tokio::test]
 async fn rejections_keep_their_place_among_the_solutions() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let client = server.builder().connect().await.unwrap();
     let game = |index| match index % 5 {
         0 => numbered(index).n(-1),
@@ -35,7 +36,7 @@ async fn rejections_keep_their_place_among_the_solutions() {
 
 #[tokio::test]
 async fn each_game_may_wait_for_the_answer_before_it() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     let (games, input) = mpsc::channel(1);
     let mut answers =
         server.builder().connect_lazy().unwrap().solve_stream(ReceiverStream::new(input));
@@ -47,7 +48,7 @@ async fn each_game_may_wait_for_the_answer_before_it() {
 
 #[tokio::test]
 async fn an_endless_stream_is_pulled_only_as_fast_as_answers_are_taken() {
-    let server = Replica::started(|_| {});
+    let server = TcpServer::started(|_| {});
     for (builder, nodes, ahead) in [
         (server.builder().max_games_in_flight(100), 3, 100),
         (server.builder().max_bytes_in_flight(10_000), 1000, 3),
@@ -62,24 +63,32 @@ async fn an_endless_stream_is_pulled_only_as_fast_as_answers_are_taken() {
     }
 }
 
-#[tokio::test]
+#[tokio::test(start_paused = true)]
 async fn dropping_the_answers_cancels_the_games_and_an_idle_client_lets_its_calls_go() {
-    let server = Replica::started(|_| {});
+    let server = InMemoryServer::started(|_| {}).await;
     let client = server.builder().connect().await.unwrap();
     for nodes in [3, 1_000_000] {
         let mut answers = client.solve_all(std::iter::repeat(complete(nodes)));
         answers.next().await.unwrap().result.unwrap();
-        assert!(server.metric("open_streams") >= 1.0);
+        assert!(server.metric("open_streams").await >= 1.0);
     }
-    server.until_streams(0.0).await;
+    // A call is finished after five idle seconds, and idle calls are checked once a second.
+    sleep(Duration::from_millis(6100)).await;
+    assert_eq!(server.metric("open_streams").await, 0.0);
+
     assert_eq!(client.solve(complete(3)).await.unwrap().score().second, 2);
+    sleep(Duration::from_millis(4900)).await;
+    assert_eq!(server.metric("open_streams").await, 1.0);
+    sleep(Duration::from_millis(1200)).await;
+    assert_eq!(server.metric("open_streams").await, 0.0);
 }
 
 #[tokio::test]
 async fn a_stream_and_single_games_are_spread_over_the_replicas() {
-    let replicas = [Replica::started(|_| {}), Replica::stopped(|_| {}), Replica::started(|_| {})];
+    let replicas =
+        [TcpServer::started(|_| {}), TcpServer::stopped(|_| {}), TcpServer::started(|_| {})];
     let client =
-        Client::connect(replicas.each_ref().map(Replica::address).join(",")).await.unwrap();
+        Client::connect(replicas.each_ref().map(TcpServer::address).join(",")).await.unwrap();
     let mut answers = client.solve_all((0..50_000).map(numbered));
     for index in 0..50_000 {
         assert_numbered(answers.next().await, index);

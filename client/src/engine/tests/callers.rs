@@ -32,7 +32,7 @@ fn an_idle_client_finishes_its_calls_and_then_sleeps() {
 fn a_huge_game_holds_up_neither_a_small_one_nor_another_callers_large_one() {
     let mut world = World::new(1, FOREVER);
     world.servers[0].rate_of_a_call = 1e6;
-    let (caller, _) = (world.new_caller(), world.reach());
+    let (caller, _) = (world.new_caller(), world.check_reachable());
     let huge = [(); 2].map(|()| world.submit(caller, 2 * LARGE, None, false));
     world.run_for(ms(100));
     assert!(world.solve(SMALL).1 < ms(10));
@@ -84,7 +84,7 @@ fn callers_that_leave_during_an_outage_leave_nothing_behind() {
 fn each_game_has_its_own_deadline_and_an_answer_just_in_time_counts() {
     let mut world = World::new(1, FOREVER);
     world.servers[0].round_trip = ms(99);
-    world.reach().unwrap();
+    world.check_reachable().unwrap();
     let caller = world.new_caller();
     let games = [99, 5000, 100, 1].map(|time| world.submit(caller, SMALL, Some(ms(time)), false));
     let kinds = games.map(|game| world.finish(game).0.err().map(|error| error.kind()));

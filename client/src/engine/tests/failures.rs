@@ -6,18 +6,18 @@ use super::{
 };
 use crate::{ErrorKind, failure::FailureKind};
 
-const NO_TREECOLOR: Mode = Mode::Failing(FailureKind::Refused(ErrorKind::Protocol));
+const NOT_TREECOLOR: Mode = Mode::Failing(FailureKind::Refused(ErrorKind::Protocol));
 
 #[test]
-fn reaching_needs_one_replica_and_otherwise_names_each_cause() {
+fn connecting_needs_one_replica_and_otherwise_names_each_cause() {
     let mut world = World::new(2, FOREVER);
     world.set_mode(0, DOWN);
-    world.set_mode(1, NO_TREECOLOR);
-    let error = world.reach().unwrap_err();
+    world.set_mode(1, NOT_TREECOLOR);
+    let error = world.check_reachable().unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Protocol);
     assert!(error.to_string().contains("server 0: Unavailable; server 1: Refused"), "{error}");
     world.set_mode(0, Mode::Up);
-    world.reach().unwrap();
+    world.check_reachable().unwrap();
 }
 
 #[test]
@@ -122,7 +122,7 @@ fn replicas_that_answer_only_probes_are_given_up_on_too() {
 
 #[test]
 fn without_retries_each_game_gets_one_try_of_its_own() {
-    for mode in [DOWN, NO_TREECOLOR] {
+    for mode in [DOWN, NOT_TREECOLOR] {
         let mut world = World::new(1, secs(0));
         world.set_mode(0, mode);
         for tries in 1..=3 {
@@ -148,9 +148,9 @@ fn without_retries_a_break_fails_only_the_games_that_were_sent() {
 }
 
 #[test]
-fn a_refusal_bars_a_replica_for_a_while_but_not_for_ever() {
+fn a_refusal_sets_a_replica_aside_for_a_while_but_not_for_ever() {
     let mut world = World::new(1, FOREVER);
-    world.set_mode(0, NO_TREECOLOR);
+    world.set_mode(0, NOT_TREECOLOR);
     assert_eq!(world.solve(SMALL).0.unwrap_err().kind(), ErrorKind::Protocol);
     world.set_mode(0, Mode::Up);
     world.run_for(ms(1990));
@@ -230,11 +230,11 @@ fn a_name_that_never_resolves_is_an_outage() {
 }
 
 #[test]
-fn sound_games_are_not_blamed_for_sick_replicas_while_one_is_healthy() {
+fn harmless_games_are_not_blamed_for_failing_replicas_while_one_is_healthy() {
     for (servers, count) in [(3, 1), (3, 3000), (4, 3000), (6, 600)] {
         let mut world = World::new(servers, secs(30));
-        for sick in 0..servers - 1 {
-            world.set_mode(sick, Mode::FailingGames(FailureKind::Broken));
+        for failing in 0..servers - 1 {
+            world.set_mode(failing, Mode::FailingGames(FailureKind::Broken));
         }
         world.servers[servers - 1].rate = 1e6;
         world.stream(count, SMALL, |_, _| {});

@@ -1,4 +1,4 @@
-//! The engine among make-believe servers, on a virtual clock.
+//! Tests of the engine against simulated servers, on a virtual clock.
 
 mod callers;
 mod failures;

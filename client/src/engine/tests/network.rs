@@ -1,4 +1,4 @@
-//! Make-believe servers and links, which do what a driver and real sockets would.
+//! Simulated servers and links, which do what a driver and real sockets would.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -10,7 +10,7 @@ use bytes::Bytes;
 
 use crate::{
     Error, ErrorKind,
-    engine::{Action, Address, Attempt, CallId, Event, game::Size},
+    engine::{Action, CallId, ConnectionId, Event, ReplicaAddress, game::Size},
     failure::{Failure, FailureKind},
 };
 
@@ -25,7 +25,8 @@ pub(super) const fn secs(count: u64) -> Duration {
     Duration::from_secs(count)
 }
 
-/// Every request is a slice of this, and starts with its game's number.
+/// The numbers 0, 1, 2 and so on, as bytes. Every request is a slice of this that starts with its
+/// game's number.
 pub(super) static NUMBERS: LazyLock<Bytes> =
     LazyLock::new(|| (0..4u32 << 20).flat_map(u32::to_le_bytes).collect());
 
@@ -36,63 +37,69 @@ pub(super) fn number_in(message: &[u8]) -> usize {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(super) enum Mode {
     Up,
-    /// It fails probes and calls with this kind of failure.
+    /// The server fails probes and calls with this kind of failure.
     Failing(FailureKind),
-    /// It answers probes, but fails each call that has games.
+    /// The server answers probes, but fails each call that has games.
     FailingGames(FailureKind),
-    /// It answers nothing, until its connections time out.
+    /// The server answers nothing, and its connections time out.
     Frozen,
-    /// It answers probes and pings but no games, as a proxy in front of a frozen server does.
+    /// The server answers probes and pings but no games, as a proxy in front of a frozen server
+    /// does.
     Stuck,
 }
 
 pub(super) const DOWN: Mode = Mode::Failing(FailureKind::Unavailable);
 
 #[derive(Debug)]
-pub(super) struct Server {
+pub(super) struct SimulatedServer {
     mode: Mode,
     pub(super) is_in_dns: bool,
     pub(super) round_trip: Duration,
-    /// In bytes a second, for all calls together and for one.
+    /// The bytes a second that all calls together can send.
     pub(super) rate: f64,
+    /// The bytes a second that one call can send.
     pub(super) rate_of_a_call: f64,
     pub(super) max_calls: usize,
     pub(super) max_bytes: usize,
     /// A proxy turns a larger game away without saying which game was at fault.
     pub(super) max_bytes_of_proxy: usize,
-    /// The games that it has been sent, and the connections that have been tried.
+    /// How many games the server has been sent.
     pub(super) games: usize,
+    /// How many connections to the server have been tried.
     pub(super) connects: usize,
     /// For each size of game, when the link has carried all that it was given.
     free_at: [Duration; 2],
-    held: Vec<Happening>,
+    /// The games that arrived while the server was frozen or stuck.
+    held: Vec<ScheduledEvent>,
 }
 
 #[derive(Debug)]
-pub(super) struct Game {
+pub(super) struct SimulatedGame {
+    /// Whether the game breaks every connection that it is sent on.
     pub(super) is_poison: bool,
     pub(super) submitted_at: Duration,
     pub(super) deadline: Option<Duration>,
-    /// How many calls have carried it, and how many of those broke.
+    /// How many calls have carried the game.
     pub(super) sends: usize,
+    /// How many of those calls broke.
     pub(super) breaks: usize,
     pub(super) result: Option<(Duration, Result<(), Error>)>,
 }
 
 #[derive(Debug, Default)]
-struct Call {
-    /// The games that it has not answered.
+struct SimulatedCall {
+    /// The games that the call has not answered.
     games: BTreeSet<usize>,
     free_at: Duration,
     has_failed: bool,
 }
 
 #[derive(Debug)]
-enum Happening {
-    Event(Event),
-    ProbeArrives(Attempt),
+enum ScheduledEvent {
+    ForEngine(Event),
+    ProbeArrives(ConnectionId),
     GameArrives { call: CallId, game: usize, bytes: usize },
-    PingTimesOut(Attempt),
+    PingTimesOut(ConnectionId),
 }
 
 #[derive(Default)]
@@ -100,17 +107,17 @@ pub(super) struct Network {
     pub(super) now: Duration,
     /// What the engine is to hear of in its next step.
     pub(super) events: Vec<Event>,
-    pub(super) servers: Vec<Server>,
-    pub(super) games: Vec<Game>,
-    agenda: BTreeMap<Duration, Vec<Happening>>,
-    /// The server of each connection, and whether the connection is still whole.
-    connections: BTreeMap<Attempt, (usize, bool)>,
-    calls: BTreeMap<CallId, Call>,
+    pub(super) servers: Vec<SimulatedServer>,
+    pub(super) games: Vec<SimulatedGame>,
+    schedule: BTreeMap<Duration, Vec<ScheduledEvent>>,
+    /// The server of each connection, and whether the connection is still open.
+    connections: BTreeMap<ConnectionId, (usize, bool)>,
+    calls: BTreeMap<CallId, SimulatedCall>,
 }
 
 impl Network {
     pub(super) fn new(servers: usize) -> Self {
-        let server = |_| Server {
+        let server = |_| SimulatedServer {
             mode: Mode::Up,
             is_in_dns: true,
             round_trip: ms(1),
@@ -135,19 +142,19 @@ impl Network {
         self.calls.len()
     }
 
-    pub(super) fn next_happening(&self) -> Option<Duration> {
-        self.agenda.keys().next().copied()
+    pub(super) fn next_event_at(&self) -> Option<Duration> {
+        self.schedule.keys().next().copied()
     }
 
-    /// Has the clock stop at this time, even if nothing happens then.
+    /// Makes the clock stop at this time, even if nothing happens then.
     pub(super) fn stop_at(&mut self, time: Duration) {
-        self.agenda.entry(time).or_default();
+        self.schedule.entry(time).or_default();
     }
 
-    /// Lets all happen that is due by now.
+    /// Runs every scheduled event that is due by now.
     pub(super) fn catch_up(&mut self) {
-        while let Some(due) = self.agenda.first_entry().filter(|it| *it.key() <= self.now) {
-            due.remove().into_iter().for_each(|happening| self.happen(happening));
+        while let Some(due) = self.schedule.first_entry().filter(|it| *it.key() <= self.now) {
+            due.remove().into_iter().for_each(|scheduled| self.run_event(scheduled));
         }
     }
 
@@ -155,17 +162,17 @@ impl Network {
         self.servers[server].mode = mode;
         for connection in self.connections_to(server) {
             match mode {
-                Mode::Frozen => self.after(PING_TIMEOUT, Happening::PingTimesOut(connection)),
+                Mode::Frozen => self.after(PING_TIMEOUT, ScheduledEvent::PingTimesOut(connection)),
                 Mode::Failing(kind) => self.end_connection(connection, kind),
                 _ => {}
             }
         }
         // What was held back comes before anything newer, so that each call stays in order.
         let held = std::mem::take(&mut self.servers[server].held);
-        self.agenda.entry(self.now).or_default().splice(..0, held);
+        self.schedule.entry(self.now).or_default().splice(..0, held);
     }
 
-    /// Breaks every connection to a server, which stays as it is.
+    /// Breaks every connection to a server, without changing the server's mode.
     pub(super) fn cut(&mut self, server: usize) {
         for connection in self.connections_to(server) {
             self.end_connection(connection, FailureKind::Broken);
@@ -175,7 +182,7 @@ impl Network {
     pub(super) fn perform(&mut self, action: Action) {
         match action {
             Action::Resolve => {
-                let address = |server: usize| Address {
+                let address = |server: usize| ReplicaAddress {
                     target: 0,
                     socket: Some(([127, 0, 0, 1], server as u16).into()),
                     name: format!("server {server}").into(),
@@ -184,7 +191,7 @@ impl Network {
                 let found =
                     Some(listed.map(address).collect::<Vec<_>>()).filter(|it| !it.is_empty());
                 let found = found.ok_or_else(|| Error::new(ErrorKind::Unavailable, "no such name"));
-                self.after(ms(1), Happening::Event(Event::Resolved(vec![found])));
+                self.after(ms(1), ScheduledEvent::ForEngine(Event::Resolved(vec![found])));
             }
             Action::Connect { connection, address } => {
                 let server = usize::from(address.socket.unwrap().port());
@@ -193,7 +200,7 @@ impl Network {
                 let is_frozen = self.servers[server].mode == Mode::Frozen;
                 let wait =
                     if is_frozen { CONNECT_TIMEOUT } else { 2 * self.servers[server].round_trip };
-                self.after(wait, Happening::ProbeArrives(connection));
+                self.after(wait, ScheduledEvent::ProbeArrives(connection));
             }
             Action::Disconnect { connection } => {
                 assert!(self.calls.keys().all(|call| call.connection != connection));
@@ -206,13 +213,13 @@ impl Network {
             }
             Action::Finish { call } => assert!(self.calls.remove(&call).unwrap().games.is_empty()),
             Action::Abort { call } => _ = self.calls.remove(&call),
-            Action::Deliver { .. } | Action::Reached(_) => unreachable!("these are for callers"),
+            Action::Deliver { .. } | Action::Reachable(_) => unreachable!("these are for callers"),
         }
     }
 
     fn send(&mut self, id: CallId, game: usize, bytes: usize) {
-        let (server, is_whole) = self.connections[&id.connection];
-        let is_open = |(id, call): &(&CallId, &Call)| {
+        let (server, is_connected) = self.connections[&id.connection];
+        let is_open = |(id, call): &(&CallId, &SimulatedCall)| {
             !call.has_failed && self.connections[&id.connection].0 == server
         };
         let is_over_limit = !self.calls.contains_key(&id)
@@ -220,10 +227,10 @@ impl Network {
         let (call, server) = (self.calls.entry(id).or_default(), &mut self.servers[server]);
         call.games.insert(game);
         self.games[game].sends += 1;
-        if !is_whole || is_over_limit {
+        if !is_connected || is_over_limit {
             return self.end_call(
                 id,
-                if is_whole { FailureKind::Overloaded } else { FailureKind::NotStarted },
+                if is_connected { FailureKind::Overloaded } else { FailureKind::NotStarted },
             );
         }
         if call.has_failed {
@@ -235,29 +242,33 @@ impl Network {
         *link = self.now.max(*link) + time_at(server.rate);
         call.free_at = (self.now.max(call.free_at) + time_at(server.rate_of_a_call)).max(*link);
         let wait = call.free_at + server.round_trip - self.now;
-        self.after(wait, Happening::GameArrives { call: id, game, bytes });
+        self.after(wait, ScheduledEvent::GameArrives { call: id, game, bytes });
     }
 
-    fn happen(&mut self, happening: Happening) {
-        let connection = match happening {
-            Happening::Event(event) => return self.events.push(event),
-            Happening::ProbeArrives(connection) | Happening::PingTimesOut(connection) => connection,
-            Happening::GameArrives { call, .. } => call.connection,
+    fn run_event(&mut self, scheduled: ScheduledEvent) {
+        let connection = match scheduled {
+            ScheduledEvent::ForEngine(event) => return self.events.push(event),
+            ScheduledEvent::ProbeArrives(connection) | ScheduledEvent::PingTimesOut(connection) => {
+                connection
+            }
+            ScheduledEvent::GameArrives { call, .. } => call.connection,
         };
         let Some(&(server, true)) = self.connections.get(&connection) else { return };
-        let Server { mode, max_bytes, max_bytes_of_proxy, .. } = self.servers[server];
-        match (happening, mode) {
-            (Happening::ProbeArrives(_), Mode::Failing(kind)) => {
+        let SimulatedServer { mode, max_bytes, max_bytes_of_proxy, .. } = self.servers[server];
+        match (scheduled, mode) {
+            (ScheduledEvent::ProbeArrives(_), Mode::Failing(kind)) => {
                 self.end_connection(connection, kind)
             }
-            (Happening::ProbeArrives(_) | Happening::PingTimesOut(_), Mode::Frozen) => {
+            (ScheduledEvent::ProbeArrives(_) | ScheduledEvent::PingTimesOut(_), Mode::Frozen) => {
                 self.end_connection(connection, FailureKind::Unavailable);
             }
-            (Happening::ProbeArrives(_), _) => self.events.push(Event::Connected { connection }),
-            (held @ Happening::GameArrives { .. }, Mode::Frozen | Mode::Stuck) => {
+            (ScheduledEvent::ProbeArrives(_), _) => {
+                self.events.push(Event::Connected { connection })
+            }
+            (held @ ScheduledEvent::GameArrives { .. }, Mode::Frozen | Mode::Stuck) => {
                 self.servers[server].held.push(held);
             }
-            (Happening::GameArrives { call, game, bytes }, mode) => {
+            (ScheduledEvent::GameArrives { call, game, bytes }, mode) => {
                 let Some(open) = self.calls.get_mut(&call).filter(|it| !it.has_failed) else {
                     return;
                 };
@@ -295,7 +306,7 @@ impl Network {
     }
 
     /// A connection and its calls report their ends in either order.
-    fn end_connection(&mut self, connection: Attempt, kind: FailureKind) {
+    fn end_connection(&mut self, connection: ConnectionId, kind: FailureKind) {
         self.connections.get_mut(&connection).unwrap().1 = false;
         let at = self.events.len();
         let calls = self.calls.keys().copied().filter(|call| call.connection == connection);
@@ -304,7 +315,7 @@ impl Network {
         self.events.insert(at, Event::Disconnected { connection, failure: failure(kind) });
     }
 
-    fn connections_to(&self, server: usize) -> Vec<Attempt> {
+    fn connections_to(&self, server: usize) -> Vec<ConnectionId> {
         self.connections
             .iter()
             .filter(|(_, it)| **it == (server, true))
@@ -314,9 +325,9 @@ impl Network {
 
     /// Times are rounded up to whole milliseconds, so that answers come in batches as they do on a
     /// real socket.
-    fn after(&mut self, wait: Duration, happening: Happening) {
+    fn after(&mut self, wait: Duration, scheduled: ScheduledEvent) {
         let time = ms((self.now + wait).as_micros().div_ceil(1000) as u64);
-        self.agenda.entry(time).or_default().push(happening);
+        self.schedule.entry(time).or_default().push(scheduled);
     }
 }
 

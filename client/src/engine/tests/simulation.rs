@@ -1,5 +1,6 @@
-//! Thousands of random schedules of trouble. [`World`] checks at every step that each result is for
-//! its caller's next game; this checks that every game gets one, and that no error is unjust.
+//! Thousands of random schedules of failures. [`World`] checks at every step that each result is
+//! for its caller's next game. This test checks that every game gets a result, and that each error
+//! has a cause in the schedule.
 
 use std::time::Duration;
 
@@ -93,7 +94,7 @@ fn submit_some(world: &mut World, streams: &mut Vec<CallerId>, rng: &mut Rng) {
 fn check_errors(world: &World, retry_for: Duration, was_refused: bool) {
     for game in &world.games {
         let Some((at, Err(error))) = &game.result else { continue };
-        let is_just = match error.kind() {
+        let has_cause = match error.kind() {
             ErrorKind::DeadlineExceeded => {
                 game.deadline.is_some_and(|it| *at >= game.submitted_at + it)
             }
@@ -104,6 +105,6 @@ fn check_errors(world: &World, retry_for: Duration, was_refused: bool) {
             ErrorKind::Unavailable => *at >= retry_for,
             _ => false,
         };
-        assert!(is_just, "{game:?}");
+        assert!(has_cause, "{game:?}");
     }
 }

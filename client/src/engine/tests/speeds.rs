@@ -40,7 +40,7 @@ fn a_third_replica_that_is_slow_or_frozen_costs_little_whenever_it_turns_so() {
         let over_two = World::new(2, FOREVER).stream(count, bytes, |_, _| {});
         for (trouble, from) in (0..troubles.len()).flat_map(|it| [(it, 0), (it, count / 2)]) {
             let mut world = World::new(3, FOREVER);
-            world.reach().unwrap();
+            world.check_reachable().unwrap();
             let time = world.stream(count, bytes, |world, index| {
                 if index == from {
                     troubles[trouble](world);

@@ -6,7 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use super::network::{Game, NUMBERS, Network, number_in, secs};
+use super::network::{NUMBERS, Network, SimulatedGame, number_in, secs};
 use crate::{
     Error,
     engine::{Action, CallerId, Engine, Event, Submission},
@@ -24,7 +24,7 @@ pub(super) struct World {
     /// For each caller, the numbers of its games that have no result yet.
     callers: BTreeMap<CallerId, BTreeSet<usize>>,
     callers_made: u64,
-    reached: Option<Result<(), Error>>,
+    reachable: Option<Result<(), Error>>,
     pub(super) most_connections: usize,
     pub(super) most_calls: usize,
 }
@@ -53,7 +53,7 @@ impl World {
             next_step: None,
             callers: BTreeMap::new(),
             callers_made: 0,
-            reached: None,
+            reachable: None,
             most_connections: 0,
             most_calls: 0,
         }
@@ -65,7 +65,7 @@ impl World {
         CallerId(self.callers_made)
     }
 
-    /// Submits a game of so many bytes, and returns its number.
+    /// Submits a game of `bytes`, and returns its number.
     pub(super) fn submit(
         &mut self,
         caller: CallerId,
@@ -75,8 +75,14 @@ impl World {
     ) -> usize {
         let number = self.games.len();
         let submitted_at = self.now;
-        let game =
-            Game { is_poison: false, submitted_at, deadline, sends: 0, breaks: 0, result: None };
+        let game = SimulatedGame {
+            is_poison: false,
+            submitted_at,
+            deadline,
+            sends: 0,
+            breaks: 0,
+            result: None,
+        };
         self.games.push(game);
         self.callers.get_mut(&caller).unwrap().insert(number);
         let request = Ok(NUMBERS.slice(4 * number..4 * number + bytes).into());
@@ -129,10 +135,10 @@ impl World {
         self.events.push(Event::Cancel { caller });
     }
 
-    pub(super) fn reach(&mut self) -> Result<(), Error> {
-        self.events.push(Event::Reach);
-        self.run_until(|world| world.reached.is_some());
-        self.reached.take().unwrap()
+    pub(super) fn check_reachable(&mut self) -> Result<(), Error> {
+        self.events.push(Event::CheckReachable);
+        self.run_until(|world| world.reachable.is_some());
+        self.reachable.take().unwrap()
     }
 
     pub(super) fn unanswered(&self, caller: CallerId) -> usize {
@@ -175,7 +181,7 @@ impl World {
         let limit = self.now + secs(3600);
         while !is_done(self) {
             if self.events.is_empty() {
-                let next = self.next_happening().into_iter().chain(self.next_step).min();
+                let next = self.next_event_at().into_iter().chain(self.next_step).min();
                 self.now = self.now.max(next.expect("nothing is left to happen"));
                 assert!(self.now < limit, "it has not happened within an hour");
             }
@@ -213,7 +219,7 @@ impl World {
                     assert!(self.callers.remove(&caller).unwrap().is_empty());
                 }
             }
-            Action::Reached(result) => self.reached = Some(result),
+            Action::Reachable(result) => self.reachable = Some(result),
             other => self.network.perform(other),
         }
     }

@@ -1,13 +1,14 @@
 //! Choosing a replica for each game.
 //!
 //! Replicas take turns, but only those that would answer about as soon as the fastest. If all of
-//! those are full the game waits, since one late answer holds up all the later ones of its stream.
+//! those are full, the game waits rather than go to a slow replica, because answers are delivered
+//! in order and one late answer holds up the rest of its stream.
 
 use std::time::Duration;
 
 use super::{
     Engine,
-    connection::{Connection, Role},
+    connection::{ConnectionRole, ConnectionState},
     game::Size,
     speed::cost,
 };
@@ -15,35 +16,36 @@ use super::{
 /// A replica counts as fast if it is expected to take at most twice the best time, plus this.
 const TOLERANCE: Duration = Duration::from_millis(5);
 
-/// The cost that goes to one replica before the choice is made again.
-const RUN: usize = 32 << 10;
+/// The most [`cost`] that goes to one replica before a replica is chosen again.
+const MAX_COST_PER_TURN: usize = 32 << 10;
 
 impl Engine {
-    pub(super) fn deal(&mut self) {
-        self.deal_small();
-        self.deal_large();
+    pub(super) fn dispatch(&mut self) {
+        self.dispatch_small();
+        self.dispatch_large();
     }
 
-    fn deal_small(&mut self) {
+    fn dispatch_small(&mut self) {
         while let Some((_, bytes)) = self.games.peek(Size::Small)
             && let Some((at, room)) = self.choose(bytes, true)
         {
             let connection = &mut self.connections[at];
-            let (call, mut dealt) = (connection.call_for(bytes, self.now), 0);
-            while dealt < room
+            let (call, mut dispatched) = (connection.call_for(bytes, self.now), 0);
+            while dispatched < room
                 && let Some((id, game)) = self.games.pop(Size::Small)
             {
-                dealt += cost(game.request.len());
+                dispatched += cost(game.request.len());
                 connection.send(call, id, game, self.now);
             }
-            self.hedge_budget.earn(dealt);
+            self.hedge_budget.earn(dispatched);
         }
     }
 
-    fn deal_large(&mut self) {
+    fn dispatch_large(&mut self) {
         let mut passed = 0;
         while let Some((next, bytes)) = self.games.peek(Size::Large) {
-            // One caller's huge game can fill a window for long, and must not stop other callers.
+            // A caller's oldest game may exceed the window. Otherwise one caller's huge game, which
+            // can fill a window for a long time, would stop all other callers.
             let is_oldest = self.games.is_callers_oldest(next);
             if let Some((at, _)) = self.choose(bytes, !is_oldest)
                 && let Some((id, game)) = self.games.pop(Size::Large)
@@ -60,13 +62,13 @@ impl Engine {
         }
     }
 
-    /// The place of the connection that a game of so many bytes should go to, and the cost that
-    /// may go there with it.
+    /// Chooses the connection for a game of `bytes`. Returns its index, and how much [`cost`] may
+    /// be sent on it before choosing again.
     fn choose(&mut self, bytes: usize, keeps_to_window: bool) -> Option<(usize, usize)> {
         let (size, now) = (Size::of(bytes), self.now);
         let limit = 2 * self.fastest(bytes, |_| true)?.1 + TOLERANCE;
         let (at, connection) = (self.connections.iter_mut().enumerate())
-            .filter(|(_, it)| it.role == Role::Shared && it.has_call_for(bytes, now))
+            .filter(|(_, it)| it.role == ConnectionRole::Shared && it.has_call_for(bytes, now))
             .filter(|(_, it)| !keeps_to_window || it.free_window(size) > 0)
             .filter(|(_, it)| it.expected_time(bytes, now) <= limit)
             .min_by_key(|(_, it)| it.last_turn)?;
@@ -75,18 +77,18 @@ impl Engine {
 
         let speed = connection.speed(size);
         let in_time = speed.cost_within(limit).saturating_sub(speed.in_flight());
-        Some((at, in_time.min(connection.free_window(size)).clamp(1, RUN)))
+        Some((at, in_time.min(connection.free_window(size)).clamp(1, MAX_COST_PER_TURN)))
     }
 
-    /// Of the shared connections that `is_eligible` picks, the place of the one that would answer a
-    /// game of so many bytes first, and how long it would take.
+    /// Finds the shared connection that would answer a game of `bytes` first, among those that
+    /// `is_eligible` accepts. Returns its index and the expected time.
     pub(super) fn fastest(
         &self,
         bytes: usize,
-        is_eligible: impl Fn(&Connection) -> bool,
+        is_eligible: impl Fn(&ConnectionState) -> bool,
     ) -> Option<(usize, Duration)> {
         (self.connections.iter().enumerate())
-            .filter(|(_, it)| it.role == Role::Shared && is_eligible(it))
+            .filter(|(_, it)| it.role == ConnectionRole::Shared && is_eligible(it))
             .map(|(at, it)| (at, it.expected_time(bytes, self.now)))
             .min_by_key(|&(_, time)| time)
     }

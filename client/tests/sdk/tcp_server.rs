@@ -1,30 +1,26 @@
-//! A server on a runtime of its own, so that it can be killed.
+//! A server on a loopback port. It has a runtime of its own, so that it can be killed.
 
-use std::{
-    io::{Read, Write},
-    net::{SocketAddr, TcpStream},
-    time::Duration,
-};
+use std::net::SocketAddr;
 
 use tokio::{net::TcpListener, runtime::Runtime, sync::oneshot};
 use treecolor_client::{Builder, Client};
 use treecolor_server::{Config, Server};
 
-use crate::fixtures::Port;
+use crate::{fixtures::Port, metrics::scrape};
 
-pub struct Replica {
+pub struct TcpServer {
     port: Port,
     config: Config,
-    running: Option<Running>,
+    running: Option<ServerRuntime>,
 }
 
-struct Running {
+struct ServerRuntime {
     runtime: Runtime,
     metrics: SocketAddr,
     drain: Option<oneshot::Sender<()>>,
 }
 
-impl Replica {
+impl TcpServer {
     pub fn stopped(adjust: impl FnOnce(&mut Config)) -> Self {
         let mut config = Config::default();
         adjust(&mut config);
@@ -55,16 +51,17 @@ impl Replica {
         runtime.spawn(server.clone().serve_metrics(scrapes));
         runtime.spawn(server.serve(listener, async { _ = drained.await }));
         drop(inside);
-        self.running = Some(Running { runtime, metrics, drain: Some(drain) });
+        self.running = Some(ServerRuntime { runtime, metrics, drain: Some(drain) });
     }
 
     pub fn drain(&mut self) {
         self.running.as_mut().unwrap().drain = None;
     }
 
-    /// Closes every socket without a word.
+    /// Closes every socket at once, without draining.
     pub fn kill(&mut self) {
-        if let Some(Running { runtime, drain: _after_the_runtime, .. }) = self.running.take() {
+        if let Some(ServerRuntime { runtime, drain: _after_the_runtime, .. }) = self.running.take()
+        {
             // A runtime cannot be waited for from within another.
             std::thread::spawn(|| drop(runtime)).join().unwrap();
         }
@@ -79,26 +76,15 @@ impl Replica {
     }
 
     pub fn metric(&self, name: &str) -> f64 {
-        let mut socket = TcpStream::connect(self.running.as_ref().unwrap().metrics).unwrap();
-        socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
-        let mut page = String::new();
-        socket.read_to_string(&mut page).unwrap();
-        let prefix = format!("treecolor_{name} ");
-        page.lines().find_map(|line| line.strip_prefix(&prefix)).unwrap().parse().unwrap()
+        scrape(self.running.as_ref().unwrap().metrics, name)
     }
 
     pub fn games(&self) -> f64 {
         self.metric("solve_seconds_count")
     }
-
-    pub async fn until_streams(&self, open: f64) {
-        while self.metric("open_streams") != open {
-            tokio::time::sleep(Duration::from_millis(5)).await;
-        }
-    }
 }
 
-impl Drop for Replica {
+impl Drop for TcpServer {
     fn drop(&mut self) {
         self.kill();
     }

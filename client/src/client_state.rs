@@ -1,0 +1,71 @@
+//! What a client, its clones and its streams share: the settings, the transport and the drivers.
+
+use std::sync::{
+    Arc, PoisonError, RwLock,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use tokio::{
+    runtime::{self, Handle},
+    sync::{mpsc::UnboundedSender, oneshot},
+};
+
+use crate::{
+    Error, ErrorKind,
+    driver::{self, DriverCommand},
+    engine::CallerId,
+    settings::Settings,
+    transport::Transport,
+};
+
+#[derive(Debug)]
+pub(crate) struct ClientState {
+    pub(crate) settings: Settings,
+    pub(crate) transport: Arc<Transport>,
+    /// Each runtime that the client is used on has a driver of its own. Tasks and sockets belong to
+    /// one runtime, which may be shut down or no longer run while the client is still in use.
+    drivers: RwLock<Vec<(runtime::Id, UnboundedSender<DriverCommand>)>>,
+    /// How many caller ids have been given out.
+    callers: AtomicU64,
+}
+
+impl ClientState {
+    pub(crate) fn new(settings: Settings, transport: Transport) -> Self {
+        let (transport, callers) = (Arc::new(transport), AtomicU64::new(0));
+        Self { settings, transport, drivers: RwLock::default(), callers }
+    }
+
+    pub(crate) fn new_caller_id(&self) -> CallerId {
+        CallerId(self.callers.fetch_add(1, Relaxed))
+    }
+
+    /// Succeeds as soon as one replica has answered a probe.
+    pub(crate) async fn check_reachable(&self) -> Result<(), Error> {
+        let (reply, reachable) = oneshot::channel();
+        _ = self.driver(Handle::current().id()).send(DriverCommand::CheckReachable(reply));
+        reachable.await.unwrap_or_else(|_| Err(runtime_stopped()))
+    }
+
+    /// Returns the driver on the current runtime, and starts one if there is none. `runtime` must
+    /// be the id of the current runtime.
+    pub(crate) fn driver(&self, runtime: runtime::Id) -> UnboundedSender<DriverCommand> {
+        let find = |drivers: &[(runtime::Id, UnboundedSender<DriverCommand>)]| {
+            let found = drivers.iter().find(|(id, driver)| *id == runtime && !driver.is_closed());
+            found.map(|(_, driver)| driver.clone())
+        };
+        if let Some(driver) = find(&self.drivers.read().unwrap_or_else(PoisonError::into_inner)) {
+            return driver;
+        }
+        let mut drivers = self.drivers.write().unwrap_or_else(PoisonError::into_inner);
+        find(&drivers).unwrap_or_else(|| {
+            let driver = driver::start(self.transport.clone(), self.settings.retry_for);
+            drivers.retain(|(_, driver)| !driver.is_closed());
+            drivers.push((runtime, driver.clone()));
+            driver
+        })
+    }
+}
+
+pub(crate) fn runtime_stopped() -> Error {
+    Error::new(ErrorKind::Unavailable, "the client's runtime has stopped")
+}

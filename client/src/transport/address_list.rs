@@ -1,0 +1,118 @@
+//! Reading the addresses that a user gives the client.
+
+use std::path::PathBuf;
+
+use http::uri::Authority;
+
+use super::target::{SocketKind, Target};
+use crate::{Error, Tls};
+
+const DEFAULT_PORT: u16 = 50051;
+
+impl Target {
+    pub(crate) fn parse_list(list: &str, tls: Option<&Tls>) -> Result<Vec<Self>, Error> {
+        list.split(',').map(|address| Self::parse(address.trim(), tls)).collect()
+    }
+
+    fn parse(address: &str, tls: Option<&Tls>) -> Result<Self, Error> {
+        let invalid =
+            |why: &str| Error::invalid_setting(format!("{address:?} is not an address: {why}"));
+        let default_tls = Tls::new();
+        // In `dns:50051` and `unix:50051`, the first word is a host's name.
+        let scheme = address.split_once(':').filter(|(_, rest)| rest.parse::<u16>().is_err());
+        let (tls, default_port, authority) = match scheme {
+            Some(("unix", path)) => {
+                let path = unix_path(path).map_err(invalid)?;
+                return Self::new(address.to_owned(), SocketKind::Unix(path), "localhost", "", tls);
+            }
+            Some(("dns", rest)) if !rest.starts_with("//") || rest.starts_with("///") => {
+                (tls, DEFAULT_PORT, rest.trim_start_matches('/'))
+            }
+            Some(("dns", _)) => return Err(invalid("write dns:///host:port, with three slashes")),
+            _ => match (address.split_once("://"), tls) {
+                (None, _) => (tls, DEFAULT_PORT, address),
+                (Some(("http", rest)), None) => (None, DEFAULT_PORT, rest),
+                (Some(("http", _)), Some(_)) => {
+                    return Err(invalid("http:// goes against the TLS settings"));
+                }
+                (Some(("https", rest)), _) => (tls.or(Some(&default_tls)), 443, rest),
+                (Some(_), _) => {
+                    return Err(invalid(
+                        "the scheme must be http, https, dns or unix, or left out",
+                    ));
+                }
+            },
+        };
+        let (host, port) = host_and_port(authority, default_port)
+            .ok_or_else(|| invalid("write it as host:port"))?;
+        Self::new(format!("{host}:{port}"), SocketKind::Tcp, &host, &format!(":{port}"), tls)
+    }
+}
+
+/// The path in what follows `unix:`.
+fn unix_path(rest: &str) -> Result<PathBuf, &'static str> {
+    match rest.strip_prefix("//") {
+        _ if !cfg!(unix) => Err("this system has no Unix sockets"),
+        Some(path) if path.starts_with('/') => Ok(path.into()),
+        None if !rest.is_empty() => Ok(rest.into()),
+        _ => Err("write unix:PATH, or unix:///ABSOLUTE/PATH"),
+    }
+}
+
+fn host_and_port(authority: &str, default_port: u16) -> Option<(String, u16)> {
+    let authority: Authority = authority.trim_end_matches('/').parse().ok()?;
+    let host = Some(authority.host()).filter(|host| !host.is_empty())?;
+    let port = match authority.as_str().strip_prefix(host)? {
+        "" => default_port,
+        _ => authority.port_u16()?,
+    };
+    Some((host.to_owned(), port))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::ErrorKind;
+
+    #[test]
+    fn addresses_need_neither_scheme_nor_port() {
+        for (address, name) in [
+            ("localhost:1", "localhost:1"),
+            (" http://a.test/ ", "a.test:50051"),
+            ("[::1]:2", "[::1]:2"),
+            ("127.0.0.1", "127.0.0.1:50051"),
+            ("dns:///a.test:3", "a.test:3"),
+            ("dns:a.test:3", "a.test:3"),
+            ("dns:///a.test", "a.test:50051"),
+            ("dns:3", "dns:3"),
+            ("unix:3", "unix:3"),
+        ] {
+            let targets = Target::parse_list(address, None).unwrap();
+            assert!(matches!(targets[0].socket_kind, SocketKind::Tcp), "{address}");
+            assert_eq!(targets[0].name, name);
+        }
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_unix_path_may_be_relative_or_absolute() {
+        for (address, path) in [("unix:a/b", "a/b"), ("unix:/a", "/a"), ("unix:///a", "/a")] {
+            let targets = Target::parse_list(address, None).unwrap();
+            assert!(
+                matches!(&targets[0].socket_kind, SocketKind::Unix(found) if found == path),
+                "{address}"
+            );
+        }
+    }
+
+    #[test]
+    fn what_is_no_address_is_refused() {
+        let lists = ["", "a:1,", ":1", "a:", "a:99999", "a:b", "a b", "a:1/path", "me@a:1"];
+        let schemes = ["ftp://a", "dns:///", "dns://resolver/a:1", "unix:", "unix://a"];
+        for list in lists.into_iter().chain(schemes) {
+            let error = Target::parse_list(list, None).unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::InvalidSetting, "{list}");
+        }
+        assert!(Target::parse_list("http://a", Some(&Tls::new())).is_err());
+    }
+}
