@@ -1,10 +1,12 @@
 //! The memory that the binary takes. These move gigabytes, so only `.ci/run` runs them, optimized.
 
 use std::{
+    fs,
     io::{BufRead, BufReader, Read, Write},
+    mem,
     net::TcpStream,
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use futures_util::{StreamExt, future::join_all, stream};
@@ -20,6 +22,26 @@ use crate::support::{
 };
 
 const MIB: usize = 1 << 20;
+
+/// Samples another process until `condition` holds, and returns how long that took. No event tells
+/// when a process has freed its memory, or has stopped taking more.
+#[track_caller]
+fn poll_until(mut condition: impl FnMut() -> bool) -> Duration {
+    let start = Instant::now();
+    while !condition() {
+        assert!(start.elapsed() < Duration::from_secs(120), "the condition never held");
+        thread::sleep(Duration::from_millis(100));
+    }
+    start.elapsed()
+}
+
+/// Whether every thread of the process is asleep. A thread that waits for a processor is not.
+fn is_idle(process: u32) -> bool {
+    fs::read_dir(format!("/proc/{process}/task")).unwrap().all(|thread| {
+        let status = fs::read_to_string(thread.unwrap().path().join("status"));
+        status.is_ok_and(|status| status.contains("State:\tS"))
+    })
+}
 
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "heavy"]
@@ -54,21 +76,17 @@ async fn huge_trees_from_32_clients_stay_within_the_budget_and_the_memory_goes_b
         });
         let _still_open = join_all(clients).await;
 
-        let mut waited = Duration::ZERO;
-        while memory(server.id(), "VmRSS") >= 96 * MIB && waited < Duration::from_secs(10) {
-            waited += Duration::from_millis(100);
-            tokio::time::sleep(Duration::from_millis(100)).await;
-        }
+        let waited = poll_until(|| memory(server.id(), "VmRSS") < 192 * MIB);
         let [peak, idle] = ["VmHWM", "VmRSS"].map(|figure| memory(server.id(), figure) / MIB);
         println!(
-            "{form:?}, top_moves {top_moves}: peak {peak} MiB, then {idle} MiB after {waited:?}"
+            "{form:?}, top_moves {top_moves}: peak {peak} MiB, then {idle} MiB after {waited:.1?}"
         );
         assert!(peak < 512 + 128 && idle < 192);
     }
 }
 
-/// Requests that fill a stream's window, from a client that grants the widest windows and then
-/// reads nothing, so that only the socket holds the server back.
+/// Opens `streams` calls and fills each one's window with requests. The client grants the widest
+/// windows and then reads nothing, so that only the socket holds the server back.
 fn flood_without_reading(address: &str, message: &[u8], streams: u32) -> TcpStream {
     const WIDEST: u32 = i32::MAX as u32;
     let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
@@ -120,15 +138,13 @@ fn a_stream_that_is_sent_far_ahead_and_never_read_takes_under_3_mib() {
         let message = request.encode_to_vec();
         let _open = flood_without_reading(&server.address, &message, STREAMS);
 
-        // The server has done all that it can when its metrics stand still.
+        // The server has done all that it can once its metrics stand still and no thread is running.
         let mut page = String::new();
-        loop {
-            thread::sleep(Duration::from_millis(500));
-            let solved = server.scrape().split_once("\r\n\r\n").unwrap().1.to_owned();
-            if std::mem::replace(&mut page, solved) == page {
-                break;
-            }
-        }
+        poll_until(|| {
+            let was_idle = is_idle(server.id());
+            let metrics = server.scrape().split_once("\r\n\r\n").unwrap().1.to_owned();
+            mem::replace(&mut page, metrics) == page && was_idle
+        });
         assert!(page.contains(&format!("treecolor_open_streams {STREAMS}")), "{page}");
         assert!(page.contains("treecolor_budget_used_bytes 0"), "{page}");
         let each = (memory(server.id(), "VmHWM") - before) / STREAMS as usize;
@@ -137,27 +153,43 @@ fn a_stream_that_is_sent_far_ahead_and_never_read_takes_under_3_mib() {
     }
 }
 
+/// The peak memory of one run of `solve --json`, after 100,000 games and after a million.
+fn peaks_of_a_batch(environment: &[(&str, &str)]) -> [usize; 2] {
+    let mut child =
+        treecolor(&["solve", "--json"]).envs(environment.iter().copied()).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    // The writer hands the pipe back open, so that the process is still there to be measured.
+    let writer = thread::spawn(move || {
+        let thousand = format!("{{\"root\":{EXAMPLE},\"x\":3}}\n").repeat(1000);
+        (0..1000).for_each(|_| stdin.write_all(thousand.as_bytes()).unwrap());
+        stdin
+    });
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
+    let peaks = [100_000, 900_000].map(|games| {
+        let right = answers.by_ref().take(games).filter(|line| line.contains(r#""second":8"#));
+        assert_eq!(right.count(), games);
+        memory(child.id(), "VmHWM")
+    });
+    drop(writer.join());
+    assert!(child.wait().unwrap().success());
+    peaks
+}
+
 #[test]
 #[ignore = "heavy"]
 fn ten_times_the_games_take_the_same_memory() {
-    let [few, many] = [100_000, 1_000_000].map(|games| {
-        let mut child = treecolor(&["solve", "--json"]).spawn().unwrap();
-        let mut stdin = child.stdin.take().unwrap();
-        let writer = thread::spawn(move || {
-            let thousand = format!("{{\"root\":{EXAMPLE},\"x\":3}}\n").repeat(1000);
-            (0..games / 1000).for_each(|_| stdin.write_all(thousand.as_bytes()).unwrap());
-            stdin
-        });
-        let answers = BufReader::new(child.stdout.take().unwrap()).lines().take(games);
-        assert_eq!(
-            answers.filter(|line| line.as_ref().unwrap().contains(r#""second":8"#)).count(),
-            games
-        );
-        let peak = memory(child.id(), "VmHWM");
-        drop(writer.join());
-        assert!(child.wait().unwrap().success());
-        peak / MIB
-    });
-    println!("peak {few} MiB for 100,000 games, {many} MiB for 1,000,000");
-    assert!(many <= few + 16);
+    // By default mimalloc keeps freed pages for a second, and takes new ones 2 MiB at a time. That
+    // adds tens of MiB, by an amount that depends on timing, and would hide a small leak.
+    let no_spare_pages = [("MIMALLOC_PURGE_DELAY", "0"), ("MIMALLOC_ALLOW_THP", "0")];
+    let [few, many] = peaks_of_a_batch(&no_spare_pages);
+    println!("peak {} KiB after 100,000 games, {} KiB after a million", few >> 10, many >> 10);
+    assert!(many < few + 6 * MIB);
+}
+
+#[test]
+#[ignore = "heavy"]
+fn a_million_games_take_under_128_mib() {
+    let [_, peak] = peaks_of_a_batch(&[]);
+    println!("peak {} MiB", peak / MIB);
+    assert!(peak < 128 * MIB);
 }
