@@ -1,4 +1,4 @@
-//! Getting a client: of servers elsewhere, or of one inside this process.
+//! Making the SDK's client, either for remote servers or for a server inside this process.
 
 use std::{
     fs, future, io,
@@ -9,7 +9,7 @@ use std::{
 use treecolor_client::{Builder, Client, Compression, Tls};
 use treecolor_server::{Config, Server, Tokens};
 
-use crate::exit::{Exit, Failure};
+use crate::exit::{CommandError, Exit};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Server")]
@@ -25,7 +25,7 @@ pub(crate) struct Args {
     token_file: Option<PathBuf>,
     /// Compress requests
     #[arg(long, value_name = "CODEC", requires = "server")]
-    compression: Option<Codec>,
+    compression: Option<CompressionFlag>,
     /// How long each game may take, such as 5s [default: no limit]
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration)]
     timeout: Option<Duration>,
@@ -60,13 +60,13 @@ pub(crate) struct TlsArgs {
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Codec {
+enum CompressionFlag {
     Gzip,
     Zstd,
 }
 
 impl Args {
-    pub(crate) async fn connect(&self) -> Result<Client, Failure> {
+    pub(crate) async fn connect(&self) -> Result<Client, CommandError> {
         let mut builder = match &self.server {
             Some(addresses) => self.remote(addresses)?,
             None => self.in_process()?,
@@ -81,27 +81,28 @@ impl Args {
             .await?)
     }
 
-    fn remote(&self, addresses: &str) -> Result<Builder, Failure> {
+    fn remote(&self, addresses: &str) -> Result<Builder, CommandError> {
         let mut builder = self.tls.builder(addresses)?;
         if let Some(path) = &self.token_file {
             builder = with_token_file(builder, path)?;
         }
         Ok(match self.compression {
             None => builder,
-            Some(Codec::Gzip) => builder.compression(Compression::Gzip),
-            Some(Codec::Zstd) => builder.compression(Compression::Zstd),
+            Some(CompressionFlag::Gzip) => builder.compression(Compression::Gzip),
+            Some(CompressionFlag::Zstd) => builder.compression(Compression::Zstd),
         })
     }
 
-    /// A server at the end of an in-memory pipe, which only `--max-nodes` and the machine limit.
-    fn in_process(&self) -> Result<Builder, Failure> {
+    /// Starts a server in this process, which is reached through an in-memory pipe. Only
+    /// `--max-nodes` and the machine's memory limit its games.
+    fn in_process(&self) -> Result<Builder, CommandError> {
         let mut config = Config::default();
         config.max_nodes = self.max_nodes;
         config.max_listed_moves = usize::MAX;
         config.max_message_size = usize::MAX;
         config.memory_budget = usize::MAX;
         config.stall_timeout = Duration::MAX;
-        let server = Server::new(config).map_err(|cause| Failure::new(Exit::Failed, cause))?;
+        let server = Server::new(config).map_err(|cause| CommandError::new(Exit::Failed, cause))?;
         Ok(Builder::with_connector(move || {
             let (near, far) = tokio::io::duplex(256 << 10);
             tokio::spawn(server.clone().serve_connection(far));
@@ -112,7 +113,7 @@ impl Args {
 
 impl TlsArgs {
     /// A builder for these addresses, with TLS if any flag asks for it.
-    pub(crate) fn builder(&self, addresses: &str) -> Result<Builder, Failure> {
+    pub(crate) fn builder(&self, addresses: &str) -> Result<Builder, CommandError> {
         let builder = Client::builder(addresses);
         Ok(match self.tls()? {
             Some(tls) => builder.tls(tls),
@@ -120,7 +121,7 @@ impl TlsArgs {
         })
     }
 
-    fn tls(&self) -> Result<Option<Tls>, Failure> {
+    fn tls(&self) -> Result<Option<Tls>, CommandError> {
         let mut tls = self.tls.then(Tls::new);
         if let Some(roots) = &self.tls_ca {
             tls = Some(tls.unwrap_or_default().roots(read(roots)?));
@@ -136,9 +137,9 @@ impl TlsArgs {
 }
 
 /// The file is read again for each call, so that the client follows a rotation.
-fn with_token_file(builder: Builder, path: &Path) -> Result<Builder, Failure> {
+fn with_token_file(builder: Builder, path: &Path) -> Result<Builder, CommandError> {
     let first_token = |path: &Path| Tokens::load(path).map(|tokens| tokens.first().to_owned());
-    let token = first_token(path).map_err(|cause| Failure::new(Exit::Failed, cause))?;
+    let token = first_token(path).map_err(|cause| CommandError::new(Exit::Failed, cause))?;
     // A pipe can be read only once.
     if !path.is_file() {
         return Ok(builder.token(token));
@@ -147,8 +148,8 @@ fn with_token_file(builder: Builder, path: &Path) -> Result<Builder, Failure> {
     Ok(builder.token_source(move || future::ready(first_token(&path).map_err(io::Error::other))))
 }
 
-fn read(path: &Path) -> Result<String, Failure> {
+fn read(path: &Path) -> Result<String, CommandError> {
     fs::read_to_string(path).map_err(|cause| {
-        Failure::new(Exit::Failed, format!("cannot read {}: {cause}", path.display()))
+        CommandError::new(Exit::Failed, format!("cannot read {}: {cause}", path.display()))
     })
 }

@@ -23,15 +23,15 @@ impl From<Exit> for ExitCode {
     }
 }
 
-/// What ends the command early.
+/// An error that ends the command early, with the exit status that it leads to.
 #[derive(Debug)]
-pub(crate) struct Failure {
+pub(crate) struct CommandError {
     pub(crate) exit: Exit,
     /// Without a message the command ends quietly.
     message: Option<String>,
 }
 
-impl Failure {
+impl CommandError {
     pub(crate) fn new(exit: Exit, message: impl Display) -> Self {
         Self { exit, message: Some(message.to_string()) }
     }
@@ -45,7 +45,8 @@ impl Failure {
         }
     }
 
-    /// Help is printed as it is. An error becomes one line, which is what a service's log can show.
+    /// Turns clap's error into one line, since a service's log may show no more. If it is a request
+    /// for help or for the version, this prints that and exits.
     pub(crate) fn from_clap(error: clap::Error) -> Self {
         use clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand as NoCommand;
         if !error.use_stderr() || error.kind() == NoCommand {
@@ -74,7 +75,7 @@ impl Failure {
     }
 }
 
-impl From<treecolor_client::Error> for Failure {
+impl From<treecolor_client::Error> for CommandError {
     fn from(error: treecolor_client::Error) -> Self {
         let exit = match error.kind() {
             ErrorKind::Rejected => Exit::Failed,

@@ -1,4 +1,5 @@
-//! What the flags of several commands share. No limit can be zero.
+//! Parsers and settings that the flags of several commands share. The parsers are for limits, so
+//! they refuse zero.
 
 use std::time::Duration;
 
@@ -19,7 +20,8 @@ pub(crate) fn time(text: &str) -> Result<Duration, &'static str> {
     time.filter(|time| !time.is_zero()).ok_or("give a time above 0, such as 30s")
 }
 
-/// Leaves a flag for using a server out of `-h`, since a newcomer needs none. `--help` shows it.
+/// Hides a flag of the "Server" section from `-h`, since a newcomer needs none of them. `--help`
+/// still shows it.
 pub(crate) fn hide_server_flag(flag: Arg) -> Arg {
     let is_hidden = flag.is_hide_short_help_set() || flag.get_help_heading() == Some("Server");
     flag.hide_short_help(is_hidden)

@@ -7,7 +7,7 @@ use std::{
 
 use crate::{
     connect::TlsArgs,
-    exit::{Exit, Failure},
+    exit::{CommandError, Exit},
 };
 
 /// Check that a server is serving
@@ -26,8 +26,8 @@ pub(crate) struct Args {
     connect_timeout: Duration,
 }
 
-pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
+pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     args.tls.builder(&args.server)?.connect_timeout(args.connect_timeout).check_health().await?;
-    writeln!(io::stdout(), "serving").map_err(Failure::writing)?;
+    writeln!(io::stdout(), "serving").map_err(CommandError::writing)?;
     Ok(Exit::Success)
 }

@@ -20,7 +20,7 @@ use std::{
 
 use clap::{CommandFactory, Parser, Subcommand};
 
-use crate::exit::{Exit, Failure};
+use crate::exit::{CommandError, Exit};
 
 /// This allocator reuses the memory of one large tree for the next. The system's would hand it back
 /// to the kernel, and pay for every page again.
@@ -35,7 +35,7 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 #[command(version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 const EXAMPLES: &str = "\
@@ -48,7 +48,7 @@ Examples:
   treecolor serve";
 
 #[derive(Debug, Subcommand)]
-enum Command {
+enum CliCommand {
     Solve(solve::Args),
     Play(play::Args),
     Generate(generate::Args),
@@ -64,31 +64,33 @@ enum Command {
 fn main() -> ExitCode {
     let result = match Cli::try_parse() {
         Ok(Cli { command }) => run(command),
-        Err(error) => Err(Failure::from_clap(error)),
+        Err(error) => Err(CommandError::from_clap(error)),
     };
-    result.unwrap_or_else(Failure::report).into()
+    result.unwrap_or_else(CommandError::report).into()
 }
 
-fn run(command: Command) -> Result<Exit, Failure> {
+fn run(command: CliCommand) -> Result<Exit, CommandError> {
     match command {
-        Command::Solve(args) => block_on(solve::run(args)),
-        Command::Play(args) => block_on(play::run(args)),
-        Command::Generate(args) => generate::run(&args),
-        Command::Serve(args) => block_on(serve::run(args)),
-        Command::Health(args) => block_on(health::run(args)),
-        Command::Completions { shell } => {
+        CliCommand::Solve(args) => block_on(solve::run(args)),
+        CliCommand::Play(args) => block_on(play::run(args)),
+        CliCommand::Generate(args) => generate::run(&args),
+        CliCommand::Serve(args) => block_on(serve::run(args)),
+        CliCommand::Health(args) => block_on(health::run(args)),
+        CliCommand::Completions { shell } => {
             // clap_complete panics if its writer is a closed pipe, so it gets a buffer.
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "treecolor", &mut script);
-            io::stdout().write_all(&script).map_err(Failure::writing)?;
+            io::stdout().write_all(&script).map_err(CommandError::writing)?;
             Ok(Exit::Success)
         }
     }
 }
 
-fn block_on(command: impl Future<Output = Result<Exit, Failure>>) -> Result<Exit, Failure> {
+fn block_on(
+    command: impl Future<Output = Result<Exit, CommandError>>,
+) -> Result<Exit, CommandError> {
     let runtime = tokio::runtime::Runtime::new()
-        .map_err(|cause| Failure::new(Exit::Failed, format!("cannot start: {cause}")))?;
+        .map_err(|cause| CommandError::new(Exit::Failed, format!("cannot start: {cause}")))?;
     let result = runtime.block_on(command);
     // A huge tree may still be in the solver, and nobody waits for it any more.
     runtime.shutdown_background();

@@ -1,4 +1,5 @@
-//! A game that was read, in the numbers that the solver knows its nodes by.
+//! A game from the input, with its moves translated into the numbers by which the solver knows its
+//! nodes.
 
 use std::fmt::{self, Display};
 
@@ -6,28 +7,28 @@ use treecolor_client::{Game, KeyedGame, KeyedTree, Reason, Rejection};
 use treecolor_solver::LevelOrder;
 
 use crate::{
-    exit::{Exit, Failure},
-    input::{Draft, Form, Given, Key, Tree},
+    exit::{CommandError, Exit},
+    input::{Draft, DraftForm, DraftTree, Given, Key},
     terminal::Escaped,
 };
 
 #[derive(Debug)]
-pub(crate) struct Position {
-    pub(crate) tree: Tree,
+pub(crate) struct InputPosition {
+    pub(crate) tree: DraftTree,
     pub(crate) x: Option<i32>,
     pub(crate) y: Option<i32>,
     pub(crate) moves: Vec<i32>,
-    /// For a tree with keys of its own: what translates the answer back.
+    /// If the tree has names or large numbers for keys, this translates the answer back into them.
     pub(crate) keyed: Option<Box<KeyedGame<String>>>,
     /// The rest of what the input and the flags say.
     pub(crate) given: Given,
 }
 
-/// A node as its input names it, safe to show.
+/// Displays a node as the input names it, with control characters escaped.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Name<'a>(Option<&'a KeyedTree<String>>, i32);
 
-impl Position {
+impl InputPosition {
     pub(crate) fn new(Draft { tree, given }: Draft) -> Result<Self, Rejection> {
         let keyed = tree.keys.clone().map(|keys| Box::new(keyed_game(&tree, keys, &given)));
         let mut numbers = keyed.iter().flat_map(|game| game.numbered_moves());
@@ -56,7 +57,7 @@ impl Position {
         self.x.iter().chain(&self.y).chain(&self.moves).copied().collect()
     }
 
-    /// Whether it asks the problem's own question: can the second player win after x?
+    /// Whether the game asks the classic question: can the second player win after x?
     pub(crate) fn is_classic(&self) -> bool {
         self.x.is_some() && self.y.is_none()
     }
@@ -67,12 +68,12 @@ impl Position {
 
     pub(crate) fn sdk_tree(&self) -> treecolor_client::Tree {
         match &self.tree.form {
-            Form::LevelOrder(slots) => treecolor_client::Tree::level_order(slots),
-            Form::Edges(edges) => treecolor_client::Tree::from_edges(edges),
+            DraftForm::LevelOrder(slots) => treecolor_client::Tree::level_order(slots),
+            DraftForm::Edges(edges) => treecolor_client::Tree::from_edges(edges),
         }
     }
 
-    /// What to ask the server.
+    /// The game to send to the server.
     pub(crate) fn game(&self) -> Game {
         let Given { n, find_opening, top_moves, only_winning, include_line, .. } = self.given;
         let tree = self.sdk_tree();
@@ -92,22 +93,23 @@ impl Position {
         game.moves(self.moves.iter().copied()).top_moves(top_moves.unwrap_or(0))
     }
 
-    /// The tree with its structure, for what the server is not asked. It has accepted the tree by now.
-    pub(crate) fn checked_tree(&self) -> Result<treecolor_solver::Tree, Failure> {
+    /// Builds the solver's tree, for pictures and for replies that the server is not asked to list.
+    /// It is called only after the server has accepted the tree.
+    pub(crate) fn checked_tree(&self) -> Result<treecolor_solver::Tree, CommandError> {
         let tree = match &self.tree.form {
-            Form::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
-            Form::Edges(edges) => {
+            DraftForm::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
+            DraftForm::Edges(edges) => {
                 let (sources, targets): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
                 treecolor_solver::Tree::from_edges(&sources, &targets)
             }
         };
         tree.map_err(|cause| {
-            Failure::new(Exit::Failed, format!("the server took a bad tree: {cause}"))
+            CommandError::new(Exit::Failed, format!("the server took a bad tree: {cause}"))
         })
     }
 }
 
-fn keyed_game(tree: &Tree, keys: KeyedTree<String>, given: &Given) -> KeyedGame<String> {
+fn keyed_game(tree: &DraftTree, keys: KeyedTree<String>, given: &Given) -> KeyedGame<String> {
     let text = |key: &Key| tree.own_key(key).to_string();
     let mut game = match &given.x {
         Some(x) => KeyedGame::new(keys, &text(x)),

@@ -10,28 +10,30 @@ use treecolor_client::Side;
 
 use super::{
     sizes::Sizes,
-    tree::{Subtree, Tree},
+    tree::{GeneratedTree, Subtree},
 };
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Goal {
     second_wins: bool,
-    /// The region that is to decide the game as narrowly as can be. `None` takes any margin.
+    /// The region that should decide the game by the smallest possible margin. With `None`, any
+    /// margin will do.
     narrowly_in: Option<Side>,
     /// The number of nodes, unless it is left to chance.
     nodes: Option<u32>,
 }
 
 impl Goal {
-    /// Endless goals, in shuffled rounds of ten, so that even a short run is balanced. The first round
-    /// holds the edge cases among the `sizes`.
+    /// An endless sequence of goals. They come in shuffled rounds of ten, so that even a short run
+    /// has as many wins as losses. The first round includes the edge cases of `sizes`.
     pub(super) fn sequence(sizes: Sizes, mut rng: Rng) -> impl Iterator<Item = Self> {
         let regions = [Some(Side::Left), Some(Side::Right), Some(Side::Parent), None, None];
         let usual = regions.map(|narrowly_in| {
             [true, false].map(|second_wins| Self { second_wins, narrowly_in, nodes: None })
         });
-        // The edge cases go to goals of any margin, since a tiny tree has no narrow ones. The smallest
-        // size goes to a loss, since the second player cannot win on one node.
+        // The edge cases are given to the goals that accept any margin, since a tiny tree may have
+        // no narrow game. The smallest size is given to a loss, since the second player cannot win
+        // on a tree of one node.
         let mut first = usual;
         let [.., [win, loss], [other_win, _]] = &mut first;
         [loss.nodes, win.nodes, other_win.nodes] = sizes.edge_cases().map(Some);
@@ -59,7 +61,7 @@ impl Goal {
     }
 
     /// The x that comes nearest to the goal, and whether the second player then wins.
-    pub(super) fn opening(self, tree: &Tree, rng: &mut Rng) -> (i32, bool) {
+    pub(super) fn opening(self, tree: &GeneratedTree, rng: &mut Rng) -> (i32, bool) {
         let half = tree.node_count() / 2;
         let openings = tree.nodes().map(|node| {
             let largest = node.left.max(node.right).max(node.above);

@@ -12,10 +12,10 @@ pub(crate) use self::sizes::size;
 use self::{
     goal::Goal,
     sizes::Sizes,
-    tree::{Shape, Tree},
+    tree::{GeneratedTree, TreeShape},
 };
 use crate::{
-    exit::{Exit, Failure},
+    exit::{CommandError, Exit},
     input,
 };
 
@@ -42,46 +42,46 @@ pub(crate) struct Args {
     nodes: Sizes,
     /// The shape of each tree
     #[arg(long, default_value = "mixed")]
-    shape: Shape,
+    shape: TreeShape,
     /// The same seed and flags give the same games
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
     /// How to write the games
     #[arg(long, default_value = "jsonl")]
-    format: Format,
+    format: OutputFormat,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Format {
+enum OutputFormat {
     /// A JSON object to a line, with the answer as "expected"
     Jsonl,
     /// The list, n and x, on three lines
     Leetcode,
 }
 
-pub(crate) fn run(args: &Args) -> Result<Exit, Failure> {
-    write_games(&mut BufWriter::new(io::stdout().lock()), args).map_err(Failure::writing)?;
+pub(crate) fn run(args: &Args) -> Result<Exit, CommandError> {
+    write_games(&mut BufWriter::new(io::stdout().lock()), args).map_err(CommandError::writing)?;
     Ok(Exit::Success)
 }
 
 /// A binary tree of the values from 1 to `nodes`.
-pub(crate) fn random_tree(nodes: u32, seed: u64) -> input::Form {
-    let tree = Tree::grow(nodes, Shape::Random, None, &mut Rng::with_seed(seed));
-    input::Form::LevelOrder(tree.slots().map(|slot| slot.unwrap_or(-1)).collect())
+pub(crate) fn random_tree(nodes: u32, seed: u64) -> input::DraftForm {
+    let tree = GeneratedTree::grow(nodes, TreeShape::Random, None, &mut Rng::with_seed(seed));
+    input::DraftForm::LevelOrder(tree.slots().map(|slot| slot.unwrap_or(-1)).collect())
 }
 
 fn write_games(out: &mut impl Write, args: &Args) -> io::Result<()> {
     let mut rng = Rng::with_seed(args.seed);
     for (id, goal) in (1..=args.count).zip(Goal::sequence(args.nodes, rng.fork())) {
         let n = goal.size(args.nodes, &mut rng);
-        let tree = Tree::grow(n, args.shape, goal.subtree(n, &mut rng), &mut rng);
+        let tree = GeneratedTree::grow(n, args.shape, goal.subtree(n, &mut rng), &mut rng);
         let (x, expected) = goal.opening(&tree, &mut rng);
         match args.format {
-            Format::Jsonl => writeln!(
+            OutputFormat::Jsonl => writeln!(
                 out,
                 r#"{{"id":"{id}","root":{tree},"n":{n},"x":{x},"expected":{expected}}}"#
             ),
-            Format::Leetcode => writeln!(out, "{tree}\n{n}\n{x}"),
+            OutputFormat::Leetcode => writeln!(out, "{tree}\n{n}\n{x}"),
         }?;
     }
     out.flush()

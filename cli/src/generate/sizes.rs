@@ -20,7 +20,8 @@ impl Sizes {
         [self.min, self.max.min(self.min + 2), self.max]
     }
 
-    /// A random size. It is at least the odd number `fewest`, if any size is.
+    /// Picks a random size. It is at least `fewest`, which must be odd, unless every size is
+    /// smaller.
     pub(super) fn pick(self, fewest: u32, rng: &mut Rng) -> u32 {
         let min = fewest.clamp(self.min, self.max);
         min + 2 * rng.u32(..=(self.max - min) / 2)
@@ -34,7 +35,11 @@ impl FromStr for Sizes {
         let Some((min, max)) = text.split_once("..") else {
             return size(text).map(|size| Self { min: size, max: size });
         };
-        let (min, max) = (size(min)? | 1, (size(max)? - 1) | 1);
+        let (min, max) = (size(min)?, size(max)?);
+        if min > max {
+            return Err(format!("the smaller size comes first, as in {max}..{min}"));
+        }
+        let (min, max) = (min | 1, (max - 1) | 1);
         if min > max {
             return Err("that range holds no odd size; give one such as 5..15, or one size".into());
         }

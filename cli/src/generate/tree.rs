@@ -5,7 +5,7 @@ use std::{collections::VecDeque, fmt, iter};
 use fastrand::Rng;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Shape {
+pub(super) enum TreeShape {
     /// Any of the others, most often random
     Mixed,
     /// Bushy and uneven, like a search tree of random keys
@@ -18,7 +18,7 @@ pub(super) enum Shape {
     Caterpillar,
 }
 
-/// A subtree that a tree is to have.
+/// A subtree that the generated tree must contain: its size, and which side of its parent it is on.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Subtree {
     pub(super) size: u32,
@@ -27,7 +27,7 @@ pub(super) struct Subtree {
 
 /// A node's value, and the sizes of the regions around it.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Node {
+pub(super) struct NodeRegions {
     pub(super) value: i32,
     pub(super) left: u32,
     pub(super) right: u32,
@@ -36,14 +36,14 @@ pub(super) struct Node {
 
 /// A binary tree, which displays as a level-order list.
 #[derive(Debug)]
-pub(super) struct Tree {
+pub(super) struct GeneratedTree {
     /// The value of each node, in level order.
     values: Vec<i32>,
     /// The sizes of each node's left and right subtree, in the same order.
     sides: Vec<[u32; 2]>,
 }
 
-impl Shape {
+impl TreeShape {
     /// The shape of one tree, which is never `Mixed`.
     fn choose(self, rng: &mut Rng) -> Self {
         match (self, rng.u8(..8)) {
@@ -70,13 +70,13 @@ impl Shape {
     }
 }
 
-impl Tree {
+impl GeneratedTree {
     /// A tree of the values from 1 to `n` with the `wanted` subtree. A complete tree has a fixed
     /// shape, so it ignores `wanted`.
-    pub(super) fn grow(n: u32, shape: Shape, wanted: Option<Subtree>, rng: &mut Rng) -> Self {
+    pub(super) fn grow(n: u32, shape: TreeShape, wanted: Option<Subtree>, rng: &mut Rng) -> Self {
         let shape = shape.choose(rng);
         let mut sides = Vec::with_capacity(n as usize);
-        let mut queue = VecDeque::from([(n, wanted.filter(|_| shape != Shape::Complete))]);
+        let mut queue = VecDeque::from([(n, wanted.filter(|_| shape != TreeShape::Complete))]);
         while let Some((size, mut wanted)) = queue.pop_front() {
             let descendants = size - 1;
             let mut left = shape.left_share(descendants, rng);
@@ -102,8 +102,8 @@ impl Tree {
         self.values.len() as u32
     }
 
-    pub(super) fn nodes(&self) -> impl Iterator<Item = Node> {
-        iter::zip(&self.values, &self.sides).map(|(&value, &[left, right])| Node {
+    pub(super) fn nodes(&self) -> impl Iterator<Item = NodeRegions> {
+        iter::zip(&self.values, &self.sides).map(|(&value, &[left, right])| NodeRegions {
             value,
             left,
             right,
@@ -111,7 +111,7 @@ impl Tree {
         })
     }
 
-    /// The level-order list, which ends at the last node.
+    /// The slots of the tree's level-order list, without the nulls after the last node.
     pub(super) fn slots(&self) -> impl Iterator<Item = Option<i32>> {
         let mut values = self.values.iter().copied().peekable();
         iter::once(&1).chain(self.sides.as_flattened()).map_while(move |&size| {
@@ -121,7 +121,7 @@ impl Tree {
     }
 }
 
-impl fmt::Display for Tree {
+impl fmt::Display for GeneratedTree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         for (slot, before) in self.slots().zip(iter::once('[').chain(iter::repeat(','))) {
             match slot {

@@ -1,4 +1,4 @@
-//! Choosing the child's and the parent's column, of a table or of JSON rows.
+//! Choosing which column holds the child and which the parent, in a table or in JSON rows.
 
 use std::collections::HashSet;
 
@@ -11,7 +11,8 @@ use super::{
 /// Words for a parent, in order of preference.
 const PARENTS: [&str; 9] =
     ["parent", "ppid", "pid", "manager", "mgr", "reportsto", "supervisor", "boss", "superior"];
-/// Words for a child, in order of preference. Beside `node`, a column `id` only numbers the rows.
+/// Words for a child, in order of preference. `node` comes before `id`, since in a table that has
+/// both, `id` only numbers the rows.
 const CHILDREN: [&str; 8] = ["child", "node", "id", "pid", "employee", "emp", "staff", "key"];
 const SOURCES_AND_TARGETS: [[&str; 2]; 4] =
     [["source", "target"], ["from", "to"], ["src", "dst"], ["src", "dest"]];
@@ -19,8 +20,9 @@ const SOURCES_AND_TARGETS: [[&str; 2]; 4] =
 const SUFFIXES: [&str; 6] = ["id", "key", "code", "no", "name", "node"];
 
 /// How many names of a header are looked at.
-const WIDEST: usize = 1000;
+const MOST_COLUMNS: usize = 1000;
 
+/// The two columns that were chosen, and what their names say about their keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Columns {
     /// The positions of the parent and the child, from 0.
@@ -29,11 +31,11 @@ pub(super) struct Columns {
     pub(super) allowed: Allowed,
 }
 
-/// The columns that `--columns` gives, by position or as `names` has them.
+/// Finds the columns that `--columns` gives, each as a position or as one of the header's `names`.
 pub(super) fn by_flag([child, parent]: &[String; 2], names: &[&str]) -> Result<Columns, String> {
     let find = |wanted: &String| {
         let position = wanted.parse::<usize>().ok().and_then(|position| position.checked_sub(1));
-        let alike = || names.iter().position(|name| is_alike(name, wanted));
+        let alike = || names.iter().position(|name| is_same_name(name, wanted));
         position.or_else(|| names.iter().position(|name| name == wanted)).or_else(alike).ok_or_else(|| {
             format!("no column is named {}; give --columns names from the header, or positions from 1", quote(wanted))
         })
@@ -43,55 +45,66 @@ pub(super) fn by_flag([child, parent]: &[String; 2], names: &[&str]) -> Result<C
     Ok(Columns { positions, direction: direction_beside(&child), allowed: Allowed::Any })
 }
 
-/// The columns that a header's `names` show. Of several pairs, the `sample` of rows picks the first
-/// whose two columns hold the same kind of keys.
+/// Guesses the columns from a header's `names`. If several pairs of names fit, it takes the first
+/// pair whose columns hold the same kind of keys in the `sample` of rows.
 pub(super) fn by_header(names: &[&str], sample: &[Vec<&str>]) -> Option<Columns> {
-    let header = Names(names.iter().take(WIDEST).map(|name| simplify(name)).collect());
+    let header = HeaderNames(names.iter().take(MOST_COLUMNS).map(|name| simplify(name)).collect());
     let (parent, others) = PARENTS.split_at(1);
-    let pairs =
-        header.parents(parent).into_iter().chain(header.sources()).chain(header.parents(others));
+    let pairs = header
+        .parent_pairs(parent)
+        .into_iter()
+        .chain(header.source_pairs())
+        .chain(header.parent_pairs(others));
     let pairs: Vec<_> = pairs.filter(|pair| pair.positions[0] != pair.positions[1]).collect();
     pairs.iter().find(|pair| holds_alike_keys(pair.positions, sample)).or(pairs.first()).copied()
 }
 
 /// The simplified names of the columns.
-struct Names(Vec<String>);
+struct HeaderNames(Vec<String>);
 
-impl Names {
+impl HeaderNames {
     /// The column whose name fits. If two do, neither is chosen.
-    fn only(&self, fits: impl Fn(&str) -> bool) -> Option<usize> {
+    fn only_column(&self, fits: impl Fn(&str) -> bool) -> Option<usize> {
         let mut positions = (0..self.0.len()).filter(|&at| fits(&self.0[at]));
         positions.next().filter(|_| positions.next().is_none())
     }
 
     /// The columns whose names hold `word`, the plainest first.
-    fn with(&self, word: &str) -> Vec<(usize, &str)> {
+    fn containing(&self, word: &str) -> Vec<(usize, &str)> {
         let mut found: Vec<_> = self.0.iter().map(String::as_str).enumerate().collect();
-        found.retain(|&(_, name)| name.contains(word) && self.only(|it| it == name).is_some());
+        found.retain(|&(_, name)| {
+            name.contains(word) && self.only_column(|it| it == name).is_some()
+        });
         found.sort_by_key(|&(_, name)| (!is_word(name, word), name.len()));
         found
     }
 
-    /// Each column that one of `words` makes a parent's, with each that could be its child's.
-    fn parents(&self, words: &[&str]) -> Vec<Columns> {
+    /// Every possible pair of a parent's column, whose name holds one of `words`, and a child's
+    /// column. The likeliest pairs come first.
+    fn parent_pairs(&self, words: &[&str]) -> Vec<Columns> {
         let mut pairs = Vec::new();
         for (word, (parent, name)) in
-            words.iter().flat_map(|&it| self.with(it).into_iter().map(move |at| (it, at)))
+            words.iter().flat_map(|&it| self.containing(it).into_iter().map(move |at| (it, at)))
         {
             // `parent_dept_id` pairs with `child_dept_id` or `dept_id`.
-            let twin = |with| self.only(|it| !it.is_empty() && it == name.replacen(word, with, 1));
-            let mut children = vec![twin("child"), twin("").filter(|_| !is_word(name, word))];
+            let counterpart =
+                |with| self.only_column(|it| !it.is_empty() && it == name.replacen(word, with, 1));
+            let mut children =
+                vec![counterpart("child"), counterpart("").filter(|_| !is_word(name, word))];
             if is_word(name, word) || (name.starts_with(word) && name.ends_with("id")) {
                 let is_other = |it: &str| !it.is_empty() && !it.contains(word);
                 let plain = |child| {
-                    self.only(|it| {
+                    self.only_column(|it| {
                         it.strip_prefix(child).is_some_and(|rest| ["", "id"].contains(&rest))
                     })
                 };
                 children.extend(CHILDREN.map(plain));
-                children.extend([twin(""), self.only(|it| is_other(it) && it.ends_with("id"))]);
-                children.extend(CHILDREN.map(|child| self.only(|it| is_word(it, child))));
-                children.extend([self.only(|it| it == "name"), self.only(is_other)]);
+                children.extend([
+                    counterpart(""),
+                    self.only_column(|it| is_other(it) && it.ends_with("id")),
+                ]);
+                children.extend(CHILDREN.map(|child| self.only_column(|it| is_word(it, child))));
+                children.extend([self.only_column(|it| it == "name"), self.only_column(is_other)]);
             }
             pairs.extend(children.into_iter().flatten().map(|child| Columns {
                 positions: [parent, child],
@@ -102,11 +115,15 @@ impl Names {
         pairs
     }
 
-    fn sources(&self) -> Vec<Columns> {
+    /// Every pair of columns that are named like `source` and `target`.
+    fn source_pairs(&self) -> Vec<Columns> {
         let pairs = SOURCES_AND_TARGETS.iter().flat_map(|&[from, to]| {
-            self.with(from).into_iter().filter_map(move |(source, name)| {
-                let twin = self.only(|it| it == name.replacen(from, to, 1));
-                Some([source, twin.or(self.only(|it| is_word(name, from) && is_word(it, to)))?])
+            self.containing(from).into_iter().filter_map(move |(source, name)| {
+                let counterpart = self.only_column(|it| it == name.replacen(from, to, 1));
+                Some([
+                    source,
+                    counterpart.or(self.only_column(|it| is_word(name, from) && is_word(it, to)))?,
+                ])
             })
         });
         let (direction, allowed) = (Direction::SourceFirst, Allowed::Unmixed);
@@ -127,14 +144,16 @@ fn holds_alike_keys([parent, child]: [usize; 2], sample: &[Vec<&str>]) -> bool {
     }
 }
 
-/// An id column lists every node, the root too. A column of children need not.
+/// What the name of the child's column says about the rows. A column of ids has a row for every
+/// node, including the root, while a column of children need not have one for the root. Any other
+/// column, such as `node` or `employee`, may be either.
 fn direction_beside(child: &str) -> Direction {
     let is_id =
         ["id", "key", "no"].iter().any(|end| child.ends_with(end)) && !child.contains("child");
     match child {
-        "node" => Direction::ParentOfNode,
         _ if is_id => Direction::ParentOfId,
-        _ => Direction::ParentFirst,
+        _ if child.is_empty() || child.contains("child") => Direction::ParentFirst,
+        _ => Direction::ParentOfNode,
     }
 }
 
@@ -145,7 +164,7 @@ fn is_word(name: &str, word: &str) -> bool {
     rest.is_some_and(|rest| rest.is_empty() || SUFFIXES.contains(&rest))
 }
 
-fn is_alike(name: &str, wanted: &str) -> bool {
+fn is_same_name(name: &str, wanted: &str) -> bool {
     let name = simplify(name);
     !name.is_empty() && name == simplify(wanted)
 }

@@ -1,5 +1,5 @@
-//! The property that the tests and the fuzz target hold the readers to: any bytes are read without a
-//! panic, and give the same games and messages however they are cut into reads.
+//! A check that the tests and the fuzz target share: any bytes are read without a panic, and give
+//! the same games and messages however they are cut into reads.
 
 use std::{
     cell::RefCell,
@@ -8,7 +8,7 @@ use std::{
 
 use clap::Parser;
 
-use crate::input::{self, Event, Given, Options};
+use crate::input::{self, Given, InputEvent, Options};
 
 const FLAGS: [&str; 10] = [
     "",
@@ -29,24 +29,31 @@ struct Flags {
     options: Options,
 }
 
-/// Gives a few bytes at each read.
-struct Trickle(Cursor<Vec<u8>>, fastrand::Rng);
+/// A reader that returns only a few bytes at a time.
+struct ShortReads(Cursor<Vec<u8>>, fastrand::Rng);
 
-impl Read for Trickle {
+impl Read for ShortReads {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         let length = buffer.len().min(self.1.usize(1..8));
         self.0.read(&mut buffer[..length])
     }
 }
 
-/// `seed` chooses the flags and the cuts.
+/// Reads `bytes` whole and in short reads, and asserts that the results agree. `seed` chooses the
+/// flags and the lengths of the reads.
 pub(crate) fn check(bytes: &[u8], seed: u8) {
     let flag = FLAGS[usize::from(seed) % FLAGS.len()];
     let Flags { options } =
         Flags::parse_from(["treecolor"].into_iter().chain(flag.split_whitespace()));
     let whole = describe(Cursor::new(bytes.to_vec()), &options);
-    let trickle = Trickle(Cursor::new(bytes.to_vec()), fastrand::Rng::with_seed(seed.into()));
-    assert_eq!(whole, describe(trickle, &options), "{flag} {:?}", String::from_utf8_lossy(bytes));
+    let short_reads =
+        ShortReads(Cursor::new(bytes.to_vec()), fastrand::Rng::with_seed(seed.into()));
+    assert_eq!(
+        whole,
+        describe(short_reads, &options),
+        "{flag} {:?}",
+        String::from_utf8_lossy(bytes)
+    );
 }
 
 fn describe(bytes: impl Read + Send + 'static, options: &Options) -> Vec<String> {
@@ -54,7 +61,7 @@ fn describe(bytes: impl Read + Send + 'static, options: &Options) -> Vec<String>
     let keep = |event| {
         events
             .borrow_mut()
-            .extend((!matches!(event, Event::CaughtUp)).then(|| format!("{event:?}")));
+            .extend((!matches!(event, InputEvent::CaughtUp)).then(|| format!("{event:?}")));
         Ok(())
     };
     let failure = input::read(bytes, false, options, &Given::default(), &keep).err();

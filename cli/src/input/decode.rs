@@ -9,12 +9,13 @@ use std::{
 use encoding_rs::{UTF_16BE, UTF_16LE};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-const CHUNK: usize = 64 << 10;
-/// Archives, spreadsheets and pictures all have a zero byte this near their start.
-pub(super) const TOP: usize = 64;
+const CHUNK_BYTES: usize = 64 << 10;
+/// An input with a zero byte among this many first bytes is not text. Archives, spreadsheets and
+/// pictures all have one there.
+pub(super) const SNIFFED_BYTES: usize = 64;
 
-/// Reads on a thread of its own, so that the receiver can wait with a time limit. An empty chunk
-/// marks the end.
+/// Decodes `bytes` on a thread of its own, so that the receiver can wait for the next chunk with a
+/// time limit. An empty chunk marks the end.
 pub(super) fn chunks(bytes: impl Read + Send + 'static) -> Receiver<io::Result<Vec<u8>>> {
     let (sender, receiver) = mpsc::sync_channel(4);
     thread::spawn(move || sender.send(send_all(bytes, &sender).map(|()| Vec::new())));
@@ -24,7 +25,8 @@ pub(super) fn chunks(bytes: impl Read + Send + 'static) -> Receiver<io::Result<V
 fn send_all(mut bytes: impl Read, chunks: &SyncSender<io::Result<Vec<u8>>>) -> io::Result<()> {
     let mut first = Vec::new();
     bytes.by_ref().take(2).read_to_end(&mut first)?;
-    // Every game starts with ASCII or a byte-order mark, and the decoder knows the latter.
+    // The decoder recognizes a byte-order mark. Without one, an input starts with an ASCII
+    // character, so a zero in its first two bytes shows that it is UTF-16.
     let unmarked = match first[..] {
         [1..0x80, 0] => Some(UTF_16LE),
         [0, 1..0x80] => Some(UTF_16BE),
@@ -34,14 +36,14 @@ fn send_all(mut bytes: impl Read, chunks: &SyncSender<io::Result<Vec<u8>>>) -> i
     let mut text =
         builder.encoding(unmarked).utf8_passthru(true).strip_bom(true).build(first.chain(bytes));
 
-    let (mut buffer, mut total, mut was_after_return) = (vec![0; CHUNK], 0, false);
+    let (mut buffer, mut total, mut was_after_return) = (vec![0; CHUNK_BYTES], 0, false);
     loop {
         let read = match text.read(&mut buffer) {
             Ok(0) => return Ok(()),
             Err(cause) if cause.kind() == io::ErrorKind::Interrupted => continue,
             length => &buffer[..length?],
         };
-        if read.iter().take(TOP.saturating_sub(total)).any(|&byte| byte == 0) {
+        if read.iter().take(SNIFFED_BYTES.saturating_sub(total)).any(|&byte| byte == 0) {
             let advice = "save it as UTF-8, or as CSV from a spreadsheet";
             return Err(io::Error::other(format!("it is not text; {advice}")));
         }

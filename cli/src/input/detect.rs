@@ -6,51 +6,60 @@ use std::io;
 use super::{
     columns, json,
     markup::{LINE_BREAK, Markup},
-    options::{Format, Options},
-    pasted::{self, Label, Lead, Surroundings},
+    options::Options,
+    other_formats,
+    pasted::{self, Candidate, Label, Surroundings},
     source::Source,
 };
 
-/// After so many rows of a table, no game is looked for in its cells.
-const ROWS: usize = 200;
-/// How many lines of text may stand above a header for it to count here.
+/// After this many rows that look like a table's, the input is taken for a table, and its cells are
+/// no longer searched for a game.
+const TABLE_ROWS: usize = 200;
+/// A table's header is recognized here only within this many first lines of text.
 const TITLE_LINES: usize = 10;
-/// How many bytes below an unlabelled game a labelled one is looked for.
+/// When a game has no label, this many bytes after it are searched for an `Input:`.
 const LOOKAHEAD: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Kind {
+pub(super) enum InputKind {
     Json,
     Pasted(Surroundings),
     /// An edge table, or a list without brackets.
     Table,
 }
 
-/// What the lines so far have shown.
+/// What the lines that have been looked at say about the kind of input.
 #[derive(Default)]
 struct Evidence {
+    /// How many lines had text outside comments.
     lines: usize,
+    /// How many of those lines look like rows of a table.
     rows: usize,
     has_header: bool,
     /// The number of cells in the last line, if that could be a header.
     header_width: Option<usize>,
+    /// A line ended with an opening bracket, as lines of code do.
     has_code: bool,
     has_label: bool,
     has_doubtful_list: bool,
     has_game_in_comment: bool,
 }
 
-pub(super) fn kind(source: &mut Source<'_>, options: &Options) -> io::Result<Kind> {
+/// Looks ahead in `source` until the kind of input is clear. It consumes at most the block comments
+/// at the start.
+pub(super) fn kind(source: &mut Source<'_>, options: &Options) -> io::Result<InputKind> {
     let mut seen = Evidence { has_header: options.columns.is_some(), ..Evidence::default() };
     let mut without_comments = Markup::default();
     let mut with_comments = Markup { keeps_comments: true, closer: None };
-    // `top` is where the block comments at the start end. Only pasted text needs to see them.
+    // `top` is where the block comments at the start end. They are skipped for JSON and for tables,
+    // and kept for pasted text, whose games may be inside them.
     let (mut at, mut top) = (0, 0);
-    while seen.rows < ROWS {
+    while seen.rows < TABLE_ROWS {
         let has_text_above = seen.lines > 0;
-        // An array of games may be one endless line, so this comes before looking for its end.
+        // JSON is checked for before the end of the line is sought, since an array of games may be
+        // one endless line.
         let mut kind = (without_comments.closer.is_none() && json::starts_at(source, at)?)
-            .then_some(Kind::Json);
+            .then_some(InputKind::Json);
         if kind.is_none() {
             let Some(end) = source.line_end(at)? else { break };
             let line = String::from_utf8_lossy(&source.ahead()[at..end]);
@@ -58,9 +67,9 @@ pub(super) fn kind(source: &mut Source<'_>, options: &Options) -> io::Result<Kin
             let text = without_comments.strip(&line, pasted::is_no_comment(&line, false));
             let text = text.as_deref().unwrap_or(&line);
             if !has_text_above {
-                refuse_other_formats(text, options)?;
+                other_formats::refuse(text, options)?;
             }
-            kind = text.split(LINE_BREAK).find_map(|part| seen.add(part)).map(Kind::Pasted);
+            kind = text.split(LINE_BREAK).find_map(|part| seen.add(part)).map(InputKind::Pasted);
             if kind.is_none()
                 && let Some(text) = with_comments.strip(&line, false)
             {
@@ -72,30 +81,30 @@ pub(super) fn kind(source: &mut Source<'_>, options: &Options) -> io::Result<Kin
             at = end;
         }
         match kind {
-            Some(Kind::Json | Kind::Pasted(Surroundings::None))
+            Some(InputKind::Json | InputKind::Pasted(Surroundings::None))
                 if has_text_above && has_example_ahead(source, at)? =>
             {
-                return Ok(Kind::Pasted(Surroundings::Prose));
+                return Ok(InputKind::Pasted(Surroundings::Prose));
             }
-            Some(Kind::Json) => {
+            Some(InputKind::Json) => {
                 source.consume(top);
-                return Ok(Kind::Json);
+                return Ok(InputKind::Json);
             }
             Some(kind) => return Ok(kind),
             None => {}
         }
     }
     if seen.rows == 0 {
-        refuse_other_formats(&String::from_utf8_lossy(source.ahead()), options)?;
+        other_formats::refuse(&String::from_utf8_lossy(source.ahead()), options)?;
     }
     let kind = match seen {
-        Evidence { rows: 1.., has_code: false, .. } => Kind::Table,
-        Evidence { has_game_in_comment: true, .. } => Kind::Pasted(Surroundings::Comments),
-        Evidence { has_doubtful_list: false, .. } => Kind::Table,
-        Evidence { has_label: true, .. } => Kind::Pasted(Surroundings::Prose),
-        Evidence { has_label: false, .. } => Kind::Pasted(Surroundings::None),
+        Evidence { rows: 1.., has_code: false, .. } => InputKind::Table,
+        Evidence { has_game_in_comment: true, .. } => InputKind::Pasted(Surroundings::Comments),
+        Evidence { has_doubtful_list: false, .. } => InputKind::Table,
+        Evidence { has_label: true, .. } => InputKind::Pasted(Surroundings::Prose),
+        Evidence { has_label: false, .. } => InputKind::Pasted(Surroundings::None),
     };
-    if kind == Kind::Table {
+    if kind == InputKind::Table {
         source.consume(top);
     }
     Ok(kind)
@@ -116,7 +125,7 @@ fn has_example_ahead(source: &mut Source<'_>, from: usize) -> io::Result<bool> {
         let text = markup.strip(&line, false);
         let text = text.as_deref().unwrap_or(&line).trim_start();
         if !text.starts_with(['{', '[', '"'])
-            && pasted::leads(text, 0).any(|it| it.1 == Lead::Label(Label::Input))
+            && pasted::candidates(text, 0).any(|it| it.1 == Candidate::Label(Label::Input))
         {
             return Ok(true);
         }
@@ -126,28 +135,31 @@ fn has_example_ahead(source: &mut Source<'_>, from: usize) -> io::Result<bool> {
 }
 
 impl Evidence {
-    /// Takes note of a line without markup. If it holds a game, says how to read the text.
+    /// Adds the evidence of a line whose markup has been removed. If the line holds a pasted game,
+    /// this returns what surrounds the games of the text.
     fn add(&mut self, line: &str) -> Option<Surroundings> {
         let mut is_after_input = false;
-        for (at, lead) in pasted::leads(line, 0) {
-            match lead {
-                Lead::Label(label) => {
+        for (at, candidate) in pasted::candidates(line, 0) {
+            match candidate {
+                Candidate::Label(label) => {
                     (self.has_label, is_after_input) = (true, label == Label::Input)
                 }
-                Lead::Values => {}
+                Candidate::Values => {}
                 // A name that starts the text has no prose before it.
-                Lead::Game { .. } if at == 0 && self.lines == 0 => return Some(Surroundings::None),
-                Lead::LikelyList if !self.has_code && line[..at].trim().is_empty() => {
+                Candidate::Game { .. } if at == 0 && self.lines == 0 => {
+                    return Some(Surroundings::None);
+                }
+                Candidate::LikelyList if !self.has_code && line[..at].trim().is_empty() => {
                     return Some(if self.has_label {
                         Surroundings::Prose
                     } else {
                         Surroundings::None
                     });
                 }
-                Lead::DoubtfulList | Lead::LikelyList if !is_after_input => {
+                Candidate::DoubtfulList | Candidate::LikelyList if !is_after_input => {
                     self.has_doubtful_list = true
                 }
-                Lead::Game { is_named }
+                Candidate::Game { is_named }
                     if !self.has_label && (!is_named || self.has_doubtful_list) =>
                 {
                     return Some(Surroundings::None);
@@ -171,7 +183,8 @@ impl Evidence {
     }
 }
 
-/// Code has such lines too, but there they end with a comma.
+/// Whether the line holds two or more numbers and nothing else. A line that ends with a comma does
+/// not count, since it is more likely a part of an array in code.
 fn is_row_of_numbers(line: &str) -> bool {
     let is_in_row = |c: char| c.is_ascii_digit() || c.is_whitespace() || ",;|.-\"".contains(c);
     let mut numbers =
@@ -179,29 +192,4 @@ fn is_row_of_numbers(line: &str) -> bool {
     line.trim_end_matches("{}").chars().all(is_in_row)
         && !line.ends_with(',')
         && numbers.nth(1).is_some()
-}
-
-/// Refuses by name the formats that people try and we do not read. `text` is the input's first line
-/// that is no comment, or all of the input.
-fn refuse_other_formats(text: &str, options: &Options) -> io::Result<()> {
-    let text = text.trim();
-    let start = text[..text.floor_char_boundary(200)].to_lowercase();
-    let words: Vec<_> = start.trim_start_matches("strict ").split_whitespace().collect();
-    let is_graph = match words[..] {
-        ["digraph"] | ["digraph", _] => true,
-        ["digraph" | "graph", ..] => start.contains('{') && !start.contains("= {"),
-        [first, ..] => first.starts_with("digraph{") || first.starts_with("graph{"),
-        [] => false,
-    };
-    let tree = text.trim_start_matches("[&R]").trim_start_matches("[&U]").trim_start();
-    let is_newick = start.starts_with("#nexus")
-        || (tree.starts_with('(') && text.ends_with(';') && options.format != Format::Edges);
-    if !is_graph && !is_newick {
-        return Ok(());
-    }
-    Err(io::Error::other(format!(
-        "it looks like {}, which is not read; export the tree as a table of edges, with a header \
-         such as parent,child",
-        if is_graph { "Graphviz" } else { "Newick" }
-    )))
 }

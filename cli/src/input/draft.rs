@@ -4,26 +4,27 @@ use std::{convert::Infallible, fmt, str::FromStr};
 
 use treecolor_client::KeyedTree;
 
-/// A game that is well spelled. Whether it follows the rules is for the solver to say.
+/// A game whose text could be read. The solver has yet to check that it follows the rules.
 #[derive(Clone, Debug)]
 pub(crate) struct Draft {
-    pub(crate) tree: Tree,
+    pub(crate) tree: DraftTree,
     pub(crate) given: Given,
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Tree {
-    pub(crate) form: Form,
-    /// The input's own keys for the numbers in the form, unless the numbers are its keys.
+pub(crate) struct DraftTree {
+    pub(crate) form: DraftForm,
+    /// The names or large numbers that the nodes of `form` stand for. It is `None` if `form` holds
+    /// the input's own values.
     pub(crate) keys: Option<KeyedTree<String>>,
 }
 
-/// The two forms that every input comes down to.
+/// Every tree that is read is converted to one of these two forms.
 #[derive(Clone, Debug)]
-pub(crate) enum Form {
-    /// With -1 for a missing child.
+pub(crate) enum DraftForm {
+    /// A level-order list, with -1 for a missing child.
     LevelOrder(Vec<i32>),
-    /// A picture hangs from the first end of the first edge.
+    /// A list of edges. Pictures draw the first node of the first edge as the root.
     Edges(Vec<(i32, i32)>),
 }
 
@@ -31,11 +32,11 @@ pub(crate) enum Form {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Key {
     Value(i32),
-    /// A name, or a number that is large or not plainly spelled.
+    /// A name, or a number that is too large for a value or is spelled unusually, such as `07`.
     Text(String),
 }
 
-/// What an input or the flags say beside the tree.
+/// Everything about a game but its tree, as the input or the flags give it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Given {
     pub(crate) n: Option<i32>,
@@ -44,31 +45,30 @@ pub(crate) struct Given {
     pub(crate) moves: Option<Vec<Key>>,
     pub(crate) find_opening: bool,
     pub(crate) top_moves: Option<usize>,
-
     pub(crate) only_winning: bool,
     pub(crate) include_line: bool,
-    /// Each `Output:` or `expected` of the input: whether it says that the second player wins.
+    /// For each `Output:` or `expected` in the input, whether it says that the second player wins.
     pub(crate) expected: Vec<bool>,
 }
 
-impl From<Form> for Tree {
-    fn from(form: Form) -> Self {
+impl From<DraftForm> for DraftTree {
+    fn from(form: DraftForm) -> Self {
         Self { form, keys: None }
     }
 }
 
-impl From<Tree> for Draft {
-    fn from(tree: Tree) -> Self {
+impl From<DraftTree> for Draft {
+    fn from(tree: DraftTree) -> Self {
         Self { tree, given: Given::default() }
     }
 }
 
-impl Tree {
+impl DraftTree {
     /// The number of nodes, if they make a tree.
     pub(super) fn node_count(&self) -> usize {
         match &self.form {
-            Form::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count(),
-            Form::Edges(edges) => edges.len() + 1,
+            DraftForm::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count(),
+            DraftForm::Edges(edges) => edges.len() + 1,
         }
     }
 }
@@ -98,11 +98,11 @@ impl Given {
         self.x.iter().chain(&self.y).chain(self.moves.iter().flatten())
     }
 
-    /// Puts each value that `flags` has in the place of the input's own.
+    /// Overrides the input's own values with those that `flags` has.
     pub(super) fn replace_with(&mut self, flags: &Self) {
         let has_other_x = flags.x.is_some() && self.x.is_some() && flags.x != self.x;
         if flags.find_opening || has_other_x || (flags.y.is_some() && flags.y != self.y) {
-            // What the input expects is the answer to another question.
+            // The flags change the question, so the input's expected answer no longer applies.
             self.expected.clear();
         }
         if flags.find_opening {
@@ -115,5 +115,14 @@ impl Given {
         self.find_opening = (self.find_opening || flags.find_opening) && self.x.is_none();
         self.top_moves = flags.top_moves.or(self.top_moves);
         self.include_line |= flags.include_line;
+    }
+}
+
+/// Reads the word of an expected answer: whether the second player wins. Some judges print 1 or 0.
+pub(super) fn expected_answer(word: &str) -> Option<bool> {
+    match word.to_ascii_lowercase().as_str() {
+        "true" | "1" => Some(true),
+        "false" | "0" => Some(false),
+        _ => None,
     }
 }

@@ -5,7 +5,7 @@ use treecolor_client::Reason;
 use treecolor_solver::text::spelling;
 
 use super::{
-    draft::Tree,
+    draft::DraftTree,
     error::{InputError, Span, offset_of, quote},
     keys::{self, Allowed, Keys},
     reading::Reading,
@@ -18,15 +18,18 @@ pub(super) enum Direction {
     Unknown,
     /// The first is a source, and the second a target.
     SourceFirst,
-    /// The first is the parent. So a node that is its own parent is the root.
+    /// The first is the parent. A row that makes a node its own parent marks the root.
     ParentFirst,
-    /// The same, beside a column `node`. A parent of 0 is a node there, but may not be meant as one.
+    /// The first is the parent, and the second is from a column such as `node` or `name`. A parent of 0
+    /// is read as a node, with a warning if it could also mean "no parent".
     ParentOfNode,
-    /// The first is the parent, and the second the row's own id. So a parent of 0 may mean none.
+    /// The first is the parent, and the second is the row's own id. A parent of 0 may mean "no
+    /// parent".
     ParentOfId,
 }
 
-pub(super) struct Edges<'a> {
+/// Rows of two keys, still as text, with their places for error messages.
+pub(super) struct EdgeRows<'a> {
     span: Span<'a>,
     /// The two keys of each row in turn.
     words: StringRecord,
@@ -36,10 +39,10 @@ pub(super) struct Edges<'a> {
 
 /// A row that has no parent.
 #[derive(Clone, Copy)]
-struct Root {
+struct RootRow {
     node: i32,
     row: usize,
-    /// Its parent's cell is the second, which shows that every row has the child first.
+    /// The missing parent is in the second cell, which shows that every row has the child first.
     is_child_first: bool,
 }
 
@@ -52,17 +55,18 @@ pub(super) fn is_no_parent(word: &str) -> bool {
     }
 }
 
-impl<'a> Edges<'a> {
-    /// Every row must be a part of `span`.
+impl<'a> EdgeRows<'a> {
+    /// Starts with no rows. Every row that is added must be a part of `span`.
     pub(super) fn new(span: Span<'a>) -> Self {
         Self { span, words: StringRecord::new(), offsets: Vec::new() }
     }
 
-    /// Makes room for every line of the span as a row, since growing by steps would cost a large
-    /// table more than reading it does.
-    pub(super) fn with_room_for_lines(span: Span<'a>) -> Self {
+    /// Like [`Self::new`], but reserves a row for every line of `span`, since growing by steps
+    /// would take a large table longer than reading it does.
+    pub(super) fn with_capacity_for_lines(span: Span<'a>) -> Self {
         let rows = 1 + memchr::memchr_iter(b'\n', span.text.as_bytes()).count();
-        // The shortest row takes four bytes, so empty lines cannot claim much.
+        // The shortest row takes four bytes. This bound keeps a text of empty lines from reserving
+        // much memory.
         let rows = rows.min(span.text.len() / 4);
         let words = StringRecord::with_capacity(span.text.len().min(16 * rows), 2 * rows);
         Self { span, words, offsets: Vec::with_capacity(rows) }
@@ -87,14 +91,16 @@ impl<'a> Edges<'a> {
         (0..self.len()).map(|row| [&self.words[2 * row], &self.words[2 * row + 1]])
     }
 
-    /// `moves_name_zero` says whether the game's own moves name the node 0.
+    /// Numbers the keys, finds the root's row if there is one, and makes the tree.
+    /// `moves_name_zero` says whether the game's own moves name the node 0, which shows that 0 is a
+    /// node.
     pub(super) fn to_tree(
         &self,
         direction: Direction,
         allowed: Allowed,
         moves_name_zero: bool,
         reading: &Reading<'_>,
-    ) -> Result<Tree, InputError> {
+    ) -> Result<DraftTree, InputError> {
         if self.offsets.is_empty() {
             let cause = "there are no edges; write a tree of one node as a list, such as [1]";
             return Err(self.span.error(cause).because(Reason::EmptyTree));
@@ -104,9 +110,10 @@ impl<'a> Edges<'a> {
             Keys::of(words, allowed).map_err(|(index, cause)| self.word(index).error(cause))?;
         let has_names = matches!(keys, Keys::Names(_));
         let zero_row = (!has_names && !moves_name_zero)
-            .then(|| self.row_below_zero(direction, reading))
+            .then(|| self.root_row_with_parent_zero(direction, reading))
             .flatten();
-        // Among names, N is a name, and so is a word such as NA that has a row of its own.
+        // In a table of names, `N` is a name and not a null. So is a word such as `NA`, if it has a
+        // row of its own.
         let children = self.rows().map(|[_, child]| child);
         let mut null_names: Vec<_> = children
             .filter(|child| has_names && !child.is_empty() && is_no_parent(child))
@@ -118,7 +125,7 @@ impl<'a> Edges<'a> {
                     && (word.eq_ignore_ascii_case("n") || null_names.binary_search(&word).is_ok()))
         };
 
-        let (mut edges, mut root) = (Vec::with_capacity(self.len()), None::<Root>);
+        let (mut edges, mut root) = (Vec::with_capacity(self.len()), None::<RootRow>);
         for (row, [first, second]) in self.rows().enumerate() {
             let mut number = |index: usize| {
                 keys.number(&self.words[index]).map_err(|cause| self.word(index).error(cause))
@@ -134,7 +141,7 @@ impl<'a> Edges<'a> {
                 }
                 edge.0
             };
-            if let Some(other) = root.replace(Root { node, row, is_child_first }) {
+            if let Some(other) = root.replace(RootRow { node, row, is_child_first }) {
                 let [node, other] = [node, other.node].map(|node| keys.name(node));
                 let cause = format!("node {node} has no parent, and neither has node {other}");
                 return Err(self.row(row).not_a_tree(format!("{cause}; a tree has one root")));
@@ -155,13 +162,18 @@ impl<'a> Edges<'a> {
                 );
             }
         } else if direction.knows_parent() && !matches!(keys, Keys::Values) {
-            hang_from_the_top(&mut edges);
+            put_root_edge_first(&mut edges);
         }
         Ok(keys.into_tree(root.map_or(0, |root| root.node), edges))
     }
 
-    /// The one row whose parent is 0, if 0 stands for no parent there. That is said aloud.
-    fn row_below_zero(&self, direction: Direction, reading: &Reading<'_>) -> Option<usize> {
+    /// Finds the root's row in a table that writes 0 for "no parent". That needs 0 to appear just
+    /// once, as a parent. Since such a 0 could be meant either way, this warns of how it is read.
+    fn root_row_with_parent_zero(
+        &self,
+        direction: Direction,
+        reading: &Reading<'_>,
+    ) -> Option<usize> {
         let message = match direction {
             Direction::ParentOfId => {
                 "the parent 0 is read as no parent; if 0 is a node, give it a row of its own"
@@ -185,7 +197,7 @@ impl<'a> Edges<'a> {
     /// an edge of the root first.
     fn check_root(
         &self,
-        root: Root,
+        root: RootRow,
         edges: &mut [(i32, i32)],
         keys: &Keys,
     ) -> Result<(), InputError> {
@@ -214,7 +226,8 @@ impl<'a> Edges<'a> {
         self.span.skip(self.offsets[row])
     }
 
-    /// Where the word with this index stands, or else where its row starts.
+    /// The place of the word with this index, or the start of its row if the word is not found
+    /// there.
     fn word(&self, index: usize) -> Span<'a> {
         let row = self.row(index / 2);
         let end = self.offsets.get(index / 2 + 1).map_or(self.span.text.len(), |&next| next);
@@ -229,8 +242,9 @@ impl Direction {
     }
 }
 
-/// Puts first an edge whose parent is nobody's child, given nodes that are numbered from 0.
-fn hang_from_the_top(edges: &mut [(i32, i32)]) {
+/// Moves to the front an edge whose parent is no node's child, so that pictures start at the root.
+/// The nodes must be numbered from 0.
+fn put_root_edge_first(edges: &mut [(i32, i32)]) {
     let mut is_child = vec![false; 2 * edges.len()];
     edges.iter().for_each(|edge| is_child[edge.1 as usize] = true);
     edges.swap(0, edges.iter().position(|edge| !is_child[edge.0 as usize]).unwrap_or(0));

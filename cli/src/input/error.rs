@@ -12,7 +12,7 @@ pub(crate) struct Place {
 impl Place {
     pub(super) const START: Self = Self { line: 1, column: 1 };
 
-    /// The place just past `text`, if that starts here.
+    /// The place just past `text`, given that `text` starts at this place.
     pub(super) fn after(self, text: &[u8]) -> Self {
         let characters =
             |text: &[u8]| text.iter().filter(|&&byte| byte & 0xc0 != 0x80).count() as u64;
@@ -48,7 +48,8 @@ impl InputError {
     }
 }
 
-/// A part of the input that can say where it is. Its place is worked out only for an error.
+/// A slice of the input that can work out its own line and column. That takes a pass over the text,
+/// so it is done only for a message.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Span<'a> {
     pub(super) text: &'a str,
@@ -103,7 +104,7 @@ pub(super) fn offset_of(part: &str, text: &str) -> usize {
     part.as_ptr().addr() - text.as_ptr().addr()
 }
 
-/// The start of a word from the input, in quotes.
+/// Puts a word from the input in quotes for a message, and shortens it if it is long.
 pub(super) fn quote(word: &str) -> String {
     match word.char_indices().nth(24) {
         Some((end, _)) => format!("\"{}...\"", &word[..end]),

@@ -6,11 +6,12 @@ use treecolor_solver::text::spelling;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    draft::{Form, Key, Tree},
+    draft::{DraftForm, DraftTree, Key},
     error::quote,
 };
 
-/// Which keys an input may have. Each step lets more typos pass as keys.
+/// Which keys an input may have. Each variant allows more than the one before, and so catches fewer
+/// typos.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Allowed {
     /// Numbers from 0 to 2^31-1.
@@ -20,7 +21,8 @@ pub(super) enum Allowed {
     Any,
 }
 
-/// The keys of one tree.
+/// The kind of keys that one tree has, with the numbering of those that the solver cannot take as
+/// they are.
 pub(super) enum Keys {
     Values,
     Numbers(Numbering<String>),
@@ -28,7 +30,8 @@ pub(super) enum Keys {
 }
 
 impl Keys {
-    /// Finds out which kind of keys `words` are, or gives the index of the first odd one and why.
+    /// Finds out which kind of keys `words` are. If they are mixed and may not be, it returns the
+    /// index of the first key of the rarer kind, and a message.
     pub(super) fn of<'a>(
         words: impl Iterator<Item = (usize, &'a str)>,
         allowed: Allowed,
@@ -36,7 +39,7 @@ impl Keys {
         if allowed == Allowed::Values {
             return Ok(Self::Values);
         }
-        // For the names and for the numbers: how many there are, and the first.
+        // This holds the count and the first example of the names, and then of the numbers.
         let mut kinds = [(0_usize, (0, "")); 2];
         let mut has_large = false;
         for (index, word) in words {
@@ -100,19 +103,23 @@ impl Keys {
         }
     }
 
-    /// The tree of `edges`. One that has none is the node `root` alone.
-    pub(super) fn into_tree(self, root: i32, edges: Vec<(i32, i32)>) -> Tree {
+    /// Makes the tree of `edges`. If there are none, the tree is the single node `root`.
+    pub(super) fn into_tree(self, root: i32, edges: Vec<(i32, i32)>) -> DraftTree {
         let keys = match self {
             Self::Values => None,
             Self::Numbers(keys) | Self::Names(keys) => Some(keys.into_tree(edges.clone())),
         };
-        let form = if edges.is_empty() { Form::LevelOrder(vec![root]) } else { Form::Edges(edges) };
-        Tree { form, keys }
+        let form = if edges.is_empty() {
+            DraftForm::LevelOrder(vec![root])
+        } else {
+            DraftForm::Edges(edges)
+        };
+        DraftTree { form, keys }
     }
 }
 
-impl Tree {
-    /// The node that `key` names, in the tree's own spelling.
+impl DraftTree {
+    /// Respells `key` as the tree spells its own keys, so that `07` finds the node 7.
     pub(crate) fn own_key(&self, key: &Key) -> Key {
         match (key, &self.keys) {
             (Key::Text(text), None) => value(text).map_or_else(|_| key.clone(), Key::Value),
@@ -124,15 +131,16 @@ impl Tree {
     }
 }
 
-/// Reads x, y or a move of a game on `tree`. Only a tree that has other keys takes more than values.
-pub(super) fn node(word: &str, tree: Option<&Tree>) -> Result<Key, String> {
+/// Reads x, y or a move of a game on `tree`. It must be a value, unless the tree has names or large
+/// numbers for keys.
+pub(super) fn node(word: &str, tree: Option<&DraftTree>) -> Result<Key, String> {
     match tree.and_then(|tree| tree.keys.as_ref()) {
         Some(_) => Ok(Key::Text(word.to_owned())),
         None => value(word).map(Key::Value),
     }
 }
 
-/// Reads a node's value or a count, or says why `word` is none.
+/// Reads a node's value or a count, or says why `word` is not one.
 pub(super) fn value(word: &str) -> Result<i32, String> {
     let problem = match whole_number(word).map(i32::try_from) {
         Some(Ok(value)) => return Ok(value),
@@ -150,7 +158,8 @@ pub(super) fn whole_number(word: &str) -> Option<i128> {
     word.parse::<i64>().map(i128::from).ok().or_else(|| spelling::whole_number(word))
 }
 
-/// A number without a point, an exponent or zeros before it. A name is normalized as a key is.
+/// The usual spelling of a key. A number loses its decimal point, exponent and leading zeros, and a
+/// name is normalized to NFC.
 fn plain_spelling(word: &str) -> String {
     let number = whole_number(word).filter(|number| number.abs() < i128::MAX);
     number.map_or_else(|| word.nfc().collect(), |number| number.to_string())

@@ -5,9 +5,9 @@ use std::collections::VecDeque;
 use treecolor_solver::text;
 
 use super::{
-    draft::{Form, Key, Tree},
+    draft::{DraftForm, DraftTree, Key},
     error::{InputError, Span},
-    options::Format,
+    options::ListFormat,
 };
 
 /// Reads the items of a list, with -1 for a null.
@@ -15,17 +15,19 @@ pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, InputError> {
     text::read(list.text).map_err(|error| list.skip(error.offset).error(error.cause))
 }
 
-pub(super) fn read_tree(list: Span<'_>, format: Format) -> Result<Tree, InputError> {
+pub(super) fn read_tree(list: Span<'_>, format: ListFormat) -> Result<DraftTree, InputError> {
     let items = items(list)?;
     let form = match format {
-        Format::Auto => Ok(Form::LevelOrder(items)),
-        Format::Heap => from_heap(&items),
-        Format::Parents => from_parents(&items),
-        Format::Preorder => from_preorder(&items),
-        Format::Nary => from_nary(&items),
-        Format::Edges => return edge(list, &items).map(|edge| Form::Edges(vec![edge]).into()),
+        ListFormat::Auto => Ok(DraftForm::LevelOrder(items)),
+        ListFormat::Heap => from_heap(&items),
+        ListFormat::Parents => from_parents(&items),
+        ListFormat::Preorder => from_preorder(&items),
+        ListFormat::Nary => from_nary(&items),
+        ListFormat::Edges => {
+            return edge(list, &items).map(|edge| DraftForm::Edges(vec![edge]).into());
+        }
     };
-    form.map(Tree::from).map_err(|cause| list.not_a_tree(cause))
+    form.map(DraftTree::from).map_err(|cause| list.not_a_tree(cause))
 }
 
 /// The edge that the `items` of `list` stand for.
@@ -45,7 +47,7 @@ pub(super) fn read_moves(list: Span<'_>) -> Result<Vec<Key>, InputError> {
 }
 
 /// The level order of a binary tree whose root is node 0. Each node is a value and two children.
-pub(super) fn level_order(nodes: &[(i32, [Option<u32>; 2])]) -> Form {
+pub(super) fn level_order(nodes: &[(i32, [Option<u32>; 2])]) -> DraftForm {
     let mut slots = Vec::with_capacity(2 * nodes.len() + 1);
     let mut queue = VecDeque::from([Some(0)]);
     while let Some(slot) = queue.pop_front() {
@@ -53,10 +55,10 @@ pub(super) fn level_order(nodes: &[(i32, [Option<u32>; 2])]) -> Form {
         slots.push(node.map_or(-1, |node| node.0));
         queue.extend(node.into_iter().flat_map(|node| node.1));
     }
-    Form::LevelOrder(slots)
+    DraftForm::LevelOrder(slots)
 }
 
-fn from_heap(items: &[i32]) -> Result<Form, String> {
+fn from_heap(items: &[i32]) -> Result<DraftForm, String> {
     let item = |index: usize| items.get(index).copied().unwrap_or(-1);
     let mut slots = vec![item(0)];
     for index in (0..items.len()).filter(|&index| items[index] >= 0) {
@@ -68,10 +70,10 @@ fn from_heap(items: &[i32]) -> Result<Form, String> {
         }
         slots.extend([item(2 * index + 1), item(2 * index + 2)]);
     }
-    Ok(Form::LevelOrder(slots))
+    Ok(DraftForm::LevelOrder(slots))
 }
 
-fn from_parents(parents: &[i32]) -> Result<Form, String> {
+fn from_parents(parents: &[i32]) -> Result<DraftForm, String> {
     let nodes = || (0..).zip(parents.iter().copied());
     if let Some((node, parent)) =
         nodes().find(|&(_, parent)| parent >= 0 && parent as usize >= parents.len())
@@ -82,8 +84,8 @@ fn from_parents(parents: &[i32]) -> Result<Form, String> {
         ));
     }
     match (nodes().filter(|&(_, parent)| parent < 0).count(), parents.len()) {
-        (0, 0) => Ok(Form::LevelOrder(Vec::new())),
-        (1, 1) => Ok(Form::LevelOrder(vec![0])),
+        (0, 0) => Ok(DraftForm::LevelOrder(Vec::new())),
+        (1, 1) => Ok(DraftForm::LevelOrder(vec![0])),
         (1, _) => {
             let mut edges: Vec<_> =
                 nodes().filter(|&(_, up)| up >= 0).map(|(node, up)| (up, node)).collect();
@@ -91,13 +93,13 @@ fn from_parents(parents: &[i32]) -> Result<Form, String> {
             let from_root =
                 from_root.ok_or("the root has no child, so the nodes are not connected")?;
             edges.swap(0, from_root);
-            Ok(Form::Edges(edges))
+            Ok(DraftForm::Edges(edges))
         }
         (roots, _) => Err(format!("the list has {roots} roots; exactly one parent must be -1")),
     }
 }
 
-fn from_preorder(items: &[i32]) -> Result<Form, String> {
+fn from_preorder(items: &[i32]) -> Result<DraftForm, String> {
     let mut nodes: Vec<(i32, [Option<u32>; 2])> = Vec::new();
     // The child slots that are still to be filled, with the next one last.
     let mut open: Vec<(usize, usize)> = Vec::new();
@@ -120,7 +122,7 @@ fn from_preorder(items: &[i32]) -> Result<Form, String> {
     Ok(level_order(&nodes))
 }
 
-fn from_nary(items: &[i32]) -> Result<Form, String> {
+fn from_nary(items: &[i32]) -> Result<DraftForm, String> {
     let mut groups = items.split(|&item| item < 0);
     let mut parents = items.iter().copied().filter(|&item| item >= 0);
     let mut edges = Vec::new();
@@ -138,5 +140,9 @@ fn from_nary(items: &[i32]) -> Result<Form, String> {
             }
         }
     }
-    Ok(if edges.is_empty() { Form::LevelOrder(root.to_vec()) } else { Form::Edges(edges) })
+    Ok(if edges.is_empty() {
+        DraftForm::LevelOrder(root.to_vec())
+    } else {
+        DraftForm::Edges(edges)
+    })
 }

@@ -9,12 +9,13 @@ use treecolor_solver::text::spelling;
 /// Stands where HTML or a literal `\n` breaks a line. It counts as white space.
 pub(super) const LINE_BREAK: char = '\u{b}';
 
-/// What makes a comment of the line that it starts.
+/// The signs that make a line a comment when they start it.
 const LINE_COMMENTS: [&str; 7] = ["//", "#", "--", ";", "%", "' ", "REM "];
 /// What opens a comment anywhere in a line, and what closes it.
 const COMMENTS: [(&str, &str); 5] =
     [("//", "\n"), ("/*", "*/"), ("<!--", "-->"), ("\"\"\"", "\"\"\""), ("'''", "'''")];
-/// The same for those that could be code anywhere but at the very start of a line.
+/// Openers and closers that count only at the very start of a line, since elsewhere they could be
+/// code.
 const MARGIN_COMMENTS: [(&str, &str); 7] = [
     ("(* ", "*)"),
     ("(*\n", "*)"),
@@ -24,9 +25,11 @@ const MARGIN_COMMENTS: [(&str, &str); 7] = [
     ("--[[", "]]"),
     ("=begin", "=end"),
 ];
+/// The HTML tags that break a line.
 const BLOCK_TAGS: [&str; 13] =
     ["br", "p", "pre", "div", "li", "tr", "td", "h1", "h2", "h3", "h4", "h5", "blockquote"];
 
+/// Strips the markup from successive lines, and remembers a comment that spans several.
 #[derive(Debug, Default)]
 pub(super) struct Markup {
     /// The text of comments is kept, and only their markers are taken out.
@@ -35,15 +38,15 @@ pub(super) struct Markup {
     pub(super) closer: Option<&'static str>,
 }
 
-/// Whether the line is a comment from its start. `## Title` is a heading, and none.
+/// Whether the whole line is a comment. A Markdown heading such as `## Title` is not.
 pub(super) fn is_comment(line: &str) -> bool {
     let line = line.trim_start();
     LINE_COMMENTS.iter().any(|sign| line.starts_with(sign)) && !line.starts_with("##")
 }
 
 impl Markup {
-    /// The line without its markup, or nothing if it has none. `is_text` says that the line is no
-    /// comment, whatever it starts with.
+    /// Returns the line without its markup, or `None` if it has none. `is_text` says that the line
+    /// is not a comment, even if it starts like one.
     pub(super) fn strip(&mut self, line: &str, is_text: bool) -> Option<String> {
         let is_sign = |byte| matches!(byte, b'/' | b'<' | b'&' | b'\\' | b'`' | b'"' | b'\'');
         let has_sign = line.bytes().fold(false, |found, byte| found | is_sign(byte));
@@ -79,7 +82,7 @@ impl Markup {
             take(&mut rest, open.len(), false);
             self.closer = Some(close);
         } else if self.closer.is_some() || (is_comment(line) && !is_text) {
-            // The markers that lead a comment's line, such as `///` or ` * `, are no part of its text.
+            // The markers that lead a comment's line, such as `///` or ` * `, are not part of its text.
             let closer = *self.closer.get_or_insert("\n");
             let text = line.trim_start().trim_start_matches("REM ");
             let text = text.trim_start_matches(|c| "/#;%'!*".contains(c)).trim_start_matches("--");
@@ -108,7 +111,7 @@ impl Markup {
     }
 }
 
-/// The first comment that opens in `text`. The slashes of an address or a path open none.
+/// Finds the first comment that opens in `text`. The slashes in a URL or a path do not open one.
 fn find_comment(text: &str) -> Option<(usize, (&'static str, &'static str))> {
     text.match_indices(['/', '<', '"', '\'']).find_map(|(at, sign)| {
         let is_in_path =
@@ -143,6 +146,7 @@ fn without_tags(line: &str) -> String {
     kept
 }
 
+/// Appends a space for each character of `part`, but keeps its line break.
 fn blank(kept: &mut String, part: &str) {
     kept.extend(iter::repeat_n(' ', part.trim_end_matches('\n').chars().count()));
     kept.extend(part.ends_with('\n').then_some('\n'));

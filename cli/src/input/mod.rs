@@ -6,7 +6,7 @@
 //!
 //! [`decode`] turns bytes into text, and a [`source`] holds the part that is being read. [`detect`]
 //! chooses the reader: [`json`], [`pasted`] lists and examples, or a [`table`]. The readers share
-//! [`list`], [`pairs`], [`columns`], [`edges`] and [`keys`], and give a [`Record`] for every game,
+//! [`list`], [`pairs`], [`columns`], [`edges`] and [`keys`], and give a [`FoundGame`] for every game,
 //! good or bad.
 
 mod columns;
@@ -23,6 +23,7 @@ mod list;
 mod markup;
 mod options;
 mod origin;
+mod other_formats;
 mod pairs;
 mod pasted;
 mod reading;
@@ -31,30 +32,31 @@ mod table;
 
 use std::io::{self, Read};
 
-use self::{detect::Kind, reading::Reading, source::Source};
+use self::{detect::InputKind, reading::Reading, source::Source};
 pub(crate) use self::{
-    draft::{Draft, Form, Given, Key, Tree},
+    draft::{Draft, DraftForm, DraftTree, Given, Key},
     error::InputError,
     options::Options,
     origin::Origin,
-    reading::{Event, Record},
+    reading::{FoundGame, InputEvent},
 };
 
-/// Reads one input and passes on what it holds, until `emit` returns an error. `flags` replace each
-/// game's own values. A live input is one that may have to wait for its writer, such as a pipe.
+/// Reads one input and calls `emit` with each game and warning, until `emit` returns an error.
+/// `flags` replace each game's own values. A live input is one that may have to wait for its
+/// writer, such as a pipe.
 pub(crate) fn read(
     bytes: impl Read + Send + 'static,
     is_live: bool,
     options: &Options,
     flags: &Given,
-    emit: &dyn Fn(Event) -> io::Result<()>,
+    emit: &dyn Fn(InputEvent) -> io::Result<()>,
 ) -> io::Result<()> {
     let reading = Reading::new(options, flags, emit);
     let mut source = Source::open(bytes, is_live, &reading)?;
     match detect::kind(&mut source, options)? {
-        Kind::Json => json::read(source, &reading)?,
-        Kind::Pasted(surroundings) => pasted::read(source, surroundings, &reading)?,
-        Kind::Table => table::read(source.take_rest()?.span(), &reading)?,
+        InputKind::Json => json::read(source, &reading)?,
+        InputKind::Pasted(surroundings) => pasted::read(source, surroundings, &reading)?,
+        InputKind::Table => table::read(source.take_rest()?.span(), &reading)?,
     }
     if reading.has_games() {
         return Ok(());

@@ -6,7 +6,7 @@
 pub(crate) struct Options {
     /// How a list is laid out
     #[arg(long, value_name = "FORMAT", default_value = "auto")]
-    pub(super) format: Format,
+    pub(super) format: ListFormat,
     /// The two columns of a table, by name or by position from 1
     #[arg(long, value_name = "CHILD,PARENT", value_parser = column_pair)]
     pub(super) columns: Option<[String; 2]>,
@@ -19,7 +19,7 @@ pub(crate) struct Options {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Format {
+pub(super) enum ListFormat {
     /// Level-order lists, examples, JSON or edges, told apart by their look
     Auto,
     /// Lists are heap-indexed, with the children of item i at 2i+1 and 2i+2

@@ -21,8 +21,9 @@ pub(crate) enum Origin {
 }
 
 impl Origin {
-    /// The inputs that the arguments name. A file of that name comes first. Without one, what looks
-    /// like a game is taken as a game, and one that the shell has split into words is joined again.
+    /// The inputs that the arguments name. An argument is a file if one of that name exists.
+    /// Otherwise it is a game if it looks like one, and a game that the shell has split into words
+    /// is joined again.
     pub(crate) fn all(arguments: Vec<OsString>) -> Result<Vec<Self>, String> {
         let (mut origins, mut open_brackets) = (Vec::new(), 0);
         let mut arguments = arguments.into_iter().map(PathBuf::from).peekable();
@@ -31,7 +32,7 @@ impl Origin {
             let is_value = word.is_some_and(pasted::is_values);
             match (origins.last_mut(), word) {
                 (Some(Self::Argument(game)), Some(word))
-                    if open_brackets > 0 || goes_on(game, word) =>
+                    if open_brackets > 0 || continues_game(game, word) =>
                 {
                     // The n and x after a list without brackets must not be taken for more items.
                     let is_in_list = |c: char| c.is_ascii_alphanumeric() || ",#-".contains(c);
@@ -74,10 +75,11 @@ impl Origin {
         })
     }
 
-    /// Its length in bytes, if that can be known beforehand. If not, it is a live input.
+    /// The input's length in bytes, if that can be known beforehand. If not, the input is live.
     pub(crate) fn length(&self) -> Option<u64> {
         let path = match self {
-            // It may be redirected from a file. Where this path does not exist, it counts as a pipe.
+            // Standard input may be redirected from a file. On a system without this path, it
+            // always counts as a pipe.
             Self::Stdin => Path::new("/dev/stdin"),
             Self::File(path) => path,
             Self::Argument(text) => return Some(text.len() as u64),
@@ -87,7 +89,7 @@ impl Origin {
 }
 
 /// Whether `word` is the next part of `game`.
-fn goes_on(game: &str, word: &str) -> bool {
+fn continues_game(game: &str, word: &str) -> bool {
     let is_awaited = game.ends_with(['=', ':']) || game.ends_with(COMMAS);
     let item = word.trim_end_matches(COMMAS);
     let is_list = item.contains(COMMAS) || item.contains(' ');

@@ -6,7 +6,7 @@ use treecolor_solver::text::spelling::{self, BRACKETS, COMMAS};
 
 use super::{
     draft::Key,
-    edges::{Edges, is_no_parent},
+    edges::{EdgeRows, is_no_parent},
     error::{InputError, Span},
     keys,
 };
@@ -16,11 +16,11 @@ pub(super) fn closer_of(open: char) -> Option<char> {
     BRACKETS.iter().chain([&('(', ')')]).find(|pair| pair.0 == open).map(|pair| pair.1)
 }
 
-/// Reads the pairs at the start of `list`, and leaves what follows them there.
-pub(super) fn read<'a>(list: &mut Span<'a>) -> Result<Edges<'a>, InputError> {
+/// Reads the list of pairs that `list` starts with, and advances `list` past it.
+pub(super) fn read<'a>(list: &mut Span<'a>) -> Result<EdgeRows<'a>, InputError> {
     const NO_LIST: &str = "expected a list of pairs, such as [[1,2],[1,3]]";
     const NO_PAIR: &str = "an edge must be a pair, such as [1,2]";
-    let mut edges = Edges::new(*list);
+    let mut edges = EdgeRows::new(*list);
     each_item(list, NO_LIST, |rest| {
         let (pair, mut ends, mut count) = (*rest, [Cow::from(""), Cow::from("")], 0);
         each_item(rest, NO_PAIR, |rest| {
@@ -69,7 +69,7 @@ fn each_item<'a>(
     }
 }
 
-/// Markdown puts backslashes before brackets.
+/// Skips white space, and the backslashes that Markdown puts before brackets.
 fn skip_space(rest: &mut Span<'_>) {
     *rest = rest.of(rest.text.trim_start_matches(|c| spelling::is_space(c) || c == '\\'));
 }

@@ -15,7 +15,7 @@ use bytesize::ByteSize;
 use super::{
     decode,
     error::{Place, Span},
-    reading::{Event, Reading},
+    reading::{InputEvent, Reading},
 };
 
 /// How long a live input must send nothing to count as quiet.
@@ -37,12 +37,12 @@ pub(super) struct Source<'a> {
 }
 
 /// Text that was taken from a source. Bytes that were not UTF-8 have become U+FFFD.
-pub(super) struct Taken {
+pub(super) struct TakenText {
     pub(super) text: String,
     pub(super) start: Place,
 }
 
-impl Taken {
+impl TakenText {
     pub(super) fn span(&self) -> Span<'_> {
         Span::new(&self.text, self.start)
     }
@@ -67,7 +67,7 @@ impl<'a> Source<'a> {
             game_line: 1,
         };
         // What is not text is refused before any game is found in its first bytes.
-        while source.buffer.len() < decode::TOP && source.read_unless_quiet()? {}
+        while source.buffer.len() < decode::SNIFFED_BYTES && source.read_unless_quiet()? {}
         for _ in 0..reading.options.skip_rows {
             let Some(length) = source.line_end(0)? else { break };
             source.consume(length);
@@ -99,7 +99,7 @@ impl<'a> Source<'a> {
         Ok(false)
     }
 
-    /// Starts the count toward the size limit afresh.
+    /// Starts a new game, whose bytes are counted toward the size limit from zero.
     pub(super) fn begin_game(&mut self) {
         (self.used, self.game_line) = (0, self.place.line);
     }
@@ -120,7 +120,8 @@ impl<'a> Source<'a> {
         Ok(self.ahead().get(offset).copied())
     }
 
-    /// The end of the line that is `offset` bytes ahead, past its `\n`. At the end there is none.
+    /// The offset just past the line that contains `offset`, including its `\n`. It is `None` at
+    /// the end of the input.
     pub(super) fn line_end(&mut self, offset: usize) -> io::Result<Option<usize>> {
         let mut searched = offset;
         while self.peek(searched)?.is_some() {
@@ -132,26 +133,28 @@ impl<'a> Source<'a> {
         Ok((searched > offset).then_some(searched))
     }
 
-    pub(super) fn take(&mut self, length: usize) -> Taken {
+    pub(super) fn take(&mut self, length: usize) -> TakenText {
         let text = String::from_utf8_lossy(&self.ahead()[..length]).into_owned();
         let start = self.place;
         self.consume(length);
-        // A large game's room is given back before the game is read.
+        // The buffer that held a large game is freed before the game is parsed, to lower the peak
+        // of memory.
         if length > 1 << 20 {
             self.buffer = self.buffer.split_off(mem::take(&mut self.start));
         }
-        Taken { text, start }
+        TakenText { text, start }
     }
 
     /// Takes all that is left, without copying it if it is UTF-8.
-    pub(super) fn take_rest(mut self) -> io::Result<Taken> {
+    pub(super) fn take_rest(mut self) -> io::Result<TakenText> {
         while self.peek(self.ahead().len())?.is_some() {}
         self.buffer.drain(..self.start);
         let text = String::from_utf8(self.buffer)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(Taken { text, start: self.place })
+        Ok(TakenText { text, start: self.place })
     }
 
+    /// Fails if the current game would pass the size limit with `ahead` more bytes.
     #[inline]
     pub(super) fn check_size(&self, ahead: usize) -> io::Result<()> {
         let fits = self.used + ahead <= self.reading.options.max_game_size;
@@ -165,7 +168,7 @@ impl<'a> Source<'a> {
             io::ErrorKind::FileTooLarge,
             format!(
                 "the game near line {} is longer than the limit of {limit} (--max-game-size), so the \
-             rest was not read",
+                 rest was not read",
                 self.game_line
             ),
         )
@@ -175,19 +178,19 @@ impl<'a> Source<'a> {
     #[inline(never)]
     fn read_more(&mut self) -> io::Result<()> {
         if !self.read_unless_quiet()? {
-            self.reading.report(Event::Quiet)?;
+            self.reading.report(InputEvent::Quiet)?;
             let chunk = self.chunks.recv().map_err(io::Error::other)??;
             self.append(&chunk);
         }
         Ok(())
     }
 
-    /// Returns false if the input has ended or gone quiet.
+    /// Reads one more chunk. Returns false if the input had ended, or has gone quiet.
     fn read_unless_quiet(&mut self) -> io::Result<bool> {
         if self.has_ended || self.is_quiet {
             return Ok(false);
         }
-        self.reading.report(Event::CaughtUp)?;
+        self.reading.report(InputEvent::CaughtUp)?;
         match self.chunks.recv_timeout(if self.is_live { QUIET } else { Duration::MAX }) {
             Err(RecvTimeoutError::Timeout) => self.is_quiet = true,
             chunk => self.append(&chunk.map_err(io::Error::other)??),

@@ -3,12 +3,12 @@
 use treecolor_client::{KeyedTree, Player, Score, Solution};
 use treecolor_solver::{Branch, Tree};
 
-use crate::position::{Name, Position};
+use crate::position::{InputPosition, Name};
 
 /// How many of the latest moves stay in sight, however large the tree.
 const RECENT_MOVES: usize = 6;
 
-/// How much of a solution a board gives away.
+/// How much of the solution a board shows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum View {
     /// Only the tree, on which nothing has been played.
@@ -26,19 +26,21 @@ pub(crate) enum View {
 pub(super) struct Mark {
     pub(super) owner: Option<Player>,
     pub(super) is_colored: bool,
-    pub(super) role: Option<Role>,
+    pub(super) role: Option<MoveRole>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(super) enum MoveRole {
     X,
     Y,
-    /// A later move, in a view where it could be taken for a node that is yet to be colored.
+    /// A move after x and y. It is marked only in the forecast, where uncolored nodes have owners
+    /// too.
     Move,
     Best,
 }
 
-/// A node is known here by its index, and each comes after its parent.
+/// A tree as it is to be drawn. Every vector is indexed by node, and each node comes after its
+/// parent.
 #[derive(Debug)]
 pub(crate) struct Board<'a> {
     pub(super) values: Vec<i32>,
@@ -46,7 +48,8 @@ pub(crate) struct Board<'a> {
     pub(super) parents: Vec<u32>,
     pub(super) branches: Vec<Option<Branch>>,
     pub(super) marks: Vec<Mark>,
-    /// The nodes that are never folded away.
+    /// The nodes that are always shown, however large the tree: x, y, the best move, the latest
+    /// moves and the ends of the border.
     pub(super) landmarks: Vec<usize>,
     pub(super) view: View,
     keys: Option<&'a KeyedTree<String>>,
@@ -62,7 +65,7 @@ struct Border {
 
 impl<'a> Board<'a> {
     /// The `tree` of `position`, with nothing played on it.
-    pub(crate) fn empty(position: &'a Position, tree: &Tree) -> Self {
+    pub(crate) fn empty(position: &'a InputPosition, tree: &Tree) -> Self {
         Self {
             values: tree.nodes().map(|node| node.value).collect(),
             parents: tree.nodes().map(|node| node.parent.unwrap_or(0) as u32).collect(),
@@ -76,7 +79,7 @@ impl<'a> Board<'a> {
 
     /// The board of `position`, given its `tree` and its `solution`.
     pub(crate) fn new(
-        position: &'a Position,
+        position: &'a InputPosition,
         tree: &Tree,
         solution: &Solution,
         view: View,
@@ -95,17 +98,18 @@ impl<'a> Board<'a> {
         for ((mark, value), owner) in board.marks.iter_mut().zip(&board.values).zip(owners) {
             let is_colored = view == View::End || played.binary_search(value).is_ok();
             let owner = (is_colored || view == View::Forecast).then_some(owner);
-            let role = (is_colored && view == View::Forecast).then_some(Role::Move);
+            let role = (is_colored && view == View::Forecast).then_some(MoveRole::Move);
             *mark = Mark { owner, is_colored, role };
         }
         let best = best.filter(|_| view == View::Forecast);
-        for (node, role) in [(x, Role::X), (y, Role::Y), (best, Role::Best)] {
+        for (node, role) in [(x, MoveRole::X), (y, MoveRole::Y), (best, MoveRole::Best)] {
             if let Some(node) = node {
                 board.marks[node].role = Some(role);
                 landmarks.push(node);
             }
         }
-        // With the border in sight, all the nodes of a fold have one owner.
+        // Both ends of the border are always shown, so that all the nodes of any fold have one
+        // owner.
         if let Some(border) = border.filter(|_| view != View::SoFar) {
             landmarks.extend([board.parents[border.child] as usize, border.child]);
         }
@@ -113,15 +117,15 @@ impl<'a> Board<'a> {
     }
 
     /// The uncolored nodes next to those of `player`, smallest first.
-    pub(crate) fn reach(&self, player: Player) -> Vec<i32> {
+    pub(crate) fn free_neighbours(&self, player: Player) -> Vec<i32> {
         let holds = |mark: Mark| mark.is_colored && mark.owner == Some(player);
-        let mut reach: Vec<_> = edges(&self.parents)
+        let mut free_neighbours: Vec<_> = edges(&self.parents)
             .flat_map(|(child, parent)| [(child, parent), (parent, child)])
             .filter(|&(from, to)| holds(self.marks[from]) && !self.marks[to].is_colored)
             .map(|(_, to)| self.values[to])
             .collect();
-        reach.sort_unstable();
-        reach
+        free_neighbours.sort_unstable();
+        free_neighbours
     }
 
     /// Whether a node of one player is next to a node of the other.
@@ -132,7 +136,7 @@ impl<'a> Board<'a> {
     }
 
     /// How many nodes are shown as `player`'s.
-    pub(super) fn tally(&self, player: Player) -> u32 {
+    pub(super) fn nodes_owned_by(&self, player: Player) -> u32 {
         self.marks.iter().map(|mark| u32::from(mark.owner == Some(player))).sum()
     }
 
@@ -152,8 +156,9 @@ impl<'a> Board<'a> {
 }
 
 impl Border {
-    /// The score alone fixes the border, since each edge from x to y leaves the second player fewer
-    /// nodes than the one before. So the server is not asked for a line, which it may refuse to list.
+    /// Finds the border from the score alone, without asking the server for a line, which it may
+    /// refuse to list. Only one edge between x and y fits the score, since each leaves the second
+    /// player fewer nodes than the one before.
     fn find(board: &Board<'_>, x: usize, y: Option<usize>, score: Score) -> Option<Self> {
         let parents = &board.parents;
         let mut sizes = vec![1; parents.len()];
@@ -174,7 +179,8 @@ impl Border {
             let below = if holds_x { Player::First } else { Player::Second };
             (is_between && sizes[child] == score.of(below)).then_some(Self { child, below })
         });
-        // Before y is played, equal regions are told apart as the best move is: by value.
+        // Before y is played, several regions may fit. The tie goes to the smallest value, as it
+        // does for the best move.
         borders.min_by_key(|it| {
             board.values[if it.child == x { parents[x] as usize } else { it.child }]
         })

@@ -1,5 +1,5 @@
-//! A tidy layout: each subtree as near its sibling as their contours allow, and each parent midway
-//! between its children.
+//! Placing the items of an outline. Each subtree stands as near its sibling as it can without
+//! overlapping, and each parent stands midway between its children.
 
 use std::mem;
 
@@ -7,31 +7,33 @@ use treecolor_solver::Branch;
 
 use super::{
     board::Board,
-    outline::{self, Folding, Item},
+    outline::{self, Folding, OutlineItem},
 };
 
 /// A tree of more nodes is always folded.
-const WHOLE: usize = 255;
+const MOST_UNFOLDED_NODES: usize = 255;
 
-/// The room to draw in. Lengths are in the drawing's own unit.
+/// The space to draw in. Lengths are in the drawing's own unit.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Canvas {
     pub(super) width: i32,
     pub(super) levels: usize,
     /// The least space between two items of a level.
     pub(super) gap: i32,
-    /// How far a lone child stands to its side.
-    pub(super) lean: i32,
-    /// The room that an item takes around its center.
-    pub(super) extent: fn(&Item) -> Extent,
+    /// How far an only child stands to the left or the right of its parent.
+    pub(super) lone_child_offset: i32,
+    /// The horizontal space that an item takes around its center.
+    pub(super) extent: fn(&OutlineItem) -> Extent,
 }
 
+/// A horizontal range, relative to some center.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Extent {
     pub(super) start: i32,
     pub(super) end: i32,
 }
 
+/// Where an item is drawn.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Spot {
     pub(super) center: i32,
@@ -40,7 +42,7 @@ pub(super) struct Spot {
 
 #[derive(Debug)]
 pub(super) struct Layout {
-    pub(super) items: Vec<Item>,
+    pub(super) items: Vec<OutlineItem>,
     pub(super) spots: Vec<Spot>,
     pub(super) width: i32,
     pub(super) levels: usize,
@@ -53,10 +55,12 @@ impl Extent {
 }
 
 impl Layout {
-    /// Shows as much as fits. The landmarks are shown even if they do not.
+    /// Lays out as much of the board as fits the canvas. The landmarks are shown even if they do
+    /// not fit.
     pub(super) fn fit(board: &Board<'_>, canvas: Canvas) -> Self {
         let fits = |layout: &Self| layout.width <= canvas.width && layout.levels <= canvas.levels;
-        let whole = (board.values.len() <= WHOLE).then(|| Self::new(outline::whole(board), canvas));
+        let whole = (board.values.len() <= MOST_UNFOLDED_NODES)
+            .then(|| Self::new(outline::whole(board), canvas));
         whole.filter(fits).unwrap_or_else(|| {
             let folding = Folding::new(board);
             let with = |extra| Self::new(folding.outline(board, extra), canvas);
@@ -65,7 +69,7 @@ impl Layout {
         })
     }
 
-    fn new(items: Vec<Item>, canvas: Canvas) -> Self {
+    fn new(items: Vec<OutlineItem>, canvas: Canvas) -> Self {
         let (offsets, contour) = pack(&items, canvas);
         let start = contour.iter().map(|extent| extent.start).min().unwrap_or(0);
         let end = contour.iter().map(|extent| extent.end).max().unwrap_or(0);
@@ -79,17 +83,18 @@ impl Layout {
         Self { items, spots, width: end - start, levels: contour.len() }
     }
 
-    pub(super) fn placed(&self) -> impl Iterator<Item = (&Item, Spot)> {
+    pub(super) fn placed(&self) -> impl Iterator<Item = (&OutlineItem, Spot)> {
         self.items.iter().zip(self.spots.iter().copied())
     }
 
-    pub(super) fn shows(&self, is_it: impl Fn(&Item) -> bool) -> bool {
+    pub(super) fn shows(&self, is_it: impl Fn(&OutlineItem) -> bool) -> bool {
         self.items.iter().any(is_it)
     }
 }
 
-/// How far each item is from its parent's center, and the extent of each level around the root's.
-fn pack(items: &[Item], canvas: Canvas) -> (Vec<i32>, Vec<Extent>) {
+/// Packs the subtrees together, from the leaves up. Returns each item's offset from its parent, and
+/// the tree's contour, which is the extent of each level relative to the root.
+fn pack(items: &[OutlineItem], canvas: Canvas) -> (Vec<i32>, Vec<Extent>) {
     let mut offsets = vec![0; items.len()];
     let mut contours = vec![Vec::<Extent>::new(); items.len()];
     for (parent, item) in items.iter().enumerate().rev() {
@@ -110,10 +115,11 @@ fn pack(items: &[Item], canvas: Canvas) -> (Vec<i32>, Vec<Extent>) {
             }
         }
         let shift = match item.children[..] {
-            // What hangs from a fold is a child of some node inside it, so its side says nothing.
+            // An item below a fold is the child of some node inside the fold, so it is not moved to
+            // its side.
             [only] if !item.is_fold() => match items[only].branch {
-                Some(Branch::Left) => -canvas.lean,
-                Some(Branch::Right) => canvas.lean,
+                Some(Branch::Left) => -canvas.lone_child_offset,
+                Some(Branch::Right) => canvas.lone_child_offset,
                 None => 0,
             },
             _ => -last / 2,

@@ -1,22 +1,25 @@
-//! What is left of a tree once its far parts are folded into counts.
+//! The outline of a tree: the nodes that are drawn, with all the others folded into counts such as
+//! `+12`.
 
 use treecolor_solver::Branch;
 
 use super::board::{Board, Mark, edges};
 use crate::terminal::shorten;
 
-/// How many steps from a landmark a folded tree is still drawn.
+/// How many steps from a landmark a folded tree is still drawn. A tree without landmarks is drawn
+/// as far from its root as fits.
 const RADIUS: u8 = 4;
-/// How many children of one node a folded tree shows, landmarks aside. The smallest values go first.
+/// How many children of one node a folded tree shows, not counting landmarks. Those with the
+/// smallest values are shown.
 const SIBLINGS: usize = 8;
-/// How many nodes a folded tree shows beside its landmarks.
+/// How many nodes a folded tree shows in addition to its landmarks.
 const NEARBY: usize = 28;
 /// How many characters of a name are shown. Any 64-bit number fits.
 const NAME_LENGTH: usize = 24;
 
 /// A [`Group`] as it is drawn.
 #[derive(Clone, Debug)]
-pub(super) struct Item {
+pub(super) struct OutlineItem {
     pub(super) label: String,
     is_fold: bool,
     pub(super) mark: Mark,
@@ -25,13 +28,14 @@ pub(super) struct Item {
     pub(super) children: Vec<usize>,
 }
 
-impl Item {
+impl OutlineItem {
     pub(super) fn is_fold(&self) -> bool {
         self.is_fold
     }
 }
 
-/// A node, or a fold of several: whole subtrees, or the stretch between a node and one far below it.
+/// One node, or a fold of several. A fold holds whole subtrees, or the nodes between two that are
+/// shown.
 #[derive(Clone, Copy, Debug)]
 struct Group {
     /// The value of its first node.
@@ -67,27 +71,30 @@ struct Groups {
     parents: Vec<u32>,
 }
 
-/// A tree that is folded down to all that could be shown of it. Outlines are folded further from
-/// that, so a large tree is walked only once however many of them are tried.
+/// A tree that is folded down to the most that any outline could show. Outlines are made by folding
+/// it further, so a large tree is walked only once, however many outlines are tried.
 #[derive(Debug)]
 pub(super) struct Folding {
     tree: Groups,
-    /// The groups of the root, the landmarks, and the nodes at which the paths down to them part.
+    /// The groups that every outline shows: the root, the landmarks, and the nodes at which the
+    /// paths to the landmarks branch.
     needed: Vec<usize>,
-    /// Nearest first, so that each is next to one that is needed or comes earlier.
+    /// The groups that are shown if they fit. The nearest come first, so each is next to a group
+    /// that is needed or comes earlier.
     nearby: Vec<usize>,
 }
 
 impl Folding {
     pub(super) fn new(board: &Board<'_>) -> Self {
-        let steps = steps_from_landmarks(board);
-        let mut near: Vec<_> = (0..steps.len()).filter(|&node| steps[node] <= RADIUS).collect();
+        let radius = if board.landmarks.is_empty() { NEARBY as u8 } else { RADIUS };
+        let steps = steps_from_landmarks(board, radius);
+        let mut near: Vec<_> = (0..steps.len()).filter(|&node| steps[node] <= radius).collect();
         near.sort_by_key(|&node| (steps[node], board.values[node]));
         let needed = near.partition_point(|&node| steps[node] == 0);
         near.truncate(needed + NEARBY);
 
-        let (tree, homes) = fold(&board.parents, |node| Group::of(board, node), &near);
-        let mut near: Vec<_> = near.into_iter().map(|node| homes[node] as usize).collect();
+        let (tree, group_of) = fold(&board.parents, |node| Group::of(board, node), &near);
+        let mut near: Vec<_> = near.into_iter().map(|node| group_of[node] as usize).collect();
         Self { tree, nearby: near.split_off(needed), needed: near }
     }
 
@@ -96,25 +103,27 @@ impl Folding {
     }
 
     /// The outline that shows the needed nodes, and `extra` of those nearby.
-    pub(super) fn outline(&self, board: &Board<'_>, extra: usize) -> Vec<Item> {
+    pub(super) fn outline(&self, board: &Board<'_>, extra: usize) -> Vec<OutlineItem> {
         let shown = [&self.needed, &self.nearby[..extra]].concat();
         fold(&self.tree.parents, |group| self.tree.groups[group], &shown).0.items(board)
     }
 }
 
 /// The outline that folds nothing.
-pub(super) fn whole(board: &Board<'_>) -> Vec<Item> {
+pub(super) fn whole(board: &Board<'_>) -> Vec<OutlineItem> {
     let groups = (0..board.values.len()).map(|node| Group::of(board, node)).collect();
     Groups { groups, parents: board.parents.clone() }.items(board)
 }
 
-/// How far each node is from one that must be shown. Past [`RADIUS`], it is only known to be further.
-fn steps_from_landmarks(board: &Board<'_>) -> Vec<u8> {
+/// How many steps each node is from one that must be shown. The count is exact only for the
+/// nearest nodes: those within `radius`, until there are [`NEARBY`] of them.
+fn steps_from_landmarks(board: &Board<'_>, radius: u8) -> Vec<u8> {
     let mut steps = vec![u8::MAX; board.values.len()];
     steps[0] = 0;
     board.landmarks.iter().for_each(|&node| steps[node] = 0);
 
-    // Up from the landmarks. A node with a landmark below two of its children must be shown too.
+    // The first pass goes up from the landmarks. A node with a landmark below two of its children
+    // must be shown too.
     let mut is_above_landmark = vec![false; steps.len()];
     for (child, parent) in edges(&board.parents).rev() {
         if steps[child] == 0 || is_above_landmark[child] {
@@ -124,8 +133,12 @@ fn steps_from_landmarks(board: &Board<'_>) -> Vec<u8> {
             is_above_landmark[parent] = true;
         }
     }
-    // Down, one step at a time, so that only the children of nearby nodes are sorted.
-    for step in 0..RADIUS {
+    // The other passes go down, one step each, so that only the children of nearby nodes are
+    // sorted.
+    for step in 0..radius {
+        if steps.iter().filter(|it| (1..=step).contains(it)).count() >= NEARBY {
+            break;
+        }
         let children = edges(&board.parents).filter(|&(_, parent)| steps[parent] == step);
         let mut children: Vec<_> = children
             .map(|(child, parent)| (parent as u32, board.values[child], child as u32))
@@ -152,11 +165,12 @@ fn fold(parents: &[u32], node: impl Fn(usize) -> Group, shown: &[usize]) -> (Gro
     }
 
     let mut tree = Groups { groups: vec![node(0)], parents: vec![0] };
-    // For each group, the one fold that takes those of its hidden subtrees which have no side.
+    // For each group, this is the one fold that collects its hidden subtrees, if they are neither
+    // left nor right children.
     let mut remainders = vec![None::<u32>];
-    let mut homes = vec![0; parents.len()];
+    let mut group_of = vec![0; parents.len()];
     for (child, parent) in edges(parents) {
-        let (above, group) = (homes[parent], node(child));
+        let (above, group) = (group_of[parent], node(child));
         let is_remainder = !leads_to_shown[child] && group.branch.is_none();
         let is_inside = !is_shown[parent] && !is_shown[child];
         let fold = if is_inside {
@@ -164,29 +178,29 @@ fn fold(parents: &[u32], node: impl Fn(usize) -> Group, shown: &[usize]) -> (Gro
         } else {
             remainders[above as usize].filter(|_| is_remainder)
         };
-        homes[child] = fold.unwrap_or(tree.groups.len() as u32);
+        group_of[child] = fold.unwrap_or(tree.groups.len() as u32);
         if let Some(fold) = fold {
             tree.groups[fold as usize].absorb(group);
             continue;
         }
         if is_remainder {
-            remainders[above as usize] = Some(homes[child]);
+            remainders[above as usize] = Some(group_of[child]);
         }
         tree.groups.push(group);
         tree.parents.push(above);
         remainders.push(None);
     }
-    (tree, homes)
+    (tree, group_of)
 }
 
 impl Groups {
-    fn items(&self, board: &Board<'_>) -> Vec<Item> {
+    fn items(&self, board: &Board<'_>) -> Vec<OutlineItem> {
         let item = |&Group { value, nodes, mark, branch }: &Group| {
             let label = match nodes {
                 1 => shorten(board.name(value).to_string(), NAME_LENGTH),
                 _ => format!("+{nodes}"),
             };
-            Item { label, is_fold: nodes > 1, mark, branch, children: Vec::new() }
+            OutlineItem { label, is_fold: nodes > 1, mark, branch, children: Vec::new() }
         };
         let mut items: Vec<_> = self.groups.iter().map(item).collect();
         // Siblings without a side go by value, with the folds last.

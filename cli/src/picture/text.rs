@@ -1,4 +1,5 @@
-//! A board in characters. Brackets say whose a node is, and color only repeats them.
+//! Drawing a board as text. A node's brackets show its owner, so the picture can be read without
+//! color.
 
 use std::io::{self, Write};
 
@@ -7,9 +8,9 @@ use treecolor_client::Player;
 use unicode_width::UnicodeWidthStr;
 
 use super::{
-    board::{Board, Mark, Role, View},
+    board::{Board, Mark, MoveRole, View},
     layout::{Canvas, Extent, Layout},
-    outline::Item,
+    outline::OutlineItem,
 };
 use crate::terminal::count;
 
@@ -27,7 +28,8 @@ struct Piece {
 /// Draws the board and its legend, for a terminal that is `columns` wide.
 pub(crate) fn draw(out: &mut impl Write, board: &Board<'_>, columns: u16) -> io::Result<()> {
     let width = i32::from(columns) - MARGIN.len() as i32;
-    let layout = Layout::fit(board, Canvas { width, levels: LEVELS, gap: 1, lean: 2, extent });
+    let layout =
+        Layout::fit(board, Canvas { width, levels: LEVELS, gap: 1, lone_child_offset: 2, extent });
     let mut lines = vec![Vec::new(); 2 * layout.levels - 1];
     for (item, spot) in layout.placed() {
         let column = spot.center + extent(item).start;
@@ -58,7 +60,7 @@ pub(crate) fn draw(out: &mut impl Write, board: &Board<'_>, columns: u16) -> io:
 fn legend(out: &mut impl Write, board: &Board<'_>, layout: &Layout) -> io::Result<()> {
     let [first, second] = [Player::First, Player::Second].map(|player| {
         let (style, (open, close)) = (color(player), brackets(player));
-        let nodes = count(board.tally(player), "node");
+        let nodes = count(board.nodes_owned_by(player), "node");
         match board.view {
             View::Forecast => {
                 format!("{style}{open} {close}{style:#} {player} player gets {nodes}")
@@ -76,7 +78,7 @@ fn legend(out: &mut impl Write, board: &Board<'_>, layout: &Layout) -> io::Resul
         .filter(|&(sign, _)| layout.shows(|item| suffix(item.mark) == sign))
         .map(|(sign, meaning)| format!("{sign} {meaning}"))
         .collect();
-    if layout.shows(Item::is_fold) {
+    if layout.shows(OutlineItem::is_fold) {
         notes.push("+N folded nodes".to_owned());
     }
     if notes.is_empty() { Ok(()) } else { writeln!(out, "{MARGIN}{}", notes.join("   ")) }
@@ -103,14 +105,15 @@ fn fork(parent: i32, children: &[i32], is_dotted: bool) -> Option<Piece> {
     Some(Piece { column: start, text: (start..=end).map(stroke).collect(), style: Style::new() })
 }
 
-fn extent(item: &Item) -> Extent {
+fn extent(item: &OutlineItem) -> Extent {
     let width = bracketed(item).width() as i32;
     let start = -(width / 2);
     Extent { start, end: start + width + suffix(item.mark).chars().count() as i32 }
 }
 
-fn bracketed(item: &Item) -> String {
-    // The spaces keep the tree still as its nodes get colored.
+fn bracketed(item: &OutlineItem) -> String {
+    // A node without an owner gets spaces for brackets, so that the layout does not shift when it
+    // is colored.
     let (open, close) = item.mark.owner.map_or((' ', ' '), brackets);
     format!("{open}{}{close}", item.label)
 }
@@ -124,10 +127,10 @@ fn brackets(player: Player) -> (char, char) {
 
 fn suffix(mark: Mark) -> &'static str {
     match mark.role {
-        Some(Role::X) => "x",
-        Some(Role::Y) => "y",
-        Some(Role::Best) => "*",
-        Some(Role::Move) => "•",
+        Some(MoveRole::X) => "x",
+        Some(MoveRole::Y) => "y",
+        Some(MoveRole::Best) => "*",
+        Some(MoveRole::Move) => "•",
         None => "",
     }
 }
@@ -135,7 +138,7 @@ fn suffix(mark: Mark) -> &'static str {
 fn style(mark: Mark) -> Style {
     let style = mark.owner.map_or(Style::new(), color);
     match mark.role {
-        Some(Role::Best) => style.bold().underline(),
+        Some(MoveRole::Best) => style.bold().underline(),
         _ if mark.is_colored => style.invert(),
         _ => style,
     }

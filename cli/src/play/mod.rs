@@ -8,13 +8,13 @@ use std::{cell::OnceCell, ffi::OsString, io};
 
 use treecolor_client::Player;
 
-use self::{session::Session, state::State};
+use self::{session::Session, state::PlayState};
 use crate::{
     connect,
-    exit::{Exit, Failure},
+    exit::{CommandError, Exit},
     flags, generate,
-    input::{self, Draft, Event, Given, InputError, Key, Origin},
-    position::Position,
+    input::{self, Draft, Given, InputError, InputEvent, Key, Origin},
+    position::InputPosition,
     terminal,
 };
 
@@ -24,7 +24,7 @@ Examples:
   treecolor play --nodes 21 --seed 7 --as second
   treecolor play '[1,2,3,4,5,6,7,8,9,10,11]' -x 3
 
-At the prompt, enter a node, or hint, undo or quit.";
+At the prompt, enter a node, or hint, undo or quit. Once the colors have met, finish ends the game.";
 
 /// Play against the perfect solver
 #[derive(Debug, clap::Args)]
@@ -35,7 +35,7 @@ pub(crate) struct Args {
     input: Vec<OsString>,
     /// Your side [default: whoever moves next]
     #[arg(long = "as", value_name = "SIDE")]
-    side: Option<Side>,
+    side: Option<PlayerFlag>,
     /// Start after this opening by the first player
     #[arg(short, value_name = "NODE", allow_negative_numbers = true)]
     x: Option<Key>,
@@ -52,14 +52,14 @@ pub(crate) struct Args {
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
-enum Side {
+enum PlayerFlag {
     First,
     Second,
 }
 
-pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
+pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     let flags = Given { x: args.x, ..Given::default() };
-    let usage = |message: &str| Failure::new(Exit::Usage, message);
+    let usage = |message: &str| CommandError::new(Exit::Usage, message);
     let (mut draft, random) = match &Origin::all(args.input).map_err(|it| usage(&it))?[..] {
         [] => {
             let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
@@ -77,28 +77,33 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
     };
     let given = &mut draft.given;
     (given.find_opening, given.top_moves, given.include_line) = (given.x.is_none(), None, false);
-    let position = Position::new(draft).map_err(|cause| Failure::new(Exit::Failed, cause))?;
-    let state = State::new(args.connection.connect().await?, position).await?;
+    let position =
+        InputPosition::new(draft).map_err(|cause| CommandError::new(Exit::Failed, cause))?;
+    let state = PlayState::new(args.connection.connect().await?, position).await?;
     random.map_or(Ok(()), session::say)?;
     let side = args.side.map(|side| match side {
-        Side::First => Player::First,
-        Side::Second => Player::Second,
+        PlayerFlag::First => Player::First,
+        PlayerFlag::Second => Player::Second,
     });
     Session::new(state, side).play().await?;
     Ok(Exit::Success)
 }
 
-fn first_game(origin: &Origin, options: &input::Options, flags: &Given) -> Result<Draft, Failure> {
+fn first_game(
+    origin: &Origin,
+    options: &input::Options,
+    flags: &Given,
+) -> Result<Draft, CommandError> {
     let first = OnceCell::new();
     let keep_first = |event| match event {
-        Event::Game(record) => {
+        InputEvent::Game(record) => {
             _ = first.set(record.game);
             Err(io::Error::other("the rest is not needed"))
         }
-        Event::Warning { line, message } => {
+        InputEvent::Warning { line, message } => {
             terminal::warning(format_args!("{origin}:{line}: {message}"))
         }
-        Event::CaughtUp | Event::Quiet => Ok(()),
+        InputEvent::CaughtUp | InputEvent::Quiet => Ok(()),
     };
     let read =
         origin.open().and_then(|bytes| input::read(bytes, false, options, flags, &keep_first));
@@ -110,5 +115,5 @@ fn first_game(origin: &Origin, options: &input::Options, flags: &Given) -> Resul
         (None, Ok(())) => format!("{origin}: there is no game in it"),
         (None, Err(cause)) => format!("{origin}: {cause}"),
     };
-    Err(Failure::new(Exit::Failed, message))
+    Err(CommandError::new(Exit::Failed, message))
 }

@@ -3,15 +3,15 @@
 use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use crate::{
-    exit::{Exit, Failure},
-    input::{Key, Tree},
+    exit::{CommandError, Exit},
+    input::{DraftTree, Key},
     terminal::{Escaped, shorten},
 };
 
-/// The bytes of a line that are kept. No name that anybody would type comes near it.
-const LONGEST: usize = 1024;
+/// The most bytes that an entry may have. No name that anybody would type comes near it.
+const LONGEST_LINE: usize = 1024;
 /// How many characters of an entry are shown again.
-const ECHOED: usize = 40;
+const ECHOED_CHARACTERS: usize = 40;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Typed {
@@ -19,26 +19,28 @@ pub(super) enum Typed {
     Hint,
     Undo,
     Finish,
-    /// The end of the input, too.
+    /// The person typed `quit`, or the input ended.
     Quit,
     Nothing,
     Unclear,
 }
 
-/// Blocks until a line comes. The connection lives on the runtime's other threads meanwhile.
-pub(super) fn ask(prompt: &str, tree: &Tree) -> Result<Typed, Failure> {
+/// Shows the prompt, and blocks until a line comes. Meanwhile the runtime's other threads keep the
+/// connection to the server alive.
+pub(super) fn ask(prompt: &str, tree: &DraftTree) -> Result<Typed, CommandError> {
     let mut out = io::stdout();
-    write!(out, "{prompt}").and_then(|()| out.flush()).map_err(Failure::writing)?;
+    write!(out, "{prompt}").and_then(|()| out.flush()).map_err(CommandError::writing)?;
     let line = read_line()
-        .map_err(|cause| Failure::new(Exit::Failed, format!("cannot read a move: {cause}")))?;
+        .map_err(|cause| CommandError::new(Exit::Failed, format!("cannot read a move: {cause}")))?;
     let text = String::from_utf8_lossy(&line);
     let text = text.trim();
-    // Unless a terminal has echoed a whole line, the prompt's line is still open.
+    // A terminal echoes the entry and its line break. Otherwise they are written here, to end the
+    // prompt's line.
     if line.is_empty() || !io::stdin().is_terminal() {
-        writeln!(out, "{}", shorten(Escaped(text).to_string(), ECHOED))
-            .map_err(Failure::writing)?;
+        writeln!(out, "{}", shorten(Escaped(text).to_string(), ECHOED_CHARACTERS))
+            .map_err(CommandError::writing)?;
     }
-    // A node may be named like a command, which then still has its other spelling.
+    // A node's name wins over a command. If a node is named `q`, the person can still type `quit`.
     let node = match (&tree.keys, tree.own_key(&Key::Text(text.to_owned()))) {
         (Some(keys), key) => keys.number(&key.to_string()),
         (None, Key::Value(value)) => Some(value),
@@ -46,7 +48,7 @@ pub(super) fn ask(prompt: &str, tree: &Tree) -> Result<Typed, Failure> {
     };
     Ok(match (node, text.to_ascii_lowercase().as_str()) {
         _ if line.is_empty() => Typed::Quit,
-        _ if line.len() > LONGEST => Typed::Unclear,
+        _ if line.len() > LONGEST_LINE => Typed::Unclear,
         (Some(node), _) => Typed::Take(node),
         (_, "h" | "hint") => Typed::Hint,
         (_, "u" | "undo") => Typed::Undo,
@@ -57,11 +59,11 @@ pub(super) fn ask(prompt: &str, tree: &Tree) -> Result<Typed, Failure> {
     })
 }
 
-/// The next line, cut off one byte past [`LONGEST`]. It is empty at the end of the input.
+/// The next line, cut off one byte past [`LONGEST_LINE`]. It is empty at the end of the input.
 fn read_line() -> io::Result<Vec<u8>> {
     let (mut input, mut line) = (io::stdin().lock(), Vec::new());
-    input.by_ref().take(LONGEST as u64 + 1).read_until(b'\n', &mut line)?;
-    if line.len() > LONGEST && !line.ends_with(b"\n") {
+    input.by_ref().take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)?;
+    if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
         input.skip_until(b'\n')?;
     }
     Ok(line)

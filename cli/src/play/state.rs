@@ -1,21 +1,21 @@
-//! The position of a game in play. Whose turn it is, and what is legal, the solver says.
+//! The position of a game in play. The solver decides whose turn it is and which moves are legal.
 
 use std::mem;
 
 use treecolor_client::{Client, Error, Game, Solution};
 
 use crate::{
-    exit::Failure,
+    exit::CommandError,
     picture::{Board, View},
-    position::Position,
+    position::InputPosition,
 };
 
 #[derive(Debug)]
-pub(super) struct State {
+pub(super) struct PlayState {
     client: Client,
     sdk_tree: treecolor_client::Tree,
     checked_tree: treecolor_solver::Tree,
-    pub(super) position: Position,
+    pub(super) position: InputPosition,
     pub(super) solution: Solution,
 }
 
@@ -27,8 +27,8 @@ pub(super) struct Checkpoint {
     solution: Solution,
 }
 
-impl State {
-    pub(super) async fn new(client: Client, position: Position) -> Result<Self, Failure> {
+impl PlayState {
+    pub(super) async fn new(client: Client, position: InputPosition) -> Result<Self, CommandError> {
         let solved = client.solve(position.game()).await;
         if let Some(keyed) = &position.keyed {
             keyed.with_keys(solved.clone())?;
@@ -46,7 +46,7 @@ impl State {
         (self.checked_tree.node_count() - self.position.played().len()) as u64
     }
 
-    /// Colors `node` if that is legal, and returns the way back.
+    /// Colors `node` if that is legal, and returns a checkpoint of the position before it.
     pub(super) async fn take(&mut self, node: i32) -> Result<Checkpoint, Error> {
         let mut played = self.position.played();
         let moves = played.len();
@@ -60,7 +60,7 @@ impl State {
         Ok(Checkpoint { moves, solution: mem::replace(&mut self.solution, solution) })
     }
 
-    /// Goes back, and returns the first of the moves that are taken back.
+    /// Returns to a checkpoint, and gives the first of the moves that are taken back.
     pub(super) fn restore(&mut self, Checkpoint { moves, solution }: Checkpoint) -> i32 {
         let played = self.position.played();
         self.set_moves(&played[..moves]);

@@ -30,9 +30,9 @@ pub(crate) struct Args {
     #[arg(long, env = "TREECOLOR_LOG_LEVEL", value_name = "LEVEL", value_parser = log_level(), ignore_case = true, default_value = "info")]
     pub(super) log_level: LevelFilter,
     #[command(flatten)]
-    access: Access,
+    access: AccessFlags,
     #[command(flatten)]
-    limits: Limits,
+    limits: LimitFlags,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -48,7 +48,7 @@ fn log_level() -> impl TypedValueParser<Value = LevelFilter> {
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Access")]
-struct Access {
+struct AccessFlags {
     /// Serve TLS with this PEM certificate chain
     #[arg(long, env = "TREECOLOR_TLS_CERT", value_name = "FILE", requires = "tls_key")]
     tls_cert: Option<PathBuf>,
@@ -68,7 +68,7 @@ struct Access {
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Limits")]
-struct Limits {
+struct LimitFlags {
     /// Reject a tree with more nodes
     #[arg(long, env = "TREECOLOR_MAX_NODES", value_name = "N", value_parser = count(), default_value = "20000000")]
     max_nodes: usize,
@@ -84,10 +84,10 @@ struct Limits {
     /// End a call that holds budget and moves next to no bytes for this long
     #[arg(long, env = "TREECOLOR_STALL_TIMEOUT", value_name = "TIME", value_parser = time, default_value = "30s")]
     stall_timeout: Duration,
-    /// Let a further connection displace an idle one, or wait
+    /// The most open connections. A new one replaces the longest idle one, or waits
     #[arg(long, env = "TREECOLOR_MAX_CONNECTIONS", value_name = "N", value_parser = count(), default_value = "2048")]
     max_connections: usize,
-    /// Refuse further calls
+    /// The most calls open at once. Further calls are refused
     #[arg(long, env = "TREECOLOR_MAX_STREAMS", value_name = "N", value_parser = count(), default_value = "4096")]
     max_streams: usize,
     /// Exit within this time of SIGTERM or Ctrl-C
@@ -96,9 +96,9 @@ struct Limits {
 }
 
 impl Args {
-    /// Whether it may listen beyond loopback.
+    /// Whether the server may listen beyond loopback.
     pub(super) fn may_be_public(&self) -> bool {
-        let Access { tls_client_ca, token_file, allow_anonymous, .. } = &self.access;
+        let AccessFlags { tls_client_ca, token_file, allow_anonymous, .. } = &self.access;
         tls_client_ca.is_some() || token_file.is_some() || *allow_anonymous
     }
 

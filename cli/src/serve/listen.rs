@@ -13,27 +13,27 @@ use tokio::net::UnixListener;
 use tokio::net::{TcpListener, TcpSocket, lookup_host};
 use treecolor_server::Server;
 
-use crate::exit::{Exit, Failure};
+use crate::exit::{CommandError, Exit};
 
 /// Connections past `--max-connections` wait in this queue.
 const BACKLOG: u32 = 4096;
 
 #[derive(Clone, Debug)]
-pub(super) enum Address {
+pub(super) enum ListenAddress {
     Tcp(SocketAddr),
     #[cfg(unix)]
     Unix(PathBuf),
 }
 
 #[derive(Debug)]
-pub(super) enum Listener {
+pub(super) enum BoundSocket {
     Tcp(TcpListener),
     #[cfg(unix)]
     Unix(UnixListener, PathBuf),
 }
 
-impl Address {
-    pub(super) async fn resolve(address: &str) -> Result<Self, Failure> {
+impl ListenAddress {
+    pub(super) async fn resolve(address: &str) -> Result<Self, CommandError> {
         #[cfg(unix)]
         if let Some(path) = address.strip_prefix("unix:").filter(|path| !path.is_empty()) {
             return Ok(Self::Unix(path.strip_prefix("//").unwrap_or(path).into()));
@@ -41,27 +41,26 @@ impl Address {
         resolve_tcp(address).await.map(Self::Tcp)
     }
 
-    /// Whether other machines can reach it.
+    /// Whether other machines can reach this address.
     pub(super) fn is_public(&self) -> bool {
         matches!(self, Self::Tcp(address) if !address.ip().to_canonical().is_loopback())
     }
 
-    /// The listener, and its address with the port that it got.
-    pub(super) fn listen(self) -> Result<(Listener, Self), Failure> {
+    /// Binds a socket. The address that is returned has the real port, if port 0 was asked for.
+    pub(super) fn listen(self) -> Result<(BoundSocket, Self), CommandError> {
         match &self {
-            Self::Tcp(address) => {
-                tcp(*address).map(|(listener, bound)| (Listener::Tcp(listener), Self::Tcp(bound)))
-            }
+            Self::Tcp(address) => tcp(*address)
+                .map(|(listener, bound)| (BoundSocket::Tcp(listener), Self::Tcp(bound))),
             #[cfg(unix)]
             Self::Unix(path) => {
                 let listener = unix(path).map_err(|cause| cannot_listen(&self, &cause))?;
-                Ok((Listener::Unix(listener, path.clone()), self))
+                Ok((BoundSocket::Unix(listener, path.clone()), self))
             }
         }
     }
 }
 
-impl fmt::Display for Address {
+impl fmt::Display for ListenAddress {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Tcp(address) => address.fmt(f),
@@ -71,11 +70,12 @@ impl fmt::Display for Address {
     }
 }
 
-impl Listener {
+impl BoundSocket {
     pub(super) async fn serve(self, server: Server, shutdown: impl Future<Output = ()>) {
         match self {
             Self::Tcp(listener) => server.serve(listener, shutdown).await,
-            // The file goes before the drain, since a successor may take its name during that.
+            // The socket's file is removed before the drain, since a new server may create its own
+            // at that path during the drain.
             #[cfg(unix)]
             Self::Unix(listener, path) => {
                 let shutdown = async {
@@ -88,16 +88,17 @@ impl Listener {
     }
 }
 
-/// Of a name's addresses, an IPv4 one is the likeliest to be tried by every client.
-pub(super) async fn resolve_tcp(address: &str) -> Result<SocketAddr, Failure> {
+/// Resolves `HOST:PORT`. An IPv4 address is preferred, since every client is likely to try that
+/// one.
+pub(super) async fn resolve_tcp(address: &str) -> Result<SocketAddr, CommandError> {
     let found =
         lookup_host(address).await.ok().and_then(|found| found.min_by_key(SocketAddr::is_ipv6));
     let unknown =
         || format!("cannot listen on {address:?}: give a host and a port, such as 127.0.0.1:50051");
-    found.ok_or_else(|| Failure::new(Exit::Usage, unknown()))
+    found.ok_or_else(|| CommandError::new(Exit::Usage, unknown()))
 }
 
-pub(super) fn tcp(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Failure> {
+pub(super) fn tcp(address: SocketAddr) -> Result<(TcpListener, SocketAddr), CommandError> {
     let bind = || {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         socket.set_reuseaddr(cfg!(unix))?;
@@ -108,7 +109,8 @@ pub(super) fn tcp(address: SocketAddr) -> Result<(TcpListener, SocketAddr), Fail
     bind().map_err(|cause| cannot_listen(address, &cause))
 }
 
-/// A socket file that a killed server left behind is replaced. Any other file stays.
+/// Binds a Unix socket. A socket file that a killed server left behind is replaced, and any other
+/// file is left alone.
 #[cfg(unix)]
 fn unix(path: &Path) -> io::Result<UnixListener> {
     let is_socket = fs::symlink_metadata(path).is_ok_and(|file| file.file_type().is_socket());
@@ -119,6 +121,6 @@ fn unix(path: &Path) -> io::Result<UnixListener> {
     UnixListener::bind(path)
 }
 
-fn cannot_listen(address: impl fmt::Display, cause: &io::Error) -> Failure {
-    Failure::new(Exit::Failed, format!("cannot listen on {address}: {cause}"))
+fn cannot_listen(address: impl fmt::Display, cause: &io::Error) -> CommandError {
+    CommandError::new(Exit::Failed, format!("cannot listen on {address}: {cause}"))
 }

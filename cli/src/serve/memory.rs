@@ -17,13 +17,14 @@ pub(super) fn container_limit() -> Option<usize> {
     (limit < system.total_memory()).then_some(limit)?.try_into().ok()
 }
 
-/// A quarter of what the process does not take itself is left for streams and sockets.
+/// The memory budget for a container of `limit` bytes. After the process's own needs, a quarter of
+/// the rest is left for streams and sockets.
 pub(super) fn budget_within(limit: usize) -> usize {
     (limit.saturating_sub(OWN_BYTES) / 4 * 3).max(limit / 4)
 }
 
-/// The allocator hands long-unused memory back to the system only when it is called, which on an
-/// idle server is never.
+/// Asks the allocator every second to return unused memory to the system. It does that by itself
+/// only while it is being used, so an idle server would keep its peak.
 pub(super) async fn return_freed_memory() {
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;

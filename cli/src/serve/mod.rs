@@ -1,4 +1,5 @@
-//! `treecolor serve`.
+//! `treecolor serve`: runs the server library with the settings of its flags, until a signal stops
+//! it.
 
 mod args;
 mod listen;
@@ -14,17 +15,17 @@ use tracing_subscriber::{
 use treecolor_server::Server;
 
 pub(crate) use self::args::Args;
-use self::{args::LogFormat, listen::Address};
-use crate::exit::{Exit, Failure};
+use self::{args::LogFormat, listen::ListenAddress};
+use crate::exit::{CommandError, Exit};
 
-pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
-    let address = Address::resolve(&args.listen).await?;
+pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
+    let address = ListenAddress::resolve(&args.listen).await?;
     if address.is_public() && !args.may_be_public() {
         let message = format!(
             "{address} is open to other machines; guard it with --token-file or --tls-client-ca, \
              or pass --allow-anonymous"
         );
-        return Err(Failure::new(Exit::Usage, message));
+        return Err(CommandError::new(Exit::Usage, message));
     }
     let mut config = args.config().map_err(failed)?;
     let container = (!args.has_memory_budget()).then(memory::container_limit).flatten();
@@ -55,11 +56,12 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
     Ok(Exit::Success)
 }
 
-fn failed(cause: impl std::fmt::Display) -> Failure {
-    Failure::new(Exit::Failed, cause)
+fn failed(cause: impl std::fmt::Display) -> CommandError {
+    CommandError::new(Exit::Failed, cause)
 }
 
-/// Only our own crates log, since what a library traces could hold a token.
+/// Starts the log. Only treecolor's own crates may write to it, since a library's traces could hold
+/// a token.
 fn start_logging(args: &Args) {
     let layer = fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
     let layer = match args.log_format {

@@ -4,7 +4,7 @@ use std::io;
 
 use treecolor_server::Server;
 
-/// Has SIGHUP reload the server's files, and returns a future that resolves at SIGTERM or Ctrl-C.
+/// Makes SIGHUP reload the server's files, and returns a future that resolves at SIGTERM or Ctrl-C.
 /// The handlers are in place when this returns, so no signal after "listening" is missed.
 #[cfg(unix)]
 pub(super) fn handle(server: Server) -> io::Result<impl Future<Output = ()>> {

@@ -30,7 +30,7 @@ pub(crate) struct Args {
     #[arg(value_name = "INPUT")]
     pub(super) inputs: Vec<OsString>,
     #[command(flatten)]
-    pub(super) question: Question,
+    pub(super) question: QuestionFlags,
     #[command(flatten)]
     pub(super) output: OutputFlags,
     #[command(flatten)]
@@ -42,7 +42,7 @@ pub(crate) struct Args {
 /// Each of these replaces the input's own value.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Position")]
-pub(super) struct Question {
+pub(super) struct QuestionFlags {
     /// The first player's opening node
     #[arg(short, value_name = "NODE", allow_negative_numbers = true)]
     x: Option<Key>,
@@ -86,8 +86,8 @@ impl OutputFlags {
     }
 }
 
-impl From<Question> for Given {
-    fn from(Question { x, y, n, moves, opening, top, line }: Question) -> Self {
+impl From<QuestionFlags> for Given {
+    fn from(QuestionFlags { x, y, n, moves, opening, top, line }: QuestionFlags) -> Self {
         Self {
             n,
             x,

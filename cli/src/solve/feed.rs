@@ -1,6 +1,7 @@
-//! Reading the inputs on a thread of their own, a bounded way ahead of the answers.
+//! Reading the inputs on a thread of their own, which runs only a bounded distance ahead of the
+//! answers.
 //!
-//! Games are handed over in batches, since waking another thread costs more than a small game does.
+//! Games are sent on in batches, since waking another thread costs more than a small game does.
 
 use std::{
     cell::RefCell,
@@ -21,25 +22,27 @@ use tokio::{
 use treecolor_client::{Game, Rejection};
 
 use crate::{
-    input::{self, Event, Form, Given, InputError, Origin, Record},
-    position::Position,
+    input::{self, DraftForm, FoundGame, Given, InputError, InputEvent, Key, Origin},
+    position::InputPosition,
 };
 
-/// The bytes that games may take between being read and being printed. One batch counts for at most
-/// half, so that the next is read while it is solved.
-const ROOM: usize = 8 << 20;
-/// What a game counts for beside its tree. It keeps some thousands of small ones in flight.
-const OVERHEAD: usize = 2 << 10;
-/// A batch is handed over when it counts for this much, if not before.
-const FULL: usize = ROOM / 8;
+/// The most memory that games may take between being read and being printed. One batch counts for
+/// at most half, so that the next is read while it is solved.
+const READ_AHEAD_BYTES: usize = 8 << 20;
+/// The bytes that are counted for each game on top of its tree. This limits the small games in
+/// flight to a few thousand.
+const BYTES_PER_GAME: usize = 2 << 10;
+/// A batch is sent once it holds this many bytes, or sooner if the reader needs more input.
+const BATCH_BYTES: usize = READ_AHEAD_BYTES / 8;
 
 /// What is to be reported next.
 #[derive(Debug)]
-pub(super) enum Queued {
+pub(super) enum ReportItem {
     /// A game, whose answer is the next from the server.
-    Sent(Tag, Position),
-    /// A game that was not sent. If it could not be read, this has the column of the error.
-    Rejected(Tag, Rejection, Option<u64>),
+    Sent(GameTag, InputPosition),
+    /// A game that was rejected without being sent. If its text could not be read, the number is
+    /// the column of the error.
+    Rejected(GameTag, Rejection, Option<u64>),
     Warning(String),
     /// An input that could not be read to its end.
     Unreadable(String),
@@ -47,19 +50,20 @@ pub(super) enum Queued {
     Quiet,
 }
 
-/// Which game it is.
+/// What identifies a game in the output.
 #[derive(Debug)]
-pub(super) struct Tag {
-    /// Its own id, or its number in the run.
+pub(super) struct GameTag {
+    /// The game's own id, or else its number in the run.
     pub(super) id: String,
     pub(super) origin: Arc<Origin>,
     pub(super) line: u64,
 }
 
-/// Some items, which hold their share of [`ROOM`] until they are dropped.
+/// Items to report. Their permit holds their share of [`READ_AHEAD_BYTES`] until they have been
+/// printed.
 #[derive(Debug)]
 pub(super) struct Batch {
-    pub(super) items: Vec<Queued>,
+    pub(super) items: Vec<ReportItem>,
     pub(super) permit: Option<OwnedSemaphorePermit>,
 }
 
@@ -77,12 +81,13 @@ struct Feed {
     keeps_trees: bool,
     to_solve: UnboundedSender<Vec<Game>>,
     to_report: UnboundedSender<Batch>,
-    room: Arc<Semaphore>,
+    read_ahead: Arc<Semaphore>,
     runtime: Handle,
     count: u64,
-    /// The batch that is being filled, and what it counts for.
+    /// These three are the batch that is being filled: its games to solve, its items to report, and
+    /// its size.
     games: Vec<Game>,
-    items: Vec<Queued>,
+    items: Vec<ReportItem>,
     bytes: usize,
 }
 
@@ -98,7 +103,7 @@ pub(super) fn start(
         keeps_trees,
         to_solve,
         to_report,
-        room: Arc::new(Semaphore::new(ROOM)),
+        read_ahead: Arc::new(Semaphore::new(READ_AHEAD_BYTES)),
         runtime: Handle::current(),
         count: 0,
         games: Vec::new(),
@@ -118,9 +123,10 @@ pub(super) fn start(
             let read =
                 catch_unwind(read).unwrap_or_else(|_| Err(io::Error::other("reading it failed")));
             let mut feed = feed.borrow_mut();
-            feed.items
-                .extend(read.err().map(|cause| Queued::Unreadable(format!("{origin}: {cause}"))));
-            if feed.hand_over().is_err() {
+            feed.items.extend(
+                read.err().map(|cause| ReportItem::Unreadable(format!("{origin}: {cause}"))),
+            );
+            if feed.send_batch().is_err() {
                 break;
             }
         }
@@ -129,32 +135,36 @@ pub(super) fn start(
 }
 
 impl Feed {
-    fn add(&mut self, origin: &Arc<Origin>, event: Event) -> io::Result<()> {
-        let is_due = matches!(event, Event::CaughtUp | Event::Quiet);
+    fn add(&mut self, origin: &Arc<Origin>, event: InputEvent) -> io::Result<()> {
+        let is_due = matches!(event, InputEvent::CaughtUp | InputEvent::Quiet);
         let item = match event {
-            Event::Game(record) => Some(self.game(origin, record)),
-            Event::Warning { line, message } => {
-                Some(Queued::Warning(format!("{origin}:{line}: {message}")))
+            InputEvent::Game(record) => Some(self.game(origin, record)),
+            InputEvent::Warning { line, message } => {
+                Some(ReportItem::Warning(format!("{origin}:{line}: {message}")))
             }
-            Event::Quiet => Some(Queued::Quiet),
-            Event::CaughtUp => None,
+            InputEvent::Quiet => Some(ReportItem::Quiet),
+            InputEvent::CaughtUp => None,
         };
-        self.bytes += item.as_ref().map_or(0, |_| OVERHEAD);
+        self.bytes += item.as_ref().map_or(0, |_| BYTES_PER_GAME);
         self.items.extend(item);
-        if is_due || self.bytes >= FULL { self.hand_over() } else { Ok(()) }
+        if is_due || self.bytes >= BATCH_BYTES { self.send_batch() } else { Ok(()) }
     }
 
-    fn game(&mut self, origin: &Arc<Origin>, Record { id, line, game }: Record) -> Queued {
+    fn game(
+        &mut self,
+        origin: &Arc<Origin>,
+        FoundGame { id, line, game }: FoundGame,
+    ) -> ReportItem {
         self.count += 1;
         let id = id.unwrap_or_else(|| self.count.to_string());
         self.bytes += id.len();
-        let tag = Tag { id, origin: origin.clone(), line };
-        let mut position = match game.map(Position::new) {
+        let tag = GameTag { id, origin: origin.clone(), line };
+        let mut position = match game.map(InputPosition::new) {
             Ok(Ok(position)) => position,
-            Ok(Err(rejection)) => return Queued::Rejected(tag, rejection, None),
+            Ok(Err(rejection)) => return ReportItem::Rejected(tag, rejection, None),
             Err(InputError { reason, place, message }) => {
-                let tag = Tag { line: place.line, ..tag };
-                return Queued::Rejected(
+                let tag = GameTag { line: place.line, ..tag };
+                return ReportItem::Rejected(
                     tag,
                     Rejection::new(reason, "", message),
                     Some(place.column),
@@ -162,33 +172,66 @@ impl Feed {
             }
         };
         self.games.push(position.game());
-        self.bytes += size_of_val(&position.moves[..])
-            + match &position.tree.form {
-                Form::LevelOrder(slots) => size_of_val(&slots[..]),
-                Form::Edges(edges) => size_of_val(&edges[..]),
-            };
-        // A name takes about this much, with its share of the table that numbers it.
-        self.bytes += position.tree.keys.as_ref().map_or(0, |keys| 80 * keys.node_count());
+        self.bytes += held_bytes(&position);
         if !self.keeps_trees {
-            position.tree.form = Form::LevelOrder(Vec::new());
+            position.tree.form = DraftForm::LevelOrder(Vec::new());
         }
-        Queued::Sent(tag, position)
+        ReportItem::Sent(tag, position)
     }
 
-    /// Waits for room, and sends the batch. It fails if the run has ended.
-    fn hand_over(&mut self) -> io::Result<()> {
+    /// Waits until the batch fits within the read-ahead, and sends it. It fails if the run has
+    /// ended.
+    fn send_batch(&mut self) -> io::Result<()> {
         if self.items.is_empty() {
             return Ok(());
         }
-        let share = mem::take(&mut self.bytes).min(ROOM / 2) as u32;
-        let permit = self.runtime.block_on(self.room.clone().acquire_many_owned(share)).ok();
-        _ = self.to_solve.send(take_with_room(&mut self.games));
-        let batch = Batch { items: take_with_room(&mut self.items), permit };
+        let share = mem::take(&mut self.bytes).min(READ_AHEAD_BYTES / 2) as u32;
+        let permit = self.runtime.block_on(self.read_ahead.clone().acquire_many_owned(share)).ok();
+        _ = self.to_solve.send(take_keeping_capacity(&mut self.games));
+        let batch = Batch { items: take_keeping_capacity(&mut self.items), permit };
         self.to_report.send(batch).map_err(|_| io::ErrorKind::BrokenPipe.into())
     }
 }
 
-/// Takes a batch, and leaves room for another of its size.
-fn take_with_room<T>(batch: &mut Vec<T>) -> Vec<T> {
+/// About how much memory a game's tree and moves take.
+fn held_bytes(InputPosition { tree, moves, given, .. }: &InputPosition) -> usize {
+    /// What a name takes beside its text, with its share of the table that numbers it.
+    const BYTES_PER_NAME: usize = 80;
+    let form = match &tree.form {
+        DraftForm::LevelOrder(slots) => size_of_val(&slots[..]),
+        DraftForm::Edges(edges) => size_of_val(&edges[..]),
+    };
+    let node_names = tree.keys.iter().flat_map(|keys| (0..).map_while(|node| keys.key(node)));
+    let move_names = given.played().filter_map(|key| match key {
+        Key::Text(name) => Some(name),
+        Key::Value(_) => None,
+    });
+    let names: usize = node_names.chain(move_names).map(|name| BYTES_PER_NAME + name.len()).sum();
+    form + size_of_val(&moves[..]) + names
+}
+
+/// Takes the items, and leaves an empty vector with the capacity for as many again.
+fn take_keeping_capacity<T>(batch: &mut Vec<T>) -> Vec<T> {
     mem::replace(batch, Vec::with_capacity(batch.len()))
+}
+
+#[cfg(test)]
+mod tests {
+    use treecolor_client::KeyedTree;
+
+    use super::*;
+    use crate::input::{Draft, DraftTree};
+
+    #[test]
+    fn a_long_name_counts_toward_the_read_ahead_by_its_length() {
+        let bytes = |node: &str, x: &str| {
+            let keys = KeyedTree::edges([("a".to_owned(), node.to_owned())]);
+            let form = DraftForm::Edges(keys.numbered_edges().to_vec());
+            let given = Given { x: Some(Key::Text(x.to_owned())), ..Given::default() };
+            let draft = Draft { tree: DraftTree { form, keys: Some(keys) }, given };
+            held_bytes(&InputPosition::new(draft).unwrap())
+        };
+        let (short, long) = (bytes("b", "b"), "b".repeat(1001));
+        assert_eq!([bytes(&long, "a"), bytes("b", &long)], [short + 1000; 2]);
+    }
 }

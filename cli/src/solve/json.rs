@@ -7,14 +7,14 @@ use serde::Serialize;
 use treecolor_client::{Rejection, Solution};
 
 #[derive(Serialize)]
-struct Solved<'a, K> {
+struct SolutionLine<'a, K> {
     id: &'a str,
     #[serde(flatten)]
     solution: &'a Solution<K>,
 }
 
 #[derive(Serialize)]
-struct Rejected<'a> {
+struct RejectionLine<'a> {
     id: &'a str,
     rejection: PlacedRejection<'a>,
 }
@@ -34,7 +34,7 @@ pub(super) fn solved(
     id: &str,
     solution: &Solution<impl Serialize>,
 ) -> io::Result<()> {
-    write_line(out, &Solved { id, solution })
+    write_line(out, &SolutionLine { id, solution })
 }
 
 pub(super) fn rejected(
@@ -44,7 +44,7 @@ pub(super) fn rejected(
     file: Option<String>,
     line: Option<u64>,
 ) -> io::Result<()> {
-    write_line(out, &Rejected { id, rejection: PlacedRejection { rejection, file, line } })
+    write_line(out, &RejectionLine { id, rejection: PlacedRejection { rejection, file, line } })
 }
 
 fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {

@@ -16,17 +16,18 @@ use treecolor_client::{Answers, ErrorKind, Game, Reason};
 
 pub(crate) use self::args::Args;
 use self::{
-    feed::{Batch, Inputs, Queued},
+    feed::{Batch, Inputs, ReportItem},
     output::Output,
     report::Report,
 };
 use crate::{
-    exit::{Exit, Failure},
+    exit::{CommandError, Exit},
     input::{Key, Origin},
 };
 
-pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
-    let mut origins = Origin::all(args.inputs).map_err(|cause| Failure::new(Exit::Usage, cause))?;
+pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
+    let mut origins =
+        Origin::all(args.inputs).map_err(|cause| CommandError::new(Exit::Usage, cause))?;
     if origins.is_empty() {
         origins.push(Origin::Stdin);
     }
@@ -44,7 +45,7 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
 
     let mut report = Report::new(args.output, output);
     let batches = UnboundedReceiverStream::new(batches);
-    let result = relay(batches, answers, &mut report, flags_have_names).await;
+    let result = report_in_order(batches, answers, &mut report, flags_have_names).await;
     match result.and(report.finish()) {
         Ok(()) => Ok(report.exit),
         Err(failure) => Ok(failure.report().max(report.exit)),
@@ -52,32 +53,41 @@ pub(crate) async fn run(args: Args) -> Result<Exit, Failure> {
 }
 
 /// Reports each item in order, with its answer if it is a game that was sent.
-async fn relay(
+async fn report_in_order(
     batches: impl Stream<Item = Batch>,
     mut answers: Answers<impl Stream<Item = Game>>,
     report: &mut Report,
     flags_have_names: bool,
-) -> Result<(), Failure> {
+) -> Result<(), CommandError> {
     let mut batches = pin!(batches.peekable());
-    while let Some(Batch { items, permit: _permit }) = flushing(report, batches.next()).await? {
+    while let Some(Batch { items, permit: _permit }) =
+        flush_before_waiting(report, batches.next()).await?
+    {
         let mut items = items.into_iter();
         while let Some(item) = items.next() {
-            // A game is explained in full if it stands alone. Only the input can tell, never a clock.
-            if report.is_undecided() && matches!(item, Queued::Sent(..) | Queued::Rejected(..)) {
+            // A game is explained in full only if no other follows it, so the report waits here for
+            // the next item. A timer would make the output depend on the machine's speed.
+            if report.needs_to_know_if_batch()
+                && matches!(item, ReportItem::Sent(..) | ReportItem::Rejected(..))
+            {
                 let next = match items.as_slice().first() {
-                    None => flushing(report, batches.as_mut().peek())
+                    None => flush_before_waiting(report, batches.as_mut().peek())
                         .await?
                         .and_then(|it| it.items.first()),
                     next => next,
                 };
-                report.is_batch = !matches!(next, None | Some(Queued::Quiet));
+                report.is_batch = !matches!(next, None | Some(ReportItem::Quiet));
             }
             match item {
-                Queued::Sent(tag, position) => {
+                ReportItem::Sent(tag, position) => {
                     let lost = || {
-                        Failure::new(Exit::Unreachable, format!("game {} got no answer", tag.id))
+                        CommandError::new(
+                            Exit::Unreachable,
+                            format!("game {} got no answer", tag.id),
+                        )
                     };
-                    let answer = flushing(report, answers.next()).await?.ok_or_else(lost)?;
+                    let answer =
+                        flush_before_waiting(report, answers.next()).await?.ok_or_else(lost)?;
                     let error = match answer.result {
                         Ok(solution) => {
                             report.solved(&tag, &position, solution)?;
@@ -94,28 +104,32 @@ async fn relay(
                         _ => {
                             let message =
                                 format!("{game} and all after it are unanswered: {error}");
-                            return Err(Failure::new(Exit::Unreachable, message));
+                            return Err(CommandError::new(Exit::Unreachable, message));
                         }
                     }
                 }
-                Queued::Rejected(tag, rejection, column) => {
+                ReportItem::Rejected(tag, rejection, column) => {
                     // A flag that gives a name for a tree of numbers is wrong usage.
                     if flags_have_names && rejection.reason == Reason::UnknownNode {
                         report.exit = report.exit.max(Exit::Usage);
                     }
                     report.rejected(&tag, rejection, column)?
                 }
-                Queued::Warning(message) => report.output.warning(message)?,
-                Queued::Unreadable(message) => report.error(Exit::Failed, message)?,
-                Queued::Quiet => {}
+                ReportItem::Warning(message) => report.output.warning(message)?,
+                ReportItem::Unreadable(message) => report.error(Exit::Failed, message)?,
+                ReportItem::Quiet => {}
             }
         }
     }
     Ok(())
 }
 
-/// Awaits `next`, but first writes out the results so far if that means waiting.
-async fn flushing<T>(report: &mut Report, next: impl Future<Output = T>) -> Result<T, Failure> {
+/// Awaits `next`. If it is not ready, the results so far are written out first, so that they are
+/// not held back during the wait.
+async fn flush_before_waiting<T>(
+    report: &mut Report,
+    next: impl Future<Output = T>,
+) -> Result<T, CommandError> {
     let mut next = pin!(next);
     if let Some(ready) = next.as_mut().now_or_never() {
         return Ok(ready);

@@ -1,4 +1,4 @@
-//! Standard output, standard error and the progress bar, kept in order and out of each other's way.
+//! Writing to standard output and standard error in order, without garbling the progress bar.
 
 use std::{
     fmt::Display,
@@ -8,7 +8,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
-    exit::Failure,
+    exit::CommandError,
     input::Origin,
     terminal::{self, count},
 };
@@ -36,49 +36,57 @@ impl Output {
     pub(super) fn result(
         &mut self,
         write: impl FnOnce(&mut Vec<u8>) -> io::Result<()>,
-    ) -> Result<(), Failure> {
-        const FULL: usize = 64 << 10;
-        write(&mut self.buffer).map_err(Failure::writing)?;
-        if self.buffer.len() >= FULL { self.flush() } else { Ok(()) }
+    ) -> Result<(), CommandError> {
+        const FLUSH_AT_BYTES: usize = 64 << 10;
+        write(&mut self.buffer).map_err(CommandError::writing)?;
+        if self.buffer.len() >= FLUSH_AT_BYTES { self.flush() } else { Ok(()) }
     }
 
     /// Writes to standard error, after the results so far.
-    pub(super) fn aside(&mut self, write: impl FnOnce() -> io::Result<()>) -> Result<(), Failure> {
+    pub(super) fn write_to_stderr(
+        &mut self,
+        write: impl FnOnce() -> io::Result<()>,
+    ) -> Result<(), CommandError> {
         self.flush()?;
-        self.progress.suspend(write).map_err(Failure::writing)
+        self.progress.suspend(write).map_err(CommandError::writing)
     }
 
-    pub(super) fn warning(&mut self, message: impl Display) -> Result<(), Failure> {
-        self.aside(|| terminal::warning(message))
+    pub(super) fn warning(&mut self, message: impl Display) -> Result<(), CommandError> {
+        self.write_to_stderr(|| terminal::warning(message))
     }
 
-    pub(super) fn flush(&mut self) -> Result<(), Failure> {
+    pub(super) fn flush(&mut self) -> Result<(), CommandError> {
         if self.buffer.is_empty() {
             return Ok(());
         }
         self.progress.set_message(count(self.games, "game"));
         let write = |out: &mut dyn Write| out.write_all(&self.buffer).and_then(|()| out.flush());
         let written = self.progress.suspend(|| {
-            // JSON has no styles, and stripping them would take some characters out of ids.
+            // JSON bypasses `anstream`. It has no styles to strip, and stripping could take
+            // characters out of ids.
             if self.is_json { write(&mut io::stdout()) } else { write(&mut anstream::stdout()) }
         });
         self.buffer.clear();
-        written.map_err(Failure::writing)
+        written.map_err(CommandError::writing)
     }
 
-    /// Writes what is left. On a terminal, it closes a batch with its `summary`.
-    pub(super) fn finish(&mut self, summary: impl Display) -> Result<(), Failure> {
+    /// Writes the remaining results. After several games, it also shows `summary` if standard error
+    /// is a terminal.
+    pub(super) fn finish(&mut self, summary: impl Display) -> Result<(), CommandError> {
         self.progress.finish_and_clear();
         self.flush()?;
         if self.games > 1 && io::stderr().is_terminal() {
             let (games, time) = (self.games, self.progress.elapsed());
-            self.aside(|| writeln!(io::stderr(), "{games} games in {time:.1?}: {summary}"))?;
+            self.write_to_stderr(|| {
+                writeln!(io::stderr(), "{games} games in {time:.1?}: {summary}")
+            })?;
         }
         Ok(())
     }
 }
 
-/// A bar that shows only on a terminal, and not while somebody types at it.
+/// Makes the progress bar. It shows only on a terminal, and not while somebody types games at that
+/// terminal.
 fn progress_bar(origins: &[Origin]) -> ProgressBar {
     if origins.iter().any(|origin| matches!(origin, Origin::Stdin)) && io::stdin().is_terminal() {
         return ProgressBar::hidden();

@@ -9,16 +9,16 @@ use std::{
 use same_file::Handle;
 use terminal_size::terminal_size_of;
 
-use super::feed::Tag;
+use super::feed::GameTag;
 use crate::{
-    exit::{Exit, Failure},
+    exit::{CommandError, Exit},
     input::Origin,
     picture::{Board, svg, text},
     terminal::{self, Escaped},
 };
 
 /// Refuses a file for `--svg` that is one of the inputs, under whatever name.
-pub(super) fn check_is_no_input(path: &Path, origins: &[Origin]) -> Result<(), Failure> {
+pub(super) fn check_is_no_input(path: &Path, origins: &[Origin]) -> Result<(), CommandError> {
     // Only a regular file is opened, since opening a named pipe would wait for its other end.
     let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
     let Some(target) = open(path) else { return Ok(()) };
@@ -30,7 +30,7 @@ pub(super) fn check_is_no_input(path: &Path, origins: &[Origin]) -> Result<(), F
     if origins.iter().any(is_target) {
         let message =
             format!("--svg would overwrite the input {}; name another file", path.display());
-        return Err(Failure::new(Exit::Usage, message));
+        return Err(CommandError::new(Exit::Usage, message));
     }
     Ok(())
 }
@@ -45,18 +45,19 @@ pub(super) fn draw_below_words(
     if is_batch { writeln!(out) } else { Ok(()) }
 }
 
-/// This leaves standard output to JSON Lines.
-pub(super) fn draw_on_stderr(board: &Board<'_>, tag: &Tag, title: &str) -> io::Result<()> {
+/// Draws a game for `--json`, whose standard output must hold only JSON Lines.
+pub(super) fn draw_on_stderr(board: &Board<'_>, tag: &GameTag, title: &str) -> io::Result<()> {
     let mut drawing = format!("{}: {title}\n\n", Escaped(&tag.id)).into_bytes();
     text::draw(&mut drawing, board, terminal::columns(terminal_size_of(io::stderr())))?;
     writeln!(drawing)?;
     anstream::stderr().write_all(&drawing)
 }
 
-pub(super) fn save(path: &Path, board: &Board<'_>, tag: &Tag, title: &str) -> io::Result<()> {
-    let Tag { id, origin, .. } = tag;
+pub(super) fn save(path: &Path, board: &Board<'_>, tag: &GameTag, title: &str) -> io::Result<()> {
+    let GameTag { id, origin, .. } = tag;
     let caption = match &**origin {
-        // The folders above the file mean nothing to those who are sent the picture.
+        // The caption has only the file's name, since its folders mean nothing to those who are
+        // sent the picture.
         Origin::File(file) => file.file_name().map(|name| format!("{}, game {id}", name.display())),
         _ => (id != "1").then(|| format!("game {id}")),
     };

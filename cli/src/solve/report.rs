@@ -1,15 +1,15 @@
-//! What is said about each game, and what the run comes to.
+//! Reporting each game, and keeping the run's counts and exit status.
 
 use std::fmt::Display;
 
 use treecolor_client::{Error, Outcome, Reason, Rejection, Solution};
 
-use super::{args::OutputFlags, feed::Tag, json, output::Output, pictures, words};
+use super::{args::OutputFlags, feed::GameTag, json, output::Output, pictures, words};
 use crate::{
-    exit::{Exit, Failure},
+    exit::{CommandError, Exit},
     input::Origin,
     picture::{Board, View},
-    position::Position,
+    position::InputPosition,
     terminal,
 };
 
@@ -19,14 +19,14 @@ pub(super) struct Report {
     pub(super) output: Output,
     /// There is more than one game, so each gets just a line.
     pub(super) is_batch: bool,
-    /// The file of `--svg` has its one game.
+    /// A game has been written to the file of `--svg`.
     has_saved: bool,
-    tally: Tally,
+    counts: OutcomeCounts,
     pub(super) exit: Exit,
 }
 
 #[derive(Debug, Default)]
-struct Tally {
+struct OutcomeCounts {
     first_wins: u64,
     second_wins: u64,
     draws: u64,
@@ -35,26 +35,26 @@ struct Tally {
 
 impl Report {
     pub(super) fn new(flags: OutputFlags, output: Output) -> Self {
-        let tally = Tally::default();
-        Self { flags, output, is_batch: false, has_saved: false, tally, exit: Exit::Success }
+        let counts = OutcomeCounts::default();
+        Self { flags, output, is_batch: false, has_saved: false, counts, exit: Exit::Success }
     }
 
     /// Whether the form of the next result depends on whether more will follow.
-    pub(super) fn is_undecided(&self) -> bool {
+    pub(super) fn needs_to_know_if_batch(&self) -> bool {
         !self.flags.json && !self.is_batch
     }
 
     pub(super) fn solved(
         &mut self,
-        tag: &Tag,
-        position: &Position,
+        tag: &GameTag,
+        position: &InputPosition,
         solution: Solution,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), CommandError> {
         self.output.games += 1;
         *match solution.outcome() {
-            Outcome::FirstWins => &mut self.tally.first_wins,
-            Outcome::SecondWins => &mut self.tally.second_wins,
-            Outcome::Draw => &mut self.tally.draws,
+            Outcome::FirstWins => &mut self.counts.first_wins,
+            Outcome::SecondWins => &mut self.counts.second_wins,
+            Outcome::Draw => &mut self.counts.draws,
         } += 1;
         let lists_replies =
             !self.flags.json && position.is_classic() && solution.second_player_wins();
@@ -64,7 +64,7 @@ impl Report {
         let board = tree.as_ref().filter(|_| self.flags.has_pictures());
         let board = board.map(|tree| Board::new(position, tree, &solution, View::Forecast));
         let picture = board.map(|board| (board, words::verdict(position, &solution)));
-        // The file comes first, since a closed pipe ends the run.
+        // The file is saved before anything is printed, since a closed pipe would end the run.
         if let Some((board, title)) = &picture {
             self.save(board, tag, title)?;
         }
@@ -97,18 +97,22 @@ impl Report {
     /// Reports the server's rejection. A tree that lacks only its x can still be drawn.
     pub(super) fn rejected_by_server(
         &mut self,
-        tag: &Tag,
-        position: &Position,
+        tag: &GameTag,
+        position: &InputPosition,
         mut error: Error,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), CommandError> {
         if let Some(keyed) = &position.keyed {
             error = keyed.with_keys(Err(error.clone())).err().unwrap_or(error);
         }
         let Some(mut rejection) = error.rejection().cloned() else { return Err(error.into()) };
-        // The form in which we sent the tree means nothing to the user.
+        // Only the field's first part is kept. The rest names the form in which the tree was sent,
+        // which the user did not choose.
         rejection.field.truncate(rejection.field.find('.').unwrap_or(usize::MAX));
         let is_empty_board =
             rejection.reason == Reason::MissingMove && position.played().is_empty();
+        if is_empty_board && !self.flags.json {
+            words::X_IS_MISSING.clone_into(&mut rejection.message);
+        }
         if !(is_empty_board && self.flags.has_pictures()) {
             return self.rejected(tag, rejection, None);
         }
@@ -119,19 +123,21 @@ impl Report {
             self.rejected(tag, rejection, None)?;
         } else {
             let id = self.is_batch.then_some(&tag.id[..]);
-            self.output.result(|out| words::ask_for_opening(out, id))?;
+            // The file is named only if it is the only picture.
+            let file = self.flags.svg.as_deref().filter(|_| !self.flags.draw);
+            self.output.result(|out| words::ask_for_opening(out, id, file))?;
         }
         self.draw(&board, tag, words::NO_OPENING)
     }
 
     pub(super) fn rejected(
         &mut self,
-        tag: &Tag,
+        tag: &GameTag,
         mut rejection: Rejection,
         column: Option<u64>,
-    ) -> Result<(), Failure> {
+    ) -> Result<(), CommandError> {
         self.output.games += 1;
-        self.tally.rejected += 1;
+        self.counts.rejected += 1;
         if !self.flags.json {
             let game = self.locate(tag, column);
             return self.error(Exit::Failed, format_args!("{game}{rejection}"));
@@ -145,21 +151,21 @@ impl Report {
         self.output.result(|out| json::rejected(out, &tag.id, &rejection, file, line))
     }
 
-    pub(super) fn error(&mut self, exit: Exit, message: impl Display) -> Result<(), Failure> {
+    pub(super) fn error(&mut self, exit: Exit, message: impl Display) -> Result<(), CommandError> {
         self.exit = self.exit.max(exit);
-        self.output.aside(|| terminal::error(message))
+        self.output.write_to_stderr(|| terminal::error(message))
     }
 
-    pub(super) fn finish(&mut self) -> Result<(), Failure> {
-        let Tally { first_wins, second_wins, draws, rejected } = self.tally;
+    pub(super) fn finish(&mut self) -> Result<(), CommandError> {
+        let OutcomeCounts { first_wins, second_wins, draws, rejected } = self.counts;
         self.output.finish(format_args!(
             "{first_wins} won by the first player, {second_wins} by the second, {draws} drawn, \
              {rejected} rejected"
         ))
     }
 
-    /// What stands before a message about a game: its place, and in a batch its id.
-    fn locate(&self, Tag { id, origin, line }: &Tag, column: Option<u64>) -> String {
+    /// The prefix of a message about a game: its place, and in a batch its id.
+    fn locate(&self, GameTag { id, origin, line }: &GameTag, column: Option<u64>) -> String {
         let place = match (&**origin, column) {
             (_, Some(column)) => format!("{origin}:{line}:{column}: "),
             (Origin::Argument(_), None) => String::new(),
@@ -168,8 +174,9 @@ impl Report {
         if self.is_batch || self.flags.json { format!("{place}game {id}: ") } else { place }
     }
 
-    /// The file of `--svg` has room for one game: the first that can be drawn.
-    fn save(&mut self, board: &Board<'_>, tag: &Tag, title: &str) -> Result<(), Failure> {
+    /// Writes the file of `--svg`. It holds only the first game that can be drawn, and a second one
+    /// is an error.
+    fn save(&mut self, board: &Board<'_>, tag: &GameTag, title: &str) -> Result<(), CommandError> {
         let Some(path) = &self.flags.svg else { return Ok(()) };
         let (exit, message) = if self.has_saved {
             let message = format!(
@@ -189,11 +196,11 @@ impl Report {
         self.error(exit, message)
     }
 
-    fn draw(&mut self, board: &Board<'_>, tag: &Tag, title: &str) -> Result<(), Failure> {
+    fn draw(&mut self, board: &Board<'_>, tag: &GameTag, title: &str) -> Result<(), CommandError> {
         match self.flags {
             OutputFlags { draw: false, .. } => Ok(()),
             OutputFlags { json: true, .. } => {
-                self.output.aside(|| pictures::draw_on_stderr(board, tag, title))
+                self.output.write_to_stderr(|| pictures::draw_on_stderr(board, tag, title))
             }
             OutputFlags { .. } => {
                 self.output.result(|out| pictures::draw_below_words(out, board, self.is_batch))

@@ -1,6 +1,9 @@
 //! A solution in plain words.
 
-use std::io::{self, Write};
+use std::{
+    io::{self, Write},
+    path::Path,
+};
 
 use anstyle::Style;
 use treecolor_client::{Player, Score, Side, Solution};
@@ -8,27 +11,34 @@ use treecolor_solver::{Outcome, Question, Tree};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
-    position::Position,
+    position::InputPosition,
     terminal::{Escaped, count},
 };
 
 /// The title of a tree that has no x.
 pub(super) const NO_OPENING: &str = "The first player has not opened yet.";
+/// Why a tree that has no x is rejected.
+pub(super) const X_IS_MISSING: &str = "x is missing; choose the first player's node with -x, see \
+    the tree with --draw, or find the best opening with --opening";
 
 const BOLD: Style = Style::new().bold();
 /// How many of the other winning replies are named.
 const NAMED_REPLIES: usize = 5;
 
 pub(super) struct Words<'a> {
-    position: &'a Position,
+    position: &'a InputPosition,
     solution: &'a Solution,
-    /// For the classic question, the replies that win beside the best one, best first.
+    /// For the classic question, the winning replies other than the best move, best first.
     other_replies: Vec<i32>,
 }
 
 impl<'a> Words<'a> {
     /// `tree` is needed if the question is the classic one and the second player wins.
-    pub(super) fn new(position: &'a Position, solution: &'a Solution, tree: Option<&Tree>) -> Self {
+    pub(super) fn new(
+        position: &'a InputPosition,
+        solution: &'a Solution,
+        tree: Option<&Tree>,
+    ) -> Self {
         let x = position.x.filter(|_| position.is_classic() && solution.second_player_wins());
         let mut other_replies =
             x.zip(tree).map_or(Vec::new(), |(x, tree)| winning_replies(tree, x));
@@ -77,8 +87,14 @@ impl<'a> Words<'a> {
         let (regions, score) = (self.solution.regions(), self.solution.score());
         let Some(largest) = regions.first() else { return Ok(()) };
         let nodes = score.first + score.second;
-        let (x, all) = (self.position.name(x), count(nodes, "node"));
-        writeln!(out, "\nThe first player's node {x} splits the rest of the {all} into regions:")?;
+        let x = self.position.name(x);
+        match nodes - 1 {
+            1 => writeln!(out, "\nThe first player's node {x} leaves one region:"),
+            others => writeln!(
+                out,
+                "\nThe first player's node {x} splits the other {others} nodes into regions:"
+            ),
+        }?;
         let width = count(largest.size, "node").len();
         for region in regions {
             let through = match region.side {
@@ -124,7 +140,7 @@ impl<'a> Words<'a> {
                     out,
                     "  node {node}{:padding$}  {result} {}",
                     "",
-                    tally(rated.score, mover)
+                    score_for(rated.score, mover)
                 )?;
             }
         }
@@ -145,11 +161,11 @@ impl<'a> Words<'a> {
 }
 
 /// Who wins, and how.
-pub(super) fn verdict(position: &Position, solution: &Solution) -> String {
+pub(super) fn verdict(position: &InputPosition, solution: &Solution) -> String {
     let (score, winner) = (solution.score(), solution.outcome().winner());
     let result = match winner {
-        Some(winner) => format!("The {winner} player wins {}", tally(score, winner)),
-        None => format!("It is a draw, {}", tally(score, Player::First)),
+        Some(winner) => format!("The {winner} player wins {}", score_for(score, winner)),
+        None => format!("It is a draw, {}", score_for(score, Player::First)),
     };
     match solution.to_move().zip(solution.best_move().map(|node| position.name(node))) {
         None => format!("{result}. The game is over."),
@@ -161,15 +177,22 @@ pub(super) fn verdict(position: &Position, solution: &Solution) -> String {
     }
 }
 
-/// What stands above the picture of a tree that has no x. In a batch, it has the game's id.
-pub(super) fn ask_for_opening(out: &mut impl Write, id: Option<&str>) -> io::Result<()> {
+/// Writes the line above the picture of a tree that has no x. In a batch, it starts with the game's
+/// id. `file` is where the picture has been saved.
+pub(super) fn ask_for_opening(
+    out: &mut impl Write,
+    id: Option<&str>,
+    file: Option<&Path>,
+) -> io::Result<()> {
     if let Some(id) = id {
         write!(out, "{BOLD}{}:{BOLD:#} ", Escaped(id))?;
     }
-    writeln!(out, "{NO_OPENING} Choose a node with -x, or find the best with --opening.")
+    writeln!(out, "{NO_OPENING} Choose a node with -x, or find the best with --opening.")?;
+    file.map_or(Ok(()), |file| writeln!(out, "The tree is drawn in {}.", file.display()))
 }
 
-/// These are worked out here, since a server may refuse to list so many moves.
+/// The replies to `x` that win, best first. They are worked out in this process, since a server may
+/// refuse to list so many moves.
 fn winning_replies(tree: &Tree, x: i32) -> Vec<i32> {
     let mut question = Question::after(x);
     question.top_moves = usize::MAX;
@@ -178,6 +201,7 @@ fn winning_replies(tree: &Tree, x: i32) -> Vec<i32> {
     winning.map(|reply| reply.node).collect()
 }
 
-fn tally(score: Score, player: Player) -> String {
+/// The score with `player`'s count first, such as "8 to 3".
+fn score_for(score: Score, player: Player) -> String {
     format!("{} to {}", score.of(player), score.of(player.opponent()))
 }

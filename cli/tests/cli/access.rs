@@ -27,12 +27,12 @@ fn ask(server: &Process, tree: &str, flags: &[&str]) -> Run {
 }
 
 /// One call of a stock client, which would not hide a lost connection by trying again.
-struct Stream {
+struct StockCall {
     requests: mpsc::UnboundedSender<v1::SolveRequest>,
     responses: Streaming<v1::SolveResponse>,
 }
 
-impl Stream {
+impl StockCall {
     async fn open(server: &Process, token: &str) -> Self {
         let endpoint = Channel::from_shared(format!("http://{}", server.address)).unwrap();
         let (requests, queue) = mpsc::unbounded_channel();
@@ -56,7 +56,8 @@ impl Stream {
 
 #[test]
 fn a_running_stream_loses_nothing_when_its_token_and_the_certificate_are_swapped() {
-    // As Kubernetes mounts a secret: every file is reached through one link to a folder.
+    // The files are laid out as Kubernetes mounts a secret: each is reached through one link to a
+    // folder.
     let (old, new, mount) = (Credentials::new(), Credentials::new(), Credentials::new());
     old.write("tokens", "first judge");
     new.write("tokens", "# rotated\nsecond judge");
@@ -112,8 +113,8 @@ async fn removing_a_token_ends_its_calls_behind_their_answers_and_no_others() {
     let files = Credentials::new();
     files.write("tokens", "kept\nremoved\n");
     let mut server = Process::serve(&["--token-file", &path(&files, "tokens")]);
-    let mut kept = Stream::open(&server, "kept").await;
-    let mut removed = Stream::open(&server, "removed").await;
+    let mut kept = StockCall::open(&server, "kept").await;
+    let mut removed = StockCall::open(&server, "removed").await;
     removed.send("before", "[3,3]");
     server.await_log("rejected");
 
@@ -176,7 +177,7 @@ async fn a_named_callers_bad_games_are_in_the_metrics_and_once_in_the_log() {
         "127.0.0.1:0",
     ]);
     for (token, trees) in [("hunter2", &["[3,3]"; 5][..]), ("hunter3", &[EXAMPLE])] {
-        let mut stream = Stream::open(&server, token).await;
+        let mut stream = StockCall::open(&server, token).await;
         for tree in trees {
             stream.send("7\nWARN \u{1b}[2J", tree);
             stream.next_id().await.unwrap();

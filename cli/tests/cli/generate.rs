@@ -10,7 +10,7 @@ const SHAPES: [&str; 5] = ["mixed", "random", "complete", "chain", "caterpillar"
 
 /// A game, with the regions around x counted from its list.
 #[derive(Clone, Copy, Debug)]
-struct Game {
+struct CountedGame {
     n: u64,
     left: u64,
     right: u64,
@@ -18,7 +18,7 @@ struct Game {
     expected: bool,
 }
 
-impl Game {
+impl CountedGame {
     fn of(json: &Value) -> Self {
         let slots = json["root"].as_array().unwrap();
         let nodes: Vec<_> = (0..slots.len()).filter(|&slot| !slots[slot].is_null()).collect();
@@ -48,14 +48,14 @@ fn generate(flags: &[&str]) -> Run {
     run
 }
 
-fn games(flags: &[&str]) -> Vec<Game> {
-    generate(flags).json().iter().map(Game::of).collect()
+fn games(flags: &[&str]) -> Vec<CountedGame> {
+    generate(flags).json().iter().map(CountedGame::of).collect()
 }
 
 #[test]
 fn a_hundred_games_catch_each_usual_wrong_solution_many_times() {
-    type Solver = fn(Game) -> bool;
-    let wrong: [(&str, Solver); 8] = [
+    type WrongSolution = fn(CountedGame) -> bool;
+    let wrong: [(&str, WrongSolution); 8] = [
         ("always true", |_| true),
         (">= for >", |it| it.regions().iter().any(|&region| region >= it.n / 2)),
         ("off by one", |it| it.regions().iter().any(|&region| region > it.n / 2 + 1)),
@@ -153,11 +153,13 @@ fn the_seed_decides_the_games() {
 
 #[test]
 fn impossible_sizes_are_wrong_usage() {
+    generate(&["--nodes", "1..20000000", "--count", "0"]);
     for nodes in ["0", "20000001", "99999999999999999999", "9..3", "4..4", "..5", "many"] {
         let run = run(&["generate", "--nodes", nodes], "");
         assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{nodes}");
         assert!(run.stderr.contains("size"), "{run:?}");
     }
+    assert!(run(&["generate", "--nodes", "9..3"], "").stderr.contains("as in 3..9"));
 }
 
 #[test]

@@ -210,6 +210,24 @@ fn a_tree_without_x_is_drawn_without_colors() {
 }
 
 #[test]
+fn a_tree_without_x_says_what_to_do_next() {
+    let rejected = run(&["solve", "[1,2,3]"], "");
+    assert_eq!(rejected.status, 1);
+    assert!(["-x", "--draw", "--opening"].iter().all(|flag| rejected.stderr.contains(flag)));
+    let (saved, _) = svg(&["[1,2,3]"], &[], "");
+    assert!(saved.stdout.ends_with("The tree is drawn in game.svg.\n"), "{saved:?}");
+}
+
+#[test]
+fn a_tall_tree_without_x_is_drawn_as_far_down_as_fits() {
+    let chain: String = (1..99).map(|node| format!("{node},{}\n", node + 1)).collect();
+    let (run, svg) = svg(&["--draw"], &[], &chain);
+    let drawn: Vec<_> = run.stdout.lines().map(str::trim).collect();
+    assert!(drawn.contains(&"15") && drawn.contains(&"+84"), "{}", run.stdout);
+    assert!(svg.lines().any(|line| line == "99"), "{svg}");
+}
+
+#[test]
 fn names_are_shown_and_stay_text() {
     let table = "child,parent\n<b>&\u{1b}[2J,top\n東京,top\nz,東京\n";
     let (run, svg) = svg(&["--draw", "-x", "z", "--top", "all", "--line"], &[], table);

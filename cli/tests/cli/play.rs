@@ -68,6 +68,14 @@ fn a_wrong_entry_is_explained_and_asked_again() {
 }
 
 #[test]
+fn an_entry_may_take_1024_bytes_with_its_line_end() {
+    for (length, is_read) in [(1024, true), (1025, false)] {
+        let said = dialogue(&["[1,2,3]"], format!("1{}\n", " ".repeat(length - 2)));
+        assert_eq!(said[1] == "The solver takes node 2.", is_read, "{said:?}");
+    }
+}
+
+#[test]
 fn undo_takes_back_a_move_and_its_reply() {
     let expected = [
         "Your move (any uncolored node): 3",
@@ -99,6 +107,14 @@ fn a_long_run_of_forced_moves_stops_to_ask() {
     let said = dialogue(&[&format!("{chain:?}"), "-x", "1"], "2\nfinish\n");
     assert_eq!(said.iter().filter(|line| line.ends_with("your only move.")).count(), 50);
     assert_eq!(said.last().unwrap(), "You win 999 to 1.");
+}
+
+#[test]
+fn enter_goes_on_with_forced_moves_before_the_colors_have_met() {
+    let chain: Vec<_> = (1..1000).map(|node| [node, node + 1]).collect();
+    let said = dialogue(&[&format!("{chain:?}"), "-x", "1"], "1000\n\n");
+    let count = |text| said.iter().filter(|line| line.contains(text)).count();
+    assert_eq!((count("your only move."), count("You have only one move.")), (100, 2), "{said:?}");
 }
 
 #[test]

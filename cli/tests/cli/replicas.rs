@@ -4,7 +4,6 @@ use std::{
     fs,
     io::{BufRead, BufReader, Write},
     process::{Child, Command},
-    time::Duration,
 };
 
 use treecolor_client::Client;
@@ -40,7 +39,7 @@ async fn each_replica_is_killed_in_turn_and_every_game_is_answered_once_in_order
         50_000 => replicas[0] = None,
         100_000 => replicas[0] = Some(replica(&ports[0])),
         150_000 => replicas[1] = None,
-        200_000 => tokio::time::sleep(Duration::from_millis(500)).await,
+        200_000 => replicas[1] = Some(replica(&ports[1])),
         _ => {}
     })
     .await;

@@ -210,8 +210,10 @@ fn running_out_of_file_descriptors_neither_spins_nor_ends_the_server() {
     let crowd: Vec<_> = (0..40).map(|_| TcpStream::connect(&server.address).unwrap()).collect();
     server.await_log("cannot accept");
 
+    // The server's CPU time is measured while one more client waits in vain to be accepted.
     let before = server.cpu_ticks();
-    std::thread::sleep(std::time::Duration::from_millis(500));
+    let waiting = run(&["health", "--server", &server.address, "--connect-timeout", "500ms"], "");
+    assert!(waiting.status == 3 && waiting.stderr.contains("no answer within"), "{waiting:?}");
     assert!(server.cpu_ticks() - before < 10, "a spinning loop would take about 50");
 
     drop(crowd);

@@ -4,7 +4,10 @@ use std::io::{BufRead, BufReader, Write};
 
 use serde_json::json;
 
-use crate::support::{EXAMPLE, run, treecolor};
+use crate::{
+    fixtures::Port,
+    support::{EXAMPLE, run, treecolor},
+};
 
 #[test]
 fn one_game_is_explained_in_words() {
@@ -117,14 +120,14 @@ fn an_illegal_move_is_named_with_its_turn_and_cause() {
 
 #[test]
 fn each_kind_of_failure_has_its_exit_status_and_one_line() {
-    let closed =
-        std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
+    let port = Port::reserve();
+    let closed = port.address().to_string();
     for (args, status, words) in [
         (&["solve", "no-such-file"][..], 1, "no-such-file: No such file"),
         (&["solve", "[1,2,3]", "-x", "1", "--max-nodes", "2"], 1, "--max-nodes"),
         (&["solve", "[1]", "--opening", "-x", "1"], 2, "cannot be used with"),
         (&["solve", "[1]", "--top", "many"], 2, "give a number, or all"),
-        (&["solve", "[1]", "--server", "a b"], 2, "no address"),
+        (&["solve", "[1]", "--server", "a b"], 2, "not an address"),
         (&["solve", "[1]", "-x", "1", "--server", &closed], 3, "refused"),
     ] {
         let run = run(args, "");
@@ -135,6 +138,12 @@ fn each_kind_of_failure_has_its_exit_status_and_one_line() {
         );
         assert!(run.stderr.contains(words), "{run:?}");
     }
+}
+
+#[test]
+fn a_tree_of_exactly_max_nodes_is_solved() {
+    let status = |limit| run(&["solve", "[1,2,3]", "-x", "1", "--max-nodes", limit], "").status;
+    assert_eq!(["3", "2"].map(status), [0, 1]);
 }
 
 #[test]

@@ -1,7 +1,5 @@
 """Python's grpcio, with its default settings."""
 
-import time
-
 import grpc
 import pytest
 import trustme
@@ -39,11 +37,14 @@ def test_a_caller_who_reads_only_once_it_is_held_back_gets_every_answer(serve):
             yield complete(sent % 3 + 1, id=str(sent))
 
     with grpc.insecure_channel(serve()) as channel:
-        responses = SolverServiceStub(channel).Solve(requests())
+        stub = SolverServiceStub(channel)
+        responses = stub.Solve(requests())
+        # The stream counts as held back once it has sent nothing during many other calls.
         before = -1
         while before != sent:
             before = sent
-            time.sleep(2)
+            for _ in range(500):
+                assert stub.SolveOne(complete(3), timeout=30).score.second == 2
         assert sent < total, "it was never held back"
         answers = [(int(it.id), it.solution.score.second) for it in responses]
     assert answers == [(game, game % 3) for game in range(1, total + 1)]

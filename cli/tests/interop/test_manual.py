@@ -51,10 +51,10 @@ def test_each_link_leads_somewhere(page):
         assert (page.parent / target).exists(), target
 
 
-@pytest.mark.parametrize("command", ["solve", "serve", "play", "generate"])
+@pytest.mark.parametrize("command", ["solve", "serve", "play", "generate", "health"])
 def test_each_flag_is_in_the_manual(command):
     manual = "".join(page.read_text() for page in PAGES)
-    text = subprocess.check_output(["treecolor", command, "-h"], text=True)
+    text = subprocess.check_output(["treecolor", command, "--help"], text=True)
     flags = re.findall(r"^ +(?:-\w, )?(--[\w-]+)", text, re.M)
     assert flags
     assert [flag for flag in flags if not re.search(f"`{flag}[ `]", manual)] == []

@@ -1,11 +1,12 @@
-//! Finding where JSON starts and where each object ends, so that a batch streams and one broken
-//! object costs no other.
+//! Finding where JSON starts and where each object ends, without parsing it. This lets a batch be
+//! read one game at a time, and keeps a broken object from spoiling the next.
 
 use std::io;
 
 use crate::input::source::Source;
 
-/// Whether an object or an array of them starts `at` bytes ahead, and not `{1,2}` or `[{1,2}]`.
+/// Whether a JSON object, or an array of objects, starts `at` bytes ahead. Lists in braces, such as
+/// `{1,2}` and `[{1,2}]`, do not count.
 pub(in crate::input) fn starts_at(source: &mut Source<'_>, at: usize) -> io::Result<bool> {
     let mut at = skip(source, at, b" \t")?;
     if source.peek(at)? == Some(b'[') {
@@ -32,7 +33,8 @@ pub(super) fn skip(source: &mut Source<'_>, mut at: usize, bytes: &[u8]) -> io::
     Ok(at)
 }
 
-/// The end of what is no object: its line, or in an array its element.
+/// Finds the end of stray text, which stands where an object should. It ends with its line or, in
+/// an array, with its element.
 pub(super) fn stray_end(source: &mut Source<'_>, in_array: bool) -> io::Result<usize> {
     let (mut at, mut depth) = (0, 0_usize);
     while let Some(byte) = source.peek(at)? {
@@ -48,7 +50,8 @@ pub(super) fn stray_end(source: &mut Source<'_>, in_array: bool) -> io::Result<u
     Ok(at)
 }
 
-/// The end of the object that starts `start` bytes ahead: its closing brace, or where it was broken off.
+/// Finds the end of the object that starts `start` bytes ahead. That is just past its closing brace
+/// or, if it is never closed, at the end of its last line.
 pub(super) fn object_end(source: &mut Source<'_>, start: usize) -> io::Result<usize> {
     let (mut at, mut depth, mut in_string) = (start, 0_usize, false);
     while let Some(byte) = source.peek(at)? {
@@ -62,18 +65,18 @@ pub(super) fn object_end(source: &mut Source<'_>, start: usize) -> io::Result<us
             b'}' => depth -= 1,
             _ => {}
         }
-        let is_dull = |byte: &&u8| !matches!(byte, b'\n' | b'"' | b'\\' | b'{' | b'}');
+        let is_ordinary = |byte: &&u8| !matches!(byte, b'\n' | b'"' | b'\\' | b'{' | b'}');
         at += 1;
-        at += source.ahead()[at..].iter().take_while(is_dull).count();
+        at += source.ahead()[at..].iter().take_while(is_ordinary).count();
     }
     Ok(at)
 }
 
-/// Whether the unfinished object at `start` ends with the line that ends at `end`, because the next
-/// line starts another game. The layout does not tell, since an object may be wrapped anywhere.
+/// Whether the unclosed object at `start` stops at the line break at `end`, because the next line
+/// starts another game. Indentation cannot show that, since an object may be wrapped anywhere.
 fn is_broken_off(source: &mut Source<'_>, start: usize, end: usize) -> io::Result<bool> {
-    /// How far into the next object its tree is looked for.
-    const REACH: usize = 256;
+    /// How many bytes of the next object are searched for a tree.
+    const SEARCHED_BYTES: usize = 256;
     let next = skip(source, end + 1, b" \t")?;
     if source.peek(next)? != Some(b'{') {
         return Ok(false);
@@ -86,9 +89,10 @@ fn is_broken_off(source: &mut Source<'_>, start: usize, end: usize) -> io::Resul
     if last_key.ends_with(b"\"tree\"") || last_key.ends_with(b"\"graph\"") {
         return Ok(false);
     }
-    // A value may start here, but no value inside a game has a tree of its own.
+    // The next object could be a value inside this game. If it has a tree of its own, though, it is
+    // another game.
     let mut head = next + 1;
-    while head < next + REACH && source.peek(head)?.is_some_and(|byte| byte != b'}') {
+    while head < next + SEARCHED_BYTES && source.peek(head)?.is_some_and(|byte| byte != b'}') {
         head += 1;
     }
     let head = String::from_utf8_lossy(&source.ahead()[next..head]).to_ascii_lowercase();

@@ -1,5 +1,6 @@
-//! Stepping through JSON. serde reads each string and number, and skips each value that is not
-//! wanted. It would recurse into nested ones, so objects and arrays are entered here.
+//! Stepping through JSON without recursion. serde reads each string and number, and skips each
+//! value that is not wanted. Objects and arrays are entered here instead, since serde would recurse
+//! into them.
 
 use std::{borrow::Cow, mem};
 
@@ -26,7 +27,7 @@ impl<'a> Cursor<'a> {
         Self { rest: json, is_at_start: false }
     }
 
-    /// The first byte of the next token.
+    /// Skips white space, and returns the byte after it.
     pub(super) fn peek(&mut self) -> Option<u8> {
         self.rest.text = self.rest.text.trim_ascii_start();
         self.rest.text.bytes().next()
@@ -146,14 +147,15 @@ pub(super) fn elements(array: Span<'_>) -> Result<Vec<Span<'_>>, InputError> {
     Ok(elements)
 }
 
-/// Reads an array, or a string that holds one.
+/// Calls `read` on the text of an array, or on the content of a string that holds one.
 pub(super) fn in_list<T>(
     value: Span<'_>,
     read: impl Fn(Span<'_>) -> Result<T, InputError>,
 ) -> Result<T, InputError> {
     match (value.text.as_bytes(), word(value)?) {
         ([b'[' | b'"', ..], Cow::Borrowed(list)) => read(value.of(list)),
-        // Past an escape, places in the string are not those in the file.
+        // The string had escapes, so places in it differ from those in the file. An error is placed
+        // at the start of the string.
         (_, Cow::Owned(list)) => {
             let place = value.place();
             read(Span::new(&list, place)).map_err(|error| InputError { place, ..error })

@@ -6,7 +6,7 @@ use super::{
     tree,
 };
 use crate::input::{
-    draft::{Draft, Given},
+    draft::{self, Draft, Given},
     error::{InputError, Span},
     keys, list, pairs,
     reading::Reading,
@@ -32,7 +32,8 @@ pub(super) fn read(mut object: Object<'_>, reading: &Reading<'_>) -> Result<Draf
         Some(value) => truth(value).ok_or_else(|| value.error("expected true or false")),
         None => Ok(false),
     };
-    // In a solution, this key holds the moves themselves.
+    // In the output of `solve --json`, this key holds a list of moves and not a count. Such a list
+    // is ignored.
     let top_moves = object.get(Member::TopMoves).filter(|&it| !cursor::is_container(it));
     let expected = [Member::Expected, Member::Output].into_iter().filter_map(|it| object.get(it));
     let given = Given {
@@ -42,10 +43,11 @@ pub(super) fn read(mut object: Object<'_>, reading: &Reading<'_>) -> Result<Draf
         moves: moves.map(|moves| in_list(moves, read_moves)).transpose()?,
         find_opening: is_set(Member::FindOpening)?,
         top_moves: top_moves.map(count).transpose()?,
-
         only_winning: is_set(Member::OnlyWinning)?,
         include_line: is_set(Member::IncludeLine)?,
-        expected: expected.filter_map(truth).collect(),
+        expected: expected
+            .filter_map(|it| draft::expected_answer(it.text.trim_matches('"')))
+            .collect(),
     };
     match x {
         Some(x) if given.find_opening => Err(x.error("give \"x\" or \"find_opening\", not both")),

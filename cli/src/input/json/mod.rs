@@ -2,6 +2,11 @@
 //!
 //! [`bounds`] finds each [`object`], which is read with a [`cursor`] and then made into a [`game`].
 //! Its [`tree`] may be a list, [`nested`], or a table of [`rows`].
+//!
+//! A game's own `root`, or its `edges` as pairs, is built in the pass that reads the object. Any
+//! other tree is skipped in that pass and parsed afterwards, since only the whole object shows
+//! which member is the tree. Rows are also parsed after a pass that finds them, since their columns
+//! are chosen from the first hundred.
 
 mod bounds;
 mod cursor;
@@ -23,7 +28,7 @@ use super::{
     source::Source,
 };
 
-struct Reader<'a> {
+struct JsonReader<'a> {
     source: Source<'a>,
     reading: &'a Reading<'a>,
     markup: Markup,
@@ -32,7 +37,7 @@ struct Reader<'a> {
 }
 
 pub(super) fn read<'a>(source: Source<'a>, reading: &'a Reading<'a>) -> io::Result<()> {
-    let mut reader = Reader { source, reading, markup: Markup::default(), in_array: false };
+    let mut reader = JsonReader { source, reading, markup: Markup::default(), in_array: false };
     loop {
         let source = &mut reader.source;
         source.begin_game();
@@ -56,14 +61,18 @@ pub(super) fn read<'a>(source: Source<'a>, reading: &'a Reading<'a>) -> io::Resu
                 reader.in_array = true;
                 reader.source.consume(1);
             }
-            // The byte-order mark of a file that was appended to another.
-            Some(0xef) if reader.source.peek(2)? == Some(0xbf) => reader.source.consume(3),
+            // A byte-order mark is left here when one file has been appended to another.
+            Some(0xef)
+                if reader.source.peek(1)? == Some(0xbb) && reader.source.peek(2)? == Some(0xbf) =>
+            {
+                reader.source.consume(3)
+            }
             Some(_) => reader.skip_stray()?,
         }
     }
 }
 
-impl Reader<'_> {
+impl JsonReader<'_> {
     fn read_game(&mut self) -> io::Result<()> {
         let (start, format) = (self.source.place(), self.reading.options.format);
         // A line of JSON Lines is read at once, without a search for the end of its object.
@@ -76,15 +85,16 @@ impl Reader<'_> {
             && let Ok(object) = Object::read(Span::new(line, start), format)
             && object.json.text.len() == end
         {
-            self.pass_on(object, start)?;
+            self.emit_game(object, start)?;
             self.source.consume(end + 1);
             return Ok(());
         }
         let length = bounds::object_end(&mut self.source, 0)?;
+        self.source.check_size(length)?;
         match utf8(&self.source.ahead()[..length], start) {
             Err(error) => self.reading.game(None, start.line, Err(error)),
             Ok(json) => match Object::read(json, format) {
-                Ok(object) => self.pass_on(object, start),
+                Ok(object) => self.emit_game(object, start),
                 Err(error) => self.reject(json, error),
             },
         }?;
@@ -92,15 +102,16 @@ impl Reader<'_> {
         Ok(())
     }
 
-    fn pass_on(&self, object: Object<'_>, start: Place) -> io::Result<()> {
+    fn emit_game(&self, object: Object<'_>, start: Place) -> io::Result<()> {
         match object.id() {
             Ok(id) => self.reading.game(id, start.line, game::read(object, self.reading)),
             Err(error) => self.reading.game(None, start.line, Err(error)),
         }
     }
 
-    /// A rejected game keeps its id, which may come after the error. A fault in the JSON itself is
-    /// reported before any other.
+    /// Emits a game whose object could not be read. The object is parsed again to find its id,
+    /// which may come after the error. If that finds a syntax error, it is reported in place of
+    /// `error`.
     fn reject(&self, json: Span<'_>, error: InputError) -> io::Result<()> {
         let (id, error) = match Cursor::new(json).members() {
             Err(syntax) => (None, syntax),
@@ -114,9 +125,11 @@ impl Reader<'_> {
         self.reading.game(id, json.place().line, Err(error))
     }
 
-    /// Whether the first objects are no games, but rows of one tree. The root's row may lack a parent.
+    /// Whether the input's first objects are rows of one tree, and not games. Two are looked at,
+    /// since the first may be the root's row and lack a parent.
     fn starts_with_rows(&mut self) -> io::Result<bool> {
-        /// A longer object is a game, which is not worth reading twice.
+        /// A longer object is taken for a game, so that a large game is not parsed just for this
+        /// check.
         const LONGEST_ROW: usize = 64 << 10;
         let first = bounds::object_end(&mut self.source, 0)?;
         let format = self.reading.options.format;
@@ -127,7 +140,8 @@ impl Reader<'_> {
             return Ok(false);
         }
         let mut second = 0..0;
-        // A live producer may be waiting for the answer to a first game that has no tree.
+        // The second object is not waited for on a quiet pipe, whose writer may itself be waiting
+        // for the answer to the first.
         if !self.source.goes_quiet(first + 1)? {
             let next = bounds::skip(&mut self.source, first, b", \t\n")?;
             if self.source.peek(next)? == Some(b'{') {
@@ -143,28 +157,8 @@ impl Reader<'_> {
     /// Reads all that is left as the rows of one tree.
     fn read_rows(self) -> io::Result<()> {
         let (rest, reading) = (self.source.take_rest()?, self.reading);
-        let json = rest.span();
-        let read = || {
-            let (mut cursor, mut objects) = (Cursor::new(json), Vec::new());
-            while cursor.peek() == Some(b'{') {
-                objects.push(cursor.value()?);
-                cursor.eat(b',');
-            }
-            if self.in_array && !cursor.eat(b']') {
-                return Err(cursor.unexpected("expected another row, or `]`"));
-            }
-            let mut markup = Markup::default();
-            let is_stray = |line: &&str| {
-                !markup.strip(line, false).as_deref().unwrap_or(line).trim().is_empty()
-            };
-            if let Some(stray) = cursor.rest.text.split_inclusive('\n').find(is_stray) {
-                return Err(json.of(stray).error("expected nothing but rows"));
-            }
-            let choice = rows::choose(&objects, reading)
-                .ok_or_else(|| json.error("choose the child and the parent with --columns"))?;
-            choice.read(json, &objects, false, reading).map(Draft::from)
-        };
-        reading.game(None, rest.start.line, read())
+        let tree = rows::read_to_end(rest.span(), self.in_array, reading);
+        reading.game(None, rest.start.line, tree.map(Draft::from))
     }
 
     /// Skips a comment, or rejects what stands where a game should.

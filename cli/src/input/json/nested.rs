@@ -6,7 +6,7 @@ use treecolor_client::Reason;
 
 use super::cursor::{self, Cursor};
 use crate::input::{
-    draft::Tree,
+    draft::DraftTree,
     error::{InputError, Span, quote},
     keys::{self, Allowed, Keys},
     list,
@@ -16,25 +16,31 @@ use crate::input::{
 const KEYS: [&str; 3] = ["val", "id", "name"];
 /// The members that hold a node's children. The first two are its sides.
 const CHILDREN: [&str; 3] = ["left", "right", "children"];
+/// The index in [`CHILDREN`] of the member that holds an array of nodes.
+const ARRAY: usize = 2;
 
-/// The nodes come in the order of the text, so each comes after its parent.
-struct Node<'a> {
+/// A node as the JSON gives it. Nodes are stored in the order of the text, so each comes after its
+/// parent.
+struct NestedNode<'a> {
     /// The text from its opening brace on.
     start: &'a str,
     parent: usize,
     /// The member of its parent that holds it, as an index into [`CHILDREN`].
     member: usize,
+    /// The text of each of the [`KEYS`] that the node has.
     keys: [Option<&'a str>; KEYS.len()],
-    /// Which of [`CHILDREN`] it has had.
+    /// Which of the [`CHILDREN`] members have been seen in the node.
     has_children: [bool; CHILDREN.len()],
 }
 
 /// Reads the node that is next, with all that lies below it.
-pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<Tree, InputError> {
+pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<DraftTree, InputError> {
     let json = cursor.rest;
     let mut nodes = Vec::new();
     // The innermost node that is open, and whether the cursor is in its array of children.
     let (mut at, mut in_array) = (0, false);
+    // The error for an unknown member that holds an object or an array. It is returned only if no
+    // children are found, since they may be in that member.
     let mut unknown = None;
     enter(cursor, &mut nodes, 0, 0)?;
     loop {
@@ -43,7 +49,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<Tree, InputError> {
             if !in_array {
                 continue;
             }
-            2
+            ARRAY
         } else if let Some(key) = cursor.next_key()? {
             let twice =
                 |at: Span<'_>| at.error(format!("{} is given twice in one node", quote(&key)));
@@ -68,7 +74,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<Tree, InputError> {
             if std::mem::replace(&mut nodes[at].has_children[member], true) {
                 return Err(twice(cursor.rest));
             }
-            if member == 2 && cursor.enter(b'[') {
+            if member == ARRAY && cursor.enter(b'[') {
                 in_array = true;
                 continue;
             }
@@ -76,12 +82,12 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<Tree, InputError> {
         } else if at == 0 {
             break;
         } else {
-            (at, in_array) = (nodes[at].parent, nodes[at].member == 2);
+            (at, in_array) = (nodes[at].parent, nodes[at].member == ARRAY);
             continue;
         };
         if cursor.peek() == Some(b'n') {
             cursor.value()?;
-        } else if member == 2 && !in_array {
+        } else if member == ARRAY && !in_array {
             return Err(cursor.rest.error("\"children\" must be a list of nodes"));
         } else {
             (at, in_array) = (enter(cursor, &mut nodes, at, member)?, false);
@@ -96,7 +102,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<Tree, InputError> {
 /// Steps into a node, and returns its index.
 fn enter<'a>(
     cursor: &mut Cursor<'a>,
-    nodes: &mut Vec<Node<'a>>,
+    nodes: &mut Vec<NestedNode<'a>>,
     parent: usize,
     member: usize,
 ) -> Result<usize, InputError> {
@@ -107,7 +113,7 @@ fn enter<'a>(
             start.error(format!("what \"{}\" holds must be a node or null", CHILDREN[member]))
         );
     }
-    nodes.push(Node {
+    nodes.push(NestedNode {
         start: start.text,
         parent,
         member,
@@ -117,7 +123,8 @@ fn enter<'a>(
     Ok(nodes.len() - 1)
 }
 
-/// The error for a member that we do not know. It is made only if it is needed.
+/// Prepares the error for an unknown member that may hold nodes. Working out its place is costly,
+/// so that is put off until the error is needed.
 fn may_hold_nodes<'a>(key: &str, value: Span<'a>) -> impl FnOnce() -> InputError + use<'a> {
     let key = quote(key);
     move || {
@@ -128,7 +135,7 @@ fn may_hold_nodes<'a>(key: &str, value: Span<'a>) -> impl FnOnce() -> InputError
     }
 }
 
-fn to_tree(nodes: &[Node<'_>], json: Span<'_>) -> Result<Tree, InputError> {
+fn to_tree(nodes: &[NestedNode<'_>], json: Span<'_>) -> Result<DraftTree, InputError> {
     let lacking = |key: usize| nodes.iter().find(|node| node.keys[key].is_none());
     let Some(key) = (0..KEYS.len()).find(|&key| lacking(key).is_none()) else {
         let key = (0..KEYS.len()).find(|&key| nodes[0].keys[key].is_some()).unwrap_or(0);
@@ -156,8 +163,10 @@ fn to_tree(nodes: &[Node<'_>], json: Span<'_>) -> Result<Tree, InputError> {
         .map(|(index, word)| keys.number(word).map_err(|cause| value(index).error(cause)));
     let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
 
-    let has_sides = nodes[1..].iter().all(|node| node.member < 2) && !nodes[0].has_children[2];
-    // The solver finds a repeated value in a level order, and names it.
+    let has_sides =
+        nodes[1..].iter().all(|node| node.member != ARRAY) && !nodes[0].has_children[ARRAY];
+    // A binary tree of plain values becomes a level-order list, in which the solver finds and names
+    // a repeated value. Any other tree is checked here.
     if !(has_sides && matches!(keys, Keys::Values)) {
         let mut sorted: Vec<_> = numbers.iter().zip(0..).collect();
         sorted.sort_unstable();
@@ -180,7 +189,8 @@ fn to_tree(nodes: &[Node<'_>], json: Span<'_>) -> Result<Tree, InputError> {
     Ok(tree)
 }
 
-/// Calls the second `lib` `lib#2`, and so on, passing over what is another node's name.
+/// Makes repeated names unique: the second `lib` becomes `lib#2`, and so on. A suffix is skipped if
+/// another node already has that name.
 fn add_suffixes(names: &mut [Cow<'_, str>]) {
     let mut counts: HashMap<String, usize> = names.iter().map(|it| (it.to_string(), 0)).collect();
     for name in names {

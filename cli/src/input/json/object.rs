@@ -1,4 +1,4 @@
-//! The members of a game's object. It is read in one pass: a tree in one of the usual forms is built
+//! Reading the members of a game's object in one pass. A tree in one of the usual forms is built
 //! where it is met, and other values are kept as text.
 
 use std::borrow::Cow;
@@ -8,14 +8,15 @@ use super::{
     nested,
 };
 use crate::input::{
-    draft::Tree,
-    edges::Edges,
+    draft::DraftTree,
+    edges::EdgeRows,
     error::{InputError, Span, quote},
     list,
-    options::Format,
+    options::ListFormat,
     pairs,
 };
 
+/// The keys of an object that have a meaning here.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Member {
     Id,
@@ -29,7 +30,6 @@ pub(super) enum Member {
     Output,
     FindOpening,
     TopMoves,
-
     OnlyWinning,
     IncludeLine,
     Tree,
@@ -43,7 +43,7 @@ pub(super) enum Member {
 }
 
 impl Member {
-    /// Letter case does not count.
+    /// The member that `key` names, in any letter case.
     fn named(key: &str) -> Option<Self> {
         Some(match key {
             "id" => Self::Id,
@@ -57,7 +57,6 @@ impl Member {
             "output" => Self::Output,
             "find_opening" | "findopening" => Self::FindOpening,
             "top_moves" | "topmoves" => Self::TopMoves,
-
             "only_winning" | "onlywinning" => Self::OnlyWinning,
             "include_line" | "includeline" => Self::IncludeLine,
             "tree" => Self::Tree,
@@ -80,18 +79,19 @@ impl Member {
 pub(super) struct Object<'a> {
     /// The object's text.
     pub(super) json: Span<'a>,
-    /// By [`Member`]: the text of each that is not null.
+    /// The text of each member that is not null, indexed by [`Member`].
     values: [Option<&'a str>; Member::Children as usize + 1],
-    /// The usual forms of `root` and `edges` are read at once.
-    pub(super) root: Option<Tree>,
-    pub(super) pairs: Option<Edges<'a>>,
-    /// The objects and arrays that are no part of a game.
+    /// The tree of `root`, if that is an array or a nested node.
+    pub(super) root: Option<DraftTree>,
+    /// The rows of `edges`, if that is an array of pairs.
+    pub(super) pairs: Option<EdgeRows<'a>>,
+    /// The members with other keys whose values are objects or arrays. One may hold rows.
     pub(super) unknown: Vec<(Cow<'a, str>, Span<'a>)>,
 }
 
 impl<'a> Object<'a> {
     /// Reads the object that `json` starts with.
-    pub(super) fn read(json: Span<'a>, format: Format) -> Result<Self, InputError> {
+    pub(super) fn read(json: Span<'a>, format: ListFormat) -> Result<Self, InputError> {
         let mut object =
             Self { json, values: Default::default(), root: None, pairs: None, unknown: Vec::new() };
         let (mut cursor, mut seen) = (Cursor::new(json), 0_u32);
@@ -141,7 +141,7 @@ impl<'a> Object<'a> {
         self.get(member).filter(|&value| cursor::is_container(value))
     }
 
-    /// Whether it names a tree. If not, it may be one row of a tree.
+    /// Whether the object holds a tree. If not, it may be one row of a tree.
     pub(super) fn has_tree(&self) -> bool {
         let is_tree =
             |value: Span<'_>| value.text.starts_with(['{', '[']) || value.text.starts_with("\"[");

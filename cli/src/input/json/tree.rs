@@ -7,8 +7,8 @@ use super::{
     rows,
 };
 use crate::input::{
-    draft::{Form, Tree},
-    edges::{Direction, Edges},
+    draft::{DraftForm, DraftTree},
+    edges::{Direction, EdgeRows},
     error::{InputError, Span},
     keys::Allowed,
     list, pairs,
@@ -19,7 +19,7 @@ pub(super) fn read(
     object: &mut Object<'_>,
     moves_name_zero: &dyn Fn() -> bool,
     reading: &Reading<'_>,
-) -> Result<Tree, InputError> {
+) -> Result<DraftTree, InputError> {
     let format = reading.options.format;
     let mut tree = own_tree(object, moves_name_zero, reading)?;
     if tree.is_none()
@@ -46,13 +46,14 @@ fn own_tree(
     object: &mut Object<'_>,
     moves_name_zero: &dyn Fn() -> bool,
     reading: &Reading<'_>,
-) -> Result<Option<Tree>, InputError> {
+) -> Result<Option<DraftTree>, InputError> {
     let [nodes, links, wrapped] =
         [Member::Nodes, Member::Links, Member::Tree].map(|it| object.container(it));
     let edges = object.get(Member::Edges).or(nodes.and(links));
     let others = [nodes, edges, links, wrapped, object.container(Member::Children)];
     let has_others = others.iter().any(Option::is_some) || !object.unknown.is_empty();
-    // Beside other nodes, a root such as "8" only says which of them is the root.
+    // If the object has other members that may hold nodes, a `root` such as "8" is not the tree. It
+    // only says which node is the root.
     let is_key = |root: Span<'_>| !root.text.contains([',', ' ', ';', '[', '{']);
     if let Some(root) = object.get(Member::Root).filter(|&root| !(has_others && is_key(root))) {
         if let Some(other) =
@@ -88,24 +89,25 @@ fn own_tree(
     Ok(None)
 }
 
-/// The two forms of list that only the `tree` of the server's request has.
-fn request_list(tree: &Object<'_>, reading: &Reading<'_>) -> Option<Result<Tree, InputError>> {
+/// Reads `text` or `level_order`, the two forms of list in the `tree` of the server's request.
+fn request_list(tree: &Object<'_>, reading: &Reading<'_>) -> Option<Result<DraftTree, InputError>> {
     if let Some(text) = tree.get(Member::Text) {
         return Some(in_list(text, |list| list::read_tree(list, reading.options.format)));
     }
     let slots = column(tree.container(Member::LevelOrder)?, "values");
-    Some(slots.map(|slots| Form::LevelOrder(slots).into()))
+    Some(slots.map(|slots| DraftForm::LevelOrder(slots).into()))
 }
 
-/// `pairs` are the edges, if they have been read already.
+/// Reads `edges` in any of its forms. `pairs` holds its rows if [`Object::read`] has read them
+/// already.
 fn read_edges(
     edges: Span<'_>,
-    pairs: Option<Edges<'_>>,
+    pairs: Option<EdgeRows<'_>>,
     nodes: Option<Span<'_>>,
     reading: &Reading<'_>,
-) -> Result<Tree, InputError> {
+) -> Result<DraftTree, InputError> {
     let to_tree =
-        |pairs: Edges<'_>| pairs.to_tree(Direction::Unknown, Allowed::Unmixed, true, reading);
+        |pairs: EdgeRows<'_>| pairs.to_tree(Direction::Unknown, Allowed::Unmixed, true, reading);
     match (pairs, edges.text.as_bytes()) {
         (Some(pairs), _) => to_tree(pairs),
         (None, [b'[', ..]) => rows::read_links(edges, nodes, reading),
@@ -114,7 +116,7 @@ fn read_edges(
             if sources.len() != targets.len() {
                 return Err(edges.error("there must be as many targets as sources"));
             }
-            Ok(Form::Edges(sources.into_iter().zip(targets).collect()).into())
+            Ok(DraftForm::Edges(sources.into_iter().zip(targets).collect()).into())
         }
         (None, _) => in_list(edges, |mut list| {
             let pairs = pairs::read(&mut list)?;

@@ -1,53 +1,55 @@
-//! One pasted game, as its parts come.
+//! A pasted game while its parts are being collected.
 
 use std::mem;
 
 use super::words::Part;
 use crate::input::{
-    draft::{Draft, Form, Given, Tree},
+    draft::{Draft, DraftForm, DraftTree, Given},
     edges::Direction,
     error::{InputError, Place, Span},
     keys::{self, Allowed},
     list,
-    options::Format,
+    options::ListFormat,
     pairs,
     reading::Reading,
 };
 
-pub(super) struct Pending {
+pub(super) struct PendingGame {
     pub(super) start: Place,
     /// The line that it was last added to, as the scanner counts them.
     pub(super) last_line: u64,
     pub(super) last_place: Place,
-    /// By [`Part`]: whether it has been named or given.
+    /// Whether each part has been named or given, indexed by [`Part`].
     parts: [bool; 5],
     /// The part that was named last, if its value is still to come.
     pub(super) awaited: Option<Part>,
-    /// Its n stood before its tree.
+    /// The game's n stood before its tree.
     pub(super) n_came_first: bool,
     /// The tree was named `edges`.
     pub(super) is_edges: bool,
     /// The last part was a single pair, so another one may join it.
     pub(super) takes_pairs: bool,
-    /// It was found in prose, and is a game only if it gets a tree with an x, or with its n before it.
+    /// The game was found in prose, so it may be something else. It counts only if it gets a tree
+    /// and an x, or a tree with n before it.
     pub(super) is_doubtful: bool,
-    /// Prose has come after it, so nothing but its expected answer can be added.
+    /// Prose has come after the game, so only its expected answer can still be added.
     pub(super) is_closed: bool,
-    /// It was passed on when the input went quiet, and only takes up the rest of its parts.
-    pub(super) sent: Option<Sent>,
-    pub(super) tree: Option<Tree>,
+    /// This is set once the game has been emitted. If that was because the input went quiet, the
+    /// game stays pending, so that its late parts are not taken for a new game.
+    pub(super) emitted: Option<Emitted>,
+    pub(super) tree: Option<DraftTree>,
     pub(super) given: Given,
     pub(super) error: Option<InputError>,
 }
 
-/// How a game was passed on.
+/// How a game was emitted: with a tree of so many nodes, or as an error.
 #[derive(Clone, Copy)]
-pub(super) enum Sent {
+pub(super) enum Emitted {
     Whole { nodes: usize },
     Rejected,
 }
 
-impl Pending {
+impl PendingGame {
     pub(super) fn new(start: Place, is_doubtful: bool) -> Self {
         Self {
             start,
@@ -60,7 +62,7 @@ impl Pending {
             takes_pairs: false,
             is_doubtful,
             is_closed: false,
-            sent: None,
+            emitted: None,
             tree: None,
             given: Given::default(),
             error: None,
@@ -76,8 +78,8 @@ impl Pending {
         self.awaited = None;
     }
 
-    /// Keeps the first error.
-    pub(super) fn note(&mut self, result: Result<(), InputError>) {
+    /// Records the error of `result`, unless the game has one already.
+    pub(super) fn keep_first_error(&mut self, result: Result<(), InputError>) {
         self.error = self.error.take().or(result.err());
     }
 
@@ -103,7 +105,7 @@ impl Pending {
             }
             _ => Err(list.error("expected a number, not a list")),
         };
-        self.note(result);
+        self.keep_first_error(result);
     }
 
     fn add_pair(&mut self, list: Span<'_>) -> Result<(), InputError> {
@@ -111,8 +113,8 @@ impl Pending {
         let tuple = list.text.strip_prefix('(').and_then(|inside| inside.strip_suffix(')'));
         let edge = list::edge(list, &list::items(tuple.map_or(list, |inside| list.of(inside)))?)?;
         match &mut self.tree {
-            Some(Tree { form: Form::Edges(edges), .. }) => edges.push(edge),
-            tree => *tree = Some(Form::Edges(vec![edge]).into()),
+            Some(DraftTree { form: DraftForm::Edges(edges), .. }) => edges.push(edge),
+            tree => *tree = Some(DraftForm::Edges(vec![edge]).into()),
         }
         Ok(())
     }
@@ -123,15 +125,16 @@ impl Pending {
             Part::X => keys::node(word, self.tree.as_ref()).map(|x| self.given.x = Some(x)),
             _ => keys::node(word, self.tree.as_ref()).map(|y| self.given.y = Some(y)),
         };
-        self.note(result.map_err(|cause| InputError::at(place, cause)));
+        self.keep_first_error(result.map_err(|cause| InputError::at(place, cause)));
     }
 
-    /// The game as it stands. `None` means that it was prose after all, or has been passed on.
+    /// Takes the game as it stands, to be emitted. `None` means that it was prose after all, or has
+    /// been emitted already.
     pub(super) fn take(&mut self) -> Option<Result<Draft, InputError>> {
-        let is_sound = self.error.is_none() && self.awaited.is_none();
+        let is_valid = self.error.is_none() && self.awaited.is_none();
         let is_confirmed =
-            self.has(Part::Tree) && (self.has(Part::X) || (self.n_came_first && is_sound));
-        if self.sent.is_some() || (self.is_doubtful && !is_confirmed) {
+            self.has(Part::Tree) && (self.has(Part::X) || (self.n_came_first && is_valid));
+        if self.emitted.is_some() || (self.is_doubtful && !is_confirmed) {
             return None;
         }
         let game = match (self.error.take(), self.tree.take()) {
@@ -144,15 +147,16 @@ impl Pending {
             }
             (None, Some(tree)) => Ok(Draft { tree, given: mem::take(&mut self.given) }),
         };
-        self.sent = Some(
-            game.as_ref().map_or(Sent::Rejected, |it| Sent::Whole { nodes: it.tree.node_count() }),
+        self.emitted = Some(
+            game.as_ref()
+                .map_or(Emitted::Rejected, |it| Emitted::Whole { nodes: it.tree.node_count() }),
         );
         Some(game)
     }
 
-    /// The error for a part that has come since the game was passed on, and may change its answer.
+    /// Returns an error if a part that may change the answer has come since the game was emitted.
     pub(super) fn take_late_error(&mut self) -> Option<InputError> {
-        let Sent::Whole { nodes } = self.sent? else { return None };
+        let Emitted::Whole { nodes } = self.emitted? else { return None };
         let Given { n, y, moves, .. } = mem::take(&mut self.given);
         let is_late =
             y.is_some() || moves.is_some() || n.is_some_and(|n| n.try_into() != Ok(nodes));
@@ -167,5 +171,5 @@ impl Pending {
 
 /// Whether a flat list is one edge, whatever its name.
 pub(super) fn is_single_pair(list: Span<'_>, reading: &Reading<'_>) -> bool {
-    reading.options.format == Format::Edges || list.text.starts_with('(')
+    reading.options.format == ListFormat::Edges || list.text.starts_with('(')
 }

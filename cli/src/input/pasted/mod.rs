@@ -1,8 +1,8 @@
 //! Pasted games: example lines, the test-case box, and a list per line.
 //!
-//! They are all one grammar: a tree, named or not, with values that are named or stand in the order
-//! n, x. A game ends where one of its parts would come a second time, or at a label. The [`scanner`]
-//! gives the tokens, and skips [`prose`].
+//! One grammar covers them all. A game is a tree, named or not, with values that are named or stand
+//! in the order n, x. It ends where one of its parts would come a second time, or at a label. The
+//! [`scanner`] splits the text into lexemes, and skips [`prose`].
 
 mod game;
 mod pair_lines;
@@ -13,20 +13,20 @@ mod words;
 use std::{io, mem};
 
 use self::{
-    game::Pending,
+    game::PendingGame,
     pair_lines::PairLines,
-    scanner::{Scanner, Token},
+    scanner::{Lexeme, Scanner},
     words::{Part, is_numeric},
 };
 pub(super) use self::{
-    prose::{Lead, leads},
+    prose::{Candidate, candidates},
     scanner::is_no_comment,
     words::{Label, is_values, starts_game},
 };
 use super::{
     error::{InputError, Place, Span, quote},
     markup::Markup,
-    options::Format,
+    options::ListFormat,
     reading::Reading,
     source::Source,
 };
@@ -34,25 +34,27 @@ use super::{
 /// What stands around the games of a text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Surroundings {
-    /// The text starts with them.
+    /// The text starts with a game.
     None,
     /// Prose or code comes first.
     Prose,
-    /// They are all in comments.
+    /// The games are all inside comments.
     Comments,
 }
 
-struct Reader<'a> {
+struct PastedReader<'a> {
     scanner: Scanner<'a>,
     reading: &'a Reading<'a>,
-    pending: Option<Pending>,
-    /// The text has labels or starts with prose, so a line that is no part of a game is no mistake.
+    pending: Option<PendingGame>,
+    /// The text has labels or starts with prose. A line that belongs to no game is then skipped as
+    /// prose, and is not an error.
     is_labelled: bool,
-    /// Whether the next game is doubtful.
+    /// The next game starts in prose or code, so it may turn out not to be a game.
     next_is_doubtful: bool,
-    /// An `Output:` was the last token.
+    /// The last lexeme was `Output:`, so the expected answer comes next.
     awaits_answer: bool,
-    /// The last game that was passed on had no x. Before the first, the flags give one.
+    /// The last game that was emitted had no x. Before the first game, this says whether the flags
+    /// make an x unnecessary.
     last_lacked_x: bool,
     pair_lines: PairLines,
 }
@@ -64,7 +66,7 @@ pub(super) fn read<'a>(
 ) -> io::Result<()> {
     let first_line = source.place().line;
     let markup = Markup { keeps_comments: surroundings == Surroundings::Comments, closer: None };
-    let mut reader = Reader {
+    let mut reader = PastedReader {
         scanner: Scanner::new(source, markup, surroundings != Surroundings::None),
         reading,
         pending: None,
@@ -92,37 +94,42 @@ pub(super) fn read<'a>(
     }
 }
 
-impl Reader<'_> {
+impl PastedReader<'_> {
     fn read_all(&mut self) -> io::Result<()> {
-        while let Some((token, place)) = self.scanner.next()? {
+        while let Some((lexeme, place)) = self.scanner.next()? {
             let awaits_answer = mem::take(&mut self.awaits_answer);
-            match token {
-                Token::EndOfLine => {
+            match lexeme {
+                Lexeme::EndOfLine => {
                     self.awaits_answer = awaits_answer;
                     self.end_line()?;
                 }
-                Token::Prose => self.close(),
-                Token::Lead(Lead::LikelyList) => self.next_is_doubtful = !self.last_lacked_x(),
-                Token::Lead(lead) => {
-                    self.next_is_doubtful = matches!(lead, Lead::DoubtfulList | Lead::Values)
+                Lexeme::Prose => self.close(),
+                Lexeme::Candidate(Candidate::LikelyList) => {
+                    self.next_is_doubtful = !self.last_game_lacked_x()
                 }
-                Token::Label(label) => self.label(label)?,
-                Token::Word(word) if awaits_answer => {
+                Lexeme::Candidate(candidate) => {
+                    self.next_is_doubtful =
+                        matches!(candidate, Candidate::DoubtfulList | Candidate::Values)
+                }
+                Lexeme::Label(label) => self.label(label)?,
+                Lexeme::Word(word) if awaits_answer => {
                     let game = self.pending.iter_mut().filter(|game| game.given.expected.len() < 2);
                     game.for_each(|game| game.given.expected.extend(words::answer(&word)));
                     self.scanner.in_prose = true;
                 }
-                Token::List { .. } if awaits_answer && self.is_on_same_line() => {
+                Lexeme::List { .. } if awaits_answer && self.is_on_same_line() => {
                     self.scanner.in_prose = true;
                 }
-                Token::Name { part, is_edges } => {
-                    let game = self.give(part, place)?;
+                Lexeme::Name { part, is_edges } => {
+                    let game = self.game_for(part, place)?;
                     (game.awaited, game.is_edges) = (Some(part), game.is_edges || is_edges);
                 }
-                Token::Equals if self.awaited().is_some() => {}
-                Token::Equals => self.stray(place, "=")?,
-                Token::List { text, is_nested } => self.list(Span::new(&text, place), is_nested)?,
-                Token::Word(word) => self.word(&word, place)?,
+                Lexeme::Equals if self.awaited().is_some() => {}
+                Lexeme::Equals => self.stray_word(place, "=")?,
+                Lexeme::List { text, is_nested } => {
+                    self.list(Span::new(&text, place), is_nested)?
+                }
+                Lexeme::Word(word) => self.word(&word, place)?,
             }
         }
         Ok(())
@@ -147,40 +154,42 @@ impl Reader<'_> {
                 game.last_line = line;
                 game.add_list(part, list, false, reading);
             }
-            _ => self.give(part, list.place())?.add_list(part, list, is_nested, reading),
+            _ => self.game_for(part, list.place())?.add_list(part, list, is_nested, reading),
         }
         Ok(())
     }
 
     fn word(&mut self, word: &str, place: Place) -> io::Result<()> {
-        let in_turn =
+        let unnamed_part =
             match self.open_game().filter(|game| game.has(Part::Tree) && !game.has(Part::X)) {
                 _ if !is_numeric(word) => None,
                 // With `--format parents`, a number alone above a list is its n.
-                _ if self.reading.options.format == Format::Parents && self.n_comes_first() => {
+                _ if self.reading.options.format == ListFormat::Parents && self.n_comes_first() => {
                     self.finish()?;
                     Some(Part::N)
                 }
                 game => game.map(|game| if game.has(Part::N) { Part::X } else { Part::N }),
             };
         let is_code = self.pending.as_ref().is_some_and(|it| it.is_doubtful) && !is_numeric(word);
-        match self.awaited().or(in_turn) {
+        match self.awaited().or(unnamed_part) {
             Some(part @ (Part::N | Part::X | Part::Y)) if !is_code => {
-                self.give(part, place)?.add_word(part, word, place);
+                self.game_for(part, place)?.add_word(part, word, place);
                 Ok(())
             }
-            _ => self.stray(place, word),
+            _ => self.stray_word(place, word),
         }
     }
 
-    /// Whether an unnamed number now starts a game, as one did before the last tree.
+    /// Whether an unnamed number now starts a new game. It does at the start of the text, and after
+    /// a game whose n also stood before its tree.
     fn n_comes_first(&self) -> bool {
-        let is_complete = |game: &Pending| game.has(Part::Tree) && game.n_came_first;
+        let is_complete = |game: &PendingGame| game.has(Part::Tree) && game.n_came_first;
         self.pending.as_ref().is_none_or(|game| game.awaited.is_none() && is_complete(game))
     }
 
-    /// A word that belongs nowhere is prose, spoils the game on its line, or stands for a game.
-    fn stray(&mut self, place: Place, word: &str) -> io::Result<()> {
+    /// Handles a word that is not part of a game. In labelled text it starts prose. Otherwise it is
+    /// an error: of the pending game if it stands inside that, and else a rejected game of its own.
+    fn stray_word(&mut self, place: Place, word: &str) -> io::Result<()> {
         let game = self.open_game();
         let is_within = game.is_some_and(|game| game.awaited.is_some() || self.is_on_same_line());
         let is_numbers = is_numeric(word) && words::split(self.scanner.rest()).all(words::is_value);
@@ -188,7 +197,7 @@ impl Reader<'_> {
         if is_doubtful || (self.is_labelled && !is_within && !is_numbers) {
             let skipped = self.pending.take_if(|_| is_doubtful && is_within);
             if skipped.is_some_and(|game| game.tree.is_some() && game.given.x.is_some()) {
-                let cause = format!("{} is no part of a game", quote(word));
+                let cause = format!("{} is not part of a game", quote(word));
                 self.reading.warn(place.line, format!("{cause}, so this tree is skipped as prose"));
             }
             self.close();
@@ -196,18 +205,19 @@ impl Reader<'_> {
             return Ok(());
         }
         let cause =
-            format!("{} is no part of a game; expected a list in brackets, n or x", quote(word));
-        let error = self.scanner.give_up_line(place, word, &cause);
+            format!("{} is not part of a game; expected a list in brackets, n or x", quote(word));
+        let error = self.scanner.reject_rest_of_line(place, word, &cause);
         if !is_within {
             self.finish()?;
         }
-        let game = self.pending.get_or_insert_with(|| Pending::new(place, false));
+        let game = self.pending.get_or_insert_with(|| PendingGame::new(place, false));
         game.mark(Part::Tree);
-        game.note(Err(error));
+        game.keep_first_error(Err(error));
         Ok(())
     }
 
-    /// Answers a game that looks whole, if its input has gone quiet.
+    /// At the end of a line, emits a game that looks complete if the input has gone quiet, since
+    /// its writer may be waiting for the answer.
     fn end_line(&mut self) -> io::Result<()> {
         self.reject_late_part()?;
         if !self.open_game().is_some_and(|game| game.takes_pairs) {
@@ -219,7 +229,7 @@ impl Reader<'_> {
         let flags = self.reading.flags;
         let has_x = game.has(Part::X) || flags.x.is_some() || flags.find_opening;
         if ((has_tree && has_x) || game.is_closed || game.error.is_some())
-            && game.sent.is_none()
+            && game.emitted.is_none()
             && self.scanner.needs_input()
             && self.scanner.source.goes_quiet(0)?
             && let Some(draft) = game.take()
@@ -230,14 +240,15 @@ impl Reader<'_> {
     }
 
     fn reject_late_part(&mut self) -> io::Result<()> {
-        match self.pending.as_mut().and_then(Pending::take_late_error) {
+        match self.pending.as_mut().and_then(PendingGame::take_late_error) {
             Some(error) => self.reading.game(None, error.place.line, Err(error)),
             None => Ok(()),
         }
     }
 
-    /// The game that `part` belongs to. If `part` starts a new game, the one before is passed on.
-    fn give(&mut self, part: Part, place: Place) -> io::Result<&mut Pending> {
+    /// Returns the game that `part` belongs to, and marks the part as given. If `part` starts a new
+    /// game, the one before is emitted first.
+    fn game_for(&mut self, part: Part, place: Place) -> io::Result<&mut PendingGame> {
         let mut twice = Ok(());
         if let Some(game) =
             self.pending.as_ref().filter(|game| game.awaited != Some(part) || game.is_closed)
@@ -256,18 +267,17 @@ impl Reader<'_> {
             }
         }
         let is_doubtful = mem::take(&mut self.next_is_doubtful);
-        let game = self.pending.get_or_insert_with(|| Pending::new(place, is_doubtful));
+        let game = self.pending.get_or_insert_with(|| PendingGame::new(place, is_doubtful));
         game.n_came_first |= part == Part::N && !game.has(Part::Tree);
-
         game.mark(part);
         (game.last_line, game.last_place, game.takes_pairs) =
             (self.scanner.line_count, place, false);
-        game.note(twice);
+        game.keep_first_error(twice);
         Ok(game)
     }
 
     /// The pending game, if parts can still be added to it.
-    fn open_game(&self) -> Option<&Pending> {
+    fn open_game(&self) -> Option<&PendingGame> {
         self.pending.as_ref().filter(|game| !game.is_closed)
     }
 
@@ -275,7 +285,7 @@ impl Reader<'_> {
         self.open_game()?.awaited
     }
 
-    fn last_lacked_x(&self) -> bool {
+    fn last_game_lacked_x(&self) -> bool {
         let game = self.pending.as_ref().filter(|game| !game.is_doubtful);
         game.map_or(self.last_lacked_x, |game| !game.has(Part::X))
     }
@@ -284,27 +294,31 @@ impl Reader<'_> {
         self.pending.as_ref().is_some_and(|game| game.last_line == self.scanner.line_count)
     }
 
+    /// Marks the pending game as taking no more parts. It is not emitted yet, since its expected
+    /// answer may follow.
     fn close(&mut self) {
         if let Some(game) = &mut self.pending {
             (game.is_closed, game.last_line) = (true, self.scanner.line_count);
         }
     }
 
-    /// Passes the pending game on.
+    /// Emits the pending game, if there is one.
     fn finish(&mut self) -> io::Result<()> {
         self.reject_late_part()?;
-        self.last_lacked_x = self.last_lacked_x();
+        self.last_lacked_x = self.last_game_lacked_x();
         let Some(mut game) = self.pending.take() else { return Ok(()) };
         let Some(draft) = game.take() else { return Ok(()) };
         self.pair_lines.add(draft.as_ref().ok());
         self.reading.game(None, game.start.line, draft)
     }
 
-    /// Whether the text that could not be read is no part of the pending game.
+    /// After reading has failed, whether the failure lies past the pending game, which is then
+    /// complete and can be emitted.
     fn failed_in_next_game(&self) -> bool {
         let ahead = self.scanner.source.ahead();
         let next = String::from_utf8_lossy(&ahead[..ahead.len().min(64)]);
-        let goes_on = !self.scanner.is_within_line() && words::goes_on(&next);
-        self.open_game().is_none_or(|game| !goes_on && !game.takes_pairs && game.awaited.is_none())
+        let continues_game = !self.scanner.is_within_line() && words::continues_game(&next);
+        self.open_game()
+            .is_none_or(|game| !continues_game && !game.takes_pairs && game.awaited.is_none())
     }
 }

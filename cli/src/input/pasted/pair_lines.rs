@@ -3,27 +3,28 @@
 use treecolor_solver::Tree;
 
 use crate::input::{
-    draft::{Draft, Form},
-    options::{Format, Options},
+    draft::{Draft, DraftForm},
+    options::{ListFormat, Options},
 };
 
 pub(super) struct PairLines {
-    /// The first and the second items so far, as long as every game is a list of two and no more.
+    /// The first and the second item of each game so far. It becomes `None` at the first game that
+    /// is not just a list of two items.
     columns: Option<[Vec<i32>; 2]>,
-    /// How many pairs one game could hold.
+    /// The most pairs that are kept, so that they take no more memory than one game may.
     most: usize,
 }
 
 impl PairLines {
     pub(super) fn new(options: &Options) -> Self {
-        let columns = (options.format == Format::Auto).then(Default::default);
+        let columns = (options.format == ListFormat::Auto).then(Default::default);
         Self { columns, most: options.max_game_size / size_of::<[i32; 2]>() }
     }
 
     pub(super) fn add(&mut self, game: Option<&Draft>) {
         let form = game.filter(|game| game.given.x.is_none()).map(|game| &game.tree.form);
         match (&mut self.columns, form) {
-            (Some([sources, targets]), Some(Form::LevelOrder(slots)))
+            (Some([sources, targets]), Some(DraftForm::LevelOrder(slots)))
                 if slots.len() == 2 && sources.len() < self.most =>
             {
                 sources.push(slots[0]);

@@ -6,11 +6,11 @@ use super::words::{self, COLONS, EQUALS, Label, Part, is_filler, skip_filler};
 use crate::input::{error::offset_of, keys, pairs};
 
 /// How many bytes to either side of a bracket are looked at.
-const REACH: usize = 512;
+const CONTEXT_BYTES: usize = 512;
 
-/// What may start a game in prose.
+/// Something in prose that may be the start of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::input) enum Lead {
+pub(in crate::input) enum Candidate {
     Label(Label),
     /// A list that is a game, such as `[1,2,3]` alone on its line, or `tree = [1,2,3]`.
     Game {
@@ -25,38 +25,43 @@ pub(in crate::input) enum Lead {
     Values,
 }
 
-/// The leads in `line` from the offset `from` on, each with the offset at which to start reading.
-pub(in crate::input) fn leads(line: &str, from: usize) -> impl Iterator<Item = (usize, Lead)> {
+/// Finds the candidates in `line` from the offset `from` on, each with the offset at which to start
+/// reading.
+pub(in crate::input) fn candidates(
+    line: &str,
+    from: usize,
+) -> impl Iterator<Item = (usize, Candidate)> {
     let start = line.len() - skip_filler(line).len();
     let whole_line = (from == 0).then(|| match Label::at_start(&line[start..]) {
-        Some((label, _)) => Some((start, Lead::Label(label))),
+        Some((label, _)) => Some((start, Candidate::Label(label))),
         None if words::split(line).all(words::is_value) => {
             let first = words::split(line).next().filter(|word| Part::named(word).is_some());
-            first.map(|_| (start, Lead::Values))
+            first.map(|_| (start, Candidate::Values))
         }
         None => None,
     });
     let is_sign = |c| COLONS.contains(&c) || pairs::closer_of(c).is_some();
     let within = line[from..].match_indices(is_sign).filter_map(move |(at, sign)| {
         let at = from + at;
-        let before = &line[line.floor_char_boundary(at.saturating_sub(REACH))..at];
-        let (start, lead) = if sign.starts_with(COLONS) {
+        let before = &line[line.floor_char_boundary(at.saturating_sub(CONTEXT_BYTES))..at];
+        let (start, candidate) = if sign.starts_with(COLONS) {
             let word = last_word(before);
             let label =
                 Label::named(word).filter(|it| matches!(it, Label::Input | Label::Output))?;
-            (word, Lead::Label(label))
+            (word, Candidate::Label(label))
         } else {
-            list(before, &line[at..line.floor_char_boundary(at + REACH)])?
+            list(before, &line[at..line.floor_char_boundary(at + CONTEXT_BYTES)])?
         };
         let start = offset_of(start, line);
         // The names before a list may have been read already.
-        (start >= from || !sign.starts_with(COLONS)).then_some((start.max(from), lead))
+        (start >= from || !sign.starts_with(COLONS)).then_some((start.max(from), candidate))
     });
     whole_line.flatten().into_iter().chain(within)
 }
 
-/// Judges the bracket that `text` starts with by what stands before it and after its list.
-fn list<'a>(before: &'a str, text: &'a str) -> Option<(&'a str, Lead)> {
+/// Decides whether the bracket that `text` starts with may open a game, from what stands `before`
+/// it and after its list. If so, it also returns the text at which that game starts.
+fn list<'a>(before: &'a str, text: &'a str) -> Option<(&'a str, Candidate)> {
     let inside = words::inside_bracket(text)?;
     let is_block = text.starts_with(['{', '(']);
     // Markdown's backslash is a part of the bracket.
@@ -93,24 +98,25 @@ fn list<'a>(before: &'a str, text: &'a str) -> Option<(&'a str, Lead)> {
     let (items, after) = split_at_closer(inside);
     let is_prose = |word: &str| word.len() > 2 && !spelling::is_null(word);
     let has_prose = !has_names && items.split(|c: char| !c.is_alphabetic()).any(is_prose);
-    let values = words_of_game(after);
+    let values = numbers_after_list(after);
 
     let names = words::split(before).rev().take_while(|word| words::is_value(word));
     let first_name = names.filter(|word| Part::named(word).is_some()).last();
-    let lead = match values.filter(|_| !is_empty && !has_prose) {
-        Some(0) if head.is_empty() && before.starts_with([' ', '\t']) => Lead::LikelyList,
+    let candidate = match values.filter(|_| !is_empty && !has_prose) {
+        Some(0) if head.is_empty() && before.starts_with([' ', '\t']) => Candidate::LikelyList,
         Some(numbers) if is_announced || numbers > usize::from(name.is_none()) => {
-            Lead::Game { is_named: !word.is_empty() }
+            Candidate::Game { is_named: !word.is_empty() }
         }
-        Some(_) if head.ends_with(COLONS) => Lead::LikelyList,
-        _ if is_announced || name.is_some() => Lead::DoubtfulList,
+        Some(_) if head.ends_with(COLONS) => Candidate::LikelyList,
+        _ if is_announced || name.is_some() => Candidate::DoubtfulList,
         _ => return None,
     };
-    Some((first_name.unwrap_or(start), lead))
+    Some((first_name.unwrap_or(start), candidate))
 }
 
-/// How many numbers follow a list, if nothing but a game's other parts does.
-fn words_of_game(after: &str) -> Option<usize> {
+/// Counts the numbers that follow a list on its line. It returns `None` if anything follows that
+/// cannot be a part of a game.
+fn numbers_after_list(after: &str) -> Option<usize> {
     // What lies past a comment's sign, a label or another list does not count.
     let after =
         after.split(|c| c == '#' || pairs::closer_of(c).is_some_and(|_| c != '(')).next()?;

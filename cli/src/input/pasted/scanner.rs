@@ -1,36 +1,37 @@
-//! The tokens of pasted text: labels, names, numbers and whole lists.
+//! Splitting pasted text into lexemes: labels, names, numbers and whole lists.
 
 use std::{io, ops::Range};
 
 use treecolor_solver::text::spelling;
 
 use super::{
-    prose::{self, Lead},
+    prose::{self, Candidate},
     words::{self, COLONS, EQUALS, FULL_STOPS, Label, Part, is_filler, skip_filler},
 };
 use crate::input::{
     error::{InputError, Place, Span},
     markup::{LINE_BREAK, Markup},
     pairs,
-    source::{Source, Taken},
+    source::{Source, TakenText},
 };
 
-pub(super) enum Token {
+pub(super) enum Lexeme {
     Label(Label),
     Name {
         part: Part,
         is_edges: bool,
     },
     Equals,
-    /// From its opening bracket to its closing one, or to where it was broken off.
+    /// A list, from its opening bracket to its closing one. If it is never closed, it ends where
+    /// the next game or value starts.
     List {
         text: String,
         is_nested: bool,
     },
     Word(String),
     /// Prose was skipped up to here, where a game may start.
-    Lead(Lead),
-    /// The line after a game is no part of it.
+    Candidate(Candidate),
+    /// The line after a game is not part of it.
     Prose,
     EndOfLine,
 }
@@ -38,22 +39,22 @@ pub(super) enum Token {
 pub(super) struct Scanner<'a> {
     pub(super) source: Source<'a>,
     pub(super) markup: Markup,
-    /// All is skipped up to the next thing that may start a game.
+    /// The scanner is skipping text, up to the next thing that may start a game.
     pub(super) in_prose: bool,
-    /// The next line that is not empty is prose, unless it goes on with the game before it.
+    /// The next line that is not empty is prose, unless it continues the game before it.
     pub(super) expects_prose: bool,
-    /// Counts lines, those that HTML or a literal `\n` makes included.
+    /// The number of lines so far, including those that an HTML tag or a literal `\n` starts.
     pub(super) line_count: u64,
     /// A line of the input, and the part of it that counts as the current line.
     text: String,
     line: Range<usize>,
-    /// The offset of the next token in `text`, and its place. Between lines there is no offset.
+    /// The offset of the next lexeme in `text`, and its place. Between lines there is no offset.
     at: Option<usize>,
     place: Place,
 }
 
-/// Whether a line that starts with a comment's sign is none: a Markdown heading such as `# Output:`,
-/// a missing child within a list, or a line that was wrapped before a semicolon.
+/// Whether a line that starts like a comment is not one. It may be a Markdown heading such as
+/// `# Output:`, a missing child within a list, or a line that was wrapped before a semicolon.
 pub(in crate::input) fn is_no_comment(line: &str, in_list: bool) -> bool {
     let line = line.trim_start();
     let Some(after) = line.strip_prefix(['#', ';']).map(str::trim) else { return false };
@@ -81,25 +82,25 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    /// The next token and where it starts.
-    pub(super) fn next(&mut self) -> io::Result<Option<(Token, Place)>> {
+    /// The next lexeme, and where it starts.
+    pub(super) fn next(&mut self) -> io::Result<Option<(Lexeme, Place)>> {
         if self.at.is_none() && !self.next_line(false)? {
             return Ok(None);
         }
         let column = self.line.len() - self.rest().len();
         if self.expects_prose && !skip_filler(self.rest()).is_empty() {
             self.expects_prose = false;
-            if !words::goes_on(self.rest()) {
+            if !words::continues_game(self.rest()) {
                 self.in_prose = true;
-                return Ok(Some((Token::Prose, self.place)));
+                return Ok(Some((Lexeme::Prose, self.place)));
             }
         }
         if self.in_prose {
-            let lead = prose::leads(&self.text[self.line.clone()], column).next();
-            self.advance(lead.map_or(self.rest().len(), |(at, _)| at - column));
-            if let Some((_, lead)) = lead {
+            let candidate = prose::candidates(&self.text[self.line.clone()], column).next();
+            self.advance(candidate.map_or(self.rest().len(), |(at, _)| at - column));
+            if let Some((_, candidate)) = candidate {
                 self.in_prose = false;
-                return Ok(Some((Token::Lead(lead), self.place)));
+                return Ok(Some((Lexeme::Candidate(candidate), self.place)));
             }
         }
         let rest = skip_filler(self.rest());
@@ -109,21 +110,21 @@ impl<'a> Scanner<'a> {
         self.advance(self.rest().len() - if is_over { 0 } else { rest.len() });
 
         let (rest, place) = (self.rest(), self.place);
-        let (token, length) = if rest.is_empty() {
+        let (lexeme, length) = if rest.is_empty() {
             self.at = None;
-            return Ok(Some((Token::EndOfLine, place)));
+            return Ok(Some((Lexeme::EndOfLine, place)));
         } else if let Some(inside) = words::inside_bracket(rest) {
             let opener = rest.len() - inside.len();
             return Ok(Some((self.list(opener)?, place)));
         } else if let Some(after) = rest.strip_prefix(EQUALS).or(rest.strip_prefix(COLONS)) {
-            (Token::Equals, rest.len() - after.len())
+            (Lexeme::Equals, rest.len() - after.len())
         } else if let Some((label, length)) = Label::at_start(rest) {
-            (Token::Label(label), length)
+            (Lexeme::Label(label), length)
         } else {
             word(rest)
         };
         self.advance(length);
-        Ok(Some((token, place)))
+        Ok(Some((lexeme, place)))
     }
 
     /// What is left of the current line.
@@ -140,8 +141,14 @@ impl<'a> Scanner<'a> {
         self.line.end >= self.text.len()
     }
 
-    /// An error in the `word` just read, which is at `place`. The rest of the line is skipped.
-    pub(super) fn give_up_line(&mut self, place: Place, word: &str, cause: &str) -> InputError {
+    /// Skips the rest of the line, and returns an error about the `word` just read, which is at
+    /// `place`.
+    pub(super) fn reject_rest_of_line(
+        &mut self,
+        place: Place,
+        word: &str,
+        cause: &str,
+    ) -> InputError {
         let rest = self.rest();
         let excerpt = [word, &rest[..rest.floor_char_boundary(99)]].concat();
         self.advance(rest.len());
@@ -149,10 +156,11 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads the list whose opening bracket takes the next `opener` bytes.
-    fn list(&mut self, opener: usize) -> io::Result<Token> {
+    fn list(&mut self, opener: usize) -> io::Result<Lexeme> {
         let mut text = self.rest()[..opener].to_owned();
         self.advance(opener);
-        // Whether the first item is a list itself, once there is one.
+        // `is_nested` says whether the first item is itself a list, and is `None` until that item
+        // is seen.
         let (mut is_nested, mut depth) = (None, 1_usize);
         loop {
             let rest = self.rest();
@@ -163,7 +171,7 @@ impl<'a> Scanner<'a> {
             let end = punctuation.find_map(|(at, c)| {
                 depth += usize::from(pairs::closer_of(c).is_some());
                 depth -= usize::from(spelling::is_closer(c) || c == ')');
-                // At an equals sign the list was never closed, and the name before is no part of it.
+                // At an equals sign the list was never closed, and the name before is not part of it.
                 let name = || rest[..at].trim_end().trim_end_matches(char::is_alphabetic).len();
                 (depth == 0).then(|| at + c.len_utf8()).or_else(|| EQUALS.contains(&c).then(name))
             });
@@ -171,7 +179,7 @@ impl<'a> Scanner<'a> {
             text.push_str(&rest[..length]);
             self.advance(length);
             if end.is_some() || !self.next_line(true)? || self.starts_game(is_nested) {
-                return Ok(Token::List { text, is_nested: is_nested == Some(true) });
+                return Ok(Lexeme::List { text, is_nested: is_nested == Some(true) });
             }
         }
     }
@@ -192,11 +200,11 @@ impl<'a> Scanner<'a> {
         words.any(|word| Part::named(word) == Some(Part::Tree))
     }
 
-    /// Returns false at the end of the input.
+    /// Moves on to the next line. Returns false at the end of the input.
     fn next_line(&mut self, in_list: bool) -> io::Result<bool> {
         if self.needs_input() {
             let Some(length) = self.source.line_end(0)? else { return Ok(false) };
-            let Taken { text, start } = self.source.take(length);
+            let TakenText { text, start } = self.source.take(length);
             let is_text = !self.markup.keeps_comments && is_no_comment(&text, in_list);
             self.text = self.markup.strip(&text, is_text).unwrap_or(text);
             (self.line, self.place) = (0..0, start);
@@ -215,8 +223,9 @@ impl<'a> Scanner<'a> {
     }
 }
 
-/// The word that `text` starts with, and its length. `root` is a name only before what may be a value.
-fn word(text: &str) -> (Token, usize) {
+/// Reads the word that `text` starts with, and returns its length too. A word such as `root` names
+/// a part only if no other word follows it, as one would in a sentence.
+fn word(text: &str) -> (Lexeme, usize) {
     let ends = |c| {
         is_filler(c)
             || EQUALS.contains(&c)
@@ -228,9 +237,9 @@ fn word(text: &str) -> (Token, usize) {
     let length = text[first..].find(ends).map_or(text.len(), |at| first + at);
     let (word, after) = text.split_at(length);
     let is_in_sentence = skip_filler(after).starts_with(char::is_alphabetic);
-    let token = match Part::named(word).filter(|_| !is_in_sentence) {
-        Some(part) => Token::Name { part, is_edges: word.eq_ignore_ascii_case("edges") },
-        None => Token::Word(word.strip_suffix(FULL_STOPS).unwrap_or(word).to_owned()),
+    let lexeme = match Part::named(word).filter(|_| !is_in_sentence) {
+        Some(part) => Lexeme::Name { part, is_edges: word.eq_ignore_ascii_case("edges") },
+        None => Lexeme::Word(word.strip_suffix(FULL_STOPS).unwrap_or(word).to_owned()),
     };
-    (token, length)
+    (lexeme, length)
 }

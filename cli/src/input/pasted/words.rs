@@ -2,7 +2,7 @@
 
 use treecolor_solver::text::spelling::{self, COMMAS};
 
-use crate::input::{keys, pairs};
+use crate::input::{draft, keys, pairs};
 
 pub(super) const EQUALS: [char; 2] = ['=', '＝'];
 pub(super) const COLONS: [char; 2] = [':', '：'];
@@ -36,7 +36,7 @@ impl Label {
     }
 
     /// The label that `text` starts with, such as `Sample input 2:`, and its length. Alone on its
-    /// line, it needs no colon.
+    /// line, it needs no colon. `expected = true` is a label too, with its answer.
     pub(in crate::input) fn at_start(text: &str) -> Option<(Self, usize)> {
         let (mut label, mut rest) = (None, text);
         for _ in 0..3 {
@@ -44,12 +44,25 @@ impl Label {
             let Some(next) = Self::named(&rest[..rest.len() - after.len()]) else { break };
             (label, rest) = (Some(next), after.trim_start_matches(is_in_label));
         }
-        let rest = rest.strip_prefix(COLONS).or(rest.is_empty().then_some(rest))?;
+        let rest = rest
+            .strip_prefix(COLONS)
+            .or(rest.strip_prefix(EQUALS).filter(|_| assigns_answer(text)))
+            .or(rest.is_empty().then_some(rest))?;
         Some((label?, text.len() - rest.len()))
     }
 }
 
-/// What may stand between the word of a label and its colon.
+/// Whether `text` starts as `expected = true` does. `answer = true` does not count, since a
+/// solution's code may well contain it.
+fn assigns_answer(text: &str) -> bool {
+    let mut words = split(text);
+    let mut next_is = |choices: [&str; 2]| {
+        words.next().is_some_and(|word| choices.iter().any(|it| word.eq_ignore_ascii_case(it)))
+    };
+    next_is(["expected", "output"]) && next_is(["true", "false"])
+}
+
+/// Whether `c` may stand between the word of a label and its colon.
 pub(super) fn is_in_label(c: char) -> bool {
     c.is_ascii_digit() || spelling::is_space(c) || "*#_".contains(c)
 }
@@ -79,7 +92,8 @@ impl Part {
     }
 }
 
-/// Punctuation that means nothing between the parts of a game, such as Markdown's emphasis.
+/// Whether `c` is punctuation that means nothing between the parts of a game, such as Markdown's
+/// emphasis.
 pub(super) fn is_filler(c: char) -> bool {
     spelling::is_space(c) || COMMAS.contains(&c) || "\"'`“”‘’*>#".contains(c)
 }
@@ -117,7 +131,7 @@ pub(super) fn inside_bracket(text: &str) -> Option<&str> {
 
 /// The answer that `text` starts with: whether the second player wins.
 pub(super) fn answer(text: &str) -> Option<bool> {
-    split(text).next()?.to_ascii_lowercase().parse().ok()
+    draft::expected_answer(split(text).next()?)
 }
 
 /// Whether `text` holds nothing but numbers and the names n, x, y and moves, as `3` and `x=1` do.
@@ -127,7 +141,7 @@ pub(in crate::input) fn is_values(text: &str) -> bool {
 }
 
 /// Whether `line` starts with a part of a game other than its tree.
-pub(super) fn goes_on(line: &str) -> bool {
+pub(super) fn continues_game(line: &str) -> bool {
     split(line).next().is_some_and(|word| is_numeric(word) || is_values(word))
 }
 

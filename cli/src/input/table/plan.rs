@@ -1,4 +1,5 @@
-//! Working out from its top how a table is laid out: its delimiter, its header and its columns.
+//! Working out from a table's first rows how it is laid out: its delimiter, its header and its
+//! columns.
 
 use std::ops::ControlFlow;
 
@@ -11,7 +12,7 @@ use crate::input::{
 };
 
 /// How many bytes the plan is made from.
-const TOP: usize = 128 << 10;
+const SAMPLED_BYTES: usize = 128 << 10;
 
 pub(super) struct Plan<'a> {
     pub(super) delimiter: Option<u8>,
@@ -27,18 +28,18 @@ pub(super) struct Plan<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Header {
     None,
-    /// It names the columns in words of its own.
+    /// The header names the columns, but in words that are not recognized.
     Unknown,
-    /// It says that the first row holds the counts of nodes and edges, as `n m` does.
+    /// The header says that the first row holds the counts of nodes and edges, as `n m` does.
     Counts,
-    /// It has chosen the columns, and has so many.
+    /// The columns were chosen by the header's names. The header has `width` cells.
     Known {
         width: usize,
     },
 }
 
 /// The first rows of a table, as one delimiter cuts them.
-struct Top<'a> {
+struct FirstRows<'a> {
     delimiter: Option<u8>,
     rows: Vec<Row<'a>>,
     /// The text after those rows.
@@ -50,30 +51,34 @@ pub(super) fn make<'a>(
     table: Span<'a>,
     flag: Option<&[String; 2]>,
 ) -> Result<Plan<'a>, InputError> {
-    let cut = table.skip(TOP).text;
+    let cut = table.skip(SAMPLED_BYTES).text;
     let rest = cut.split_once('\n').map_or("", |(_, rest)| rest);
     let text = table.of(&table.text[..table.text.len() - rest.len()]);
-    let judge = |delimiter: Option<u8>| {
-        let mut top = Top { delimiter, rows: Vec::new(), rest };
+    let try_delimiter = |delimiter: Option<u8>| {
+        let mut first_rows = FirstRows { delimiter, rows: Vec::new(), rest };
         _ = each_row(text, delimiter, |row| {
-            top.rows.push(row.clone());
+            first_rows.rows.push(row.clone());
             ControlFlow::<()>::Continue(())
         });
-        let chosen =
-            top.by_names(flag).map(Ok).or_else(|| flag.map(|flag| top.by_positions(flag, table)));
+        let chosen = first_rows
+            .by_names(flag)
+            .map(Ok)
+            .or_else(|| flag.map(|flag| first_rows.by_positions(flag, table)));
         let edges = match &chosen {
-            Some(Ok(Plan { columns: Some(columns), .. })) => top.count_edges(columns.positions),
+            Some(Ok(Plan { columns: Some(columns), .. })) => {
+                first_rows.count_edges(columns.positions)
+            }
             Some(_) => (0, 0),
-            None => (top.rows.iter().filter(|row| row.count_numbers() >= 2).count(), 0),
+            None => (first_rows.rows.iter().filter(|row| row.count_numbers() >= 2).count(), 0),
         };
         let is_present = delimiter.is_none_or(|byte| text.text.contains(char::from(byte)));
-        ((edges, is_present), chosen.unwrap_or_else(|| top.by_numbers()))
+        ((edges, is_present), chosen.unwrap_or_else(|| first_rows.by_numbers()))
     };
-    let [first, others @ ..] = DELIMITERS.map(judge);
+    let [first, others @ ..] = DELIMITERS.map(try_delimiter);
     others.into_iter().fold(first, |best, next| if next.0 >= best.0 { next } else { best }).1
 }
 
-impl<'a> Top<'a> {
+impl<'a> FirstRows<'a> {
     fn plan(&self, first_row: usize, columns: Option<Columns>, header: Header) -> Plan<'a> {
         let first_row = self.rows.get(first_row).map(|row| row.span);
         Plan { delimiter: self.delimiter, first_row, columns, header, doubtful_row: None }
@@ -101,7 +106,8 @@ impl<'a> Top<'a> {
         let mut headers =
             (0..first_edge.map_or(self.rows.len(), |at| at + 1)).filter_map(header_at);
         let (mut at, mut names) = headers.next()?;
-        // A title may look like a header. Above numbers, the real one is the last.
+        // A title may look like a header too. If rows of numbers follow closely, the real header is
+        // the last one above them.
         if first_edge.is_some_and(|first_edge| first_edge <= at + 4) {
             (at, names) = headers.next_back().unwrap_or((at, names));
         }
@@ -179,7 +185,8 @@ impl<'a> Top<'a> {
             let is_text = |cell: &str| cell.replace(',', ".").parse::<f64>().is_err();
             match cells().find(|it| is_text(it.1)) {
                 _ if numbers > 0 && numbers == cells().count() => whole.push(column),
-                // To pass over a column for one typo would be to solve another tree.
+                // A column of mostly numbers has a typo. Ignoring the column could pick two others,
+                // and solve a different tree.
                 Some((row, cell)) if 2 * numbers >= cells().count() && numbers > 0 => {
                     let at = row.span.skip(row.line().find(cell).unwrap_or(0));
                     let cause = keys::value(cell).err().unwrap_or_default();
@@ -198,7 +205,8 @@ impl<'a> Top<'a> {
         Ok(plan)
     }
 
-    /// The names in a header. One that leaves out the column which numbers the rows gets an empty one.
+    /// The names in the header at row `at`. If the rows below are numbered in a column that the
+    /// header leaves out, an empty name is added for that column.
     fn names(&self, at: usize) -> Vec<&str> {
         let is_sign = |cell: &&str| self.delimiter.is_none() && ["#", "%", "//"].contains(cell);
         let mut names: Vec<_> = self.rows[at].cells().skip_while(is_sign).collect();
@@ -219,7 +227,7 @@ impl<'a> Top<'a> {
             && numbers().nth(1).is_some()
     }
 
-    /// What the rows above `first_row` say, if they choose no columns.
+    /// The kind of header above `first_row`, in a table whose columns were not chosen by name.
     fn header(&self, first_row: usize) -> Header {
         let is_one_of = |name: &str, words: [&str; 4]| {
             let name = ["numberof", "num", "count"]
@@ -260,18 +268,19 @@ impl<'a> Top<'a> {
         (edges.count(), rows().filter(|it| keys::is_number(it.0) && keys::is_number(it.1)).count())
     }
 
-    /// A row with no integer is a title or a header, unless it looks like an edge that has a typo or
-    /// another delimiter. To skip that would be to solve another tree.
+    /// Whether the row is a title or a header, which a row with no integer usually is. A row that
+    /// looks like an edge with a typo, or with another delimiter, is not: skipping it would solve a
+    /// different tree.
     fn is_title(&self, row: &Row<'_>) -> bool {
         let text = row.cells().collect::<Vec<_>>().join(" ");
         let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|digits| !digits.is_empty());
         let is_wordless = !text.contains(char::is_alphabetic);
-        let is_spoiled_edge = row.filled().count() == 2
+        let is_mistyped_edge = row.filled().count() == 2
             && row.filled().all(|cell| cell.starts_with(|c: char| c.is_ascii_digit()));
         let has_integer = row.count_numbers() > 0
             || (is_wordless && text.split([',', ';', '\t', ' ', '|', '，']).any(keys::is_number));
         row.is_comment()
-            || !(has_integer || is_spoiled_edge || (is_wordless && numbers.count() == 2))
+            || !(has_integer || is_mistyped_edge || (is_wordless && numbers.count() == 2))
     }
 }
 

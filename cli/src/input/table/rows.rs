@@ -6,8 +6,8 @@ use csv::{ReaderBuilder, StringRecord};
 
 use crate::input::{error::Span, keys, markup};
 
-/// `None` is white space. Of those that fit equally well the last is taken, since a decimal comma
-/// may stand in a table of semicolons.
+/// The delimiters that are tried, where `None` is white space. Of those that fit equally well the
+/// last is taken, since a decimal comma may stand in a table of semicolons.
 pub(super) const DELIMITERS: [Option<u8>; 5] =
     [None, Some(b'|'), Some(b','), Some(b';'), Some(b'\t')];
 
@@ -52,7 +52,8 @@ impl<'a> Row<'a> {
         self.span.text.lines().next().unwrap_or("")
     }
 
-    /// A cell may start with a comment's sign too, as `#5` and `#N/A` do, but has no space after it.
+    /// Whether the row is a comment. A cell such as `#5` or `#N/A` starts with a comment's sign
+    /// too, but has no space after it.
     pub(super) fn is_comment(&self) -> bool {
         let is_sign = |word: &str| !word.contains(char::is_alphanumeric);
         let line = self.line().trim_start().trim_start_matches('"');
@@ -62,9 +63,10 @@ impl<'a> Row<'a> {
                 || line.contains(['=', '[', ':']))
     }
 
-    /// Whether it holds no data: it is empty, a fence, a rule, or a database's count of rows.
+    /// Whether the row holds no data: it is empty, a code fence, a horizontal rule, or a database's
+    /// count of rows.
     fn is_decoration(&self) -> bool {
-        // Nearly every row starts with a name, or with two numbers.
+        // This is a fast path, since nearly every row starts with a name or with two numbers.
         let first_byte = |position| self.cells.get(position).and_then(|cell| cell.bytes().next());
         if let (Some(b'a'..=b'z' | b'A'..=b'Z'), _) | (Some(b'0'..=b'9'), Some(b'0'..=b'9')) =
             (first_byte(0), first_byte(1))
@@ -82,7 +84,7 @@ impl<'a> Row<'a> {
     }
 }
 
-/// Visits each row that is no mere decoration.
+/// Calls `visit` with each row that holds data.
 pub(super) fn each_row<'a, B>(
     table: Span<'a>,
     delimiter: Option<u8>,

@@ -8,15 +8,15 @@ use svg::{
 };
 use treecolor_client::Player;
 
-use self::pen::{Pen, Point};
+use self::pen::{Pen, moved};
 use super::{
-    board::{Board, Mark, Role, View},
+    board::{Board, Mark, MoveRole, View},
     layout::{Canvas, Extent, Layout, Spot},
-    outline::Item,
+    outline::OutlineItem,
 };
 use crate::terminal::{Escaped, count, shorten};
 
-const CANVAS: Canvas = Canvas { width: 2200, levels: 24, gap: 12, lean: 26, extent };
+const CANVAS: Canvas = Canvas { width: 2200, levels: 100, gap: 12, lone_child_offset: 26, extent };
 const MARGIN: i32 = 28;
 const LEVEL: i32 = 64;
 /// The height of a line of the heading or the legend.
@@ -24,7 +24,7 @@ const LINE: i32 = 26;
 const CAPTION_LENGTH: usize = 72;
 const TITLE_LENGTH: usize = 140;
 
-/// The text of the file. `caption` may be any text from outside.
+/// Returns the text of the SVG file. `caption` is escaped here, so it may come from the input.
 pub(crate) fn draw(board: &Board<'_>, title: &str, caption: Option<&str>) -> String {
     let pen = Pen::from_environment();
     let layout = Layout::fit(board, CANVAS);
@@ -103,10 +103,11 @@ impl LegendLine {
 
 fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<LegendLine> {
     let players = [Player::First, Player::Second].map(|player| {
-        let meaning = format!("{player} player gets {}", count(board.tally(player), "node"));
+        let meaning =
+            format!("{player} player gets {}", count(board.nodes_owned_by(player), "node"));
         (pen.swatch(Mark { owner: Some(player), ..Mark::default() }, false), meaning)
     });
-    let roles = [(Role::X, "opening"), (Role::Y, "reply"), (Role::Best, "best move")];
+    let roles = [(MoveRole::X, "opening"), (MoveRole::Y, "reply"), (MoveRole::Best, "best move")];
     let mut samples: Vec<_> = roles
         .into_iter()
         .filter(|&(role, _)| layout.shows(|item| item.mark.role == Some(role)))
@@ -116,7 +117,7 @@ fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<LegendLine> {
         let solid = Mark { is_colored: true, ..Mark::default() };
         samples.push((pen.swatch(solid, false), "solid: played".to_owned()));
     }
-    if layout.shows(Item::is_fold) {
+    if layout.shows(OutlineItem::is_fold) {
         samples.push((pen.swatch(Mark::default(), true), "+N folded nodes".to_owned()));
     }
     match board.view {
@@ -125,11 +126,7 @@ fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<LegendLine> {
     }
 }
 
-fn extent(item: &Item) -> Extent {
+fn extent(item: &OutlineItem) -> Extent {
     let half = pen::node_width(&item.label) / 2;
     Extent { start: -half, end: half }
-}
-
-fn moved(group: Group, (x, y): Point) -> Group {
-    group.set("transform", format!("translate({x} {y})"))
 }

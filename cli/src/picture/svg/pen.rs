@@ -1,12 +1,12 @@
-//! The shapes of the SVG, each around the origin. A node's shape says whose it is, and its color
-//! only repeats that.
+//! The shapes of the SVG, each centered on the origin. A node's shape shows its owner, so the
+//! picture can be read without color.
 
 use std::env;
 
 use svg::node::element::{Circle, Group, Path, Polygon, Rectangle, Text, path::Data};
 use treecolor_client::Player;
 
-use crate::picture::board::{Mark, Role};
+use crate::picture::board::{Mark, MoveRole};
 
 pub(super) const PAPER: &str = "#ffffff";
 pub(super) const INK: &str = "#1f1f1f";
@@ -34,8 +34,8 @@ impl Pen {
         let label = if mark.role.is_some() { label.set("font-weight", "bold") } else { label };
         let node = Group::new().add(self.body(width, NODE, mark, is_fold)).add(label);
         match mark.role {
-            None | Some(Role::Move) => node,
-            Some(role) => node.add(super::moved(self.badge(role), (width / 2 - 1, -NODE / 2))),
+            None | Some(MoveRole::Move) => node,
+            Some(role) => node.add(moved(self.badge(role), (width / 2 - 1, -NODE / 2))),
         }
     }
 
@@ -44,12 +44,12 @@ impl Pen {
         Group::new().add(self.body(16, 16, mark, is_fold))
     }
 
-    pub(super) fn badge(self, role: Role) -> Group {
+    pub(super) fn badge(self, role: MoveRole) -> Group {
         let letter = match role {
-            Role::X => "x",
-            Role::Y => "y",
-            Role::Move => return Group::new(),
-            Role::Best => {
+            MoveRole::X => "x",
+            MoveRole::Y => "y",
+            MoveRole::Move => return Group::new(),
+            MoveRole::Best => {
                 let fill = if self.has_color { "#ffc933" } else { INK };
                 let star = Polygon::new().set("points", STAR).set("stroke-linejoin", "round");
                 return Group::new().add(star.set("fill", fill).set("stroke", INK));
@@ -59,8 +59,9 @@ impl Pen {
         Group::new().add(disc).add(text(letter, (0, -2), PAPER).set("font-weight", "bold"))
     }
 
-    /// `owner` is the player who has both ends, if one does. The curve keeps between the two levels,
-    /// where a straight line between far centers would pass behind other nodes.
+    /// Draws an edge. `owner` is the player who has both ends, if one does, and `skips` says that
+    /// it starts at a fold. It is a curve that stays between the two levels, since a long straight
+    /// line would pass behind other nodes.
     pub(super) fn edge(self, from: Point, to: Point, owner: Option<Player>, skips: bool) -> Path {
         let (top, bottom) = (from.1 + NODE / 2, to.1 - NODE / 2);
         let bend = (from.0 + (to.0 - from.0) / 8, top + (bottom - top) / 2);
@@ -92,11 +93,11 @@ impl Pen {
             .set("rx", if mark.owner == Some(Player::Second) { height / 2 } else { 3 })
             .set("fill", fill)
             .set("stroke", strong)
-            .set("stroke-width", if mark.role == Some(Role::Best) { 3.0 } else { 1.5 });
+            .set("stroke-width", if mark.role == Some(MoveRole::Best) { 3.0 } else { 1.5 });
         if is_fold { body.set("stroke-dasharray", "4 3") } else { body }
     }
 
-    /// A strong shade and a pale one.
+    /// The strong and the pale shade of a player's color.
     fn shades(self, owner: Option<Player>) -> (&'static str, &'static str) {
         match (owner, self.has_color) {
             (Some(Player::First), true) => ("#c4352b", "#fde3df"),
@@ -108,7 +109,8 @@ impl Pen {
     }
 }
 
-/// Text whose middle is at `(x, y)`. Not every viewer knows `dominant-baseline`.
+/// Text that is centered on `(x, y)`. It is moved down by hand, since not every viewer knows
+/// `dominant-baseline`.
 pub(super) fn text(content: &str, (x, y): Point, fill: &str) -> Text {
     Text::new(content).set("x", x).set("y", y + 5).set("fill", fill)
 }
@@ -118,8 +120,12 @@ pub(super) fn node_width(label: &str) -> i32 {
     NODE.max(14 + if is_number { 8 * label.len() as i32 } else { text_width(label, 14) })
 }
 
-/// A generous guess, since the font is the viewer's.
+/// Estimates the width of `text`. The estimate is generous, since the viewer chooses the font.
 pub(super) fn text_width(text: &str, font_size: i32) -> i32 {
     let tenths = text.chars().map(|c| if c.is_ascii() && !c.is_uppercase() { 6 } else { 10 });
     tenths.sum::<i32>() * font_size / 10
+}
+
+pub(super) fn moved(group: Group, (x, y): Point) -> Group {
+    group.set("transform", format!("translate({x} {y})"))
 }

@@ -57,6 +57,14 @@ fn a_bad_json_game_costs_no_other() {
 }
 
 #[test]
+fn a_byte_order_mark_between_games_is_skipped_and_no_other_character_is() {
+    let good = r#"{"root":[1,2,3],"x":2}"#;
+    check(format!("{good}\n\u{feff}{good}\n"), "", &[2, 2]);
+    // In UTF-8, this character starts and ends with the same bytes as the mark.
+    check(format!("{good}\n\u{ff3f}\n{good}\n"), "", &[2, BAD, 2]);
+}
+
+#[test]
 fn what_json_cannot_mean_is_named() {
     for (game, words) in [
         (r#"{"root":{"val":1,"kids":[{"val":2}]}}"#, "kids"),
@@ -140,7 +148,7 @@ fn each_shape_however_it_is_wrapped() {
 }
 
 #[test]
-fn the_options_of_a_request_are_heard() {
+fn the_options_of_a_request_are_obeyed() {
     for request in [
         r#"{"tree":{"text":"[1,2,3]"},"find_opening":true,"top_moves":2,"include_line":true}"#,
         r#"{"tree":{"text":"[1,2,3]"},"findOpening":true,"topMoves":"2","includeLine":true}"#,

@@ -123,6 +123,14 @@ fn the_size_limit_is_for_each_game() {
 }
 
 #[test]
+fn a_game_may_be_exactly_as_long_as_the_size_limit() {
+    for game in [r#"{"root":[1,2,3],"x":2}"#, "root = [1,2,3], x = 2", "1 2\n1 3\n"] {
+        check(game, &format!("-x 2 --max-game-size {}B", game.len()), &[2]);
+        refused(game, &format!("-x 2 --max-game-size {}B", game.len() - 1), "--max-game-size");
+    }
+}
+
+#[test]
 fn no_mangled_input_makes_it_panic() {
     let samples = [
         "Example 1:\n**Input:** root = \\[1，2,null\\], n = 2, x = 1\nOutput: é\n[[1,2],(3,4)]\n",

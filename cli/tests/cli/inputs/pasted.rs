@@ -62,7 +62,7 @@ fn a_bad_pasted_game_costs_no_other() {
     }
 }
 
-/// The second player gets 4 nodes in this one, and 2 in the other.
+/// The second player gets 4 nodes in this game, and 2 in [`SECOND`].
 const FIRST: &str = "root = [1,2,3,4,5], n = 5, x = 3";
 const SECOND: &str = "root = [1,2,3], n = 3, x = 2";
 
@@ -167,6 +167,13 @@ fn an_expected_answer_that_differs_is_pointed_out() {
     warned(&format!("Input: {FIRST}\nOutput: false\n"), "", differs);
     warned(&format!("Input:\n{FIRST}\nOutput\ntrue\nExpected\n\n**False**\n"), "", differs);
     warned(r#"{"root":[1,2,3],"x":2,"expected":false}"#, "", differs);
+    warned(r#"{"root":[1,2,3],"x":2,"expected":0}"#, "", differs);
+    for answer in [", expected = false", "\nexpected = False", "\noutput=false", "\nOutput: 0"] {
+        warned(&format!("{FIRST}{answer}\n"), "", differs);
+        warned(&format!("Input: {FIRST}{answer}\n"), "", differs);
+    }
+    warned(&format!("{FIRST}\nexpected = true\n{FIRST}\nOutput: 1\n"), "", None);
+    warned(&format!("Input: {FIRST}\n\ndef solve():\n    answer = False\n"), "", None);
     warned(
         &format!("Input: {FIRST}\nOutput: true\nInput: root = [1], x = 1\nOutput: false"),
         "",

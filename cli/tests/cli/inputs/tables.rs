@@ -133,8 +133,11 @@ fn beside_an_id_a_parent_of_zero_may_mean_none() {
     check(table, "-x 2", &[2]);
     warned(table, "-x 2", Some(":2: the parent 0 is read as no parent"));
     check(table, "-x 0", &[3]);
-    warned(&table.replace("id,", "node,"), "-x 0", None);
-    warned(&table.replace("id,", "node,"), "-x 2", Some("is read as a node"));
+    for column in ["node,", "employee,", "name,"] {
+        let table = table.replacen("id,", column, 1);
+        warned(&table, "-x 0", None);
+        warned(&table, "-x 2", Some("is read as a node"));
+    }
     check(table, "-x 2 -y 0", &[1]);
     for zero_is_a_node in [
         "id,parent\n1,0\n2,0\n3,1\n",

@@ -36,7 +36,7 @@ impl Run {
         let mut child = command.spawn().unwrap();
         let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
         let output = thread::scope(|scope| {
-            // It may exit without reading.
+            // The result is ignored, since the command may exit without reading its input.
             scope.spawn(move || pipe.write_all(stdin));
             child.wait_with_output().unwrap()
         });

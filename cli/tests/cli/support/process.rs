@@ -7,11 +7,11 @@ use std::{
     process::{Child, ChildStderr, Command, Stdio},
 };
 
-/// Killed when dropped.
+/// A running server, which is killed when this is dropped.
 pub struct Process {
     child: Child,
     log: BufReader<ChildStderr>,
-    /// What it logged up to its address.
+    /// What the server logged up to the line with its address.
     pub banner: String,
     pub address: String,
 }
@@ -65,13 +65,13 @@ impl Process {
         page
     }
 
-    /// The CPU time that it has used, in Linux's ticks of 10 ms.
+    /// The CPU time that the server has used, in Linux's ticks of 10 ms.
     pub fn cpu_ticks(&self) -> u64 {
         let stat = fs::read_to_string(format!("/proc/{}/stat", self.id())).unwrap();
         stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
-    /// Its exit status, and the rest of its log.
+    /// Waits for the server to exit, and returns its exit status and the rest of its log.
     pub fn wait(&mut self) -> (Option<i32>, String) {
         let mut log = String::new();
         self.log.read_to_string(&mut log).unwrap();

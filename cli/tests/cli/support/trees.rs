@@ -33,7 +33,7 @@ pub enum Values {
 /// Node 0 is the root, and children come after their parents.
 pub struct Tree {
     pub values: Vec<i32>,
-    /// 0 is no child.
+    /// The left and the right child of each node, where 0 means that there is none.
     children: Vec<[u32; 2]>,
     sizes: Vec<i32>,
 }
@@ -110,7 +110,8 @@ impl Tree {
         [request.encode_to_vec(), nested].concat()
     }
 
-    /// The request's `tree` field. prost would recurse.
+    /// Encodes the request's `tree` field as nested nodes. This is done by hand, since prost would
+    /// recurse and overflow the stack on a deep tree.
     fn nested(&self) -> Vec<u8> {
         let varint = |number: u64| prost::length_delimiter_len(number as usize) as u64;
         let mut lengths = vec![0; self.values.len()];
