@@ -15,14 +15,22 @@ use treecolor_proto::v1::{
 
 use crate::process::Process;
 
+pub const RELEASED: &str = "the baseline release";
+
 pub fn start(name: &str) -> Process {
     Process::start(Command::new(std::env::current_exe().unwrap()).args(["baseline", name]))
 }
 
 /// The released server, if `TREECOLOR_RELEASED` names its binary.
-pub fn start_released(flags: &[&str]) -> Option<Process> {
+pub fn start_released() -> Option<Process> {
     let mut command = Command::new(std::env::var_os("TREECOLOR_RELEASED")?);
-    Some(Process::start(command.args(["serve", "--listen", "127.0.0.1:0"]).args(flags)))
+    Some(Process::start(command.args(["serve", "--listen", "127.0.0.1:0"])))
+}
+
+/// Our server, and the released one if there is one, each with its name in the tables.
+pub fn ours_and_released() -> Vec<(&'static str, Process)> {
+    let released = start_released().map(|server| (RELEASED, server));
+    [("treecolor", Process::serve(&[]))].into_iter().chain(released).collect()
 }
 
 pub async fn serve(name: &str) {
@@ -82,17 +90,17 @@ fn no_op(request: v1::SolveRequest) -> v1::Solution {
     solution(11, [(1, CONSTANT_SCORE), (6, 1), (7, 1)])
 }
 
-type Link = Option<Rc<RefCell<TreeNode>>>;
+type Child = Option<Rc<RefCell<TreeNode>>>;
 
 #[derive(Default)]
 struct TreeNode {
     val: i32,
-    left: Link,
-    right: Link,
+    left: Child,
+    right: Child,
 }
 
 fn textbook(request: v1::SolveRequest) -> v1::Solution {
-    fn count(link: &Link, x: i32, below_x: &mut [i32; 2]) -> i32 {
+    fn count(link: &Child, x: i32, below_x: &mut [i32; 2]) -> i32 {
         let Some(node) = link else { return 0 };
         let node = node.borrow();
         let below = [count(&node.left, x, below_x), count(&node.right, x, below_x)];

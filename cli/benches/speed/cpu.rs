@@ -8,10 +8,14 @@ use crate::{
 };
 
 const ROUNDS: usize = 5;
-const TICKS_A_SECOND: f64 = 100.0;
 /// Nodes in a tree, distinct trees, and games in a round.
 const LOADS: [(usize, usize, usize); 3] =
     [(11, 4096, 1_500_000), (99, 4096, 800_000), (1_000_001, 8, 128)];
+
+pub fn cpu_seconds(process: &Process) -> f64 {
+    const TICKS_A_SECOND: f64 = 100.0;
+    process.cpu_ticks() as f64 / TICKS_A_SECOND
+}
 
 pub async fn run() {
     let servers = [
@@ -22,7 +26,7 @@ pub async fn run() {
             Some(Process::serve(&["--metrics-listen", "127.0.0.1:0"])),
             None,
         ),
-        ("the release", baselines::start_released(&[]), None),
+        (baselines::RELEASED, baselines::start_released(), None),
     ];
     let servers: Vec<_> = servers
         .into_iter()
@@ -36,10 +40,10 @@ pub async fn run() {
         // The first round only warms up.
         for round in 0..=ROUNDS {
             for ((_, server, score), rates) in servers.iter().zip(&mut rates) {
-                let before = server.cpu_ticks();
+                let before = cpu_seconds(server);
                 let sending = games.clone().send_plain(server.address.clone(), count, *score);
                 tokio::spawn(sending).await.unwrap();
-                let seconds = (server.cpu_ticks() - before) as f64 / TICKS_A_SECOND;
+                let seconds = cpu_seconds(server) - before;
                 rates.extend((round > 0).then(|| count as f64 / seconds));
             }
         }

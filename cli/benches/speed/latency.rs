@@ -15,11 +15,13 @@ use treecolor_proto::{
 };
 
 use crate::{
+    baselines,
     load::{Games, channel, score_of},
     process::Process,
 };
 
-const TRIPS: usize = 4000;
+const ROUNDS: usize = 4;
+const TRIPS_A_ROUND: usize = 1500;
 /// Without a pause between them, nearly all trips would fall into the calm moments.
 const PAUSE: Duration = Duration::from_millis(1);
 
@@ -43,13 +45,23 @@ const LOADS: [Load; 3] = [
 ];
 
 pub async fn run() {
-    let server = Process::serve(&[]);
-    println!("\n| round trip of a 99-node game | median | p99 | longest |\n|---|---|---|---|");
-    measure("idle", &server).await;
-    for Load { name, .. } in LOADS {
-        let mut flooder = Command::new(std::env::current_exe().unwrap());
-        let _flooder = Process::start(flooder.args(["flood", &server.address, name]));
-        measure(&format!("beside {name}"), &server).await;
+    let servers = baselines::ours_and_released();
+    println!("\n| round trip of a 99-node game | server | median | p99 |\n|---|---|---|---|");
+    for load in [None].into_iter().chain(LOADS.map(|load| Some(load.name))) {
+        let mut times = vec![Histogram::<u32>::new(3).unwrap(); servers.len()];
+        for _ in 0..ROUNDS {
+            for ((_, server), times) in servers.iter().zip(&mut times) {
+                let mut flooder = Command::new(std::env::current_exe().unwrap());
+                let _flooder =
+                    load.map(|load| Process::start(flooder.args(["flood", &server.address, load])));
+                measure(server, times).await;
+            }
+        }
+        let load = load.map_or("idle".to_owned(), |load| format!("beside {load}"));
+        for ((name, _), times) in servers.iter().zip(times) {
+            let [median, p99] = [0.5, 0.99].map(|it| times.value_at_quantile(it) as f64 / 1e3);
+            println!("| {load} | {name} | {median:.2} ms | {p99:.2} ms |");
+        }
     }
 }
 
@@ -77,14 +89,14 @@ pub async fn flood(address: &str, name: &str) {
     _ = timeout(Duration::from_secs(60), checking).await;
 }
 
-async fn measure(name: &str, server: &Process) {
+/// Adds each round trip to `times`, in microseconds.
+async fn measure(server: &Process, times: &mut Histogram<u32>) {
     let games = Games::new(99, 256);
     let (requests, mut queue) = mpsc::unbounded_channel();
     let mut client = SolverServiceClient::new(channel(&server.address).await);
     let mut responses =
         client.solve(stream::poll_fn(move |cx| queue.poll_recv(cx))).await.unwrap().into_inner();
-    let mut times = Histogram::<u32>::new(3).unwrap();
-    for index in 0..TRIPS {
+    for index in 0..TRIPS_A_ROUND {
         let (request, score) = games.request(index);
         let start = Instant::now();
         requests.send(request).unwrap();
@@ -92,7 +104,4 @@ async fn measure(name: &str, server: &Process) {
         times.record(start.elapsed().as_micros() as u64).unwrap();
         tokio::time::sleep(PAUSE).await;
     }
-    let [median, p99, longest] =
-        [0.5, 0.99, 1.0].map(|share| times.value_at_quantile(share) as f64 / 1e3);
-    println!("| {name} | {median:.2} ms | {p99:.2} ms | {longest:.2} ms |");
 }

@@ -62,6 +62,10 @@ impl Games {
         &self.0[index % self.0.len()]
     }
 
+    pub fn score(&self, index: usize) -> i32 {
+        self.at(index).score
+    }
+
     pub fn request(&self, index: usize) -> (v1::SolveRequest, i32) {
         (self.at(index).request(), self.at(index).score)
     }

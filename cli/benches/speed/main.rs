@@ -1,4 +1,4 @@
-//! The benchmark: `cargo bench -p treecolor --bench speed [throughput|cpu|latency|sdk|batch|forms]...`.
+//! The benchmark: `cargo bench -p treecolor --bench speed -- [PART]...`, as `docs/performance.md` describes.
 //!
 //! Every server is a process of its own on loopback, and every answer is checked. This program is
 //! the client, and runs itself again to be a baseline server. It uses the system's allocator.
@@ -6,6 +6,7 @@
 
 mod baselines;
 mod batch;
+mod cores;
 mod cpu;
 mod forms;
 mod latency;
@@ -37,6 +38,9 @@ async fn main() {
     }
     if is_wanted("cpu") {
         cpu::run().await;
+    }
+    if is_wanted("cores") {
+        cores::run().await;
     }
     if is_wanted("latency") {
         latency::run().await;
