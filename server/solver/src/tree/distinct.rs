@@ -6,17 +6,13 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::{
-    Value,
-    ranks::{BLOCK, set_bits},
-    value,
-};
+use super::{Value, value};
 use crate::{Reason, Rejection};
 
 /// A table of the places that values have marked.
 pub(super) trait Seen {
-    /// Marks the values in a block. `node_bits` has a bit for each that is not -1.
-    fn add<V: Value>(&mut self, block: &[V; BLOCK], node_bits: u64);
+    /// Marks the values, none of which is negative.
+    fn add(&mut self, values: &[i32]);
 
     fn marked(&self) -> usize;
 
@@ -28,12 +24,12 @@ pub(super) trait Seen {
     }
 }
 
-/// For a short list: a byte for each value below 255, and a last one that -1 marks. It needs no
-/// allocation, and marking a byte is faster than marking a bit.
+/// For a short list: a byte for each value below 256. It needs no allocation, and marking a byte is
+/// faster than marking a bit.
 pub(super) struct ByteTable([u8; Self::LENGTH]);
 
 impl ByteTable {
-    /// It serves lists that are shorter than this.
+    /// It serves lists that are shorter than this, so the number of its marks fits in a byte.
     pub(super) const LENGTH: usize = 256;
 
     #[inline(always)]
@@ -44,20 +40,13 @@ impl ByteTable {
 
 impl Seen for ByteTable {
     #[inline(always)]
-    fn add<V: Value>(&mut self, block: &[V; BLOCK], node_bits: u64) {
-        let up_to_the_last_node = BLOCK - node_bits.leading_zeros() as usize;
-        for group in block.as_chunks::<8>().0.iter().take(up_to_the_last_node.div_ceil(8)) {
-            for place in group.map(|item| item.get() as u8) {
-                self.0[usize::from(place)] = 1;
-            }
-        }
+    fn add(&mut self, values: &[i32]) {
+        for_each_in_groups(values, |value| self.0[usize::from(value as u8)] = 1);
     }
 
     #[inline(always)]
     fn marked(&self) -> usize {
-        // Summing the whole table is faster than leaving out its last byte, but may wrap at 256.
-        let all = self.0.iter().copied().fold(0, u8::wrapping_add);
-        usize::from(all.wrapping_sub(self.0[Self::LENGTH - 1]))
+        self.0.iter().copied().fold(0, u8::wrapping_add).into()
     }
 }
 
@@ -70,22 +59,17 @@ impl BitTable {
     pub(super) fn for_items(items: usize) -> Self {
         Self(vec![0; items.div_ceil(32).next_power_of_two()])
     }
-
-    #[inline(always)]
-    fn mark(&mut self, values: impl Iterator<Item = i32>) {
-        let table = self.0.as_mut_slice();
-        let Some(last) = table.len().checked_sub(1) else { return };
-        for value in values.map(|value| value.cast_unsigned() as usize) {
-            table[(value / 64) & last] |= 1 << (value % 64);
-        }
-    }
 }
 
 impl Seen for BitTable {
     #[inline(always)]
-    fn add<V: Value>(&mut self, block: &[V; BLOCK], node_bits: u64) {
-        // Missing children come at random. Following the bits avoids a branch on each.
-        self.mark(set_bits(node_bits).map(|place| block[place].get()));
+    fn add(&mut self, values: &[i32]) {
+        let table = self.0.as_mut_slice();
+        let Some(last) = table.len().checked_sub(1) else { return };
+        for_each_in_groups(values, |value| {
+            let value = value.cast_unsigned() as usize;
+            table[(value / 64) & last] |= 1 << (value % 64);
+        });
     }
 
     #[inline(always)]
@@ -94,10 +78,20 @@ impl Seen for BitTable {
     }
 }
 
+/// Reading eight values before marking any lets the marks overlap in time.
+#[inline(always)]
+fn for_each_in_groups(values: &[i32], mut mark: impl FnMut(i32)) {
+    let (groups, rest) = values.as_chunks::<8>();
+    for &group in groups {
+        group.into_iter().for_each(&mut mark);
+    }
+    rest.iter().copied().for_each(mark);
+}
+
 /// Checks `values`, none of which is negative.
 pub(super) fn check_values(values: &[i32]) -> Result<(), Rejection> {
     let mut seen = BitTable::for_items(values.len());
-    seen.mark(values.iter().copied());
+    seen.add(values);
     seen.check(values, values.len())
 }
 

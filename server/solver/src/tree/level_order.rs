@@ -4,6 +4,8 @@
 //! children of any run of slots are again one run, and a subtree is one run per level. That lets
 //! the classic question be answered by counting, without building a tree.
 
+use fearless_simd::{Level, dispatch};
+
 use super::{
     Branch, Tree, Value,
     ranks::Ranks,
@@ -79,6 +81,7 @@ impl<'a, V: Value> LevelOrder<'a, V> {
     }
 
     /// The slot of the node with this value.
+    #[inline(always)]
     fn find(&self, value: i32) -> Option<usize> {
         value::position(self.slots, value).filter(|_| value >= 0)
     }
@@ -87,6 +90,11 @@ impl<'a, V: Value> LevelOrder<'a, V> {
     /// has no nodes gets a region of size 0.
     #[inline]
     pub(crate) fn regions_around(&self, x: i32) -> Option<[Region; 3]> {
+        dispatch!(Level::new(), _ => self.count_regions(x))
+    }
+
+    #[inline(always)]
+    fn count_regions(&self, x: i32) -> Option<[Region; 3]> {
         let slot = self.find(x)?;
         let rank = self.ranks.before(slot);
         let (left, right) = scan::subtree_sizes(&self.ranks, rank);

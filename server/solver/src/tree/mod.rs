@@ -3,6 +3,7 @@
 mod checked;
 mod distinct;
 mod edges;
+mod gather;
 mod index;
 mod level_order;
 mod nested;

@@ -64,7 +64,7 @@ impl Ranks {
 
 /// The places of the bits that are set, lowest first.
 #[inline(always)]
-pub(super) fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
+fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     iter::from_fn(move || {
         if bits == 0 {
             return None;

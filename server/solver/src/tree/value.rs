@@ -48,7 +48,7 @@ pub(super) fn out_of_range(value: i32, place: &str) -> Rejection {
 }
 
 /// The first place of `value` among the items.
-#[inline]
+#[inline(always)]
 pub(super) fn position<V: Value>(items: &[V], value: i32) -> Option<usize> {
     const GROUP: usize = 16;
     let lacks = |group: &&[V; GROUP]| group.iter().fold(true, |all, it| all & (it.get() != value));
