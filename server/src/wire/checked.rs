@@ -1,4 +1,7 @@
 //! Solving a tree that has passed its checks.
+//!
+//! For a small tree, copying the result from one function to the next is a large part of the
+//! work. So the functions that pass it on, here and in the solver, are always inlined.
 
 use treecolor_proto::NULL_BECAME_ZERO;
 use treecolor_solver::{
@@ -17,7 +20,7 @@ pub(crate) enum CheckedTree<'a> {
 }
 
 impl CheckedTree<'_> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn solve(self, question: &Question) -> Result<Solved, Rejection> {
         match self {
             Self::Slots(list) => solve_list(list, question),
@@ -28,6 +31,7 @@ impl CheckedTree<'_> {
     }
 }
 
+#[inline(always)]
 fn solve_list(list: &LevelOrder<'_, impl Value>, question: &Question) -> Result<Solved, Rejection> {
     match list.solve_classic(question)? {
         Some(best_reply) => Ok(Solved::Classic(best_reply)),

@@ -59,7 +59,13 @@ impl BestReply {
 #[inline]
 fn in_order(a: Region, b: Region) -> (Region, Region) {
     let is_in_order = (a.size > b.size) | (a.size == b.size) & (a.node <= b.node);
-    (select_unpredictable(is_in_order, a, b), select_unpredictable(is_in_order, b, a))
+    // A choice between whole regions would go through memory. Single fields stay in registers.
+    let choose = |a: Region, b: Region| Region {
+        node: select_unpredictable(is_in_order, a.node, b.node),
+        size: select_unpredictable(is_in_order, a.size, b.size),
+        side: select_unpredictable(is_in_order, a.side, b.side),
+    };
+    (choose(a, b), choose(b, a))
 }
 
 impl From<BestReply> for Solution {

@@ -25,6 +25,7 @@ impl<V: Value> LevelOrder<'_, V> {
 
     /// Answers the classic question without allocating. Any other question gets `None`.
     #[doc(hidden)]
+    #[inline(always)]
     pub fn solve_classic(&self, question: &Question) -> Result<Option<BestReply>, Rejection> {
         let Some(x) = question.classic() else { return Ok(None) };
         question.check_count(self.node_count())?;

@@ -33,7 +33,7 @@ pub struct LevelOrder<'a, V = i32> {
 
 impl<'a, V: Value> LevelOrder<'a, V> {
     /// Checks that the slots spell a tree. A missing child has no child slots of its own.
-    #[inline]
+    #[inline(always)]
     pub fn new(slots: &'a [V]) -> Result<Self, Rejection> {
         let Some(last) = slots.iter().rposition(|slot| slot.get() != -1) else {
             return Err(Rejection::of_tree(Reason::EmptyTree, "the tree has no nodes"));
