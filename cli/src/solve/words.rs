@@ -188,7 +188,8 @@ pub(super) fn ask_for_opening(
         write!(out, "{BOLD}{}:{BOLD:#} ", Escaped(id))?;
     }
     writeln!(out, "{NO_OPENING} Choose a node with -x, or find the best with --opening.")?;
-    file.map_or(Ok(()), |file| writeln!(out, "The tree is drawn in {}.", file.display()))
+    let Some(file) = file else { return Ok(()) };
+    writeln!(out, "The tree is drawn in {}.", Escaped(&file.to_string_lossy()))
 }
 
 /// The replies to `x` that win, best first. They are worked out in this process, since a server may

@@ -219,6 +219,14 @@ fn a_tree_without_x_says_what_to_do_next() {
 }
 
 #[test]
+fn a_control_character_in_the_name_of_the_saved_file_is_shown_as_text() {
+    let folder = tempdir().unwrap();
+    let mut command = treecolor(&["solve", "[1,2,3]", "--svg", "a\nb.svg"]);
+    let saved = Run::of(command.current_dir(&folder), "");
+    assert!(saved.stdout.ends_with("The tree is drawn in a\\nb.svg.\n"), "{saved:?}");
+}
+
+#[test]
 fn a_tall_tree_without_x_is_drawn_as_far_down_as_fits() {
     let chain: String = (1..99).map(|node| format!("{node},{}\n", node + 1)).collect();
     let (run, svg) = svg(&["--draw"], &[], &chain);
