@@ -82,6 +82,7 @@ async fn huge_trees_from_32_clients_stay_within_the_budget_and_the_memory_goes_b
             "{form:?}, top_moves {top_moves}: peak {peak} MiB, then {idle} MiB after {waited:.1?}"
         );
         assert!(peak < 512 + 128 && idle < 192);
+        assert!(waited <= Duration::from_secs(10), "the memory went back only after {waited:?}");
     }
 }
 
