@@ -24,7 +24,7 @@ impl BestReply {
                 (*kept, region) = in_order(*kept, region);
             }
         }
-        Self::among_three(nodes, largest)
+        Self { score: Score::split(nodes, largest[0].size), largest }
     }
 
     /// As [`Self::among`], for a binary tree. Some of the regions may have the size 0.
