@@ -21,7 +21,7 @@ const ARRAY: usize = 2;
 
 /// A node as the JSON gives it. Nodes are stored in the order of the text, so each comes after its
 /// parent.
-struct NestedNode<'a> {
+struct JsonNode<'a> {
     /// The text from its opening brace on.
     start: &'a str,
     parent: usize,
@@ -102,7 +102,7 @@ pub(super) fn read(cursor: &mut Cursor<'_>) -> Result<DraftTree, InputError> {
 /// Steps into a node, and returns its index.
 fn enter<'a>(
     cursor: &mut Cursor<'a>,
-    nodes: &mut Vec<NestedNode<'a>>,
+    nodes: &mut Vec<JsonNode<'a>>,
     parent: usize,
     member: usize,
 ) -> Result<usize, InputError> {
@@ -113,7 +113,7 @@ fn enter<'a>(
             start.error(format!("what \"{}\" holds must be a node or null", CHILDREN[member]))
         );
     }
-    nodes.push(NestedNode {
+    nodes.push(JsonNode {
         start: start.text,
         parent,
         member,
@@ -135,7 +135,7 @@ fn may_hold_nodes<'a>(key: &str, value: Span<'a>) -> impl FnOnce() -> InputError
     }
 }
 
-fn to_tree(nodes: &[NestedNode<'_>], json: Span<'_>) -> Result<DraftTree, InputError> {
+fn to_tree(nodes: &[JsonNode<'_>], json: Span<'_>) -> Result<DraftTree, InputError> {
     let lacking = |key: usize| nodes.iter().find(|node| node.keys[key].is_none());
     let Some(key) = (0..KEYS.len()).find(|&key| lacking(key).is_none()) else {
         let key = (0..KEYS.len()).find(|&key| nodes[0].keys[key].is_some()).unwrap_or(0);

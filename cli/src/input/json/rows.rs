@@ -15,6 +15,8 @@ use crate::input::{
 
 /// How many rows the columns are chosen from.
 const SAMPLED_ROWS: usize = 100;
+/// How many different keys of those rows are looked at.
+const SAMPLED_KEYS: usize = 100;
 
 type Members<'a> = Vec<(Cow<'a, str>, Span<'a>)>;
 
@@ -30,7 +32,7 @@ pub(super) fn choose(rows: &[Span<'_>], reading: &Reading<'_>) -> Option<ChosenM
     let rows: Vec<_> = rows.iter().take(SAMPLED_ROWS).map_while(|&row| members(row).ok()).collect();
     let mut seen = HashSet::new();
     let keys = rows.iter().flatten().map(|(key, _)| &**key);
-    let names: Vec<_> = keys.filter(|&key| seen.insert(key)).take(SAMPLED_ROWS).collect();
+    let names: Vec<_> = keys.filter(|&key| seen.insert(key)).take(SAMPLED_KEYS).collect();
     let cell = |row, name| find(row, name).map_or("", |it| it.text.trim_matches('"'));
     let sample: Vec<Vec<_>> =
         rows.iter().map(|row| names.iter().map(|name| cell(row, name)).collect()).collect();
