@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use treecolor_client::{Builder, Client, Compression, Tls};
+use treecolor_client::{Builder, Client, Compression, Error, Tls};
 use treecolor_server::{Config, Server, Tokens};
 
 use crate::exit::{CommandError, Exit};
@@ -35,8 +35,8 @@ pub(crate) struct Args {
     /// How long to send games again when servers stop answering
     #[arg(long, value_name = "TIME", value_parser = humantime::parse_duration, default_value = "30s")]
     retry_for: Duration,
-    /// Reject larger trees, when solving in this process
-    #[arg(long, value_name = "N", default_value_t = Config::default().max_nodes, conflicts_with = "server")]
+    /// Reject larger trees. A server has a limit of its own as well
+    #[arg(long, value_name = "N", default_value_t = Config::default().max_nodes)]
     max_nodes: usize,
 }
 
@@ -66,6 +66,11 @@ enum CompressionFlag {
 }
 
 impl Args {
+    #[allow(dead_code)]
+    pub(crate) fn max_nodes(&self) -> usize {
+        self.max_nodes
+    }
+
     pub(crate) async fn connect(&self) -> Result<Client, CommandError> {
         let mut builder = match &self.server {
             Some(addresses) => self.remote(addresses)?,
@@ -74,11 +79,8 @@ impl Args {
         if let Some(timeout) = self.timeout {
             builder = builder.deadline(timeout);
         }
-        Ok(builder
-            .connect_timeout(self.connect_timeout)
-            .retry_for(self.retry_for)
-            .connect()
-            .await?)
+        let builder = builder.connect_timeout(self.connect_timeout).retry_for(self.retry_for);
+        builder.connect().await.map_err(cannot_connect)
     }
 
     fn remote(&self, addresses: &str) -> Result<Builder, CommandError> {
@@ -134,6 +136,23 @@ impl TlsArgs {
         }
         Ok(tls)
     }
+}
+
+/// The SDK's message, with the flags of the command line in place of the settings that it names.
+pub(crate) fn describe(error: &Error) -> String {
+    const FLAGS: [(&str, &str); 5] = [
+        ("Builder::tls)", "--tls or --tls-ca)"),
+        ("(Builder::compression)", "(--compression)"),
+        ("(Tls::roots)", "(--tls-ca)"),
+        ("(Tls::identity)", "(--tls-cert and --tls-key)"),
+        ("(Tls::server_name)", "(--tls-server-name)"),
+    ];
+    FLAGS.iter().fold(error.to_string(), |message, (setting, flag)| message.replace(setting, flag))
+}
+
+pub(crate) fn cannot_connect(error: Error) -> CommandError {
+    let message = describe(&error);
+    CommandError::new(CommandError::from(error).exit, message)
 }
 
 /// The file is read again for each call, so that the client follows a rotation.

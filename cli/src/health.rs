@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    connect::TlsArgs,
+    connect::{TlsArgs, cannot_connect},
     exit::{CommandError, Exit},
 };
 
@@ -27,7 +27,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
-    args.tls.builder(&args.server)?.connect_timeout(args.connect_timeout).check_health().await?;
+    let builder = args.tls.builder(&args.server)?.connect_timeout(args.connect_timeout);
+    builder.check_health().await.map_err(cannot_connect)?;
     writeln!(io::stdout(), "serving").map_err(CommandError::writing)?;
     Ok(Exit::Success)
 }

@@ -86,7 +86,10 @@ impl Builder {
         self
     }
 
-    /// Sends this bearer token with every call. Without TLS it travels in the clear.
+    /// Sends this bearer token with every call.
+    ///
+    /// It crosses a network only under TLS, unless the address is written with `http://`. Loopback,
+    /// a Unix socket and a connector of your own need neither.
     pub fn token(mut self, token: impl AsRef<str>) -> Self {
         self.token = Token::fixed(token.as_ref());
         self

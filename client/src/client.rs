@@ -34,7 +34,8 @@ impl Client {
 
     /// Every move that wins for the player to move, best first. A grader should accept any of them.
     pub async fn winning_moves(&self, game: Game) -> Result<Vec<i32>, Error> {
-        Ok(self.solve(game.all_moves().only_winning()).await?.winning_moves())
+        let solution = self.solve(game.all_moves().only_winning()).await?;
+        Ok(solution.top_moves.into_iter().map(|rated| rated.node).collect())
     }
 
     /// Solves a stream of games, which may be endless, and may wait for one answer before it gives
@@ -82,5 +83,14 @@ impl Client {
         games: I,
     ) -> Answers<impl Stream<Item = Game> + use<I>> {
         self.solve_stream(futures_util::stream::iter(games))
+    }
+
+    /// Drops the client, and waits up to a second for its calls to end. Call it just before the
+    /// program exits, or the server counts those calls as cancelled. While a clone or a stream is
+    /// left, the calls stay open and this does not wait.
+    pub async fn close(self) {
+        if let Some(state) = Arc::into_inner(self.state) {
+            state.close().await;
+        }
     }
 }

@@ -12,7 +12,7 @@ use tokio::{
 
 use crate::{
     Error, ErrorKind,
-    driver::{self, DriverCommand},
+    driver::{DriverCommand, DriverHandle},
     engine::CallerId,
     settings::Settings,
     transport::Transport,
@@ -24,7 +24,7 @@ pub(crate) struct ClientState {
     pub(crate) transport: Arc<Transport>,
     /// Each runtime that the client is used on has a driver of its own. Tasks and sockets belong to
     /// one runtime, which may be shut down or no longer run while the client is still in use.
-    drivers: RwLock<Vec<(runtime::Id, UnboundedSender<DriverCommand>)>>,
+    drivers: RwLock<Vec<DriverHandle>>,
     /// How many caller ids have been given out.
     callers: AtomicU64,
 }
@@ -49,23 +49,34 @@ impl ClientState {
     /// Returns the driver on the current runtime, and starts one if there is none. `runtime` must
     /// be the id of the current runtime.
     pub(crate) fn driver(&self, runtime: runtime::Id) -> UnboundedSender<DriverCommand> {
-        let find = |drivers: &[(runtime::Id, UnboundedSender<DriverCommand>)]| {
-            let found = drivers.iter().find(|(id, driver)| *id == runtime && !driver.is_closed());
-            found.map(|(_, driver)| driver.clone())
+        let find = |drivers: &[DriverHandle]| {
+            let found = drivers.iter().find(|it| it.runtime == runtime && !it.commands.is_closed());
+            found.map(|driver| driver.commands.clone())
         };
         if let Some(driver) = find(&self.drivers.read().unwrap_or_else(PoisonError::into_inner)) {
             return driver;
         }
         let mut drivers = self.drivers.write().unwrap_or_else(PoisonError::into_inner);
         find(&drivers).unwrap_or_else(|| {
-            let driver = driver::start(self.transport.clone(), self.settings.retry_for);
-            drivers.retain(|(_, driver)| !driver.is_closed());
-            drivers.push((runtime, driver.clone()));
-            driver
+            let driver = DriverHandle::start(self.transport.clone(), self.settings.retry_for);
+            let commands = driver.commands.clone();
+            drivers.retain(|driver| !driver.commands.is_closed());
+            drivers.push(driver);
+            commands
         })
+    }
+
+    /// Stops every driver, and waits for the one on the current runtime.
+    pub(crate) async fn close(self) {
+        let drivers = self.drivers.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let current = drivers.into_iter().find(|it| it.runtime == Handle::current().id());
+        if let Some(DriverHandle { commands, task, .. }) = current {
+            drop(commands);
+            _ = task.await;
+        }
     }
 }
 
 pub(crate) fn runtime_stopped() -> Error {
-    Error::new(ErrorKind::Unavailable, "the client's runtime has stopped")
+    Error::outage(ErrorKind::Unavailable, "the client's runtime has stopped")
 }

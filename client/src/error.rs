@@ -15,6 +15,8 @@ enum Cause {
     Rejected(Rejection),
     #[error("{1}")]
     Failed(ErrorKind, String),
+    #[error("{1}")]
+    Outage(ErrorKind, String),
 }
 
 /// The kinds of [`Error`].
@@ -55,6 +57,10 @@ impl Error {
         Self(Arc::new(Cause::Failed(kind, message.to_string())))
     }
 
+    pub(crate) fn outage(kind: ErrorKind, message: impl Display) -> Self {
+        Self(Arc::new(Cause::Outage(kind, message.to_string())))
+    }
+
     pub(crate) fn invalid_setting(message: impl Display) -> Self {
         Self::new(ErrorKind::InvalidSetting, message)
     }
@@ -63,15 +69,21 @@ impl Error {
     pub fn kind(&self) -> ErrorKind {
         match *self.0 {
             Cause::Rejected(_) => ErrorKind::Rejected,
-            Cause::Failed(kind, _) => kind,
+            Cause::Failed(kind, _) | Cause::Outage(kind, _) => kind,
         }
+    }
+
+    /// Whether no server is left: every replica is down, or refuses the client. The next games will
+    /// fail too, so a batch may as well stop. Any other error is about its own game alone.
+    pub fn is_outage(&self) -> bool {
+        matches!(*self.0, Cause::Outage(..))
     }
 
     /// What is wrong with the game, if the game is at fault.
     pub fn rejection(&self) -> Option<&Rejection> {
         match &*self.0 {
             Cause::Rejected(rejection) => Some(rejection),
-            Cause::Failed(..) => None,
+            Cause::Failed(..) | Cause::Outage(..) => None,
         }
     }
 }

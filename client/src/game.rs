@@ -88,8 +88,7 @@ impl Game {
     }
 
     /// Leaves out of [`Self::top_moves`] the moves that do not win for the player to move. The
-    /// server's limit on listed moves then counts only the rest. A server older than this option
-    /// ignores it.
+    /// server's limit on listed moves then counts only the rest. Alone, it asks for them all.
     ///
     /// ```
     /// # use treecolor_client::{Game, Tree};

@@ -60,14 +60,6 @@ impl<K> Solution<K> {
         &self.line
     }
 
-    /// Those of the rated moves that win for the player to move. A server that does not know
-    /// `only_winning` lists the others too.
-    pub(crate) fn winning_moves(self) -> Vec<K> {
-        let mover = self.to_move();
-        let wins = |rated: &RatedMove<K>| rated.score.outcome().winner() == mover;
-        self.top_moves.into_iter().filter(wins).map(|rated| rated.node).collect()
-    }
-
     /// The same solution with each node replaced, or `None` if `replace` does not know one of them.
     pub(crate) fn map_nodes<T>(self, replace: impl Fn(K) -> Option<T>) -> Option<Solution<T>> {
         let step = |Move { player, node }| Some(Move { player, node: replace(node)? });
@@ -248,22 +240,4 @@ pub struct Move<K = i32> {
     pub player: Player,
     /// The node colored.
     pub node: K,
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn moves_that_draw_or_lose_are_not_taken_for_winning_ones_when_a_server_lists_them() {
-        let rated = |node, first| RatedMove { node, score: Score { first, second: 6 - first } };
-        let solution = Solution {
-            score: Score { first: 2, second: 4 },
-            best: Some(Move { player: Player::Second, node: 7 }),
-            regions: Vec::new(),
-            top_moves: vec![rated(7, 2), rated(8, 3), rated(9, 5)],
-            line: Vec::new(),
-        };
-        assert_eq!(solution.winning_moves(), [7]);
-    }
 }

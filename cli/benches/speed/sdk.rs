@@ -1,14 +1,8 @@
-//! The SDK beside its release, on loopback and over a long link, and among replicas that misbehave.
+//! The SDK on loopback and over a long link, and among replicas that misbehave.
 //!
 //! Each measurement is a fresh process that runs `sdk_load`.
 
-use std::{
-    env,
-    io::Write,
-    path::{Path, PathBuf},
-    process::Command,
-    time::Duration,
-};
+use std::{env, io::Write, path::Path, process::Command, time::Duration};
 
 use fastrand::Rng;
 use tempfile::NamedTempFile;
@@ -24,7 +18,7 @@ const ROUNDS: usize = 5;
 
 pub fn run() {
     let (small, large) = (samples(99, 4096), samples(1_000_001, 8));
-    beside_the_release(small.path(), large.path());
+    with_one_server(small.path(), large.path());
     among_bad_replicas(small.path());
 }
 
@@ -41,28 +35,17 @@ fn samples(nodes: usize, count: usize) -> NamedTempFile {
     file
 }
 
-fn measure(program: &Path, addresses: &str, samples: &Path, way: &str, count: usize) -> f64 {
-    let mut command = Command::new(program);
+fn measure(addresses: &str, samples: &Path, way: &str, count: usize) -> f64 {
+    let mut command = Command::new(env::current_exe().unwrap());
     command.args(["sdk-load", addresses]).arg(samples).args([way, &count.to_string()]);
     let output = command.output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
     String::from_utf8(output.stdout).unwrap().trim().parse().unwrap()
 }
 
-fn beside_the_release(small: &Path, large: &Path) {
-    let (ours, server) = (env::current_exe().unwrap(), Process::serve(&[]));
-    let released = env::var_os("TREECOLOR_RELEASED").map(PathBuf::from).map(|binary| {
-        let server =
-            Process::start(Command::new(&binary).args(["serve", "--listen", "127.0.0.1:0"]));
-        (binary.with_file_name("sdk-load"), server)
-    });
-    let mut pairs = vec![(&ours, &server)];
-    if let Some((program, released_server)) = &released {
-        pairs.extend([(program, &server), (program, released_server)]);
-    }
-
-    println!("\n| through the SDK | now | the released SDK | with the released server too |");
-    println!("|---|---|---|---|");
+fn with_one_server(small: &Path, large: &Path) {
+    let server = Process::serve(&[]);
+    println!("\n| through the SDK | |\n|---|---|");
     for (name, samples, way, count, is_far) in [
         ("99 nodes, one stream, games/s", small, "stream", 500_000, false),
         ("99 nodes, 1,000 tasks that call `solve`, games/s", small, "tasks", 200_000, false),
@@ -71,32 +54,19 @@ fn beside_the_release(small: &Path, large: &Path) {
         ("99 nodes, 20 ms away, games/s", small, "stream", 150_000, true),
         ("1,000,001 nodes, 20 ms away, games/s", large, "stream", 48, true),
     ] {
-        let mut figures = vec![Vec::new(); pairs.len()];
-        for _ in 0..ROUNDS {
-            for (&(program, server), figures) in pairs.iter().zip(&mut figures) {
-                let link = Link { delay: Duration::from_millis(10), ..Link::default() };
-                let relay = is_far.then(|| Relay::start(&server.address, link));
-                let address = relay.as_ref().map_or(&server.address, |relay| &relay.address);
-                // The release is many times slower in these rows, and steady from its first game.
-                let is_slow = *program != ours && (is_far || way == "tasks");
-                figures.push(measure(
-                    program,
-                    address,
-                    samples,
-                    way,
-                    count / if is_slow { 4 } else { 1 },
-                ));
-            }
-        }
-        let figures = figures.into_iter().map(|figures| format!("{:.1}", median(figures)));
-        println!("| {name} | {} |", figures.collect::<Vec<_>>().join(" | "));
+        let round = |_| {
+            let link = Link { delay: Duration::from_millis(10), ..Link::default() };
+            let relay = is_far.then(|| Relay::start(&server.address, link));
+            let address = relay.as_ref().map_or(&server.address, |relay| &relay.address);
+            measure(address, samples, way, count)
+        };
+        println!("| {name} | {:.1} |", median((0..ROUNDS).map(round).collect()));
     }
 }
 
 fn among_bad_replicas(samples: &Path) {
     const GAMES: usize = 100_000;
-    let (ours, [first, second, third]) =
-        (env::current_exe().unwrap(), [(); 3].map(|()| Process::serve(&[])));
+    let [first, second, third] = [(); 3].map(|()| Process::serve(&[]));
     println!(
         "\n| 100,000 games of 99 nodes over two good replicas | median | longest |\n|---|---|---|"
     );
@@ -112,7 +82,7 @@ fn among_bad_replicas(samples: &Path) {
         let addresses =
             [&first.address, &second.address].into_iter().chain(relay.iter().map(|it| &it.address));
         let addresses = addresses.cloned().collect::<Vec<_>>().join(",");
-        let time = |_| GAMES as f64 / measure(&ours, &addresses, samples, "stream", GAMES);
+        let time = |_| GAMES as f64 / measure(&addresses, samples, "stream", GAMES);
         let times: Vec<_> = (0..ROUNDS).map(time).collect();
         let longest = times.iter().copied().fold(0.0, f64::max);
         println!("| {name} | {:.2} s | {longest:.2} s |", median(times));

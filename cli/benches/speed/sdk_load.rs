@@ -1,7 +1,4 @@
 //! A program that loads a server through the SDK, checks every answer, and prints one figure.
-//!
-//! `.ci/released` builds this file against the released SDK too, so it uses nothing newer, and
-//! nothing else of the benchmark.
 
 use std::{fs, sync::Arc, time::Instant};
 

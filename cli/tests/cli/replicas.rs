@@ -124,3 +124,14 @@ async fn a_proxys_401_page_gives_exit_status_3_without_retries() {
     assert_eq!(refused.status, 3);
     assert!(refused.stderr.contains("HTTP 401 Unauthorized"), "{}", refused.stderr);
 }
+
+#[test]
+fn a_server_takes_a_zero_in_a_list_for_a_node() {
+    let server = Process::serve(&[]);
+    let game = r#"{"root": [3, 1, 5, 0, 2, 4, 6], "x": 0}"#;
+    for (args, input) in [(&["[3,1,5,0,2,4,6]", "-x", "0"][..], ""), (&[], game)] {
+        let solved =
+            run(&[&["solve", "--json", "--server", &server.address], args].concat(), input);
+        assert!(solved.stdout.contains(r#""score":{"first":1,"second":6}"#), "{solved:?}");
+    }
+}

@@ -10,11 +10,12 @@ use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
 
 use rustc_hash::FxHashMap;
 use tokio::{
+    runtime::{self, Handle},
     sync::{
         mpsc::{self, UnboundedReceiver, UnboundedSender},
         oneshot,
     },
-    task::yield_now,
+    task::{JoinHandle, yield_now},
     time::{Instant, sleep},
 };
 
@@ -44,20 +45,26 @@ pub(crate) enum DriverCommand {
     CheckReachable(oneshot::Sender<Result<(), Error>>),
 }
 
-/// Starts a driver on the current runtime. It ends when the last clone of the sender is dropped.
-pub(crate) fn start(
-    transport: Arc<Transport>,
-    retry_for: Duration,
-) -> UnboundedSender<DriverCommand> {
-    let (sender, commands) = mpsc::unbounded_channel();
-    let driver = Driver {
-        engine: Engine::new(retry_for, Instant::now().into_std(), fastrand::u64(..)),
-        tasks: Tasks::new(transport),
-        recipients: FxHashMap::default(),
-        reachability_check: None,
-    };
-    tokio::spawn(driver.run(commands));
-    sender
+/// A running driver. It ends when the last clone of `commands` is dropped.
+#[derive(Debug)]
+pub(crate) struct DriverHandle {
+    pub(crate) runtime: runtime::Id,
+    pub(crate) commands: UnboundedSender<DriverCommand>,
+    pub(crate) task: JoinHandle<()>,
+}
+
+impl DriverHandle {
+    /// Starts a driver on the current runtime.
+    pub(crate) fn start(transport: Arc<Transport>, retry_for: Duration) -> Self {
+        let (commands, inbox) = mpsc::unbounded_channel();
+        let driver = Driver {
+            engine: Engine::new(retry_for, Instant::now().into_std(), fastrand::u64(..)),
+            tasks: Tasks::new(transport),
+            recipients: FxHashMap::default(),
+            reachability_check: None,
+        };
+        Self { runtime: Handle::current().id(), commands, task: tokio::spawn(driver.run(inbox)) }
+    }
 }
 
 struct Driver {

@@ -303,6 +303,9 @@ impl Replicas {
         let errors = failures.chain(&self.lookup_failures).map(|failure| &failure.error);
         let kind = errors.clone().map(Error::kind).find(|&kind| kind != ErrorKind::Unavailable);
         let causes: Vec<_> = errors.map(Error::to_string).collect();
-        Error::new(kind.unwrap_or(ErrorKind::Unavailable), format!("{prefix}{}", causes.join("; ")))
+        Error::outage(
+            kind.unwrap_or(ErrorKind::Unavailable),
+            format!("{prefix}{}", causes.join("; ")),
+        )
     }
 }

@@ -45,7 +45,10 @@ impl Target {
         };
         let (host, port) = host_and_port(authority, default_port)
             .ok_or_else(|| invalid("write it as host:port"))?;
-        Self::new(format!("{host}:{port}"), SocketKind::Tcp, &host, &format!(":{port}"), tls)
+        let mut target =
+            Self::new(format!("{host}:{port}"), SocketKind::Tcp, &host, &format!(":{port}"), tls)?;
+        target.allows_plaintext = address.starts_with("http://");
+        Ok(target)
     }
 }
 

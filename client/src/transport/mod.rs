@@ -83,7 +83,7 @@ impl Transport {
         address: &ReplicaAddress,
     ) -> Result<(Connection, ConnectionTask), Failure> {
         let target = &self.targets[address.target];
-        let socket = target.open(address.socket).await?;
+        let socket = target.open(address.socket, !matches!(self.calls.token, Token::None)).await?;
         Connection::start(socket, target.origin().clone(), self.ping_interval.clone()).await
     }
 

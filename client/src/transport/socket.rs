@@ -59,8 +59,8 @@ impl Socket {
 fn other_protocol(first: &[u8]) -> Option<Failure> {
     const TLS_ALERT: [u8; 2] = [21, 3];
     if first.starts_with(&TLS_ALERT) {
-        let message = "expects TLS, but the client does not use it; turn it on (https://, \
-                       --tls-ca, or Builder::tls)";
+        let message = "expects TLS, but the client does not use it; turn it on (https://, or \
+                       Builder::tls)";
         return Some(Failure::new(FailureKind::Refused(ErrorKind::Refused), message));
     }
     // A status line starts as "HTTP/1.1 404".

@@ -1,7 +1,12 @@
 //! A target is one address as the user wrote it. It resolves to replicas, and opens sockets to
 //! them.
 
-use std::{fmt, io, net::SocketAddr, path::PathBuf, time::Duration};
+use std::{
+    fmt, io,
+    net::{IpAddr, SocketAddr},
+    path::PathBuf,
+    time::Duration,
+};
 
 use http::Uri;
 use tokio::{
@@ -28,6 +33,8 @@ pub(crate) struct Target {
     /// The scheme and the authority that calls are addressed to.
     origin: Uri,
     tls: Option<(TlsConnector, ServerName<'static>)>,
+    /// Whether the address was written with `http://`, which asks for no TLS in so many words.
+    pub(super) allows_plaintext: bool,
 }
 
 pub(super) enum SocketKind {
@@ -40,7 +47,13 @@ impl Target {
     pub(crate) fn of_connector(connector: Connector) -> Self {
         let (socket_kind, origin) =
             (SocketKind::Connector(connector), Uri::from_static("http://treecolor"));
-        Self { name: "the server".to_owned(), socket_kind, origin, tls: None }
+        Self {
+            name: "the server".to_owned(),
+            socket_kind,
+            origin,
+            tls: None,
+            allows_plaintext: false,
+        }
     }
 
     pub(super) fn new(
@@ -59,7 +72,8 @@ impl Target {
             })?;
             Ok::<_, Error>((tls.connector()?, expected))
         };
-        Ok(Self { name, socket_kind, origin, tls: tls.map(secure).transpose()? })
+        let tls = tls.map(secure).transpose()?;
+        Ok(Self { name, socket_kind, origin, tls, allows_plaintext: false })
     }
 
     pub(super) fn origin(&self) -> &Uri {
@@ -99,35 +113,83 @@ impl Target {
         Err(Error::new(ErrorKind::Unavailable, format!("cannot resolve {}: {cause}", self.name)))
     }
 
+    /// Whether a token may be sent over a TCP connection to `peer`. It crosses a network in the
+    /// clear only if the user has asked for that.
+    fn may_send_token_to(&self, peer: IpAddr) -> bool {
+        self.tls.is_some() || self.allows_plaintext || peer.to_canonical().is_loopback()
+    }
+
     /// Opens a socket to one of the target's addresses, with TLS if that is set.
-    pub(super) async fn open(&self, socket: Option<SocketAddr>) -> Result<Socket, Failure> {
-        let connecting = async {
-            let io: Box<dyn Io> = match &self.socket_kind {
-                SocketKind::Tcp => {
-                    let stream = TcpStream::connect(socket.as_slice()).await?;
-                    stream.set_nodelay(true)?;
-                    Box::new(stream)
+    pub(super) async fn open(
+        &self,
+        socket: Option<SocketAddr>,
+        has_token: bool,
+    ) -> Result<Socket, Failure> {
+        let io: Box<dyn Io> = match &self.socket_kind {
+            SocketKind::Tcp => {
+                let stream = TcpStream::connect(socket.as_slice()).await?;
+                if has_token && !self.may_send_token_to(stream.peer_addr()?.ip()) {
+                    let message = format!(
+                        "the token would cross the network in the clear; turn on TLS (https://, or \
+                         Builder::tls), or write the address as http://{} to send it anyway",
+                        self.name
+                    );
+                    let kind = FailureKind::Refused(ErrorKind::InvalidSetting);
+                    return Err(Failure::new(kind, message));
                 }
-                #[cfg(unix)]
-                SocketKind::Unix(path) => Box::new(tokio::net::UnixStream::connect(path).await?),
-                #[cfg(not(unix))]
-                SocketKind::Unix(_) => return Err(io::ErrorKind::Unsupported.into()),
-                SocketKind::Connector(connector) => connector.open().await?,
-            };
-            Ok(Socket::new(match &self.tls {
-                Some((connector, name)) => Box::new(connector.connect(name.clone(), io).await?),
-                None => io,
-            }))
+                stream.set_nodelay(true)?;
+                Box::new(stream)
+            }
+            #[cfg(unix)]
+            SocketKind::Unix(path) => Box::new(tokio::net::UnixStream::connect(path).await?),
+            #[cfg(not(unix))]
+            SocketKind::Unix(_) => return Err(io::Error::from(io::ErrorKind::Unsupported).into()),
+            SocketKind::Connector(connector) => connector.open().await?,
         };
-        connecting.await.map_err(|error: io::Error| {
-            tls_advice::failure_of(&error)
-                .unwrap_or_else(|| Failure::new(FailureKind::Unavailable, error))
-        })
+        Ok(Socket::new(match &self.tls {
+            Some((connector, name)) => Box::new(connector.connect(name.clone(), io).await?),
+            None => io,
+        }))
+    }
+}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        tls_advice::failure_of(&error).unwrap_or_else(|| Self::new(FailureKind::Unavailable, error))
     }
 }
 
 impl fmt::Debug for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_token_leaves_the_machine_only_under_tls_or_when_plaintext_is_asked_for() {
+        let authority = rcgen::generate_simple_self_signed([]).unwrap().cert.pem();
+        let tls = Tls::new().roots(authority);
+        for (address, tls, peer, is_sent) in [
+            ("a.test:1", None, "192.0.2.1", false),
+            ("dns:///a.test:1", None, "2001:db8::1", false),
+            ("localhost:1", None, "192.0.2.1", false),
+            ("a.test:1", None, "::ffff:192.0.2.1", false),
+            ("a.test:1", None, "127.0.0.2", true),
+            ("a.test:1", None, "::1", true),
+            ("a.test:1", None, "::ffff:127.0.0.1", true),
+            ("http://a.test:1", None, "192.0.2.1", true),
+            ("a.test:1", Some(&tls), "192.0.2.1", true),
+        ] {
+            let target = Target::parse_list(address, tls).unwrap().remove(0);
+            assert_eq!(
+                target.may_send_token_to(peer.parse().unwrap()),
+                is_sent,
+                "{address} {peer}"
+            );
+        }
     }
 }

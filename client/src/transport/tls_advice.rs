@@ -46,16 +46,16 @@ fn about_servers_certificate(fault: &Certificate) -> Option<&'static str> {
     Some(match fault {
         Certificate::UnknownIssuer => {
             "the server's certificate is not signed by an authority that the client trusts; trust \
-             that authority's certificate (--tls-ca, or Tls::roots), and have the server send any \
+             that authority's certificate (Tls::roots), and have the server send any \
              intermediate certificates"
         }
         Certificate::BadSignature => {
             "the server's certificate was not signed by the key of the trusted authority of that \
-             name; if the authority was made anew, trust its new certificate (--tls-ca, or Tls::roots)"
+             name; if the authority was made anew, trust its new certificate (Tls::roots)"
         }
         Certificate::NotValidForName | Certificate::NotValidForNameContext { .. } => {
             "the server's certificate is for another name; connect by a name that is in its \
-             subjectAltName, or say which one to expect (--tls-server-name, or Tls::server_name)"
+             subjectAltName, or say which one to expect (Tls::server_name)"
         }
         Certificate::Expired | Certificate::ExpiredContext { .. } => {
             "the server's certificate has expired; renew it, or correct this machine's clock"
@@ -92,8 +92,7 @@ fn about_servers_certificate(fault: &Certificate) -> Option<&'static str> {
 fn about_alert(alert: Alert) -> Option<&'static str> {
     Some(match alert {
         Alert::CertificateRequired => {
-            "the server wants a client certificate; give one (--tls-cert and --tls-key, or \
-             Tls::identity)"
+            "the server wants a client certificate; give one (Tls::identity)"
         }
         Alert::UnknownCA | Alert::DecryptError => {
             "the client's certificate is not signed by an authority that the server trusts; use \

@@ -2,13 +2,12 @@
 
 /// An edge between two nodes: a tuple, an array of two, or a reference to either.
 ///
-/// See [`Tree::from_edges`](crate::Tree::from_edges) and
-/// [`KeyedTree::edges`](crate::KeyedTree::edges).
+/// See [`Tree::edges`](crate::Tree::edges) and [`KeyedTree::edges`](crate::KeyedTree::edges).
 pub trait Edge: sealed::Sealed {
     /// The type of its two ends.
     type Node;
 
-    #[doc(hidden)]
+    /// The two ends.
     fn ends(self) -> (Self::Node, Self::Node);
 }
 

@@ -17,8 +17,16 @@ pub(super) fn text(list: &str) -> EncodedTree {
     tree(TEXT, list.len(), |out| out.extend_from_slice(list.as_bytes()))
 }
 
+/// The list ends with a -1, which tells the server that a 0 in it is a node, and not a null that a
+/// JSON tool has turned into one.
 pub(super) fn level_order(slots: impl Iterator<Item = i32>) -> EncodedTree {
-    tree(LEVEL_ORDER, slots.size_hint().0.saturating_mul(4), |out| column(out, 1, slots))
+    let length = slots.size_hint().0.saturating_mul(4);
+    tree(LEVEL_ORDER, length, |out| {
+        delimited(out, 1, |out| {
+            out.extend(slots.flat_map(i32::to_le_bytes));
+            out.extend((-1_i32).to_le_bytes());
+        });
+    })
 }
 
 pub(super) fn edges(edges: &[(i32, i32)]) -> EncodedTree {

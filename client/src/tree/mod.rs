@@ -48,13 +48,8 @@ impl Tree {
         Self(Ok(encode::text(list.as_ref()).into()))
     }
 
-    /// Any tree, from its edges in any order and either direction. For edges that are not
-    /// `(i32, i32)`, see [`Self::from_edges`].
-    pub fn edges(edges: impl IntoIterator<Item = (i32, i32)>) -> Self {
-        Self::from_pairs(&Vec::from_iter(edges))
-    }
-
-    /// The same as [`Self::edges`], from tuples, arrays, or references to either.
+    /// Any tree, from its edges in any order and either direction. An edge is a tuple, an array, or
+    /// a reference to either.
     ///
     /// ```
     /// # use treecolor_client::{Client, Game, Tree};
@@ -62,13 +57,19 @@ impl Tree {
     /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
     /// let arrays = vec![[1, 2], [1, 3]];
     /// let parents = std::collections::HashMap::from([(2, 1), (3, 1)]);
-    /// for tree in [Tree::from_edges(&arrays), Tree::from_edges(&parents)] {
+    /// for tree in [Tree::edges(&arrays), Tree::edges(&parents)] {
     ///     assert_eq!(client.solve(Game::new(tree, 2)).await?.best_move(), Some(1));
     /// }
     /// # Ok(()) }
     /// ```
+    pub fn edges(edges: impl IntoIterator<Item: Edge<Node: Borrow<i32>>>) -> Self {
+        let ends = edges.into_iter().map(Edge::ends);
+        Self::from_pairs(&Vec::from_iter(ends.map(|(a, b)| (*a.borrow(), *b.borrow()))))
+    }
+
+    /// The same as [`Self::edges`].
     pub fn from_edges(edges: impl IntoIterator<Item: Edge<Node: Borrow<i32>>>) -> Self {
-        Self::edges(edges.into_iter().map(Edge::ends).map(|(a, b)| (*a.borrow(), *b.borrow())))
+        Self::edges(edges)
     }
 
     pub(crate) fn from_pairs(edges: &[(i32, i32)]) -> Self {

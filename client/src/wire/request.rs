@@ -106,10 +106,11 @@ mod tests {
             let (values, targets): (Vec<_>, Vec<_>) =
                 (0..length).map(|value| (value, !value)).unzip();
             let edges = values.iter().copied().zip(targets.clone());
+            let closed = v1::LevelOrder { values: [&values[..], &[-1]].concat() };
             for (tree, form) in [
                 (Tree::text(format!("{values:?}")), Form::Text(format!("{values:?}"))),
                 (Tree::edges(edges), Form::Edges(v1::Edges { sources: values.clone(), targets })),
-                (Tree::level_order(&values), Form::LevelOrder(v1::LevelOrder { values })),
+                (Tree::level_order(&values), Form::LevelOrder(closed)),
             ] {
                 let (id, bytes) = Encoder::default().encode(Game::new(tree, 0).id("a"));
                 let tree = Some(v1::Tree { form: Some(form) });

@@ -1,7 +1,7 @@
 //! Decoding answers.
 
 use prost::Message;
-use treecolor_proto::{NULL_BECAME_ZERO, v1};
+use treecolor_proto::v1;
 
 use crate::{
     Error, ErrorKind, Move, Player, RatedMove, Reason, Region, Rejection, Score, Side, Solution,
@@ -78,9 +78,7 @@ fn rejection(rejection: v1::Rejection) -> Rejection {
         v1::Reason::IllegalMove => Reason::IllegalMove,
         v1::Reason::TooLarge => Reason::TooLarge,
     };
-    // The SDK sends no list through JSON, so this advice would only mislead its callers.
-    let message = rejection.message.strip_suffix(NULL_BECAME_ZERO).unwrap_or(&rejection.message);
-    Rejection::new(reason, rejection.field, message)
+    Rejection::new(reason, rejection.field, rejection.message)
 }
 
 #[cfg(test)]

@@ -26,7 +26,7 @@ async fn assert_refused(builder: Builder, words: &str) {
     }
     assert_eq!(errors.len(), 3);
     for error in errors {
-        assert_eq!(error.kind(), ErrorKind::Refused, "{error}");
+        assert_eq!((error.kind(), error.is_outage()), (ErrorKind::Refused, true), "{error}");
         assert!(error.to_string().contains(words), "{error}");
     }
 }

@@ -68,8 +68,9 @@ async fn a_rejection_says_why() {
         (complete(3).n(9), Reason::CountMismatch, "n"),
         (Game::new(Tree::text("[1,2,3]"), 9), Reason::UnknownNode, "x"),
         (Game::new(Tree::text("[1,2,3]"), None), Reason::MissingMove, "x"),
+        (Game::new(Tree::level_order([0; 0]), 1), Reason::EmptyTree, "tree.level_order"),
         (Game::new(Tree::text(""), 1), Reason::EmptyTree, "tree.text"),
-        (Game::new(Tree::edges([]), 1), Reason::EmptyTree, "tree.edges"),
+        (Game::new(Tree::edges([(0, 0); 0]), 1), Reason::EmptyTree, "tree.edges"),
         (Game::new(Tree::level_order([Some(1), Some(-1)]), 1), Reason::Malformed, "tree"),
         (complete(3).id("a".repeat(2000)), Reason::Malformed, "id"),
     ] {
@@ -83,10 +84,12 @@ async fn a_rejection_says_why() {
 }
 
 #[tokio::test]
-async fn a_repeated_zero_gets_no_advice_about_json_tools() {
+async fn a_zero_in_a_list_is_a_node_and_never_taken_for_a_null() {
     let (_server, client) = connect().await;
+    let solution = client.solve(Game::new(Tree::level_order([3, 1, 5, 0, 2, 4, 6]), 0)).await;
+    assert_eq!(solution.unwrap().score(), Score { first: 1, second: 6 });
     let error = client.solve(Game::new(Tree::level_order([1, 0, 0]), 1)).await.unwrap_err();
-    assert_eq!(error.to_string(), "the value 0 appears twice; give each node its own");
+    assert!(error.to_string().starts_with("the value 0 appears twice"), "{error}");
 }
 
 #[tokio::test]

@@ -31,7 +31,7 @@ async fn a_keyed_game_gets_the_solution_of_the_plain_game_in_its_keys() {
         let x = rng.i32(0..nodes);
         let y = (x + rng.i32(1..nodes)) % nodes;
 
-        let plain = Game::new(Tree::from_edges(&edges), x).y(y).all_moves().include_line();
+        let plain = Game::new(Tree::edges(&edges), x).y(y).all_moves().include_line();
         let plain = client.solve(plain).await.unwrap();
         let tree = KeyedTree::edges(edges.iter().map(|edge| edge.map(key)));
         let keyed = KeyedGame::new(tree, &key(x)).y(&key(y)).n(nodes).all_moves().include_line();
@@ -118,14 +118,12 @@ async fn edges_are_taken_as_people_hold_them() {
     let (tuples, arrays) = (vec![(1, 2), (2, 3)], [[1, 2], [2, 3]]);
     let parents = HashMap::from([(2, 1), (3, 2)]);
     for tree in [
-        Tree::from_edges(&tuples),
-        Tree::from_edges(&tuples[..]),
-        Tree::from_edges(arrays),
-        Tree::from_edges(&arrays[..]),
-        Tree::from_edges(arrays.iter().collect::<Vec<_>>().iter()),
-        Tree::from_edges(&parents),
-        // `edges` gives the type of its items, which this needs.
-        Tree::edges(arrays.map(Into::into)),
+        Tree::edges(&tuples),
+        Tree::edges(&tuples[..]),
+        Tree::edges(arrays),
+        Tree::edges(&arrays[..]),
+        Tree::edges(arrays.iter().collect::<Vec<_>>().iter()),
+        Tree::edges(&parents),
     ] {
         assert_eq!(client.solve(Game::new(tree, 1)).await.unwrap().score().second, 2);
     }

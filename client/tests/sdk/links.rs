@@ -43,7 +43,7 @@ async fn a_game_that_breaks_every_connection_fails_alone() {
     for index in 0..3000 {
         if index == 1000 {
             let error = answers.next().await.unwrap().result.unwrap_err();
-            assert_eq!(error.kind(), ErrorKind::Unavailable);
+            assert_eq!((error.kind(), error.is_outage()), (ErrorKind::Unavailable, false));
             assert!(error.to_string().contains("breaks every connection"), "{error}");
         } else {
             assert_numbered(answers.next().await, index);

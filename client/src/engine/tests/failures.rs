@@ -26,7 +26,7 @@ fn the_client_gives_up_after_retry_for_then_fails_fast_and_recovers_by_itself() 
     world.solve(SMALL).0.unwrap();
     (0..2).for_each(|server| world.set_mode(server, DOWN));
     let (result, time) = world.solve(SMALL);
-    assert_eq!(result.unwrap_err().kind(), ErrorKind::Unavailable);
+    assert!(result.is_err_and(|error| error.kind() == ErrorKind::Unavailable && error.is_outage()));
     assert!((secs(3)..ms(3010)).contains(&time), "{time:?}");
 
     let connects = world.servers[0].connects;
