@@ -24,10 +24,6 @@ pub mod server {
 /// The schema with its comments and its import, encoded for the reflection service.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
-/// What the server adds to a rejection of a `level_order` that may have had a null in it.
-pub const NULL_BECAME_ZERO: &str = ". If this list had nulls, a JSON tool such as grpcurl has turned each \
-    into 0, which counts as a node: send the list in the request's field root instead";
-
 /// The vocabulary of the `google.rpc.ErrorInfo` on a status.
 pub mod error_info {
     /// The domain of every reason.

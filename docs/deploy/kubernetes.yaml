@@ -1,7 +1,7 @@
 # For Kubernetes 1.30 or later. Push the image of the Dockerfile and name it below. Then:
-#   kubectl create secret generic treecolor --from-file=tokens
+#   kubectl create secret generic treecolor --from-file=tokens --from-file=tls.crt --from-file=tls.key
 #   kubectl apply -f kubernetes.yaml
-# Clients in the namespace connect to treecolor:50051.
+# Clients in the namespace connect to treecolor:50051, so the certificate must name "treecolor".
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -29,6 +29,8 @@ spec:
           image: treecolor
           args:
             - --token-file=/etc/treecolor/tokens
+            - --tls-cert=/etc/treecolor/tls.crt
+            - --tls-key=/etc/treecolor/tls.key
             - --metrics-listen=0.0.0.0:9090
             - --log-format=json
             - --memory-budget=2GiB
@@ -61,9 +63,9 @@ spec:
             runAsNonRoot: true
           # With no subPath, a changed secret reaches the running server.
           volumeMounts:
-            - {name: tokens, mountPath: /etc/treecolor, readOnly: true}
+            - {name: secrets, mountPath: /etc/treecolor, readOnly: true}
       volumes:
-        - name: tokens
+        - name: secrets
           secret: {secretName: treecolor}
 ---
 apiVersion: v1

@@ -100,7 +100,7 @@ impl Answerer {
         go_on()?;
         request.read_moves();
         request.question.max_listed_moves = Some(self.config.max_listed_moves);
-        let solution = request.tree.check(|tree| {
+        let solution = request.tree.check(request.question.n.is_some(), |tree| {
             go_on()?;
             Ok::<_, Unsolved>(tree.solve(&request.question).map_err(name_list_limit)?)
         })?;

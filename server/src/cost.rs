@@ -81,5 +81,8 @@ pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
 /// The most moves that a reply can rate, and that it can have in its line.
 fn listed_moves(request: &Request<'_>, config: &Config) -> (usize, usize) {
     let most = request.tree.most_nodes().min(config.max_listed_moves);
-    (most.min(request.question.top_moves), if request.question.include_line { most } else { 0 })
+    (
+        most.min(request.question.moves_to_rate()),
+        if request.question.include_line { most } else { 0 },
+    )
 }

@@ -94,6 +94,12 @@ impl Server {
         })
     }
 
+    /// Adds `treecolor_log_lines_dropped_total` to the metrics, for a program whose log is lossy.
+    /// `count` is asked at each scrape. Only the first call has an effect.
+    pub fn report_dropped_log_lines(&self, count: impl Fn() -> u64 + Send + Sync + 'static) {
+        _ = self.0.routes.metrics.dropped_log_lines.set(Box::new(count));
+    }
+
     /// Reads the token and TLS files again now, without waiting for a change to settle.
     #[doc(hidden)]
     pub fn reload(&self) {

@@ -15,22 +15,8 @@ use treecolor_proto::v1::{
 
 use crate::process::Process;
 
-pub const RELEASED: &str = "the baseline release";
-
 pub fn start(name: &str) -> Process {
     Process::start(Command::new(std::env::current_exe().unwrap()).args(["baseline", name]))
-}
-
-/// The released server, if `TREECOLOR_RELEASED` names its binary.
-pub fn start_released() -> Option<Process> {
-    let mut command = Command::new(std::env::var_os("TREECOLOR_RELEASED")?);
-    Some(Process::start(command.args(["serve", "--listen", "127.0.0.1:0"])))
-}
-
-/// Our server, and the released one if there is one, each with its name in the tables.
-pub fn ours_and_released() -> Vec<(&'static str, Process)> {
-    let released = start_released().map(|server| (RELEASED, server));
-    [("treecolor", Process::serve(&[]))].into_iter().chain(released).collect()
 }
 
 pub async fn serve(name: &str) {

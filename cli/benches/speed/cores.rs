@@ -7,7 +7,6 @@ use prost::{Message, bytes::Bytes};
 use treecolor_proto::{raw::solver_service_client::SolverServiceClient, v1::SolveRequest};
 
 use crate::{
-    baselines,
     cpu::cpu_seconds,
     load::{Games, channel, score_of},
     median,
@@ -20,21 +19,15 @@ const DISTINCT: usize = 8;
 const LOADS: [(usize, usize); 2] = [(7001, 4000), (100_001, 300)];
 
 pub async fn run() {
-    let servers = baselines::ours_and_released();
-    println!("\n| one stream that rates every reply | server | games/s | cores busy |");
-    println!("|---|---|---|---|");
+    let server = Process::serve(&[]);
+    println!("\n| one stream that rates every reply | games/s | cores busy |\n|---|---|---|");
     for (nodes, count) in LOADS {
-        let games = Games::new(nodes, DISTINCT);
-        let mut rounds = vec![Vec::new(); servers.len()];
+        let (games, mut rounds) = (Games::new(nodes, DISTINCT), Vec::new());
         for _ in 0..ROUNDS {
-            for ((_, server), rounds) in servers.iter().zip(&mut rounds) {
-                rounds.push(measure(server, &games, count).await);
-            }
+            rounds.push(measure(&server, &games, count).await);
         }
-        for ((name, _), rounds) in servers.iter().zip(rounds) {
-            let (rates, cores) = rounds.into_iter().unzip();
-            println!("| {nodes} nodes | {name} | {:.0} | {:.2} |", median(rates), median(cores));
-        }
+        let (rates, cores) = rounds.into_iter().unzip();
+        println!("| {nodes} nodes | {:.0} | {:.2} |", median(rates), median(cores));
     }
 }
 

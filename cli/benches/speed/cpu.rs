@@ -19,19 +19,10 @@ pub fn cpu_seconds(process: &Process) -> f64 {
 
 pub async fn run() {
     let servers = [
-        ("no-op", Some(baselines::start("no-op")), Some(CONSTANT_SCORE)),
-        ("treecolor", Some(Process::serve(&[])), None),
-        (
-            "treecolor, with metrics",
-            Some(Process::serve(&["--metrics-listen", "127.0.0.1:0"])),
-            None,
-        ),
-        (baselines::RELEASED, baselines::start_released(), None),
+        ("no-op", baselines::start("no-op"), Some(CONSTANT_SCORE)),
+        ("treecolor", Process::serve(&[]), None),
+        ("treecolor, with metrics", Process::serve(&["--metrics-listen", "127.0.0.1:0"]), None),
     ];
-    let servers: Vec<_> = servers
-        .into_iter()
-        .filter_map(|(name, server, score)| Some((name, server?, score)))
-        .collect();
 
     let mut rows: Vec<_> = servers.iter().map(|(name, ..)| format!("| {name} |")).collect();
     for (nodes, distinct, count) in LOADS {

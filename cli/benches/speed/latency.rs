@@ -15,7 +15,6 @@ use treecolor_proto::{
 };
 
 use crate::{
-    baselines,
     load::{Games, channel, score_of},
     process::Process,
 };
@@ -45,23 +44,19 @@ const LOADS: [Load; 3] = [
 ];
 
 pub async fn run() {
-    let servers = baselines::ours_and_released();
-    println!("\n| round trip of a 99-node game | server | median | p99 |\n|---|---|---|---|");
+    let server = Process::serve(&[]);
+    println!("\n| round trip of a 99-node game | median | p99 |\n|---|---|---|");
     for load in [None].into_iter().chain(LOADS.map(|load| Some(load.name))) {
-        let mut times = vec![Histogram::<u32>::new(3).unwrap(); servers.len()];
+        let mut times = Histogram::<u32>::new(3).unwrap();
         for _ in 0..ROUNDS {
-            for ((_, server), times) in servers.iter().zip(&mut times) {
-                let mut flooder = Command::new(std::env::current_exe().unwrap());
-                let _flooder =
-                    load.map(|load| Process::start(flooder.args(["flood", &server.address, load])));
-                measure(server, times).await;
-            }
+            let mut flooder = Command::new(std::env::current_exe().unwrap());
+            let _flooder =
+                load.map(|load| Process::start(flooder.args(["flood", &server.address, load])));
+            measure(&server, &mut times).await;
         }
         let load = load.map_or("idle".to_owned(), |load| format!("beside {load}"));
-        for ((name, _), times) in servers.iter().zip(times) {
-            let [median, p99] = [0.5, 0.99].map(|it| times.value_at_quantile(it) as f64 / 1e3);
-            println!("| {load} | {name} | {median:.2} ms | {p99:.2} ms |");
-        }
+        let [median, p99] = [0.5, 0.99].map(|it| times.value_at_quantile(it) as f64 / 1e3);
+        println!("| {load} | {median:.2} ms | {p99:.2} ms |");
     }
 }
 

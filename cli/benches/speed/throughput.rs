@@ -11,28 +11,25 @@ const ROUNDS: usize = 5;
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Contender {
     Ours { streams: usize },
-    Released,
     Sdk,
     NoOp,
     Textbook,
     Tcp,
 }
 
-const CONTENDERS: [(&str, Contender); 8] = [
+const CONTENDERS: [(&str, Contender); 7] = [
     ("treecolor", Contender::Ours { streams: 1 }),
     ("no-op", Contender::NoOp),
     ("textbook", Contender::Textbook),
     ("treecolor, through the SDK", Contender::Sdk),
     ("treecolor, 8 streams", Contender::Ours { streams: 8 }),
     ("treecolor, 64 streams", Contender::Ours { streams: 64 }),
-    (baselines::RELEASED, Contender::Released),
     ("raw TCP, the same bytes", Contender::Tcp),
 ];
 
 pub async fn run() {
     let ours = Process::serve(&[]);
     let [no_op, textbook, tcp] = ["no-op", "textbook", "tcp"].map(baselines::start);
-    let released = baselines::start_released();
     for (nodes, distinct, count) in [(99, 4096, 512 * 1024), (1_000_001, 8, 64)] {
         let games = Games::new(nodes, distinct);
         let bytes = games.bytes();
@@ -51,10 +48,6 @@ pub async fn run() {
                     }
                     Contender::NoOp => vec![plain(&no_op, count, Some(baselines::CONSTANT_SCORE))],
                     Contender::Textbook => vec![plain(&textbook, count, None)],
-                    Contender::Released => match &released {
-                        Some(released) => vec![plain(released, count, None)],
-                        None => continue,
-                    },
                     Contender::Sdk => {
                         vec![tokio::spawn(games.clone().send_with_sdk(ours.address.clone(), count))]
                     }
@@ -68,14 +61,12 @@ pub async fn run() {
             }
         }
 
-        let rates = rates.map(|rates| if rates.is_empty() { f64::NAN } else { median(rates) });
+        let rates = rates.map(median);
         println!(
             "\n| {nodes}-node trees | games/s | ns a node | against no-op | against textbook | against raw TCP |"
         );
         println!("|---|---|---|---|---|---|");
-        for ((name, _), rate) in
-            CONTENDERS.into_iter().zip(rates).filter(|(_, rate)| !rate.is_nan())
-        {
+        for ((name, _), rate) in CONTENDERS.into_iter().zip(rates) {
             let [_, no_op, textbook, .., tcp] = rates.map(|other| rate / other);
             let per_node = 1e9 / rate / nodes as f64;
             println!(

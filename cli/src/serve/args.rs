@@ -6,6 +6,7 @@ use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use tracing::level_filters::LevelFilter;
 use treecolor_server::{Config, Error, Tls, Tokens};
 
+use super::log::LogFormat;
 use crate::flags::{count, size, time};
 
 const EXAMPLES: &str = "\
@@ -35,12 +36,6 @@ pub(crate) struct Args {
     limits: LimitFlags,
 }
 
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub(super) enum LogFormat {
-    Text,
-    Json,
-}
-
 fn log_level() -> impl TypedValueParser<Value = LevelFilter> {
     let names = PossibleValuesParser::new(["off", "error", "warn", "info", "debug"]);
     names.try_map(|name| name.parse::<LevelFilter>())
@@ -64,6 +59,9 @@ struct AccessFlags {
     /// Listen beyond loopback with no access control
     #[arg(long, env = "TREECOLOR_ALLOW_ANONYMOUS", value_parser = BoolishValueParser::new())]
     allow_anonymous: bool,
+    /// Take tokens without TLS beyond loopback, behind a mesh or a proxy that does the TLS
+    #[arg(long, env = "TREECOLOR_ALLOW_PLAINTEXT", value_parser = BoolishValueParser::new())]
+    allow_plaintext: bool,
 }
 
 #[derive(Debug, clap::Args)]
@@ -96,10 +94,19 @@ struct LimitFlags {
 }
 
 impl Args {
-    /// Whether the server may listen beyond loopback.
-    pub(super) fn may_be_public(&self) -> bool {
-        let AccessFlags { tls_client_ca, token_file, allow_anonymous, .. } = &self.access;
-        tls_client_ca.is_some() || token_file.is_some() || *allow_anonymous
+    /// What keeps the server from listening beyond loopback, if anything does.
+    pub(super) fn objection_to_public(&self) -> Option<&'static str> {
+        let access = &self.access;
+        match access.token_file {
+            None if access.tls_client_ca.is_none() && !access.allow_anonymous => {
+                Some("guard it with --token-file or --tls-client-ca, or pass --allow-anonymous")
+            }
+            Some(_) if access.tls_cert.is_none() && !access.allow_plaintext => Some(
+                "tokens would cross the network in the clear, so give --tls-cert and --tls-key, or \
+                 pass --allow-plaintext if a mesh or a proxy does the TLS",
+            ),
+            _ => None,
+        }
     }
 
     pub(super) fn has_memory_budget(&self) -> bool {
@@ -140,6 +147,25 @@ mod tests {
         }
         let args = Args::from_arg_matches(&command.get_matches_from(["serve"])).unwrap();
         assert_eq!(format!("{:?}", args.config().unwrap()), format!("{:?}", Config::default()));
+    }
+
+    #[test]
+    fn a_public_address_needs_access_control_and_tokens_need_tls() {
+        for (flags, objection) in [
+            ("", "--allow-anonymous"),
+            ("--allow-plaintext", "--allow-anonymous"),
+            ("--token-file t", "--allow-plaintext"),
+            ("--token-file t --allow-anonymous", "--allow-plaintext"),
+            ("--token-file t --allow-plaintext", "none"),
+            ("--token-file t --tls-cert c --tls-key k", "none"),
+            ("--tls-client-ca a --tls-cert c --tls-key k", "none"),
+            ("--allow-anonymous", "none"),
+        ] {
+            let words = ["serve"].into_iter().chain(flags.split_whitespace());
+            let matches = Args::augment_args(Command::new("serve")).get_matches_from(words);
+            let found = Args::from_arg_matches(&matches).unwrap().objection_to_public();
+            assert!(found.unwrap_or("none").contains(objection), "{flags}: {found:?}");
+        }
     }
 
     #[test]

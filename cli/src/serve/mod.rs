@@ -2,35 +2,35 @@
 //! it.
 
 mod args;
+mod descriptors;
 mod listen;
+mod log;
 mod memory;
 mod signals;
 
-use std::io;
+use std::time::Duration;
 
 use bytesize::ByteSize;
-use tracing_subscriber::{
-    Layer, filter::Targets, fmt, layer::SubscriberExt, util::SubscriberInitExt,
-};
 use treecolor_server::Server;
 
 pub(crate) use self::args::Args;
-use self::{args::LogFormat, listen::ListenAddress};
+use self::{listen::ListenAddress, log::Log};
 use crate::exit::{CommandError, Exit};
 
 pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     let address = ListenAddress::resolve(&args.listen).await?;
-    if address.is_public() && !args.may_be_public() {
-        let message = format!(
-            "{address} is open to other machines; guard it with --token-file or --tls-client-ca, \
-             or pass --allow-anonymous"
-        );
+    if let Some(objection) = args.objection_to_public().filter(|_| address.is_public()) {
+        let message = format!("{address} is open to other machines; {objection}");
         return Err(CommandError::new(Exit::Usage, message));
     }
     let mut config = args.config().map_err(failed)?;
     let container = (!args.has_memory_budget()).then(memory::container_limit).flatten();
     let container = container.filter(|&limit| memory::budget_within(limit) < config.memory_budget);
     config.memory_budget = container.map_or(config.memory_budget, memory::budget_within);
+    let lowered = descriptors::connections_that_fit().filter(|&fit| fit < config.max_connections);
+    config.max_connections = lowered.unwrap_or(config.max_connections);
+    // The server leaves the last twentieth of its drain timeout to the process.
+    let flush_time = (config.drain_timeout / 25).max(Duration::from_millis(20));
 
     let server = Server::new(config).map_err(failed)?;
     let shutdown = signals::handle(server.clone()).map_err(failed)?;
@@ -40,7 +40,8 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
         None => None,
     };
 
-    start_logging(&args);
+    let log = Log::start(args.log_format, args.log_level);
+    server.report_dropped_log_lines(log.dropped_lines());
     tokio::spawn(memory::return_freed_memory());
     if let Some((listener, address)) = metrics {
         tokio::spawn(server.clone().serve_metrics(listener));
@@ -51,23 +52,17 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
             [limit, memory::budget_within(limit)].map(|it| ByteSize(it as u64).display().iec());
         tracing::info!("the memory budget is {budget}, to fit the container's limit of {limit}");
     }
+    if let Some(limit) = lowered {
+        tracing::warn!(
+            "--max-connections is lowered to {limit}, to fit the hard limit on open files (ulimit -Hn)"
+        );
+    }
     tracing::info!("listening on {address}");
     listener.serve(server, shutdown).await;
+    log.flush(flush_time).await;
     Ok(Exit::Success)
 }
 
 fn failed(cause: impl std::fmt::Display) -> CommandError {
     CommandError::new(Exit::Failed, cause)
-}
-
-/// Starts the log. Only treecolor's own crates may write to it, since a library's traces could hold
-/// a token.
-fn start_logging(args: &Args) {
-    let layer = fmt::layer().with_writer(io::stderr).with_target(false).log_internal_errors(false);
-    let layer = match args.log_format {
-        LogFormat::Text => layer.boxed(),
-        LogFormat::Json => layer.json().flatten_event(true).with_span_list(false).boxed(),
-    };
-    let ours = Targets::new().with_target("treecolor", args.log_level);
-    tracing_subscriber::registry().with(layer).with(ours).init();
 }

@@ -143,7 +143,7 @@ fn sighup_reloads_and_a_bad_file_leaves_the_old_one_in_force() {
     };
     for (text, logged, expected) in [
         ("Bearer new-secret", "line 1 starts with", [0, 3]),
-        ("new-secret judge\n#old-secret", "line 2 of the token file starts with #", [3, 0]),
+        ("new-secret judge\n#old-secret", "reloaded", [3, 0]),
         ("# nobody", "every call is refused", [3, 3]),
     ] {
         fs::write(&tokens, text).unwrap();
@@ -195,9 +195,10 @@ async fn a_named_callers_bad_games_are_in_the_metrics_and_once_in_the_log() {
     ] {
         assert!(page.contains(&format!("\ntreecolor_{sample}")), "no {sample} in {page}");
     }
-    server.signal("KILL");
+    server.signal("TERM");
     let (_, log) = server.wait();
-    let [rejected, refused] = log.lines().collect::<Vec<_>>()[..] else { panic!("{log}") };
+    let warnings: Vec<_> = log.lines().take_while(|line| line.contains("WARN")).collect();
+    let [rejected, refused] = warnings[..] else { panic!("{log}") };
     let fields = r#"caller="judge\u{202e}" reason="duplicate_node" id="7\nWARN \u{1b}[2J""#;
     assert!(rejected.contains(fields), "{log}");
     assert!(refused.contains(r#"caller="anonymous" reason="unauthenticated""#), "{log}");
@@ -243,5 +244,21 @@ fn the_log_warns_of_a_certificate_only_when_it_is_about_to_expire() {
         assert!(server.scrape().contains(&sample));
         server.signal("TERM");
         assert_eq!(server.wait().1.contains("about to expire"), is_warned_of);
+    }
+}
+
+#[test]
+fn token_files_of_both_versions_open() {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/tokens");
+    let files = Credentials::new();
+    for version in ["version-1", "version-2"] {
+        let stored = format!("{folder}/{version}");
+        let server = Process::serve(&["--token-file", &stored]);
+        assert_eq!(ask(&server, EXAMPLE, &["--token-file", &stored]).status, 0);
+        for (token, status) in [("first-0a1b", 0), ("se#cond/2c=", 0), ("third", 0), ("judge", 3)] {
+            files.write("token", token);
+            let run = ask(&server, EXAMPLE, &["--token-file", &path(&files, "token")]);
+            assert_eq!(run.status, status, "{version}, {token}");
+        }
     }
 }

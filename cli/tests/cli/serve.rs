@@ -1,6 +1,7 @@
 //! `treecolor serve`, and `solve` as its client.
 
 use std::{
+    io::Write,
     net::{TcpListener, TcpStream},
     process::Command,
 };
@@ -32,6 +33,7 @@ fn what_cannot_start_says_why_in_one_line() {
         ("--listen 50051", 2, "host and a port"),
         ("--listen 0.0.0.0:0", 2, "--allow-anonymous"),
         ("--listen [::]:0 --tls-cert server.pem --tls-key server.key", 2, "--allow-anonymous"),
+        ("--listen 0.0.0.0:0 --token-file empty", 2, "--tls-key, or pass --allow-plaintext"),
         ("--memory-budget lots", 2, "such as 512MiB"),
         ("--stall-timeout 0s", 2, "above 0"),
         ("--max-streams 0", 2, "--max-streams"),
@@ -76,7 +78,7 @@ async fn without_the_right_token_neither_call_answers_and_no_token_is_logged() {
         SolverServiceClient::new(channel).solve_one(SolveRequest::default()).await.unwrap_err();
     assert_eq!(status.code(), Code::Unauthenticated);
 
-    server.signal("KILL");
+    server.signal("TERM");
     let (_, log) = server.wait();
     assert!(log.contains("Unauthenticated") && !log.contains("hunter"), "{log}");
 }
@@ -202,11 +204,30 @@ async fn a_thousand_streams_at_once_all_get_right_answers() {
 }
 
 #[test]
+fn with_few_descriptors_a_newcomer_is_served_beside_150_idle_connections() {
+    for (limit, is_lowered) in [("-Sn", false), ("-n", true)] {
+        let script = format!(
+            r#"ulimit {limit} 128; exec "$0" serve --listen 127.0.0.1:0 --max-connections 200"#
+        );
+        let binary = env!("CARGO_BIN_EXE_treecolor");
+        let server = Process::start(Command::new("sh").args(["-c", &script, binary]));
+        assert_eq!(server.banner.contains("--max-connections is lowered"), is_lowered);
+        let connect = |_| {
+            let mut socket = TcpStream::connect(&server.address).unwrap();
+            socket.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\0\x04\0\0\0\0\0").unwrap();
+            socket
+        };
+        let _idle: Vec<_> = (0..150).map(connect).collect();
+        assert_eq!(ask(&server, &["--connect-timeout", "30s"]).status, 0);
+    }
+}
+
+#[test]
 #[cfg(target_os = "linux")]
 fn running_out_of_file_descriptors_neither_spins_nor_ends_the_server() {
-    let script = r#"ulimit -n 24; exec "$0" serve --listen 127.0.0.1:0"#;
-    let mut server =
-        Process::start(Command::new("sh").args(["-c", script, env!("CARGO_BIN_EXE_treecolor")]));
+    let mut server = Process::serve(&[]);
+    let (id, nofile) = (server.id().cast_signed(), rlimit::Resource::NOFILE);
+    rlimit::prlimit(id, nofile, Some((24, 24)), None).unwrap();
     let crowd: Vec<_> = (0..40).map(|_| TcpStream::connect(&server.address).unwrap()).collect();
     server.await_log("cannot accept");
 
@@ -218,6 +239,34 @@ fn running_out_of_file_descriptors_neither_spins_nor_ends_the_server() {
 
     drop(crowd);
     assert_eq!(ask(&server, &["--connect-timeout", "1m"]).status, 0);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_log_that_nobody_reads_holds_up_neither_games_nor_the_exit() {
+    let files = Credentials::new();
+    let tokens: String = (0..900).map(|it| format!("token{it} caller{it}\n")).collect();
+    let tokens = files.write("tokens", &tokens);
+    let flags = ["--token-file", tokens.to_str().unwrap(), "--metrics-listen", "127.0.0.1:0"];
+    let mut server = Process::serve(&flags);
+    let endpoint = Channel::from_shared(format!("http://{}", server.address)).unwrap();
+    let mut client = SolverServiceClient::new(endpoint.connect().await.unwrap());
+    // Each caller is logged once for each reason, and all the lines are more than the log can queue.
+    for caller in 0..900 {
+        for list in ["[]", "[1,1]", "[1,a]", "[1,null,null,2]", "[1]", "[2]"] {
+            let tree = Some(v1::Tree { form: Some(v1::tree::Form::Text(list.to_owned())) });
+            let x = (list == "[2]").then_some(1);
+            let mut request = tonic::Request::new(SolveRequest { tree, x, ..Default::default() });
+            let token = format!("Bearer token{caller}").parse().unwrap();
+            request.metadata_mut().insert("authorization", token);
+            assert_eq!(client.solve_one(request).await.unwrap_err().code(), Code::InvalidArgument);
+        }
+    }
+    assert_eq!(run(&["health", "--server", &server.address], "").status, 0);
+    let page = server.scrape();
+    let dropped = page.lines().find_map(|it| it.strip_prefix("treecolor_log_lines_dropped_total "));
+    assert_ne!(dropped.unwrap(), "0");
+    server.signal("TERM");
+    assert_eq!(server.wait_without_reading(), Some(0));
 }
 
 #[test]

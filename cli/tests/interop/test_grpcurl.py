@@ -36,13 +36,15 @@ def test_generated_games_get_their_verdicts_when_sent_as_the_problem_states_them
     assert verdicts == [game["expected"] for game in games]
 
 
-def test_a_null_in_level_order_is_pointed_out_where_it_can_be_noticed(serve):
-    games = [
-        {"tree": {"level_order": {"values": [1, None, 2, None, 3]}}, "x": 1},
-        {"tree": {"level_order": {"values": [1, None, 2, 3]}}, "n": 3, "x": 1},
-    ]
-    messages = [answer["rejection"]["message"] for answer in responses(serve(), games)]
-    assert ["into 0" in message and "root" in message for message in messages] == [True, True]
+def test_generated_games_with_nulls_are_all_rejected_as_level_order(serve):
+    lines = subprocess.check_output(["treecolor", "generate", "--count", "200"]).splitlines()
+    games = [game for game in map(json.loads, lines) if None in game["root"]]
+    assert len(games) > 100
+    packed = [{"tree": {"level_order": {"values": it["root"]}}, "x": it["x"]} for it in games]
+    counted = [request | {"n": game["n"]} for request, game in zip(packed, games, strict=True)]
+    reasons = [answer["rejection"]["reason"] for answer in responses(serve(), packed + counted)]
+    assert reasons[: len(games)] == ["REASON_MALFORMED"] * len(games)
+    assert len(reasons) == 2 * len(games)
 
 
 def test_a_stream_goes_on_after_a_rejection(serve):

@@ -33,7 +33,8 @@ pub struct Question {
     pub find_opening: bool,
     /// How many legal moves to rate. More than there are gives all.
     pub top_moves: usize,
-    /// Whether to rate only the moves that win for the player to move.
+    /// Whether to rate only the moves that win for the player to move. If `top_moves` is 0, all of
+    /// those are rated.
     pub only_winning: bool,
     /// Whether to list a perfect game to the end.
     pub include_line: bool,
@@ -52,11 +53,17 @@ impl Question {
         Self { find_opening: true, ..Self::default() }
     }
 
+    /// The most moves that the solution rates.
+    #[inline]
+    pub fn moves_to_rate(&self) -> usize {
+        if self.only_winning && self.top_moves == 0 { usize::MAX } else { self.top_moves }
+    }
+
     /// The opening, if the regions around it are all that this question needs.
     #[doc(hidden)]
     #[inline]
     pub fn classic(&self) -> Option<i32> {
-        let lists = self.top_moves > 0 || self.include_line;
+        let lists = self.moves_to_rate() > 0 || self.include_line;
         self.x.filter(|_| self.y.is_none() && self.moves.is_empty() && !self.find_opening && !lists)
     }
 

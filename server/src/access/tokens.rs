@@ -13,8 +13,6 @@ use crate::Error;
 pub struct Tokens {
     file: File,
     tokens: Vec<Token>,
-    /// The numbers of the lines, such as `#abc`, that are comments but look like tokens.
-    doubtful_comments: Vec<usize>,
 }
 
 #[derive(Clone)]
@@ -28,13 +26,12 @@ impl Tokens {
     /// the metrics. A word that starts with `#` begins a comment.
     pub fn load(path: &Path) -> Result<Self, Error> {
         let tokens = Self::parse(File::read("token file", path)?)?;
-        match (&tokens.tokens[..], tokens.doubtful_comments.first()) {
-            ([], None) => Err(tokens.file.error("it holds no token")),
-            ([], Some(line)) => Err(tokens.file.error(format!(
-                "it holds no token; line {line} starts with #, and so is a comment"
-            ))),
-            _ => Ok(tokens),
+        if tokens.admits_nobody() {
+            return Err(tokens
+                .file
+                .error("it holds no token; a word that starts with # is a comment"));
         }
+        Ok(tokens)
     }
 
     /// The token that a client sends.
@@ -59,15 +56,12 @@ impl Tokens {
     }
 
     fn parse(file: File) -> Result<Self, Error> {
-        let (mut tokens, mut doubtful_comments) = (Vec::new(), Vec::new());
+        let mut tokens = Vec::new();
         let text = String::from_utf8_lossy(&file.bytes);
         for (line, number) in text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..) {
             let token =
                 parse_line(line).map_err(|cause| file.error(format!("line {number} {cause}")))?;
             tokens.extend(token.map(|token| (number, token)));
-            if line.starts_with('#') && is_visible_ascii(line) && line.contains(|it| it != '#') {
-                doubtful_comments.push(number);
-            }
         }
         let secrets: HashSet<_> = tokens.iter().map(|(_, token)| &token.secret).collect();
         let is_secret = |name: &String| secrets.contains(name);
@@ -77,7 +71,7 @@ impl Tokens {
             );
         }
         let tokens = tokens.into_iter().map(|(_, token)| token).collect();
-        Ok(Self { file, tokens, doubtful_comments })
+        Ok(Self { file, tokens })
     }
 }
 
@@ -92,15 +86,11 @@ fn parse_line(line: &str) -> Result<Option<Token>, &'static str> {
         Err("starts with \"Bearer\"; write the token without it")
     } else if words.next().is_some() {
         Err("has a third word; write TOKEN NAME, and # before a comment")
-    } else if !is_visible_ascii(secret) {
+    } else if !secret.bytes().all(|byte| byte.is_ascii_graphic()) {
         Err("is not a token: use visible ASCII")
     } else {
         Ok(Some(Token { secret: secret.to_owned(), name: name.map(str::to_owned) }))
     }
-}
-
-fn is_visible_ascii(text: &str) -> bool {
-    text.bytes().all(|byte| byte.is_ascii_graphic())
 }
 
 impl Reload for Tokens {
@@ -115,11 +105,6 @@ impl Reload for Tokens {
     }
 
     fn log_warnings(&self) {
-        for line in &self.doubtful_comments {
-            tracing::warn!(
-                "line {line} of the token file starts with #, so it is a comment and no token"
-            );
-        }
         if self.admits_nobody() {
             tracing::warn!("the token file holds no token, so every call is refused");
         }
@@ -160,7 +145,6 @@ mod tests {
     fn a_line_has_a_token_a_name_and_a_comment() {
         let tokens = load("# teams\na judge\n#old\nb\tЯрус # since May\nc #none\n####").unwrap();
         assert_eq!(entries(&tokens), [("a", Some("judge")), ("b", Some("Ярус")), ("c", None)]);
-        assert_eq!(tokens.doubtful_comments, [3]);
     }
 
     #[test]
@@ -172,7 +156,7 @@ mod tests {
             ("secret\nother secret", "line 2 has a token for a name"),
             ("first\rsecret\r", "line 1 has a control character"),
             ("secret’s", "line 1 is not a token"),
-            ("#secret", "line 1 starts with #"),
+            ("#secret", "starts with # is a comment"),
         ] {
             let error = load(text).unwrap_err();
             assert!(error.contains(cause) && !error.contains("secret"), "{error}");

@@ -13,7 +13,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::http2::accept;
 
-const MAX_SCRAPERS: usize = 64;
+const MAX_SCRAPERS: usize = 16;
 const SCRAPE_TIMEOUT: Duration = Duration::from_secs(10);
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 

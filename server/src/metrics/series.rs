@@ -4,13 +4,16 @@
 
 use std::{
     fmt,
-    sync::atomic::{AtomicBool, Ordering::Relaxed},
+    sync::{
+        OnceLock,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
 };
 
 use prometheus_client::{
     encoding::{prometheus_text, text},
     metrics::{
-        counter::Counter,
+        counter::{ConstCounter, Counter},
         family::Family,
         gauge::{ConstGauge, Gauge},
         histogram::{Histogram, exponential_buckets},
@@ -47,8 +50,8 @@ const CODES: [&str; 17] = [
     "UNAUTHENTICATED",
 ];
 
-#[derive(Debug)]
 pub(crate) struct Metrics {
+    pub(crate) dropped_log_lines: OnceLock<Box<dyn Fn() -> u64 + Send + Sync>>,
     pub(super) games: ByFixedLabel,
     pub(super) caller_games: ByCaller,
     pub(super) rejections: ByCaller,
@@ -83,6 +86,7 @@ impl Metrics {
             family
         };
         Self {
+            dropped_log_lines: OnceLock::new(),
             games: starting_with("result", &RESULTS),
             caller_games: Family::default(),
             rejections: Family::default(),
@@ -150,9 +154,19 @@ impl Metrics {
         let help = "Time that a large request waited for memory";
         registry.register("budget_wait_seconds", help, self.budget_wait_seconds.clone());
 
+        if let Some(count) = self.dropped_log_lines.get() {
+            let help = "Log lines dropped because the log was not read";
+            registry.register("log_lines_dropped", help, ConstCounter::new(count()));
+        }
         let build = Family::<_, Gauge>::default();
         build.get_or_create(&[("version", env!("CARGO_PKG_VERSION"))]).set(1);
         registry.register("build_info", "The server's version", build);
+    }
+}
+
+impl fmt::Debug for Metrics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Metrics").finish_non_exhaustive()
     }
 }
 

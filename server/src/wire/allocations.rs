@@ -17,7 +17,7 @@ fn allocations(nodes: i32) -> u64 {
         request.decode().unwrap();
         request.read_moves();
         let Request { id, tree, question, .. } = request;
-        let solved = tree.check(|tree| tree.solve(&question)).unwrap();
+        let solved = tree.check(false, |tree| tree.solve(&question)).unwrap();
         assert_eq!(solved.score().second, nodes as u32 - 1);
         Reply::response(id, Ok(&solved)).encode(&mut reply);
     });

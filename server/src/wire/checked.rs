@@ -3,10 +3,9 @@
 //! For a small tree, copying the result from one function to the next is a large part of the
 //! work. So the functions that pass it on, here and in the solver, are always inlined.
 
-use treecolor_proto::NULL_BECAME_ZERO;
 use treecolor_solver::{
-    BestReply, LevelOrder, Move, Player, Question, RatedMove, Reason, Region, Rejection, Score,
-    Solution, Tree, Value,
+    BestReply, LevelOrder, Move, Player, Question, RatedMove, Region, Rejection, Score, Solution,
+    Tree, Value,
 };
 
 /// A checked tree, in the shape that is cheapest to solve.
@@ -24,8 +23,7 @@ impl CheckedTree<'_> {
     pub(crate) fn solve(self, question: &Question) -> Result<Solved, Rejection> {
         match self {
             Self::Slots(list) => solve_list(list, question),
-            Self::Packed(list) => solve_list(list, question)
-                .map_err(|rejection| explain_count(rejection, list, question)),
+            Self::Packed(list) => solve_list(list, question),
             Self::Built(tree) => tree.solve(question).map(Solved::from),
         }
     }
@@ -37,20 +35,6 @@ fn solve_list(list: &LevelOrder<'_, impl Value>, question: &Question) -> Result<
         Some(best_reply) => Ok(Solved::Classic(best_reply)),
         None => list.solve(question).map(Solved::from),
     }
-}
-
-/// Says so if `n` would be right without the node 0. A checked list has at most one of those.
-#[cold]
-fn explain_count(
-    mut rejection: Rejection,
-    list: &LevelOrder<'_, [u8; 4]>,
-    question: &Question,
-) -> Rejection {
-    let is_one_short = question.n.is_some_and(|n| usize::try_from(n) == Ok(list.node_count() - 1));
-    if rejection.reason == Reason::CountMismatch && is_one_short && list.contains(0) {
-        rejection.message.push_str(NULL_BECAME_ZERO);
-    }
-    rejection
 }
 
 /// A solved game. The classic question on a list is answered without allocating.

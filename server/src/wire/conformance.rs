@@ -14,7 +14,7 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
         request.tree.count_exactly();
         request.read_moves();
         let (late_fault, Request { id, tree, question, .. }) = (request.late_fault(), request);
-        let solved = tree.check(|tree| tree.solve(&question));
+        let solved = tree.check(question.n.is_some(), |tree| tree.solve(&question));
         (id, question, solved.and_then(|solution| late_fault.map_or(Ok(solution), Err)))
     });
     let Ok(theirs) = v1::SolveRequest::decode(message) else { return false };
@@ -66,6 +66,13 @@ fn solve(request: v1::SolveRequest, question: &Question) -> Result<Solution, Rej
             LevelOrder::new(&items.iter().map(slot).collect::<Result<Vec<_>, _>>()?)?.to_tree()
         }
         Some(Form::Text(text)) => text.parse()?,
+        Some(Form::LevelOrder(v1::LevelOrder { values }))
+            if request.n.is_none()
+                && !values.contains(&-1)
+                && values.iter().skip(1).any(|&it| it == 0) =>
+        {
+            return Err(Rejection::new(Reason::Malformed, "", ""));
+        }
         Some(Form::LevelOrder(list)) => LevelOrder::new(&list.values)?.to_tree(),
         Some(Form::Edges(edges)) => Tree::from_edges(&edges.sources, &edges.targets)?,
         Some(Form::Root(root)) => {

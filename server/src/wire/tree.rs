@@ -1,6 +1,5 @@
 //! The tree of a request: first measured in the request's own bytes, and built only once the limits allow.
 
-use treecolor_proto::NULL_BECAME_ZERO;
 use treecolor_solver::{LevelOrder, Nested, Reason, Rejection, Tree, count_nodes, text};
 
 use super::{
@@ -164,6 +163,7 @@ impl<'a> MeasuredTree<'a> {
     /// Checks the tree and lends it to `then`, since it may borrow from buffers made here.
     pub(crate) fn check<T, E: From<Rejection>>(
         &self,
+        has_n: bool,
         then: impl FnOnce(CheckedTree<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
         if self.parts == 0 {
@@ -186,8 +186,12 @@ impl<'a> MeasuredTree<'a> {
             }
             Form::LevelOrder => {
                 let slots = column(0);
-                let explain = |rejection| locate(explain_repeated_zero(rejection, &slots));
-                then(CheckedTree::Packed(&LevelOrder::new(&slots).map_err(explain)?))
+                let list = LevelOrder::new(&slots);
+                let has_a_gap = list.as_ref().is_ok_and(|list| list.node_count() < slots.len());
+                if !has_n && !has_a_gap {
+                    check_no_null_became_zero(&slots).map_err(locate)?;
+                }
+                then(CheckedTree::Packed(&list.map_err(locate)?))
             }
             Form::Nested => then(CheckedTree::Built(&self.build_nested().map_err(locate)?)),
             Form::Edges => {
@@ -229,12 +233,17 @@ fn two_trees() -> Rejection {
     Rejection::new(Reason::Malformed, "root", "both root and tree are given; keep one of the two")
 }
 
-/// The solver reports the smallest repeated value, so a repeated 0 is always the one reported.
-#[cold]
-fn explain_repeated_zero(mut rejection: Rejection, slots: &[[u8; 4]]) -> Rejection {
-    let mut zeros = slots.iter().filter(|&&slot| slot == [0; 4]);
-    if rejection.reason == Reason::DuplicateNode && zeros.nth(1).is_some() {
-        rejection.message.push_str(NULL_BECAME_ZERO);
+/// JSON tools turn a null in a packed list into 0, which is a node. A sender who writes a -1 anywhere
+/// knows how a missing child is spelled here, so that list's 0 is trusted.
+fn check_no_null_became_zero(slots: &[[u8; 4]]) -> Result<(), Rejection> {
+    // Without an early exit, this compiles to vector instructions.
+    let has = |slots: &[[u8; 4]], value: i32| {
+        slots.iter().fold(false, |found, &slot| found | (i32::from_le_bytes(slot) == value))
+    };
+    if has(slots.get(1..).unwrap_or_default(), 0) && !has(slots, -1) {
+        let message = "the list has a 0, which is what JSON tools make of a null; send a list with \
+                       nulls as tree.text or root, or, if 0 is a node, give n or end the list with -1";
+        return Err(Rejection::new(Reason::Malformed, "", message));
     }
-    rejection
+    Ok(())
 }

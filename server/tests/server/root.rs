@@ -1,4 +1,4 @@
-//! The request's `root`, and the hints that point to it.
+//! The request's `root`, and the nulls that a `level_order` cannot hold.
 
 use prost_types::{ListValue, Value, value::Kind};
 use treecolor_proto::v1::{self, Reason, tree::Form};
@@ -86,24 +86,39 @@ async fn root_is_held_to_the_memory_budget() {
     assert!(rejection.message.contains("--memory-budget"), "{rejection:?}");
 }
 
+fn packed(values: &[i32], x: i32) -> v1::SolveRequest {
+    game(Form::LevelOrder(v1::LevelOrder { values: values.into() }), x)
+}
+
 #[tokio::test]
-async fn a_rejection_points_to_root_only_where_a_null_may_have_become_0() {
+async fn a_0_that_may_have_been_a_null_gets_no_answer() {
     let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
-    let packed =
-        |values: &[i32]| game(Form::LevelOrder(v1::LevelOrder { values: values.into() }), 1);
-    let with_n = |n, request| v1::SolveRequest { n: Some(n), ..request };
-    for (request, has_hint) in [
-        (packed(&[1, 0, 2, 0, 3]), true),
-        (with_n(3, packed(&[1, 0, 2, 3])), true),
-        (packed(&[1, 0, 2, 2]), false),
-        (with_n(2, packed(&[1, 0, 2, 3])), false),
-        (with_n(3, packed(&[1, 4, 2, 3])), false),
-        (text("[1,0,0]", 1), false),
-        (with_n(2, root([node(1), node(0), node(2)], 1)), false),
-    ] {
-        call.send(&request);
+    let large: Vec<_> = (1..100_000).chain([0]).collect();
+    for values in [&[1, 0, 2, 3][..], &[1, 0, 2, 0, 3], &[1, 2, 0], &large] {
+        call.send(&packed(values, 1));
         let (rejection, _) = call.rejection().await;
-        assert_eq!(rejection.message.contains("field root"), has_hint, "{rejection:?}");
+        assert_eq!(
+            (rejection.reason(), &*rejection.field),
+            (Reason::Malformed, "tree.level_order")
+        );
+        for way_out in ["tree.text or root", "give n", "with -1"] {
+            assert!(rejection.message.contains(way_out), "{rejection:?}");
+        }
+    }
+    call.send(&v1::SolveRequest { n: Some(3), ..packed(&[1, 0, 2, 3], 1) });
+    assert_eq!(call.rejection().await.0.reason(), Reason::CountMismatch);
+}
+
+#[tokio::test]
+async fn a_0_is_a_node_at_the_root_or_beside_n_or_a_minus_1() {
+    let server = TestServer::start(|_| {}).await;
+    let mut call = server.solve().await;
+    call.send(&v1::SolveRequest { n: Some(7), ..packed(&[3, 1, 5, 0, 2, 4, 6], 0) });
+    call.send(&packed(&[3, 1, 5, 0, 2, 4, 6, -1], 0));
+    call.send(&packed(&[3, 1, 5, 0, 2, -1, 6, -1, -1, 4], 0));
+    call.send(&packed(&[0, 1, 5, 3, 2, 4, 6], 3));
+    for _ in 0..4 {
+        assert_eq!(call.score().await, 6);
     }
 }

@@ -5,7 +5,7 @@ use treecolor_proto::v1::{self, Reason};
 use crate::support::{TestServer, complete};
 
 fn all_winning(nodes: i32, x: i32) -> v1::SolveRequest {
-    v1::SolveRequest { x: Some(x), top_moves: i32::MAX, only_winning: true, ..complete(nodes) }
+    v1::SolveRequest { x: Some(x), only_winning: true, ..complete(nodes) }
 }
 
 #[tokio::test]
@@ -32,4 +32,15 @@ async fn the_limit_on_listed_moves_counts_only_those_that_win() {
     let (rejection, _) = call.rejection().await;
     assert_eq!((rejection.reason(), &*rejection.field), (Reason::TooLarge, "top_moves"));
     assert!(rejection.message.contains("would list 4 moves"), "{rejection:?}");
+}
+
+#[tokio::test]
+async fn top_moves_limits_the_winning_moves_only_if_it_is_given() {
+    let server = TestServer::start(|_| {}).await;
+    let mut call = server.solve().await;
+    for (top_moves, expected) in [(0, &[1, 2, 4, 5][..]), (2, &[1, 2]), (9, &[1, 2, 4, 5])] {
+        call.send(&v1::SolveRequest { top_moves, ..all_winning(11, 3) });
+        let listed = call.solution().await.top_moves;
+        assert_eq!(listed.iter().map(|rated| rated.node()).collect::<Vec<_>>(), expected);
+    }
 }

@@ -71,6 +71,11 @@ impl Process {
         stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
+    /// Waits for the server to exit while nobody reads its log, and returns its exit status.
+    pub fn wait_without_reading(&mut self) -> Option<i32> {
+        self.child.wait().unwrap().code()
+    }
+
     /// Waits for the server to exit, and returns its exit status and the rest of its log.
     pub fn wait(&mut self) -> (Option<i32>, String) {
         let mut log = String::new();

@@ -12,7 +12,7 @@ pub(super) fn top_moves(
     mover: Player,
     question: &Question,
 ) -> Result<Vec<RatedMove>, Rejection> {
-    if question.top_moves == 0 {
+    if question.moves_to_rate() == 0 {
         return Ok(Vec::new());
     }
     let is_wanted = |rated: &RatedMove| {
@@ -21,10 +21,10 @@ pub(super) fn top_moves(
     let step = step.filter(is_wanted);
     let mut wanted = usize::from(step.is_some());
     // A list past the limit is rejected, so no more than that are kept while they are counted.
-    let count = question.top_moves.min(question.max_listed_moves.unwrap_or(usize::MAX));
+    let count = question.moves_to_rate().min(question.max_listed_moves.unwrap_or(usize::MAX));
     let count = count.saturating_sub(wanted);
     let mut listed = best(others.filter(is_wanted).inspect(|_| wanted += 1), mover, count);
-    question.check_list("top_moves", wanted.min(question.top_moves))?;
+    question.check_list("top_moves", wanted.min(question.moves_to_rate()))?;
     listed.reserve_exact(usize::from(step.is_some()));
     listed.splice(..0, step);
     Ok(listed)

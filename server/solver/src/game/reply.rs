@@ -9,7 +9,7 @@ pub(super) fn top_moves(
     rooted: &Rooted<'_>,
     question: &Question,
 ) -> Result<Vec<RatedMove>, Rejection> {
-    if question.top_moves == 0 {
+    if question.moves_to_rate() == 0 {
         return Ok(Vec::new());
     }
     let nodes = rooted.node_count();

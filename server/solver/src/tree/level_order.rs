@@ -74,12 +74,6 @@ impl<'a, V: Value> LevelOrder<'a, V> {
         tree
     }
 
-    /// Whether a node has this value.
-    #[doc(hidden)]
-    pub fn contains(&self, value: i32) -> bool {
-        self.find(value).is_some()
-    }
-
     /// The slot of the node with this value.
     #[inline(always)]
     fn find(&self, value: i32) -> Option<usize> {
