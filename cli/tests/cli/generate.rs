@@ -169,3 +169,20 @@ fn a_closed_pipe_ends_an_endless_run_quietly() {
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), output.stderr.len()), (Some(0), 0));
 }
+
+/// Each file is what `generate --count 10 --nodes 1..21` wrote at the commit in its name.
+#[test]
+fn saved_games_of_every_release_open_with_their_answers() {
+    for (jsonl, leetcode) in [
+        (include_str!("generated/6cc0bff.jsonl"), include_str!("generated/6cc0bff.txt")),
+        (include_str!("generated/bcdd2da.jsonl"), include_str!("generated/bcdd2da.txt")),
+    ] {
+        let games = jsonl.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+        let expected: Vec<_> = games.map(|game| game["expected"].clone()).collect();
+        for saved in [jsonl, leetcode] {
+            let run = run(&["solve", "--json"], saved);
+            let answers = run.json().into_iter().map(|answer| answer["second_player_wins"].clone());
+            assert_eq!((run.status, answers.collect::<Vec<_>>()), (0, expected.clone()));
+        }
+    }
+}
