@@ -6,6 +6,7 @@ mod json;
 mod output;
 mod pictures;
 mod report;
+mod whole_file;
 mod words;
 
 use std::pin::pin;
@@ -46,10 +47,8 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     let mut report = Report::new(args.output, output);
     let batches = UnboundedReceiverStream::new(batches);
     let result = report_in_order(batches, answers, &mut report, flags_have_names).await;
-    match result.and(report.finish()) {
-        Ok(()) => Ok(report.exit),
-        Err(failure) => Ok(failure.report().max(report.exit)),
-    }
+    let failure = result.and(report.finish()).map_or_else(CommandError::report, |()| Exit::Success);
+    Ok(failure.max(report.output.exit))
 }
 
 /// Reports each item in order, with its answer if it is a game that was sent.
@@ -111,7 +110,7 @@ async fn report_in_order(
                 ReportItem::Rejected(tag, rejection, column) => {
                     // A flag that gives a name for a tree of numbers is wrong usage.
                     if flags_have_names && rejection.reason == Reason::UnknownNode {
-                        report.exit = report.exit.max(Exit::Usage);
+                        report.output.fail(Exit::Usage);
                     }
                     report.rejected(&tag, rejection, column)?
                 }

@@ -8,7 +8,7 @@ use std::{
 use indicatif::{ProgressBar, ProgressStyle};
 
 use crate::{
-    exit::CommandError,
+    exit::{CommandError, Exit},
     input::Origin,
     terminal::{self, count},
 };
@@ -21,11 +21,18 @@ pub(super) struct Output {
     is_json: bool,
     /// How many games the progress bar is to show.
     pub(super) games: u64,
+    /// The exit status so far.
+    pub(super) exit: Exit,
 }
 
 impl Output {
     pub(super) fn new(origins: &[Origin], is_json: bool) -> Self {
-        Self { buffer: Vec::new(), progress: progress_bar(origins), is_json, games: 0 }
+        let progress = progress_bar(origins);
+        Self { buffer: Vec::new(), progress, is_json, games: 0, exit: Exit::Success }
+    }
+
+    pub(super) fn fail(&mut self, exit: Exit) {
+        self.exit = self.exit.max(exit);
     }
 
     pub(super) fn progress_bar(&self) -> ProgressBar {
@@ -42,13 +49,17 @@ impl Output {
         if self.buffer.len() >= FLUSH_AT_BYTES { self.flush() } else { Ok(()) }
     }
 
-    /// Writes to standard error, after the results so far.
+    /// Writes to standard error, after the results so far. A failure there shows only in the exit
+    /// status, so that it costs no answer.
     pub(super) fn write_to_stderr(
         &mut self,
         write: impl FnOnce() -> io::Result<()>,
     ) -> Result<(), CommandError> {
         self.flush()?;
-        self.progress.suspend(write).map_err(CommandError::writing)
+        if let Err(cause) = self.progress.suspend(write) {
+            self.fail(CommandError::writing(cause).exit);
+        }
+        Ok(())
     }
 
     pub(super) fn warning(&mut self, message: impl Display) -> Result<(), CommandError> {

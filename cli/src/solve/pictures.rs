@@ -1,7 +1,6 @@
 //! Where the pictures of `--draw` and `--svg` go.
 
 use std::{
-    fs,
     io::{self, Write},
     path::Path,
 };
@@ -9,7 +8,7 @@ use std::{
 use same_file::Handle;
 use terminal_size::terminal_size_of;
 
-use super::feed::GameTag;
+use super::{feed::GameTag, whole_file};
 use crate::{
     exit::{CommandError, Exit},
     input::Origin,
@@ -61,5 +60,5 @@ pub(super) fn save(path: &Path, board: &Board<'_>, tag: &GameTag, title: &str) -
         Origin::File(file) => file.file_name().map(|name| format!("{}, game {id}", name.display())),
         _ => (id != "1").then(|| format!("game {id}")),
     };
-    fs::write(path, svg::draw(board, title, caption.as_deref()))
+    whole_file::write(path, svg::draw(board, title, caption.as_deref()).as_bytes())
 }

@@ -1,4 +1,4 @@
-//! Reporting each game, and keeping the run's counts and exit status.
+//! Reporting each game, and keeping the run's counts.
 
 use std::fmt::Display;
 
@@ -22,7 +22,6 @@ pub(super) struct Report {
     /// A game has been written to the file of `--svg`.
     has_saved: bool,
     counts: OutcomeCounts,
-    pub(super) exit: Exit,
 }
 
 #[derive(Debug, Default)]
@@ -36,7 +35,7 @@ struct OutcomeCounts {
 impl Report {
     pub(super) fn new(flags: OutputFlags, output: Output) -> Self {
         let counts = OutcomeCounts::default();
-        Self { flags, output, is_batch: false, has_saved: false, counts, exit: Exit::Success }
+        Self { flags, output, is_batch: false, has_saved: false, counts }
     }
 
     /// Whether the form of the next result depends on whether more will follow.
@@ -142,7 +141,7 @@ impl Report {
             let game = self.locate(tag, column);
             return self.error(Exit::Failed, format_args!("{game}{rejection}"));
         }
-        self.exit = self.exit.max(Exit::Failed);
+        self.output.fail(Exit::Failed);
         if let Some(column) = column {
             rejection.message.insert_str(0, &format!("at line {}, column {column}: ", tag.line));
         }
@@ -152,7 +151,7 @@ impl Report {
     }
 
     pub(super) fn error(&mut self, exit: Exit, message: impl Display) -> Result<(), CommandError> {
-        self.exit = self.exit.max(exit);
+        self.output.fail(exit);
         self.output.write_to_stderr(|| terminal::error(message))
     }
 

@@ -21,3 +21,5 @@ mod replicas;
 mod serve;
 mod solve;
 mod support;
+#[cfg(target_os = "linux")]
+mod svg_file;

@@ -1,12 +1,15 @@
 //! What `treecolor solve` prints, and how it exits.
 
-use std::io::{BufRead, BufReader, Write};
+use std::{
+    io::{BufRead, BufReader, Write},
+    process::Stdio,
+};
 
 use serde_json::json;
 
 use crate::{
     fixtures::Port,
-    support::{EXAMPLE, run, treecolor},
+    support::{EXAMPLE, Run, run, treecolor},
 };
 
 #[test]
@@ -181,6 +184,23 @@ fn a_closed_pipe_ends_it_quietly() {
     writeln!(stdin, "root = [1,2,3], x = 2").unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_standard_error_that_cannot_be_written_costs_no_answer() {
+    let warned_of = r#"{"root":[1,2,3],"x":1,"expected":true}"#;
+    for flags in [&[][..], &["--json"], &["--json", "--draw"]] {
+        let args = [&["solve", warned_of, "[1,1]", "no-such-file", warned_of], flags].concat();
+        let expected = run(&args, "");
+        assert!(expected.stdout.lines().count() >= 2 && expected.stderr.contains("warning"));
+        let (_, closed_pipe) = std::io::pipe().unwrap();
+        let full_disk = std::fs::File::create("/dev/full").unwrap();
+        for stderr in [Stdio::from(closed_pipe), Stdio::from(full_disk)] {
+            let run = Run::of(treecolor(&args).stderr(stderr), "");
+            assert_eq!((run.status, &run.stdout), (1, &expected.stdout));
+        }
+    }
 }
 
 #[test]

@@ -69,17 +69,3 @@ fn in_a_file_nothing_depends_on_time_or_on_where_a_read_ends() {
     assert!(run.stdout.starts_with("1: ") && run.status == 0, "{}", run.stderr);
     assert_eq!(run.stdout.matches("The first player wins 2 to 1").count(), 20_000);
 }
-
-#[test]
-fn a_closed_standard_error_ends_the_run() {
-    for (flags, game) in
-        [(&[][..], "{}\n{\"root\":[1,1]}\n"), (&["--json", "--draw"], "{\"root\":[1],\"x\":1}\n")]
-    {
-        let mut child = treecolor(&[&["solve"], flags].concat()).spawn().unwrap();
-        drop(child.stderr.take());
-        // Standard input stays open, so only the closed pipe can end it.
-        let mut stdin = child.stdin.take().unwrap();
-        stdin.write_all(game.as_bytes()).unwrap();
-        assert!(child.wait().unwrap().code().is_some_and(|status| status <= 1));
-    }
-}
