@@ -10,9 +10,9 @@ SERVICE = "treecolor.v1.SolverService"
 
 
 def grpcurl(address, *words, data=None):
-    flags = ["-d", data] if data else []
+    flags = ["-d", "@"] if data else []
     command = ["grpcurl", "-plaintext", *flags, address, *words]
-    return subprocess.run(command, capture_output=True, text=True, timeout=60)
+    return subprocess.run(command, input=data or "", capture_output=True, text=True, timeout=60)
 
 
 def test_a_false_verdict_and_a_best_move_of_node_0_are_visible(serve):
