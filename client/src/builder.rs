@@ -8,7 +8,7 @@ use crate::{
     Client, Compression, Error, Tls,
     client_state::ClientState,
     settings::{CENTURY, Settings},
-    transport::{Connector, Target, Token, Transport},
+    transport::{Connector, Headers, Target, Transport},
 };
 
 /// The settings of a [`Client`], from [`Client::builder`].
@@ -29,10 +29,8 @@ use crate::{
 pub struct Builder {
     servers: Servers,
     tls: Option<Tls>,
-    /// An unusable token is reported when the client is made.
-    token: Result<Token, Error>,
-    compression: Option<Compression>,
-    connect_timeout: Duration,
+    /// An unusable token or header is reported when the client is made.
+    headers: Result<Headers, Error>,
     settings: Settings,
 }
 
@@ -60,14 +58,7 @@ impl Client {
 
 impl Builder {
     fn new(servers: Servers) -> Self {
-        Self {
-            servers,
-            tls: None,
-            token: Ok(Token::None),
-            compression: None,
-            connect_timeout: Duration::from_secs(5),
-            settings: Settings::default(),
-        }
+        Self { servers, tls: None, headers: Ok(Headers::default()), settings: Settings::default() }
     }
 
     /// Starts from connections that you open yourself, such as in-memory pipes.
@@ -91,7 +82,7 @@ impl Builder {
     /// It crosses a network only under TLS, unless the address is written with `http://`. Loopback,
     /// a Unix socket and a connector of your own need neither.
     pub fn token(mut self, token: impl AsRef<str>) -> Self {
-        self.token = Token::fixed(token.as_ref());
+        self.headers = self.headers.and_then(|headers| headers.with_token(token.as_ref()));
         self
     }
 
@@ -122,20 +113,29 @@ impl Builder {
     where
         F: Future<Output = io::Result<String>> + Send + 'static,
     {
-        self.token = Ok(Token::Source(Arc::new(move || Box::pin(source()))));
+        if let Ok(headers) = &mut self.headers {
+            headers.token_source = Some(Arc::new(move || Box::pin(source())));
+        }
+        self
+    }
+
+    /// Adds a header to every call, as a gateway may need. An `authorization` header is kept off
+    /// plain networks, as a [token](Self::token) is.
+    pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
+        self.headers = self.headers.and_then(|it| it.with(name.as_ref(), value.as_ref()));
         self
     }
 
     /// Compresses requests. By default they are not.
     pub fn compression(mut self, compression: Compression) -> Self {
-        self.compression = Some(compression);
+        self.settings.compression = Some(compression);
         self
     }
 
     /// How long a name may take to resolve, and a server to accept a call. The default is 5
     /// seconds.
     pub fn connect_timeout(mut self, timeout: Duration) -> Self {
-        self.connect_timeout = timeout.min(CENTURY);
+        self.settings.connect_timeout = timeout.min(CENTURY);
         self
     }
 
@@ -180,18 +180,6 @@ impl Builder {
     /// Makes the client without touching the network. Its first game waits for a server, for as
     /// long as [`Self::retry_for`] allows.
     pub fn connect_lazy(self) -> Result<Client, Error> {
-        let settings = self.settings;
-        Ok(Client { state: Arc::new(ClientState::new(settings, self.transport()?)) })
-    }
-
-    /// Succeeds if a server at each address says that it is serving. `treecolor health` calls this.
-    #[doc(hidden)]
-    pub async fn check_health(self) -> Result<(), Error> {
-        self.transport()?.check_health().await
-    }
-
-    fn transport(self) -> Result<Transport, Error> {
-        let token = self.token?;
         let targets = match (self.servers, &self.tls) {
             (Servers::Addresses(list), tls) => Target::parse_list(&list, tls.as_ref())?,
             (Servers::Connector(connector), None) => vec![Target::of_connector(connector)],
@@ -199,6 +187,7 @@ impl Builder {
                 return Err(Error::invalid_setting("a connector of your own must do its own TLS"));
             }
         };
-        Ok(Transport::new(targets, token, self.compression, self.connect_timeout))
+        let transport = Transport::new(targets, self.headers?, self.settings);
+        Ok(Client { state: Arc::new(ClientState::new(self.settings, transport)) })
     }
 }

@@ -5,8 +5,8 @@ use std::{future::poll_fn, sync::Arc};
 use tokio_stream::Stream;
 
 use crate::{
-    Answers, Error, ErrorKind, Game, Solution, TaggedAnswers, caller::CallerHandle,
-    client_state::ClientState, wire::response,
+    Answers, Error, ErrorKind, Game, Solution, TaggedAnswers, client_state::ClientState,
+    submitter::SubmitterHandle, wire::response,
 };
 
 /// A client of one or more treecolor servers. Clones are cheap, and share their connections and
@@ -23,10 +23,10 @@ impl Client {
     /// Solves one game, retrying as a stream does. Games that are asked for at the same time travel
     /// together, so calling this from many tasks is cheap. Dropping the future cancels the game.
     pub async fn solve(&self, game: Game) -> Result<Solution, Error> {
-        let mut caller = CallerHandle::new(self.state.clone());
-        let (id, game) = caller.encode(game);
-        caller.submit(vec![game], true);
-        let settled = poll_fn(|cx| caller.poll_results(cx)).await.pop();
+        let mut submitter = SubmitterHandle::new(self.state.clone());
+        let (id, game) = submitter.encode(game);
+        submitter.submit(vec![game], true);
+        let settled = poll_fn(|cx| submitter.poll_results(cx)).await.pop();
         let settled =
             settled.ok_or_else(|| Error::new(ErrorKind::Protocol, "the game got no answer"));
         response::decode(&settled?.reply?, &id)
@@ -83,6 +83,12 @@ impl Client {
         games: I,
     ) -> Answers<impl Stream<Item = Game> + use<I>> {
         self.solve_stream(futures_util::stream::iter(games))
+    }
+
+    /// Succeeds if a server at each of the client's addresses tells gRPC's health service that it
+    /// is serving. Each is asked once, on a connection of its own, and needs no token.
+    pub async fn check_health(&self) -> Result<(), Error> {
+        self.state.transport.check_health().await
     }
 
     /// Drops the client, and waits up to a second for its calls to end. Call it just before the

@@ -11,9 +11,9 @@ use tokio::{
 };
 
 use crate::{
-    Error, ErrorKind,
+    Error,
     driver::{DriverCommand, DriverHandle},
-    engine::CallerId,
+    engine::SubmitterId,
     settings::Settings,
     transport::Transport,
 };
@@ -25,18 +25,18 @@ pub(crate) struct ClientState {
     /// Each runtime that the client is used on has a driver of its own. Tasks and sockets belong to
     /// one runtime, which may be shut down or no longer run while the client is still in use.
     drivers: RwLock<Vec<DriverHandle>>,
-    /// How many caller ids have been given out.
-    callers: AtomicU64,
+    /// How many submitter ids have been given out.
+    submitters: AtomicU64,
 }
 
 impl ClientState {
     pub(crate) fn new(settings: Settings, transport: Transport) -> Self {
-        let (transport, callers) = (Arc::new(transport), AtomicU64::new(0));
-        Self { settings, transport, drivers: RwLock::default(), callers }
+        let (transport, submitters) = (Arc::new(transport), AtomicU64::new(0));
+        Self { settings, transport, drivers: RwLock::default(), submitters }
     }
 
-    pub(crate) fn new_caller_id(&self) -> CallerId {
-        CallerId(self.callers.fetch_add(1, Relaxed))
+    pub(crate) fn new_submitter_id(&self) -> SubmitterId {
+        SubmitterId(self.submitters.fetch_add(1, Relaxed))
     }
 
     /// Succeeds as soon as one replica has answered a probe.
@@ -78,5 +78,5 @@ impl ClientState {
 }
 
 pub(crate) fn runtime_stopped() -> Error {
-    Error::outage(ErrorKind::Unavailable, "the client's runtime has stopped")
+    Error::outage("the client's runtime has stopped", &[])
 }

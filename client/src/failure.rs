@@ -1,15 +1,16 @@
 //! Why a call or a connection ended. The transport says which kind it was, and the engine acts on
 //! it.
 
-use std::fmt::Display;
+use std::{fmt::Display, sync::Arc};
 
-use crate::{Error, ErrorKind};
+use crate::{Error, ErrorKind, error::Source};
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub(crate) struct Failure {
     pub(crate) kind: FailureKind,
     message: String,
+    cause: Option<Source>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,9 +21,13 @@ pub(crate) enum FailureKind {
     NotStarted,
     /// The replica turned the call away because it has too many open.
     Overloaded,
-    /// The call ended abruptly, and one of its games may be the cause.
+    /// The call got a status or a page that does not say whether one of its games is the cause.
+    TurnedAway,
+    /// The call made no progress for too long. The engine finds this out itself.
+    Stalled,
+    /// The call ended without a status, and one of its games may be the cause.
     Broken,
-    /// Trying again will not help until someone changes a setting. Callers get an error of the
+    /// Trying again will not help until someone changes a setting. Games get an error of the
     /// given kind.
     Refused(ErrorKind),
     /// The games of more than `limit` bytes are at fault, and the replica is not.
@@ -30,18 +35,22 @@ pub(crate) enum FailureKind {
 }
 
 impl Failure {
-    /// The message may quote the peer, and callers will print it, so control characters are
+    /// The message may quote the peer, and users will print it, so control characters are
     /// dropped.
     pub(crate) fn new(kind: FailureKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string().replace(char::is_control, "") }
+        Self { kind, message: message.to_string().replace(char::is_control, ""), cause: None }
     }
 
-    /// The error that callers get for this failure of the replica at `address`.
+    pub(crate) fn caused_by(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { cause: Some(Arc::new(cause)), ..self }
+    }
+
+    /// The error that games get for this failure of the replica at `address`.
     pub(crate) fn at(&self, address: impl Display) -> Error {
         let kind = match self.kind {
             FailureKind::Refused(kind) => kind,
             _ => ErrorKind::Unavailable,
         };
-        Error::new(kind, format!("{address}: {self}"))
+        Error::caused_by(self.cause.clone(), kind, format!("{address}: {self}"))
     }
 }

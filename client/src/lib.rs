@@ -21,17 +21,14 @@
 //! can be read from JSON, and solutions, errors and answers have the JSON of
 //! `treecolor solve --json`.
 //!
-//! Inside the crate, each stream or call of `solve` is a `caller`, which hands its games to a
+//! Inside the crate, each stream or call of `solve` is a `submitter`, which hands its games to a
 //! `driver` task. The driver asks the `engine` what to do, and does it through the `transport`.
 
-mod answer;
 #[cfg(feature = "blocking")]
 pub mod blocking;
 mod builder;
-mod caller;
 mod client;
 mod client_state;
-mod compression;
 mod driver;
 mod engine;
 mod error;
@@ -40,26 +37,23 @@ mod game;
 #[cfg(feature = "serde")]
 mod json;
 mod keyed;
-mod rejection;
 mod settings;
-mod solution;
 mod stream;
+mod submitter;
 mod tls;
 mod transport;
-mod tree;
 mod wire;
 
-pub use answer::Answer;
 pub use builder::Builder;
 pub use client::Client;
-pub use compression::Compression;
 pub use error::{Error, ErrorKind};
-pub use game::Game;
+pub use game::{
+    Answer, Edge, Game, Move, Outcome, Player, RatedMove, Reason, Region, Rejection, Score, Side,
+    Slot, Solution, Tree,
+};
 #[doc(hidden)]
 pub use keyed::Numbering;
 pub use keyed::{KeyedGame, KeyedTree};
-pub use rejection::{Reason, Rejection};
-pub use solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
+pub use settings::Compression;
 pub use stream::{Answers, TaggedAnswers};
 pub use tls::Tls;
-pub use tree::{Edge, Slot, Tree};

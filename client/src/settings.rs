@@ -1,4 +1,4 @@
-//! The settings that the engine and the streams run under.
+//! The settings that a client runs under.
 
 use std::time::Duration;
 
@@ -8,6 +8,8 @@ pub(crate) const CENTURY: Duration = Duration::from_secs(100 * 365 * 24 * 3600);
 /// Each field is described at the `Builder` method of the same name.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Settings {
+    pub(crate) compression: Option<Compression>,
+    pub(crate) connect_timeout: Duration,
     pub(crate) deadline: Option<Duration>,
     pub(crate) retry_for: Duration,
     pub(crate) max_games_in_flight: usize,
@@ -17,10 +19,22 @@ pub(crate) struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         Self {
+            compression: None,
+            connect_timeout: Duration::from_secs(5),
             deadline: None,
             retry_for: Duration::from_secs(30),
             max_games_in_flight: 4096,
             max_bytes_in_flight: 32 << 20,
         }
     }
+}
+
+/// How requests are compressed. It pays only on slow links.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Compression {
+    /// gzip.
+    Gzip,
+    /// Zstandard.
+    Zstd,
 }

@@ -1,13 +1,18 @@
 //! One stream over server processes that come and go, and over bad links.
 
+#[path = "../../../client/tests/sdk/metrics.rs"]
+mod metrics;
+
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
     process::{Child, Command},
+    time::{Duration, Instant},
 };
 
 use treecolor_client::Client;
 
+use self::metrics::scrape;
 use crate::{
     fixtures::{Port, assert_numbered, numbered},
     relay::{Link, Relay},
@@ -77,6 +82,45 @@ async fn a_rolling_restart_behind_haproxy_loses_nothing() {
         }
     })
     .await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs haproxy"]
+async fn behind_haproxy_in_h2_mode_a_replica_added_during_a_long_stream_gets_games() {
+    let [front, first, second, metrics] = [(); 4].map(|()| Port::reserve());
+    let [front_at, first_at, second_at] = [&front, &first, &second].map(Port::address);
+    let mut config = tempfile::NamedTempFile::new().unwrap();
+    // Each new call goes to the second replica, once that is up.
+    let check = "proto h2 check inter 100ms rise 1 fall 1";
+    writeln!(config, "listen solver\n mode http\n bind {front_at} proto h2\n balance first")
+        .unwrap();
+    writeln!(config, " server second {second_at} {check}\n server first {first_at} {check}")
+        .unwrap();
+    let _first = replica(&first);
+    let mut haproxy = Command::new("haproxy");
+    let _proxy = Proxy(haproxy.args(["-q", "-db", "-f"]).arg(config.path()).spawn().unwrap());
+
+    let client = Client::builder(front_at.to_string()).connect_lazy().unwrap();
+    let mut answers = client.solve_all((0..).map(numbered));
+    assert_numbered(answers.next().await, 0);
+    let (second_at, metrics_at) = (second_at.to_string(), metrics.address().to_string());
+    let _second = Process::serve(&["--listen", &second_at, "--metrics-listen", &metrics_at]);
+    // The stream's call is renewed after 30 seconds, and HAProxy then chooses a replica again.
+    let started = Instant::now();
+    for index in 1.. {
+        assert_numbered(answers.next().await, index);
+        if index % 1000 == 0 {
+            if scrape(metrics.address(), "solve_seconds_count") > 0.0 {
+                break;
+            }
+            assert!(
+                started.elapsed() < Duration::from_secs(100),
+                "the new replica has got no game"
+            );
+            // The stream is slow, so that it needs no second call and leaves the machine alone.
+            tokio::time::sleep(Duration::from_millis(100)).await;
+        }
+    }
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! The task that runs an engine. It does what the engine says, and decides nothing.
 //!
-//! Callers send the driver [`DriverCommand`]s. Each lookup, connection and call is a task of its
+//! Submitters send the driver [`DriverCommand`]s. Each lookup, connection and call is a task of its
 //! own, which reports back on a second channel. All waiting commands and reports go to the engine
 //! in one step, so the busier a client is, the more games share each wake-up and each write.
 
@@ -22,24 +22,24 @@ use tokio::{
 use self::tasks::Tasks;
 use crate::{
     Error,
-    engine::{Action, CallerId, Engine, Event, SettledGame, Submission},
+    engine::{Action, Engine, Event, SettledGame, Submission, SubmitterId},
     transport::Transport,
 };
 
-/// Where a caller's results go.
+/// Where a submitter's results go.
 pub(crate) type Recipient = UnboundedSender<Vec<SettledGame>>;
 
 #[derive(Debug)]
 pub(crate) enum DriverCommand {
-    /// Submits games. Only a caller's first submission has a `recipient`.
+    /// Submits games. Only a submitter's first submission has a `recipient`.
     Submit {
-        caller: CallerId,
+        submitter: SubmitterId,
         recipient: Option<Recipient>,
         games: Vec<Submission>,
         is_last: bool,
     },
     Cancel {
-        caller: CallerId,
+        submitter: SubmitterId,
     },
     /// Asks whether any replica accepts calls.
     CheckReachable(oneshot::Sender<Result<(), Error>>),
@@ -70,7 +70,7 @@ impl DriverHandle {
 struct Driver {
     engine: Engine,
     tasks: Tasks,
-    recipients: FxHashMap<CallerId, Recipient>,
+    recipients: FxHashMap<SubmitterId, Recipient>,
     reachability_check: Option<oneshot::Sender<Result<(), Error>>>,
 }
 
@@ -92,8 +92,8 @@ impl Driver {
             if !has_client.await {
                 return self.tasks.close().await;
             }
-            // tokio runs a task as soon as it is woken, so each of many callers would get a write
-            // of its own. Yielding lets the other callers submit first, so that their games share a
+            // tokio runs a task as soon as it is woken, so each of many submitters would get a write
+            // of its own. Yielding lets the other submitters submit first, so that their games share a
             // write.
             if !commands.is_empty() && self.recipients.len() > 1 {
                 yield_now().await;
@@ -117,13 +117,13 @@ impl Driver {
 
     fn accept_command(&mut self, command: DriverCommand) -> Event {
         match command {
-            DriverCommand::Submit { caller, recipient, games, is_last } => {
-                self.recipients.extend(recipient.map(|recipient| (caller, recipient)));
-                Event::Submit { caller, games, is_last }
+            DriverCommand::Submit { submitter, recipient, games, is_last } => {
+                self.recipients.extend(recipient.map(|recipient| (submitter, recipient)));
+                Event::Submit { submitter, games, is_last }
             }
-            DriverCommand::Cancel { caller } => {
-                self.recipients.remove(&caller);
-                Event::Cancel { caller }
+            DriverCommand::Cancel { submitter } => {
+                self.recipients.remove(&submitter);
+                Event::Cancel { submitter }
             }
             DriverCommand::CheckReachable(reply) => {
                 self.reachability_check = Some(reply);
@@ -140,12 +140,12 @@ impl Driver {
             Action::Send { call, requests } => self.tasks.send(call, requests),
             Action::Finish { call } => self.tasks.finish(call),
             Action::Abort { call } => self.tasks.abort(call),
-            Action::Deliver { caller, results, is_last } => {
-                if let Some(recipient) = self.recipients.get(&caller) {
+            Action::Deliver { submitter, results, is_last } => {
+                if let Some(recipient) = self.recipients.get(&submitter) {
                     _ = recipient.send(results);
                 }
                 if is_last {
-                    self.recipients.remove(&caller);
+                    self.recipients.remove(&submitter);
                 }
             }
             Action::Reachable(result) => {

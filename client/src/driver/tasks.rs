@@ -7,11 +7,11 @@ use std::{
     time::Duration,
 };
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, StreamExt, stream};
 use rustc_hash::FxHashMap;
 use tokio::{
     sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
-    task::{AbortHandle, JoinSet},
+    task::JoinSet,
     time::timeout,
 };
 use tokio_stream::wrappers::UnboundedReceiverStream;
@@ -24,7 +24,7 @@ use crate::{
     wire::request::Request,
 };
 
-/// How long the calls of a dropped client get to end cleanly.
+/// How long a call gets to end with OK once its requests have ended.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(1);
 
 pub(super) struct Tasks {
@@ -34,8 +34,8 @@ pub(super) struct Tasks {
     lookup: Option<AbortOnDropHandle<()>>,
     connections: FxHashMap<ConnectionId, RunningConnection>,
     calls: FxHashMap<CallId, RunningCall>,
-    /// The tasks of the calls, including those that are finishing.
-    call_tasks: JoinSet<()>,
+    /// The calls whose requests have ended. Each keeps its connection open.
+    finishing: JoinSet<()>,
 }
 
 struct RunningConnection {
@@ -45,9 +45,9 @@ struct RunningConnection {
 }
 
 struct RunningCall {
-    /// Dropping this ends the call's input.
+    /// Dropping this ends the call's requests.
     requests: UnboundedSender<Vec<Request>>,
-    task: AbortHandle,
+    task: AbortOnDropHandle<()>,
 }
 
 impl Tasks {
@@ -60,7 +60,7 @@ impl Tasks {
             lookup: None,
             connections: FxHashMap::default(),
             calls: FxHashMap::default(),
-            call_tasks: JoinSet::new(),
+            finishing: JoinSet::new(),
         }
     }
 
@@ -83,11 +83,10 @@ impl Tasks {
         let task = tokio::spawn(async move {
             let failure = without_panic(async {
                 match transport.connect(&address).await {
-                    Ok((connection, task)) => {
-                        _ = slot.set(connection);
+                    Ok(connection) => {
+                        let connection = slot.get_or_init(|| connection);
                         _ = event_sender.send(Event::Connected { connection: id });
-                        task.await
-                            .unwrap_or_else(|cause| Failure::new(FailureKind::Unavailable, cause))
+                        connection.ended().await
                     }
                     Err(failure) => failure,
                 }
@@ -115,35 +114,41 @@ impl Tasks {
         let Some(connection) = connection.cloned() else { return };
         let (transport, event_sender) = (self.transport.clone(), self.event_sender.clone());
         let (requests, batches) = mpsc::unbounded_channel();
-        while self.call_tasks.try_join_next().is_some() {}
-        let task = self.call_tasks.spawn(async move {
-            let on_replies = |replies| _ = event_sender.send(Event::Replies { call, replies });
-            let batches = UnboundedReceiverStream::new(batches);
-            let solving = transport.calls.solve(&connection, batches, on_replies);
+        let task = AbortOnDropHandle::new(tokio::spawn(async move {
+            let report = |event| _ = event_sender.send(event);
+            let solving = transport.solve(
+                &connection,
+                UnboundedReceiverStream::new(batches)
+                    .flat_map(stream::iter)
+                    .map(Request::into_bytes),
+                |replies| report(Event::Replies { call, replies }),
+                || report(Event::Progress { call }),
+            );
             // Even a call that ends with OK is reported as failed. The engine ignores the report if
             // it had finished the call itself.
-            let early = || Failure::new(FailureKind::Broken, "the call ended early");
+            let early = || Failure::new(FailureKind::TurnedAway, "ended the call early (OK)");
             let failure = without_panic(solving.map(|result| result.err().unwrap_or_else(early)));
-            _ = event_sender.send(Event::CallFailed { call, failure: failure.await });
-        });
+            report(Event::CallFailed { call, failure: failure.await });
+        }));
         self.calls.insert(call, RunningCall { requests, task });
     }
 
+    /// Ends a call's requests, so that the server ends it with OK.
     pub(super) fn finish(&mut self, id: CallId) {
-        self.calls.remove(&id);
-    }
-
-    pub(super) fn abort(&mut self, id: CallId) {
-        if let Some(call) = self.calls.remove(&id) {
-            call.task.abort();
+        while self.finishing.try_join_next().is_some() {}
+        if let Some(RunningCall { task, .. }) = self.calls.remove(&id) {
+            self.finishing.spawn(timeout(CLOSE_TIMEOUT, task).map(drop));
         }
     }
 
-    /// Ends the input of each call, so that the server does not count it as cancelled.
+    pub(super) fn abort(&mut self, id: CallId) {
+        self.calls.remove(&id);
+    }
+
+    /// Finishes every call, and waits for them to end.
     pub(super) async fn close(mut self) {
-        self.calls.clear();
-        let ended = async { while self.call_tasks.join_next().await.is_some() {} };
-        _ = timeout(CLOSE_TIMEOUT, ended).await;
+        Vec::from_iter(self.calls.keys().copied()).into_iter().for_each(|call| self.finish(call));
+        while self.finishing.join_next().await.is_some() {}
     }
 }
 

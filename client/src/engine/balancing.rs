@@ -44,16 +44,16 @@ impl Engine {
     fn dispatch_large(&mut self) {
         let mut passed = 0;
         while let Some((next, bytes)) = self.games.peek(Size::Large) {
-            // A caller's oldest game may exceed the window. Otherwise one caller's huge game, which
-            // can fill a window for a long time, would stop all other callers.
-            let is_oldest = self.games.is_callers_oldest(next);
+            // A submitter's oldest game may exceed the window. Otherwise one submitter's huge game, which
+            // can fill a window for a long time, would stop all other submitters.
+            let is_oldest = self.games.is_submitters_oldest(next);
             if let Some((at, _)) = self.choose(bytes, !is_oldest)
                 && let Some((id, game)) = self.games.pop(Size::Large)
             {
                 let call = self.connections[at].call_for(bytes, self.now);
                 self.connections[at].send(call, id, game, self.now);
                 self.hedge_budget.earn(cost(bytes));
-            } else if !is_oldest && passed < self.games.waiting_callers(Size::Large) {
+            } else if !is_oldest && passed < self.games.waiting_submitters(Size::Large) {
                 self.games.pass_turn(Size::Large);
                 passed += 1;
             } else {

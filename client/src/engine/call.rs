@@ -17,6 +17,10 @@ use crate::wire::request::Request;
 /// much in one round trip, so a link with a long round trip needs several calls.
 const MAX_COST: usize = 1 << 20;
 
+/// A call this old gets no more games, and ends when it has answered those that it has. Each new
+/// call lets a proxy choose a replica again, and shows whether the connection has had a GOAWAY.
+const MAX_AGE: Duration = Duration::from_secs(30);
+
 #[derive(Debug)]
 pub(super) struct Call {
     pub(super) id: CallId,
@@ -30,7 +34,9 @@ pub(super) struct Call {
     /// How many of the oldest games have been copied to another replica, or no longer need to be.
     pub(super) hedged: usize,
     /// When the call last got an answer or stopped being idle.
-    pub(super) progress_at: Instant,
+    pub(super) silent_since: Instant,
+    pub(super) moved_bytes_at: Instant,
+    opened_at: Instant,
 }
 
 #[derive(Debug)]
@@ -49,7 +55,9 @@ impl Call {
             cost: 0,
             outbox: Vec::new(),
             hedged: 0,
-            progress_at: now,
+            silent_since: now,
+            moved_bytes_at: now,
+            opened_at: now,
         }
     }
 
@@ -74,21 +82,31 @@ impl Call {
         !self.is_idle() && self.size == size
     }
 
+    pub(super) fn is_old(&self, now: Instant) -> bool {
+        now >= self.opened_at + MAX_AGE
+    }
+
     /// Whether a game of `bytes` may be added. An idle call takes any game, so one that is over
     /// [`MAX_COST`] gets a call to itself.
-    pub(super) fn has_room_for(&self, bytes: usize) -> bool {
-        self.is_idle() || (self.size == Size::of(bytes) && self.cost + cost(bytes) <= MAX_COST)
+    pub(super) fn has_room_for(&self, bytes: usize, now: Instant) -> bool {
+        let fits = self.size == Size::of(bytes) && self.cost + cost(bytes) <= MAX_COST;
+        !self.is_old(now) && (self.is_idle() || fits)
     }
 
     /// How long the call has had games in flight without an answer.
     pub(super) fn silence(&self, now: Instant) -> Duration {
-        if self.is_idle() { Duration::ZERO } else { now - self.progress_at }
+        if self.is_idle() { Duration::ZERO } else { now - self.silent_since }
+    }
+
+    /// How long the call has had games in flight without an answer, and without moving bytes.
+    pub(super) fn standstill(&self, now: Instant) -> Duration {
+        self.silence(now).min(now - self.moved_bytes_at)
     }
 
     pub(super) fn push(&mut self, game: GameId, request: Request, now: Instant) {
         let bytes = request.len();
         if self.is_idle() {
-            (self.size, self.progress_at) = (Size::of(bytes), now);
+            (self.size, self.silent_since) = (Size::of(bytes), now);
         }
         self.sent.push_back(SentGame { game, bytes, at: now });
         self.cost += cost(bytes);
@@ -100,7 +118,7 @@ impl Call {
         let sent = self.sent.pop_front()?;
         self.cost -= cost(sent.bytes);
         self.hedged = self.hedged.saturating_sub(1);
-        self.progress_at = now;
+        self.silent_since = now;
         Some(sent)
     }
 

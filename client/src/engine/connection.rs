@@ -24,7 +24,7 @@ pub(super) enum ConnectionRole {
     /// The connection waits for the answer to its probe, and then becomes
     /// [`ConnectionRole::Shared`].
     Probing,
-    /// The connection carries the games of all callers. Each replica has at most one of these.
+    /// The connection carries the games of all submitters. Each replica has at most one of these.
     Shared,
     /// The connection carries one group of games that are suspected of breaking connections.
     Isolating,
@@ -112,16 +112,17 @@ impl ConnectionState {
     /// Whether a call has room for a game of `bytes`, or one more call may be opened.
     pub(super) fn has_call_for(&self, bytes: usize, now: Instant) -> bool {
         let busy = self.calls.iter().filter(|call| call.carries(Size::of(bytes))).count();
-        let may_open = now >= self.no_new_calls_until || self.calls.is_empty();
+        let may_open = now >= self.no_new_calls_until || self.calls.iter().all(Call::is_idle);
         let is_usable =
-            |call: &Call| call.has_room_for(bytes) && (!call.is_idle() || busy < MAX_CALLS);
+            |call: &Call| call.has_room_for(bytes, now) && (!call.is_idle() || busy < MAX_CALLS);
         (may_open && busy < MAX_CALLS) || self.calls.iter().any(is_usable)
     }
 
     /// Returns the index of the call for a game of `bytes`, and opens a call if none has room. Busy
     /// calls are preferred, so that calls which are not needed become idle and are finished.
     pub(super) fn call_for(&mut self, bytes: usize, now: Instant) -> usize {
-        let usable = self.calls.iter().enumerate().filter(|(_, call)| call.has_room_for(bytes));
+        let usable =
+            self.calls.iter().enumerate().filter(|(_, call)| call.has_room_for(bytes, now));
         usable.min_by_key(|(_, call)| call.is_idle()).map(|(at, _)| at).unwrap_or_else(|| {
             self.calls_opened += 1;
             let id = CallId { connection: self.id, number: self.calls_opened };
@@ -189,7 +190,7 @@ impl ConnectionState {
     /// silence so far is then not the replica's fault.
     pub(super) fn restart_silence(&mut self, now: Instant) {
         for call in self.calls.iter_mut().filter(|call| !call.is_idle()) {
-            call.progress_at = now;
+            call.silent_since = now;
         }
     }
 
@@ -200,8 +201,9 @@ impl ConnectionState {
             if !requests.is_empty() {
                 actions.push(Action::Send { call: call.id, requests });
             }
-            let is_kept = !call.is_idle()
-                || (self.role == ConnectionRole::Shared && now < call.progress_at + IDLE_TIMEOUT);
+            let is_reusable = self.role == ConnectionRole::Shared && !call.is_old(now);
+            let is_kept =
+                !call.is_idle() || (is_reusable && now < call.silent_since + IDLE_TIMEOUT);
             if !is_kept {
                 actions.push(Action::Finish { call: call.id });
             }

@@ -4,17 +4,17 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::ids::{CallId, CallerId, ConnectionId, ReplicaAddress};
+use super::ids::{CallId, ConnectionId, ReplicaAddress, SubmitterId};
 use crate::{Error, failure::Failure, wire::request::Request};
 
 /// Something that has happened. An event about a call or a connection that the engine has already
 /// ended is ignored.
 #[derive(Debug)]
 pub(crate) enum Event {
-    /// A caller has more games. With `is_last`, the engine forgets it once all are delivered.
-    Submit { caller: CallerId, games: Vec<Submission>, is_last: bool },
-    /// A caller has gone, and wants no more results.
-    Cancel { caller: CallerId },
+    /// A submitter has more games. With `is_last`, the engine forgets it once all are delivered.
+    Submit { submitter: SubmitterId, games: Vec<Submission>, is_last: bool },
+    /// A submitter has gone, and wants no more results.
+    Cancel { submitter: SubmitterId },
     /// A client that is connecting asks whether any replica accepts calls. [`Action::Reachable`] is
     /// the answer.
     CheckReachable,
@@ -25,8 +25,10 @@ pub(crate) enum Event {
     /// A connection could not be made, failed its probe, or has ended. Each of its calls still
     /// reports its own last replies and its own failure.
     Disconnected { connection: ConnectionId, failure: Failure },
-    /// The replies to the oldest games of a call. There is at least one.
+    /// The replies to the oldest games of a call.
     Replies { call: CallId, replies: Vec<Bytes> },
+    /// A call has written part of a large request, or read part of a reply.
+    Progress { call: CallId },
     /// A call has ended although the engine had not ended it.
     CallFailed { call: CallId, failure: Failure },
 }
@@ -42,17 +44,17 @@ pub(crate) enum Action {
     Disconnect { connection: ConnectionId },
     /// Send requests on a call, which is opened first if it is new.
     Send { call: CallId, requests: Vec<Request> },
-    /// End the input of a call that has no games in flight.
+    /// End the requests of a call that has no games in flight.
     Finish { call: CallId },
     /// Drop a call at once, which stops the server's work on its games.
     Abort { call: CallId },
-    /// Hand a caller the results of its next games, in order.
-    Deliver { caller: CallerId, results: Vec<SettledGame>, is_last: bool },
+    /// Hand a submitter the results of its next games, in order.
+    Deliver { submitter: SubmitterId, results: Vec<SettledGame>, is_last: bool },
     /// The answer to [`Event::CheckReachable`].
     Reachable(Result<(), Error>),
 }
 
-/// A game as a caller submits it.
+/// A game as a submitter submits it.
 #[derive(Clone, Debug)]
 pub(crate) struct Submission {
     /// A game that could not be encoded comes back with this error, in its place in the order.
@@ -60,11 +62,13 @@ pub(crate) struct Submission {
     pub(crate) deadline: Option<Duration>,
 }
 
-/// A game as its caller gets it back.
+/// A game as its submitter gets it back.
 #[derive(Debug)]
 pub(crate) struct SettledGame {
     /// The server's reply, still encoded, or why there is none.
     pub(crate) reply: Result<Bytes, Error>,
-    /// The fraction of its deadline that the game took, if it had a deadline and needed a server.
+    /// The fraction of its deadline that the game took, if it had one and needed a server. That
+    /// includes its wait for earlier games: small games overtake large ones, so their own times
+    /// would hide a queue of large ones from the stream's pacing.
     pub(crate) deadline_used: Option<f32>,
 }

@@ -2,12 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use bytes::Bytes;
-
-use super::{
-    event::SettledGame,
-    ids::{Attempt, CallerId},
-};
+use super::ids::{Attempt, SubmitterId};
 use crate::{Error, ErrorKind, wire::request::Request};
 
 /// The most bytes in a small game. A server reads these without waiting for its memory budget.
@@ -29,72 +24,77 @@ impl Size {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct GameId {
-    pub(super) caller: CallerId,
-    /// The game's place among all that its caller has submitted.
+    pub(super) submitter: SubmitterId,
+    /// The game's place among all that its submitter has submitted.
     pub(super) index: u64,
+}
+
+/// How long a game may take, and from when.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Deadline {
+    pub(super) from: Instant,
+    pub(super) limit: Duration,
+}
+
+impl Deadline {
+    pub(super) fn at(self) -> Instant {
+        self.from + self.limit
+    }
+
+    /// The game's error, if its deadline has passed.
+    pub(super) fn check(self, now: Instant) -> Option<Error> {
+        let message = || format!("the game got no answer within its deadline of {:?}", self.limit);
+        (now >= self.at()).then(|| Error::new(ErrorKind::DeadlineExceeded, message()))
+    }
+
+    pub(super) fn share_used(self, now: Instant) -> f32 {
+        (now - self.from).div_duration_f32(self.limit.max(Duration::from_nanos(1)))
+    }
 }
 
 /// A game that has no result yet.
 #[derive(Debug)]
 pub(super) struct UnansweredGame {
     pub(super) request: Request,
-    submitted_at: Instant,
-    deadline: Option<Duration>,
+    pub(super) deadline: Option<Deadline>,
     /// The first attempt that began after the game was submitted.
     pub(super) first_attempt: Attempt,
     /// How many calls carry the game now.
     pub(super) copies: u8,
-    /// How many calls broke while they carried the game.
-    pub(super) breaks: u8,
-    /// How many of those breaks were on a connection that carried no other game.
+    /// How many calls broke or were turned away while they carried the game.
+    pub(super) failures: u8,
+    /// How many connections broke while they carried no other game.
     pub(super) breaks_alone: u8,
-    /// Whether a replica has ever turned away, unread, a call that carried the game.
-    pub(super) was_turned_away: bool,
-    /// When a call that carried the game first ended as unavailable.
-    pub(super) first_unavailable_at: Option<Instant>,
+    /// How many calls stalled while they carried the game.
+    pub(super) stalls: u8,
+    /// Whether a replica has ever left unread a call that carried the game.
+    pub(super) was_left_unread: bool,
+    /// When a call that carried the game first failed other than by a break.
+    pub(super) first_failed_at: Option<Instant>,
 }
 
 impl UnansweredGame {
     pub(super) fn new(
         request: Request,
-        deadline: Option<Duration>,
+        deadline: Option<Deadline>,
         first_attempt: Attempt,
-        now: Instant,
     ) -> Self {
         Self {
             request,
-            submitted_at: now,
             deadline,
             first_attempt,
             copies: 0,
-            breaks: 0,
+            failures: 0,
             breaks_alone: 0,
-            was_turned_away: false,
-            first_unavailable_at: None,
+            stalls: 0,
+            was_left_unread: false,
+            first_failed_at: None,
         }
     }
 
-    /// Whether the game may be the cause of its calls breaking. A single break is most likely a
+    /// Whether the game may be the cause of its calls failing. A single failure is most likely a
     /// server's restart, which is not a reason to isolate the game.
-    pub(super) fn is_suspect(&self) -> bool {
-        self.breaks >= 2
-    }
-
-    pub(super) fn expires_at(&self) -> Option<Instant> {
-        self.deadline.map(|deadline| self.submitted_at + deadline)
-    }
-
-    /// The game's error, if it is past its deadline.
-    pub(super) fn expired(&self, now: Instant) -> Option<Error> {
-        let deadline = self.deadline.filter(|&deadline| now >= self.submitted_at + deadline)?;
-        let message = format!("the game got no answer within its deadline of {deadline:?}");
-        Some(Error::new(ErrorKind::DeadlineExceeded, message))
-    }
-
-    pub(super) fn settled(&self, reply: Result<Bytes, Error>, now: Instant) -> SettledGame {
-        let share = |deadline: Duration| {
-            (now - self.submitted_at).div_duration_f32(deadline.max(Duration::from_nanos(1)))
-        };
-        SettledGame { reply, deadline_used: self.deadline.map(share) }
+    pub(super) fn needs_isolation(&self) -> bool {
+        self.failures >= 2
     }
 }

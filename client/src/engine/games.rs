@@ -1,4 +1,4 @@
-//! The games of all callers: whose turn it is to send, and whose deadline comes next.
+//! The games of all submitters: whose turn it is to send, and whose deadline comes next.
 
 use std::{
     collections::{BTreeSet, VecDeque},
@@ -10,20 +10,20 @@ use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
 use super::{
-    caller_games::CallerGames,
     event::{Action, Submission},
     game::{GameId, Size, UnansweredGame},
-    ids::{Attempt, CallerId},
+    ids::{Attempt, SubmitterId},
+    submitter_games::SubmitterGames,
 };
 use crate::Error;
 
-/// One caller's games, and where that caller stands in the shared queues.
+/// One submitter's games, and where that submitter stands in the shared queues.
 #[derive(Debug, Default)]
-struct CallerEntry {
-    games: CallerGames,
-    /// For each size, whether the caller is in [`PendingGames::turns`].
+struct SubmitterEntry {
+    games: SubmitterGames,
+    /// For each size, whether the submitter is in [`PendingGames::turns`].
     has_turn: [bool; 2],
-    /// The caller's entry in [`PendingGames::deadlines`]. None of its games expires sooner.
+    /// The submitter's entry in [`PendingGames::deadlines`]. None of its games expires sooner.
     next_deadline: Option<Instant>,
     is_finished_submitting: bool,
 }
@@ -31,12 +31,12 @@ struct CallerEntry {
 #[derive(Debug, Default)]
 pub(super) struct PendingGames {
     /// The client chooses these ids itself, so a fast, unkeyed hash is safe.
-    callers: FxHashMap<CallerId, CallerEntry>,
-    /// For each size, the callers with games to send. They take turns, one game each.
-    turns: [VecDeque<CallerId>; 2],
-    deadlines: BTreeSet<(Instant, CallerId)>,
-    /// The callers whose oldest game may have been settled in this step.
-    deliverable: Vec<CallerId>,
+    submitters: FxHashMap<SubmitterId, SubmitterEntry>,
+    /// For each size, the submitters with games to send. They take turns, one game each.
+    turns: [VecDeque<SubmitterId>; 2],
+    deadlines: BTreeSet<(Instant, SubmitterId)>,
+    /// The submitters whose oldest game may have been settled in this step.
+    deliverable: Vec<SubmitterId>,
     unanswered: usize,
 }
 
@@ -47,53 +47,55 @@ impl PendingGames {
 
     pub(super) fn submit(
         &mut self,
-        id: CallerId,
+        id: SubmitterId,
         games: Vec<Submission>,
         is_last: bool,
         first_attempt: Attempt,
         now: Instant,
     ) {
-        let caller = self.callers.entry(id).or_default();
-        caller.is_finished_submitting = is_last;
+        let submitter = self.submitters.entry(id).or_default();
+        submitter.is_finished_submitting = is_last;
         let shortest_deadline = games.iter().filter_map(|game| game.deadline).min();
         if games.first().is_some_and(|game| game.request.is_err()) {
             self.deliverable.push(id);
         }
-        self.unanswered += caller.games.extend(games, first_attempt, now);
+        self.unanswered += submitter.games.extend(games, first_attempt, now);
         self.enqueue_turns(id);
         if let Some(deadline) = shortest_deadline {
             self.schedule_deadline_check(id, now + deadline);
         }
     }
 
-    /// Forgets a caller. Replies to its games that are still in flight will be dropped.
-    pub(super) fn remove_caller(&mut self, id: CallerId) {
-        let Some(caller) = self.callers.remove(&id) else { return };
-        self.unanswered -= caller.games.all_unanswered().count();
-        if let Some(time) = caller.next_deadline {
+    /// Forgets a submitter. Replies to its games that are still in flight will be dropped.
+    pub(super) fn remove_submitter(&mut self, id: SubmitterId) {
+        let Some(submitter) = self.submitters.remove(&id) else { return };
+        self.unanswered -= submitter.games.all_unanswered().count();
+        if let Some(time) = submitter.next_deadline {
             self.deadlines.remove(&(time, id));
         }
-        // `peek` drops the turn of a caller that has gone, but only when that turn comes. During an
+        // `peek` drops the turn of a submitter that has gone, but only when that turn comes. During an
         // outage no turn comes, so stale turns are also cleared here.
         for turns in &mut self.turns {
-            if turns.len() > 2 * self.callers.len() {
-                turns.retain(|id| self.callers.contains_key(id));
+            if turns.len() > 2 * self.submitters.len() {
+                turns.retain(|id| self.submitters.contains_key(id));
             }
         }
     }
 
-    /// The game, unless it has a result or its caller has gone.
+    /// The game, unless it has a result or its submitter has gone.
     pub(super) fn unanswered(&mut self, game: GameId) -> Option<&mut UnansweredGame> {
-        self.callers.get_mut(&game.caller)?.games.unanswered(game.index)
+        self.submitters.get_mut(&game.submitter)?.games.unanswered(game.index)
     }
 
-    /// Whether this is its caller's oldest game, which all of that caller's later results wait for.
-    pub(super) fn is_callers_oldest(&self, game: GameId) -> bool {
-        self.callers.get(&game.caller).is_some_and(|caller| caller.games.first() == game.index)
+    /// Whether this is its submitter's oldest game, which all of that submitter's later results wait for.
+    pub(super) fn is_submitters_oldest(&self, game: GameId) -> bool {
+        self.submitters
+            .get(&game.submitter)
+            .is_some_and(|submitter| submitter.games.first() == game.index)
     }
 
-    /// How many callers have a turn for games of this size.
-    pub(super) fn waiting_callers(&self, size: Size) -> usize {
+    /// How many submitters have a turn for games of this size.
+    pub(super) fn waiting_submitters(&self, size: Size) -> usize {
         self.turns[size as usize].len()
     }
 
@@ -102,11 +104,11 @@ impl PendingGames {
         let turns = &mut self.turns[size as usize];
         loop {
             let id = *turns.front()?;
-            if let Some(caller) = self.callers.get_mut(&id) {
-                if let Some((index, bytes)) = caller.games.peek(size) {
-                    return Some((GameId { caller: id, index }, bytes));
+            if let Some(submitter) = self.submitters.get_mut(&id) {
+                if let Some((index, bytes)) = submitter.games.peek(size) {
+                    return Some((GameId { submitter: id, index }, bytes));
                 }
-                caller.has_turn[size as usize] = false;
+                submitter.has_turn[size as usize] = false;
             }
             turns.pop_front();
         }
@@ -116,9 +118,9 @@ impl PendingGames {
     pub(super) fn pop(&mut self, size: Size) -> Option<(GameId, &mut UnansweredGame)> {
         let (game, _) = self.peek(size)?;
         self.pass_turn(size);
-        let caller = self.callers.get_mut(&game.caller)?;
-        caller.games.pop(size);
-        Some((game, caller.games.unanswered(game.index)?))
+        let submitter = self.submitters.get_mut(&game.submitter)?;
+        submitter.games.pop(size);
+        Some((game, submitter.games.unanswered(game.index)?))
     }
 
     pub(super) fn pass_turn(&mut self, size: Size) {
@@ -128,49 +130,43 @@ impl PendingGames {
         }
     }
 
-    /// Puts games back in their queues, ahead of their callers' newer games.
+    /// Puts games back in their queues, ahead of their submitters' newer games.
     pub(super) fn requeue(&mut self, games: &[GameId]) {
         // In reverse order, each game usually lands at the front of its queue, which is cheap.
         for game in games.iter().rev() {
-            if let Some(caller) = self.callers.get_mut(&game.caller) {
-                caller.games.requeue(game.index);
-                self.enqueue_turns(game.caller);
+            if let Some(submitter) = self.submitters.get_mut(&game.submitter) {
+                submitter.games.requeue(game.index);
+                self.enqueue_turns(game.submitter);
             }
         }
     }
 
-    fn enqueue_turns(&mut self, id: CallerId) {
-        let Some(caller) = self.callers.get_mut(&id) else { return };
+    fn enqueue_turns(&mut self, id: SubmitterId) {
+        let Some(submitter) = self.submitters.get_mut(&id) else { return };
         for size in [Size::Small, Size::Large] {
-            let has_turn = &mut caller.has_turn[size as usize];
-            if caller.games.peek(size).is_some() && !mem::replace(has_turn, true) {
+            let has_turn = &mut submitter.has_turn[size as usize];
+            if submitter.games.peek(size).is_some() && !mem::replace(has_turn, true) {
                 self.turns[size as usize].push_back(id);
             }
         }
     }
 
     /// Gives a game its result. Only the first result of a game counts.
-    pub(super) fn settle(&mut self, game: GameId, reply: Result<Bytes, Error>, now: Instant) {
-        if let Some(caller) = self.callers.get_mut(&game.caller)
-            && caller.games.settle(game.index, reply, now)
+    pub(super) fn settle(&mut self, game: GameId, reply: Result<Bytes, Error>) {
+        if let Some(submitter) = self.submitters.get_mut(&game.submitter)
+            && submitter.games.settle(game.index, reply)
         {
             self.unanswered -= 1;
-            if game.index == caller.games.first() {
-                self.deliverable.push(game.caller);
+            if game.index == submitter.games.first() {
+                self.deliverable.push(game.submitter);
             }
         }
     }
 
-    /// Fails the unanswered games of all callers that `is_failed` picks.
-    pub(super) fn fail(
-        &mut self,
-        error: &Error,
-        now: Instant,
-        is_failed: impl Fn(&UnansweredGame) -> bool,
-    ) {
-        for (&id, caller) in &mut self.callers {
-            self.unanswered -=
-                caller.games.fail(now, |game| is_failed(game).then(|| error.clone()));
+    /// Fails the unanswered games of all submitters that `is_failed` picks.
+    pub(super) fn fail(&mut self, error: &Error, is_failed: impl Fn(&UnansweredGame) -> bool) {
+        for (&id, submitter) in &mut self.submitters {
+            self.unanswered -= submitter.games.fail(|game| is_failed(game).then(|| error.clone()));
             self.deliverable.push(id);
         }
     }
@@ -183,40 +179,41 @@ impl PendingGames {
     pub(super) fn expire(&mut self, now: Instant) {
         while self.next_deadline().is_some_and(|time| time <= now)
             && let Some((_, id)) = self.deadlines.pop_first()
-            && let Some(caller) = self.callers.get_mut(&id)
+            && let Some(submitter) = self.submitters.get_mut(&id)
         {
-            self.unanswered -= caller.games.fail(now, |game| game.expired(now));
-            let next = caller.games.all_unanswered().filter_map(UnansweredGame::expires_at).min();
-            caller.next_deadline = next;
+            self.unanswered -= submitter.games.fail(|game| game.deadline?.check(now));
+            let next =
+                submitter.games.all_unanswered().filter_map(|game| Some(game.deadline?.at())).min();
+            submitter.next_deadline = next;
             self.deadlines.extend(next.map(|time| (time, id)));
             self.deliverable.push(id);
         }
     }
 
-    fn schedule_deadline_check(&mut self, id: CallerId, time: Instant) {
-        if let Some(caller) = self.callers.get_mut(&id)
-            && caller.next_deadline.is_none_or(|next| time < next)
+    fn schedule_deadline_check(&mut self, id: SubmitterId, time: Instant) {
+        if let Some(submitter) = self.submitters.get_mut(&id)
+            && submitter.next_deadline.is_none_or(|next| time < next)
         {
-            if let Some(later) = caller.next_deadline.replace(time) {
+            if let Some(later) = submitter.next_deadline.replace(time) {
                 self.deadlines.remove(&(later, id));
             }
             self.deadlines.insert((time, id));
         }
     }
 
-    /// Hands each caller its results, up to its oldest game that has none.
-    pub(super) fn deliver(&mut self, actions: &mut Vec<Action>) {
+    /// Hands each submitter its results, up to its oldest game that has none.
+    pub(super) fn deliver(&mut self, now: Instant, actions: &mut Vec<Action>) {
         let mut deliverable = mem::take(&mut self.deliverable);
         for id in deliverable.drain(..) {
-            let Some(caller) = self.callers.get_mut(&id) else { continue };
-            let results = caller.games.take_results();
+            let Some(submitter) = self.submitters.get_mut(&id) else { continue };
+            let results = submitter.games.take_results(now);
             if results.is_empty() {
                 continue;
             }
-            let is_last = caller.is_finished_submitting && caller.games.is_empty();
-            actions.push(Action::Deliver { caller: id, results, is_last });
+            let is_last = submitter.is_finished_submitting && submitter.games.is_empty();
+            actions.push(Action::Deliver { submitter: id, results, is_last });
             if is_last {
-                self.remove_caller(id);
+                self.remove_submitter(id);
             }
         }
         self.deliverable = deliverable;
@@ -225,8 +222,8 @@ impl PendingGames {
     /// How many items all the collections hold together.
     #[cfg(test)]
     pub(super) fn footprint(&self) -> usize {
-        let of = |caller: &CallerEntry| 1 + caller.games.footprint();
+        let of = |submitter: &SubmitterEntry| 1 + submitter.games.footprint();
         let turns = self.turns.iter().flatten().count();
-        self.callers.values().map(of).sum::<usize>() + turns + self.deadlines.len()
+        self.submitters.values().map(of).sum::<usize>() + turns + self.deadlines.len()
     }
 }

@@ -11,12 +11,12 @@ impl Engine {
             return self.fail_games_that_had_their_try();
         }
         if self.games.has_unanswered() && self.replicas.are_all_refusing(self.now) {
-            self.games.fail(&self.replicas.error(""), self.now, |game| game.copies == 0);
+            self.games.fail(&self.replicas.error(""), |game| game.copies == 0);
         }
         self.advance_outage();
         if let Outage::GaveUp(error) = &self.outage {
             if self.games.has_unanswered() {
-                self.games.fail(error, self.now, |_| true);
+                self.games.fail(error, |_| true);
             }
             // Giving up normally ends when a probe succeeds. A replica that is ready gets no
             // further probe, so in that case it ends here.
@@ -33,8 +33,7 @@ impl Engine {
             && let Some(since) = self.replicas.all_failed_a_probe_since()
         {
             let error = self.replicas.error("");
-            self.games
-                .fail(&error, self.now, |game| game.copies == 0 && game.first_attempt <= since);
+            self.games.fail(&error, |game| game.copies == 0 && game.first_attempt <= since);
         }
     }
 

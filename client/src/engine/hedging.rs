@@ -20,11 +20,12 @@ const HEDGE_DELAY: Duration = Duration::from_millis(50);
 
 /// A replica has stopped answering when it has been silent this long, plus four times what its
 /// oldest game should take.
-const STALL_DELAY: Duration = Duration::from_secs(1);
+const STUCK_DELAY: Duration = Duration::from_secs(1);
 
-/// A call of small games that is silent for this long has failed, even if pings are answered, as
-/// they are by a proxy in front of a frozen server.
-const SILENCE_LIMIT: Duration = Duration::from_secs(45);
+/// A call that makes no progress for this long has failed, even if pings are answered, as they are
+/// by a proxy in front of a frozen server. The last mebibyte of a request may be on its way unseen,
+/// so this also sets the slowest usable link: 30 KB/s.
+const STANDSTILL_LIMIT: Duration = Duration::from_secs(45);
 
 /// The most calls that carry one game at once. If the game's replica has stopped answering, the
 /// limit rises to the number of connections.
@@ -49,37 +50,48 @@ impl Engine {
         let Some(at) = self.connection_index(id.connection) else { return };
         let connection = &self.connections[at];
         let Some(call) = connection.calls().iter().find(|call| call.id == id) else { return };
-        let (silence, is_stalled) = (call.silence(self.now), self.is_stalled(connection, call));
-        let has_stopped = is_stalled && self.now >= connection.answered_at + STALL_DELAY;
+        let (silence, is_stuck) = (call.silence(self.now), self.is_stuck(connection, call));
+        let has_stopped = is_stuck && self.now >= connection.answered_at + STUCK_DELAY;
         let may_hedge = connection.role != ConnectionRole::Isolating && !self.retry_for.is_zero();
+        let oldest = call.sent().front().and_then(|sent| self.games.unanswered(sent.game));
+        // A huge game may simply take that long to solve, so its third try and later ones get more.
+        let doublings = match call.size() {
+            Size::Small => 0,
+            Size::Large => oldest.map_or(0, |game| game.stalls.saturating_sub(1).min(4)),
+        };
         let mut wanted = call.sent().iter().map(|sent| self.games.unanswered(sent.game).is_some());
-        let no_answer = || {
-            let silence = Duration::from_secs(silence.as_secs());
-            Failure::new(FailureKind::Unavailable, format!("no answer for {silence:?}"))
+        let no_answer = |kind| {
+            Failure::new(
+                kind,
+                format!("no answer for {:?}", Duration::from_secs(silence.as_secs())),
+            )
         };
 
         if call.size() == Size::Large && !wanted.any(|is_wanted| is_wanted) {
             self.abort_call(id);
-        } else if call.size() == Size::Small && silence >= SILENCE_LIMIT {
-            self.call_failed(id, &no_answer());
-        } else if call.size() == Size::Small && is_stalled && wanted.next() == Some(false) {
+        } else if call.standstill(self.now) >= STANDSTILL_LIMIT * (1 << doublings) {
+            if connection.role == ConnectionRole::Shared {
+                self.outage.try_stalled(id.connection, call.standstill(self.now));
+            }
+            self.call_failed(id, &no_answer(FailureKind::Stalled));
+        } else if call.size() == Size::Small && is_stuck && wanted.next() == Some(false) {
             // The call is stuck at a game that has expired, was cancelled or was answered
             // elsewhere. The replica gets no more games until it answers a probe on a new
             // connection.
-            self.connection_failed(id.connection, &no_answer());
+            self.connection_failed(id.connection, &no_answer(FailureKind::Unavailable));
             self.abort_call(id);
         } else if may_hedge {
             self.hedge(at, id, has_stopped);
         }
     }
 
-    fn is_stalled(&self, connection: &ConnectionState, call: &Call) -> bool {
+    fn is_stuck(&self, connection: &ConnectionState, call: &Call) -> bool {
         // Large games share the link, so the oldest may need as long as all of them together.
         let ahead = match call.size() {
             Size::Small => call.sent().front().map_or(0, |oldest| cost(oldest.bytes)),
             Size::Large => connection.speed(Size::Large).in_flight(),
         };
-        call.silence(self.now) >= STALL_DELAY + 4 * connection.speed(call.size()).time_for(ahead)
+        call.silence(self.now) >= STUCK_DELAY + 4 * connection.speed(call.size()).time_for(ahead)
     }
 
     /// Copies the overdue games of a call to other replicas. `from` is the index of the call's

@@ -1,10 +1,10 @@
-//! What identifies a caller, a connection, a call and a replica.
+//! What identifies a submitter, a connection, a call and a replica.
 
 use std::{fmt, net::SocketAddr, sync::Arc};
 
-/// Identifies a caller: one stream, or one call of `solve`.
+/// Identifies a submitter: one stream, or one call of `solve`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct CallerId(pub(crate) u64);
+pub(crate) struct SubmitterId(pub(crate) u64);
 
 /// The serial number of an attempt to connect or to look up names, in the order that they began. It
 /// tells whether a failed attempt began before a game was submitted.

@@ -1,8 +1,9 @@
-//! Finding a game that breaks every connection that it is sent on.
+//! Finding a game that breaks every connection that it is sent on, or that a proxy turns away.
 //!
-//! Games whose calls have broken twice become suspects, and leave the shared connections. Each
-//! group of suspects is sent on an isolating connection of its own, and is halved whenever that
-//! connection breaks. So the harmless games are soon answered, and the harmful one ends up alone.
+//! Games whose calls have failed twice leave the shared connections. Each group of them is sent on
+//! an isolating connection of its own, and is halved whenever that fails. So the harmless games are
+//! soon answered, and the harmful one ends up alone. Only a break without a status is then held
+//! against it: a game that is turned away still has all of `retry_for`.
 
 use std::time::Instant;
 
@@ -10,7 +11,7 @@ use super::{
     Engine,
     connection::{ConnectionRole, ConnectionState},
 };
-use crate::Error;
+use crate::failure::Failure;
 
 const MAX_ISOLATING_CONNECTIONS: usize = 3;
 
@@ -66,7 +67,7 @@ impl Engine {
     }
 
     /// Handles the failure of the isolating connection at index `at`.
-    pub(super) fn isolation_failed(&mut self, at: usize, error: Error) {
+    pub(super) fn isolation_failed(&mut self, at: usize, failure: &Failure) {
         let connection = &mut self.connections[at];
         // The call's own failure is still to come, and tells what became of the games.
         if !connection.calls().is_empty() {
@@ -75,6 +76,7 @@ impl Engine {
         connection.role = ConnectionRole::Retired;
         self.suspects.connection_failed(self.now);
         if connection.games_sent() > 0 {
+            let error = failure.at(&connection.address);
             self.replicas.isolating_connection_failed(&connection.address, connection.id, error);
         } else if let Some(group) = self.suspects.take_group() {
             // The server may accept no further connection, so the group goes back to the shared

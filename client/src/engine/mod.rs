@@ -5,7 +5,7 @@
 //!
 //! | what it knows | |
 //! |---|---|
-//! | [`games`], [`caller_games`], [`game`] | each caller's games, their order and their deadlines |
+//! | [`games`], [`submitter_games`], [`game`] | each submitter's games, their order and their deadlines |
 //! | [`replicas`] | the servers, whether each is usable, and when to try it again |
 //! | [`connection`], [`call`] | which games are in flight where |
 //! | [`speed`] | how fast a connection answers |
@@ -22,7 +22,6 @@
 mod backoff;
 mod balancing;
 mod call;
-mod caller_games;
 mod connection;
 mod event;
 mod game;
@@ -36,6 +35,7 @@ mod outage;
 mod replicas;
 mod retrying;
 mod speed;
+mod submitter_games;
 mod suspects;
 #[cfg(test)]
 mod tests;
@@ -57,7 +57,7 @@ use self::{
 };
 pub(crate) use self::{
     event::{Action, Event, SettledGame, Submission},
-    ids::{Attempt, CallId, CallerId, ConnectionId, ReplicaAddress},
+    ids::{Attempt, CallId, ConnectionId, ReplicaAddress, SubmitterId},
 };
 use crate::{
     ErrorKind,
@@ -137,14 +137,14 @@ impl Engine {
 
     fn handle(&mut self, event: Event) {
         match event {
-            Event::Submit { caller, games, is_last } => {
+            Event::Submit { submitter, games, is_last } => {
                 let attempt = self.replicas.next_attempt();
-                self.games.submit(caller, games, is_last, attempt, self.now);
+                self.games.submit(submitter, games, is_last, attempt, self.now);
                 if self.retry_for.is_zero() {
                     self.replicas.skip_backoffs();
                 }
             }
-            Event::Cancel { caller } => self.games.remove_caller(caller),
+            Event::Cancel { submitter } => self.games.remove_submitter(submitter),
             Event::CheckReachable => self.reachability_check = Some(self.replicas.skip_backoffs()),
             Event::Resolved(found) => {
                 for gone in self.replicas.update(found, self.now) {
@@ -155,7 +155,15 @@ impl Engine {
             Event::Disconnected { connection, failure } => {
                 self.connection_failed(connection, &failure);
             }
+            Event::Replies { replies, .. } if replies.is_empty() => {}
             Event::Replies { call, replies } => self.answered(call, replies),
+            Event::Progress { call } => {
+                if let Some(at) = self.connection_index(call.connection)
+                    && let Some(call) = self.connections[at].call_mut(call)
+                {
+                    call.moved_bytes_at = self.now;
+                }
+            }
             Event::CallFailed { call, failure } => self.call_failed(call, &failure),
         }
     }
@@ -184,7 +192,7 @@ impl Engine {
         let mut replies = replies.into_iter();
         connection.take_answered(call, replies.len().min(asked), self.now, |game| {
             if let Some(reply) = replies.next() {
-                self.games.settle(game, Ok(reply), self.now);
+                self.games.settle(game, Ok(reply));
             }
         });
         if has_extra_replies {
@@ -245,7 +253,7 @@ impl Engine {
         self.actions.push(Action::Reachable(result));
     }
 
-    /// Turns what this step has gathered into actions, one for each call and one for each caller.
+    /// Turns what this step has gathered into actions, one for each call and one for each submitter.
     fn flush(&mut self) {
         self.connections.retain_mut(|connection| {
             connection.flush(self.now, &mut self.actions);
@@ -256,7 +264,7 @@ impl Engine {
             }
             !is_finished
         });
-        self.games.deliver(&mut self.actions);
+        self.games.deliver(self.now, &mut self.actions);
     }
 
     fn next_step(&self) -> Option<Instant> {

@@ -39,6 +39,17 @@ impl Outage {
         }
     }
 
+    /// Counts a try that has made no progress for this long. If that uses up the time that is left,
+    /// it was the replica's last try.
+    pub(super) fn try_stalled(&mut self, attempt: Attempt, time: Duration) {
+        match self {
+            Self::Paused { left, .. } if *left > time => *left -= time,
+            Self::Paused { .. } => *self = Self::LastTries { from: attempt },
+            Self::LastTries { from } => *from = attempt.min(*from),
+            Self::None | Self::Retrying { .. } | Self::GaveUp(_) => {}
+        }
+    }
+
     pub(super) fn due(&self) -> Option<Instant> {
         if let Self::Retrying { until } = self { Some(*until) } else { None }
     }

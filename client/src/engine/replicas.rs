@@ -11,7 +11,10 @@ use super::{
     backoff::Backoff,
     ids::{Attempt, ConnectionId, ReplicaAddress},
 };
-use crate::{Error, ErrorKind};
+use crate::{
+    Error, ErrorKind,
+    failure::{Failure, FailureKind},
+};
 
 /// How often names are resolved again.
 const LOOKUP_INTERVAL: Duration = Duration::from_secs(10);
@@ -216,12 +219,18 @@ impl Replicas {
 
     /// Records that a replica's probing or shared connection has failed. The retry uses a new
     /// connection, because behind a load balancer the old one would lead to the same server.
-    pub(super) fn failed(&mut self, connection: ConnectionId, error: Error, now: Instant) {
+    pub(super) fn failed(&mut self, connection: ConnectionId, failure: &Failure, now: Instant) {
         let mut replicas = self.replicas.iter_mut();
         let Some(replica) = replicas.find(|it| it.connection() == Some(connection)) else { return };
+        let error = failure.at(&replica.address);
         let is_refusing = error.kind() != ErrorKind::Unavailable;
-        let wait = if is_refusing { REFUSAL_BACKOFF } else { replica.backoff.take() };
         let was_accepted = matches!(replica.state, ReplicaState::Ready(_));
+        let wait = match failure.kind {
+            FailureKind::Refused(_) => REFUSAL_BACKOFF,
+            // A healthy server sends GOAWAY to an old connection, and is ready for a new one.
+            FailureKind::NotStarted if was_accepted && replica.failure.is_none() => Duration::ZERO,
+            _ => replica.backoff.take(),
+        };
         if was_accepted && !is_refusing {
             // Restarts and idle timeouts end connections all the time, so this is not a warning.
             tracing::info!(%error, retry_in = ?wait, "a connection ended");
@@ -296,16 +305,10 @@ impl Replicas {
         self.replicas.iter().map(attempt).min().flatten()
     }
 
-    /// An error that names each address with its cause. If any replica refused the client, the
-    /// error has the kind of that refusal, since the user can do something about it.
+    /// An error that names each address with its cause.
     pub(super) fn error(&self, prefix: &str) -> Error {
         let failures = self.replicas.iter().flat_map(|replica| &replica.failure);
         let errors = failures.chain(&self.lookup_failures).map(|failure| &failure.error);
-        let kind = errors.clone().map(Error::kind).find(|&kind| kind != ErrorKind::Unavailable);
-        let causes: Vec<_> = errors.map(Error::to_string).collect();
-        Error::outage(
-            kind.unwrap_or(ErrorKind::Unavailable),
-            format!("{prefix}{}", causes.join("; ")),
-        )
+        Error::outage(prefix, &Vec::from_iter(errors))
     }
 }

@@ -1,5 +1,7 @@
 //! What to do when a connection or a call fails, and which of its games to send again.
 
+use std::mem;
+
 use super::{
     Engine,
     call::{Call, SentGame},
@@ -16,13 +18,12 @@ impl Engine {
     pub(super) fn connection_failed(&mut self, id: ConnectionId, failure: &Failure) {
         let Some(at) = self.connection_index(id) else { return };
         let connection = &mut self.connections[at];
-        let error = failure.at(&connection.address);
         match connection.role {
             ConnectionRole::Probing | ConnectionRole::Shared => {
                 connection.role = ConnectionRole::Retired;
-                self.replicas.failed(id, error, self.now);
+                self.replicas.failed(id, failure, self.now);
             }
-            ConnectionRole::Isolating => self.isolation_failed(at, error),
+            ConnectionRole::Isolating => self.isolation_failed(at, failure),
             ConnectionRole::Retired => {}
         }
     }
@@ -35,8 +36,8 @@ impl Engine {
             connection.role == ConnectionRole::Isolating && connection.games_sent() == 1;
         match failure.kind {
             FailureKind::TooLarge { limit } => self.reject_too_large(&call, limit),
-            // The server has accepted other calls on this connection, and they can carry the games.
-            FailureKind::Overloaded if !connection.calls().is_empty() => {
+            // The server has accepted other calls on this connection, which can carry any games.
+            FailureKind::Overloaded if call.is_idle() || !connection.calls().is_empty() => {
                 connection.pause_new_calls(self.now);
             }
             kind => {
@@ -46,7 +47,8 @@ impl Engine {
                 }
             }
         }
-        let games = self.send_again(&call, failure.kind == FailureKind::Broken);
+        let may_be_a_game = matches!(failure.kind, FailureKind::Broken | FailureKind::TurnedAway);
+        let games = self.send_again(&call, may_be_a_game);
         if games > 0 {
             tracing::info!(%error, games, "retrying unanswered games");
         }
@@ -77,7 +79,7 @@ impl Engine {
             too_large.extend(call.sent().front());
         }
         for sent in too_large {
-            self.games.settle(sent.game, Err(error.clone()), self.now);
+            self.games.settle(sent.game, Err(error.clone()));
         }
     }
 
@@ -94,50 +96,56 @@ impl Engine {
 
         let id = sent.game;
         let Some(game) = self.games.unanswered(id) else { return };
+        match kind {
+            FailureKind::Broken | FailureKind::TurnedAway => {
+                game.failures = game.failures.saturating_add(1)
+            }
+            FailureKind::Stalled => game.stalls = game.stalls.saturating_add(1),
+            _ => {}
+        }
+        game.breaks_alone += u8::from(was_alone && kind == FailureKind::Broken);
+        // The first time that a game is left unread does not count as a try.
+        let is_unread = matches!(
+            kind,
+            FailureKind::NotStarted | FailureKind::Overloaded | FailureKind::Refused(_)
+        );
+        let was_tried = !is_unread || mem::replace(&mut game.was_left_unread, true);
         // Each game has its own `retry_for` limit, because it can be turned away for ever without
         // an outage: other games may be answered meanwhile, and an outage is paused during an
-        // upload.
-        let is_out_of_time = kind == FailureKind::Unavailable && {
-            let since = *game.first_unavailable_at.get_or_insert(self.now);
-            sent.at > since && sent.at - since >= self.retry_for
+        // upload. Only a try that was under way after that limit is the last.
+        let is_out_of_time = kind != FailureKind::Broken && {
+            let since = *game.first_failed_at.get_or_insert(self.now);
+            let tried_at = if kind == FailureKind::Stalled { self.now } else { sent.at };
+            tried_at > since && tried_at - since >= self.retry_for
         };
-        let was_tried = match kind {
-            FailureKind::Broken => {
-                game.breaks = game.breaks.saturating_add(1);
-                game.breaks_alone += u8::from(was_alone);
-                true
-            }
-            FailureKind::Unavailable => true,
-            // The first time that a game is turned away unread does not count as a try.
-            _ => std::mem::replace(&mut game.was_turned_away, true),
-        };
-        if game.breaks_alone >= MAX_BREAKS_ALONE {
-            let message = format!("the game breaks every connection that it is sent on: {error}");
-            let error = Error::new(error.kind(), message);
+        let error = if game.breaks_alone >= MAX_BREAKS_ALONE {
+            let error = error.prefixed("the game breaks every connection that it is sent on: ");
             tracing::warn!(%error, "giving up on one game");
-            self.games.settle(id, Err(error), self.now);
+            error
         } else if was_tried && self.retry_for.is_zero() {
-            self.games.settle(id, Err(error.clone()), self.now);
+            error.clone()
         } else if is_out_of_time {
-            let message = format!("no server took the game for {:?}: {error}", self.retry_for);
-            self.games.settle(id, Err(Error::new(error.kind(), message)), self.now);
-        }
+            error.prefixed(format_args!("no server took the game for {:?}: ", self.retry_for))
+        } else {
+            return;
+        };
+        self.games.settle(id, Err(error));
     }
 
     /// Queues the unanswered games of an ended call to be sent again, and returns how many. A game
     /// that was copied from this call is left out if another call still carries it.
-    fn send_again(&mut self, call: &Call, did_break: bool) -> usize {
+    fn send_again(&mut self, call: &Call, should_halve: bool) -> usize {
         let (mut ordinary, mut suspects) = (Vec::new(), Vec::new());
         for (place, sent) in call.sent().iter().enumerate() {
             let Some(game) = self.games.unanswered(sent.game) else { continue };
             game.copies -= 1;
             if game.copies == 0 || place >= call.hedged {
-                if game.is_suspect() { &mut suspects } else { &mut ordinary }.push(sent.game);
+                if game.needs_isolation() { &mut suspects } else { &mut ordinary }.push(sent.game);
             }
         }
         let count = ordinary.len() + suspects.len();
         self.games.requeue(&ordinary);
-        self.suspects.add(suspects, did_break);
+        self.suspects.add(suspects, should_halve);
         count
     }
 }

@@ -16,9 +16,9 @@ impl Suspects {
         Self { groups: VecDeque::new(), backoff: Backoff::new(seed), paused_until: now }
     }
 
-    /// Adds the suspects of one call as a group, or as two halves if that call broke.
-    pub(super) fn add(&mut self, mut games: Vec<GameId>, did_break: bool) {
-        let later = games.split_off(if did_break { games.len() / 2 } else { 0 });
+    /// Adds the suspects of one call as a group, or as two halves.
+    pub(super) fn add(&mut self, mut games: Vec<GameId>, should_halve: bool) {
+        let later = games.split_off(if should_halve { games.len() / 2 } else { 0 });
         for group in [later, games].into_iter().filter(|group| !group.is_empty()) {
             self.groups.push_front(group);
         }

@@ -1,4 +1,4 @@
-//! A game on a tree with the caller's own keys.
+//! A game on a tree with the user's own keys.
 
 use std::{borrow::Borrow, fmt::Display, hash::Hash, time::Duration};
 

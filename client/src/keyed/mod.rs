@@ -1,4 +1,4 @@
-//! Games whose nodes have the caller's own keys.
+//! Games whose nodes have the user's own keys.
 //!
 //! The server knows only numbers. So a [`Numbering`] gives each key a number, the game is solved in
 //! numbers, and the solution is translated back. [`wording`] rewrites a rejection to name keys.

@@ -1,4 +1,4 @@
-//! A tree with the caller's own keys.
+//! A tree with the user's own keys.
 
 use std::{borrow::Borrow, fmt, hash::Hash, sync::Arc};
 

@@ -1,4 +1,4 @@
-//! Wording a rejection in the caller's keys.
+//! Wording a rejection in the user's keys.
 //!
 //! The server's message names numbers, and its wording may change, so it is never parsed. The
 //! reason and the field say which fault it is, and the game itself supplies the details.

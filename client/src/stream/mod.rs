@@ -16,7 +16,7 @@ use tokio::task::coop;
 use tokio_stream::Stream;
 
 use self::window::Window;
-use crate::{Answer, Game, caller::CallerHandle, client_state::ClientState};
+use crate::{Answer, Game, client_state::ClientState, submitter::SubmitterHandle};
 
 /// A batch is small enough that sending starts soon, and large enough that many games share a
 /// write.
@@ -93,7 +93,7 @@ struct Pipeline<S, T> {
     /// The input, or `None` once it has ended.
     input: Option<Pin<Box<S>>>,
     window: Window<T>,
-    caller: CallerHandle,
+    submitter: SubmitterHandle,
 }
 
 /// A pipeline may move, because its input is boxed and no tag is ever pinned.
@@ -102,7 +102,7 @@ impl<S, T> Unpin for Pipeline<S, T> {}
 impl<S: Stream, T> Pipeline<S, T> {
     fn new(state: Arc<ClientState>, input: S) -> Self {
         let window = Window::new(&state.settings);
-        Self { input: Some(Box::pin(input)), window, caller: CallerHandle::new(state) }
+        Self { input: Some(Box::pin(input)), window, submitter: SubmitterHandle::new(state) }
     }
 
     fn poll_next(
@@ -119,7 +119,7 @@ impl<S: Stream, T> Pipeline<S, T> {
         // thread.
         ready!(coop::poll_proceed(cx)).made_progress();
         let has_more = self.take_batch(cx, split);
-        while let Poll::Ready(results) = self.caller.poll_results(cx) {
+        while let Poll::Ready(results) = self.submitter.poll_results(cx) {
             self.window.settle(results);
         }
         if let Some(answer) = self.window.pop() {
@@ -148,7 +148,7 @@ impl<S: Stream, T> Pipeline<S, T> {
             match input.as_mut().poll_next(cx) {
                 Poll::Ready(Some(item)) => {
                     let (tag, game) = split(item);
-                    let (id, game) = self.caller.encode(game);
+                    let (id, game) = self.submitter.encode(game);
                     bytes += self.window.push(tag, id, &game);
                     batch.push(game);
                 }
@@ -158,7 +158,7 @@ impl<S: Stream, T> Pipeline<S, T> {
         };
         self.window.refilled();
         if !batch.is_empty() {
-            self.caller.submit(batch, self.input.is_none());
+            self.submitter.submit(batch, self.input.is_none());
         }
         has_more
     }

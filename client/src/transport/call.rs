@@ -1,120 +1,130 @@
-//! Making `Solve` calls, through tonic's generated stub.
+//! Making `Solve` calls, with tonic's generated client.
 
-use std::{future::poll_fn, mem, task::Poll, time::Duration};
+use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use futures_util::{Stream, StreamExt, stream};
-use http::{HeaderValue, header::AUTHORIZATION};
-use tonic::body::Body;
+use futures_util::{
+    Stream, TryStreamExt,
+    stream::{self, TryReadyChunksError},
+};
+use http::{HeaderMap, Request, Response};
+use http_body_util::BodyExt;
+use tokio::{sync::Notify, time::sleep};
+use tokio_util::sync::CancellationToken;
+use tonic::{Streaming, body::Body, codec::CompressionEncoding};
 use treecolor_proto::raw::solver_service_client::SolverServiceClient;
 
-use super::{connection::Connection, frames, status, token::Token};
+use super::{Transport, connection::Connection, status, upload::Upload};
 use crate::{
     Compression, ErrorKind,
     failure::{Failure, FailureKind},
-    wire::request::Request,
 };
 
 /// The most replies that are gathered before they are handed on.
 const MAX_BATCH: usize = 1024;
 
-/// What all calls of a client have in common.
-#[derive(Debug)]
-pub(crate) struct Calls {
-    pub(super) token: Token,
-    pub(super) token_timeout: Duration,
-    pub(super) compression: Option<Compression>,
-}
+/// How often a call reports that it is moving bytes, at most.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
-impl Calls {
+impl Transport {
     /// Sends the requests, and hands on the replies as they come. It succeeds when the server has
-    /// ended the call with OK.
+    /// ended the call with OK. Dropping the future cancels the call.
     pub(crate) async fn solve(
         &self,
         connection: &Connection,
-        requests: impl Stream<Item = Vec<Request>> + Send + 'static,
+        requests: impl Stream<Item = Bytes> + Send + 'static,
         on_replies: impl FnMut(Vec<Bytes>),
+        on_progress: impl Fn(),
     ) -> Result<(), Failure> {
-        let token = self.token.header(self.token_timeout).await?;
-        let body = frames::body(requests, self.compression);
-        let result = self.run(connection, token.clone(), body, on_replies).await;
+        let (headers, progress) = (self.current_headers().await?, Arc::new(Notify::new()));
+        let report_progress = async {
+            loop {
+                progress.notified().await;
+                on_progress();
+                sleep(PROGRESS_INTERVAL).await;
+            }
+        };
+        let result = tokio::select! {
+            result = self.call(connection, &headers, requests, on_replies, &progress) => result,
+            never = report_progress => never,
+        };
         match result {
-            Err(refusal) if self.newer_token(&refusal, &token).await.is_some() => {
+            Err(refusal) if self.with_newer_token(&refusal, &headers).await.is_some() => {
                 Err(Failure::new(FailureKind::NotStarted, refusal))
             }
             _ => result,
         }
     }
 
-    /// Makes a call without games. The request body ends at once, so the status arrives even
-    /// through a proxy that holds response headers back.
+    /// Makes a call without games. Its requests end at once, so the status arrives even through a
+    /// proxy that holds response headers back.
     pub(super) async fn probe(&self, connection: &Connection) -> Result<(), Failure> {
-        let token = self.token.header(self.token_timeout).await?;
-        let Err(failure) = self.run(connection, token.clone(), Body::empty(), drop).await else {
-            return Ok(());
+        let probe = async |headers: &HeaderMap| {
+            self.call(connection, headers, stream::empty(), drop, &Arc::default()).await
         };
-        let newer = self.newer_token(&failure, &token).await.ok_or(failure)?;
-        self.run(connection, Some(newer), Body::empty(), drop).await
+        let headers = self.current_headers().await?;
+        let Err(failure) = probe(&headers).await else { return Ok(()) };
+        probe(&self.with_newer_token(&failure, &headers).await.ok_or(failure)?).await
     }
 
-    /// The token to try next, if this failure is a refusal and the token has changed since.
-    async fn newer_token(
-        &self,
-        failure: &Failure,
-        sent: &Option<HeaderValue>,
-    ) -> Option<HeaderValue> {
+    /// The headers to try next, if this failure is a refusal and the token has changed since.
+    async fn with_newer_token(&self, failure: &Failure, sent: &HeaderMap) -> Option<HeaderMap> {
         if failure.kind != FailureKind::Refused(ErrorKind::Refused) {
             return None;
         }
-        let token = self.token.header(self.token_timeout).await.ok()?;
-        token.filter(|token| Some(token) != sent.as_ref())
+        self.current_headers().await.ok().filter(|headers| headers != sent)
     }
 
-    async fn run(
+    async fn call(
         &self,
         connection: &Connection,
-        token: Option<HeaderValue>,
-        mut body: Body,
-        mut on_replies: impl FnMut(Vec<Bytes>),
+        headers: &HeaderMap,
+        requests: impl Stream<Item = Bytes> + Send + 'static,
+        on_replies: impl FnMut(Vec<Bytes>),
+        progress: &Arc<Notify>,
     ) -> Result<(), Failure> {
-        // The stub writes the headers and reads the replies, but its request body is replaced. The
-        // `frames` module says why.
-        let service = tower::service_fn(|request: http::Request<Body>| {
-            let mut request = request.map(|_| mem::take(&mut body));
-            let encoding = self.compression.map(|it| HeaderValue::from_static(it.name()));
-            request.headers_mut().extend(token.clone().map(|token| (AUTHORIZATION, token)));
-            if let Some(encoding) = encoding {
-                request.headers_mut().insert("grpc-encoding", encoding);
-            }
-            connection.clone().send(request)
+        let encoding = self.settings.compression.map(|compression| match compression {
+            Compression::Gzip => CompressionEncoding::Gzip,
+            Compression::Zstd => CompressionEncoding::Zstd,
         });
-        let mut stub = SolverServiceClient::with_origin(service, connection.origin())
-            .max_decoding_message_size(usize::MAX);
-        let response = stub.solve(stream::empty()).await;
-        let mut replies =
-            response.map_err(|status| status::failure_of(&status, false))?.into_inner();
+        let dropped = CancellationToken::new();
+        let _cancel_on_drop = dropped.drop_guard_ref();
+        let service = tower::service_fn(|request: Request<Body>| {
+            let upload = |body| Upload::new(body, encoding.is_some(), progress.clone());
+            let request = request.map(|body| upload(body).until(dropped.clone()));
+            let (response, progress) =
+                (connection.clone().send(headers.clone(), request), progress.clone());
+            async { Ok::<_, Failure>(report_download(response.await?, progress)) }
+        });
+        let mut client = SolverServiceClient::new(service).max_decoding_message_size(usize::MAX);
+        if let Some(encoding) = encoding {
+            client = client.send_compressed(encoding);
+        }
+        let result =
+            async { hand_on(client.solve(requests).await?.into_inner(), on_replies).await };
+        result.await.map_err(|status| status::failure_of(status, encoding))
+    }
+}
 
-        poll_fn(|cx| {
-            let mut batch = Vec::new();
-            let poll = loop {
-                match replies.poll_next_unpin(cx) {
-                    Poll::Ready(Some(Ok(reply))) => batch.push(reply),
-                    Poll::Ready(Some(Err(status))) => {
-                        break Poll::Ready(Err(status::failure_of(&status, true)));
-                    }
-                    Poll::Ready(None) => break Poll::Ready(Ok(())),
-                    Poll::Pending => break Poll::Pending,
-                }
-                if batch.len() == MAX_BATCH {
-                    cx.waker().wake_by_ref();
-                    break Poll::Pending;
-                }
-            };
-            if !batch.is_empty() {
-                on_replies(batch);
+/// A reply can take long to arrive whole, so each of its frames counts as progress.
+fn report_download(response: Response<Body>, progress: Arc<Notify>) -> Response<Body> {
+    response.map(|body| Body::new(body.inspect_frame(move |_| progress.notify_one())))
+}
+
+/// Hands on all the replies that have arrived together as one batch.
+async fn hand_on(
+    replies: Streaming<Bytes>,
+    mut on_replies: impl FnMut(Vec<Bytes>),
+) -> tonic::Result<()> {
+    let mut batches = replies.try_ready_chunks(MAX_BATCH);
+    loop {
+        match batches.try_next().await {
+            Ok(Some(batch)) => on_replies(batch),
+            Ok(None) => return Ok(()),
+            Err(TryReadyChunksError(last, status)) => {
+                on_replies(last);
+                return Err(status);
             }
-            poll
-        })
-        .await
+        }
     }
 }

@@ -1,28 +1,24 @@
-//! One HTTP/2 connection.
-//!
-//! This drives h2 itself. tonic's channel would reconnect without telling the engine, ping by its
-//! own rules, and hide the HTTP status of a proxy's error page.
+//! One connection: tonic's channel on a socket of ours.
 
-use std::{
-    pin::Pin,
-    sync::Arc,
-    task::{Context, Poll, ready},
-};
+use std::{future::ready, sync::Arc};
 
-use bytes::Bytes;
-use h2::{Reason, RecvStream, SendStream, client::SendRequest};
-use http::{Request, Response, Uri};
-use http_body::Frame;
+use http::{HeaderMap, Request, Response, Uri};
 use http_body_util::BodyExt;
-use tokio_util::task::AbortOnDropHandle;
-use tonic::body::Body;
+use hyper_util::rt::TokioIo;
+use tokio_util::sync::{CancellationToken, DropGuard};
+use tonic::{
+    body::Body,
+    transport::{Channel, Endpoint},
+};
+use tower::ServiceExt;
 
 use super::{
-    keepalive::{self, PingInterval},
     socket::{Socket, SocketState},
     status,
 };
-use crate::failure::{Failure, FailureKind};
+use crate::{failure::Failure, settings::CENTURY};
+
+const USER_AGENT: &str = concat!(env!("CARGO_PKG_NAME"), "/", env!("CARGO_PKG_VERSION"));
 
 /// How many bytes of replies a call may be sent in one round trip.
 const STREAM_WINDOW: u32 = 2 << 20;
@@ -30,139 +26,70 @@ const STREAM_WINDOW: u32 = 2 << 20;
 /// it closes a connection is in proportion to this.
 const CONNECTION_WINDOW: u32 = i32::MAX as u32;
 
-/// A handle to make calls with.
+/// A handle to make calls with. Dropping the last clone closes the socket.
 #[derive(Clone, Debug)]
 pub(crate) struct Connection {
-    sender: SendRequest<Bytes>,
-    origin: Uri,
+    channel: Channel,
     socket: Arc<SocketState>,
-    open_calls: OpenCallCounter,
+    _tasks: Arc<DropGuard>,
 }
-
-/// The task that reads and writes the socket. It returns why the connection ended. Dropping it
-/// closes the socket.
-pub(crate) type ConnectionTask = AbortOnDropHandle<Failure>;
-
-/// Counts a connection's open calls. Each open call holds a clone of the inner `Arc`, and the outer
-/// one lets handles share it without being counted.
-type OpenCallCounter = Arc<Arc<()>>;
 
 impl Connection {
-    pub(super) async fn start(
-        socket: Socket,
-        origin: Uri,
-        ping_interval: PingInterval,
-    ) -> Result<(Self, ConnectionTask), Failure> {
-        let state = socket.state.clone();
-        let handshake = h2::client::Builder::new()
-            .initial_window_size(STREAM_WINDOW)
+    pub(super) async fn start(socket: Socket, origin: Uri) -> Result<Self, Failure> {
+        let (state, tasks) = (socket.state.clone(), CancellationToken::new());
+        let _tasks = Arc::new(tasks.clone().drop_guard());
+        // The channel gets this socket and no other, so it cannot reconnect behind the engine's back.
+        let mut socket = Some(TokioIo::new(socket));
+        let connector =
+            tower::service_fn(move |_| ready(socket.take().ok_or("closed the connection")));
+        // The socket does the TLS, so only the origin may say https.
+        let endpoint = Endpoint::from_static("http://treecolor")
+            .origin(origin)
+            .executor(CancellableTasks(tasks))
+            .initial_stream_window_size(STREAM_WINDOW)
             .initial_connection_window_size(CONNECTION_WINDOW)
-            .enable_push(false)
-            .handshake(socket);
-        let (sender, mut http2) = handshake.await.map_err(|error| failure_of(&error, &state))?;
-        let open_calls = OpenCallCounter::default();
-        let connection =
-            Self { sender, origin, socket: state.clone(), open_calls: open_calls.clone() };
+            .http2_keep_alive_interval(state.ping_interval.get())
+            // A ping waits behind the requests on a slow link, so a late answer proves nothing. The
+            // engine notices a frozen server, by its calls' lack of progress.
+            .keep_alive_timeout(CENTURY);
+        let connecting =
+            async { endpoint.user_agent(USER_AGENT)?.connect_with_connector(connector).await };
+        let channel = connecting.await.map_err(|error| state.explain(error))?;
+        Ok(Self { channel, socket: state, _tasks })
+    }
 
-        let task = tokio::spawn(async move {
-            let has_calls = || Arc::strong_count(&*open_calls) > 1;
-            let unresponsive =
-                keepalive::until_unresponsive(http2.ping_pong(), &ping_interval, &state, has_calls);
-            tokio::select! {
-                biased;
-                ended = &mut http2 => match ended {
-                    Ok(()) => Failure::new(FailureKind::Unavailable, "closed the connection"),
-                    Err(error) => {
-                        ping_interval.adapt_to(&error);
-                        failure_of(&error, &state)
-                    }
-                },
-                failure = unresponsive => state.failure.get_or_init(|| failure).clone(),
-            }
+    /// Resolves when the peer or the network has ended the connection, and says why.
+    pub(crate) async fn ended(&self) -> Failure {
+        self.socket.closed().await
+    }
+
+    /// Starts a call, and returns when the headers of a gRPC response arrive.
+    pub(super) async fn send(
+        self,
+        headers: HeaderMap,
+        mut request: Request<Body>,
+    ) -> Result<Response<Body>, Failure> {
+        request.headers_mut().extend(headers);
+        let Self { channel, socket, _tasks } = self;
+        let response = channel.oneshot(request).await.map_err(|error| socket.explain(error))?;
+        let (mut head, body) = response.into_parts();
+        status::check_is_grpc(&head)?;
+        status::mend(&mut head.headers);
+        let body = body.map_err(move |error| socket.explain(error)).map_frame(|mut frame| {
+            frame.trailers_mut().map(status::mend);
+            frame
         });
-        Ok((connection, AbortOnDropHandle::new(task)))
-    }
-
-    pub(super) fn origin(&self) -> Uri {
-        self.origin.clone()
-    }
-
-    /// Starts a call, and returns when its response headers arrive. The body is sent without
-    /// waiting for them, since some proxies hold them back until the first reply.
-    pub(super) async fn send(self, request: Request<Body>) -> Result<Response<ReplyBody>, Failure> {
-        let Self { sender, socket, open_calls, .. } = self;
-        let not_started = |error: h2::Error| {
-            let failure = || Failure::new(FailureKind::NotStarted, error);
-            socket.failure.get().cloned().unwrap_or_else(failure)
-        };
-        let (head, body) = request.into_parts();
-        let mut sender = sender.ready().await.map_err(not_started)?;
-        let (response, stream) =
-            sender.send_request(Request::from_parts(head, ()), false).map_err(not_started)?;
-        let writing = write(body, ResetOnDrop(Some(stream)));
-        let (_writer, _open) =
-            (AbortOnDropHandle::new(tokio::spawn(writing)), (*open_calls).clone());
-
-        let response = response.await.map_err(|error| failure_of(&error, &socket))?;
-        let (head, stream) = response.into_parts();
-        status::check_headers(&head)?;
-        Ok(Response::from_parts(head, ReplyBody { stream, socket, _writer, _open }))
+        Ok(Response::from_parts(head, Body::new(body)))
     }
 }
 
-fn failure_of(error: &h2::Error, socket: &SocketState) -> Failure {
-    socket.failure.get().cloned().unwrap_or_else(|| status::failure_of_http2(error))
-}
+/// Runs a channel's tasks until the token is cancelled. Left to themselves, they would wait for a
+/// frozen peer for ever.
+#[derive(Clone)]
+struct CancellableTasks(CancellationToken);
 
-/// Cancels a call whose body was not sent to its end, and frees the bytes that h2 holds for it.
-struct ResetOnDrop(Option<SendStream<Bytes>>);
-
-impl Drop for ResetOnDrop {
-    fn drop(&mut self) {
-        if let Some(stream) = &mut self.0 {
-            stream.send_reset(Reason::CANCEL);
-        }
-    }
-}
-
-/// Hands the body to h2, which holds each chunk without a copy until the peer has room for it. The
-/// engine limits how much that is. An error here also reaches the reading side, which reports it.
-async fn write(mut body: Body, mut guard: ResetOnDrop) -> Option<()> {
-    let stream = guard.0.as_mut()?;
-    while let Some(frame) = body.frame().await {
-        stream.send_data(frame.ok()?.into_data().ok()?, false).ok()?;
-    }
-    stream.send_data(Bytes::new(), true).ok()?;
-    guard.0.take().map(drop)
-}
-
-/// The body of a response. Dropping it cancels the call.
-pub(super) struct ReplyBody {
-    stream: RecvStream,
-    socket: Arc<SocketState>,
-    _writer: AbortOnDropHandle<Option<()>>,
-    _open: Arc<()>,
-}
-
-impl http_body::Body for ReplyBody {
-    type Data = Bytes;
-    type Error = Failure;
-
-    fn poll_frame(
-        mut self: Pin<&mut Self>,
-        cx: &mut Context<'_>,
-    ) -> Poll<Option<Result<Frame<Bytes>, Failure>>> {
-        let frame = match ready!(self.stream.poll_data(cx)) {
-            Some(Ok(data)) => {
-                _ = self.stream.flow_control().release_capacity(data.len());
-                Some(Ok(Frame::data(data)))
-            }
-            Some(Err(error)) => Some(Err(error)),
-            None => {
-                let trailers = ready!(self.stream.poll_trailers(cx));
-                trailers.map(|trailers| trailers.map(Frame::trailers)).transpose()
-            }
-        };
-        Poll::Ready(frame.map(|frame| frame.map_err(|error| failure_of(&error, &self.socket))))
+impl<F: Future<Output = ()> + Send + 'static> hyper::rt::Executor<F> for CancellableTasks {
+    fn execute(&self, task: F) {
+        tokio::spawn(self.0.clone().run_until_cancelled_owned(task));
     }
 }

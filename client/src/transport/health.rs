@@ -10,7 +10,7 @@ use tonic_health::pb::{
 
 use super::{Transport, status};
 use crate::{
-    Error, ErrorKind,
+    Error,
     engine::ReplicaAddress,
     failure::{Failure, FailureKind},
 };
@@ -24,18 +24,16 @@ impl Transport {
         };
         let results = join_all(self.resolve().await.into_iter().map(check_target)).await;
         let causes: Vec<_> = results.iter().filter_map(|it| it.as_ref().err()).collect();
-        let kind = causes.first().map_or(ErrorKind::Unavailable, |cause| cause.kind());
-        let causes: Vec<_> = causes.iter().map(ToString::to_string).collect();
-        if causes.is_empty() { Ok(()) } else { Err(Error::new(kind, causes.join("; "))) }
+        if causes.is_empty() { Ok(()) } else { Err(Error::outage("", &causes)) }
     }
 
     async fn check_address(&self, address: ReplicaAddress) -> Result<(), Error> {
         let check = self.within_connect_timeout(async {
-            let (connection, _task) = self.open(&address).await?;
-            let service = tower::service_fn(|request| connection.clone().send(request));
-            let mut stub = HealthClient::with_origin(service, connection.origin());
-            let reply = stub.check(HealthCheckRequest::default()).await;
-            match reply.map_err(|status| status::failure_of(&status, false))?.get_ref().status() {
+            let (connection, headers) = (self.open(&address).await?, self.current_headers().await?);
+            let send = |request| connection.clone().send(headers.clone(), request);
+            let mut client = HealthClient::new(tower::service_fn(send));
+            let reply = client.check(HealthCheckRequest::default()).await;
+            match reply.map_err(|status| status::failure_of(status, None))?.get_ref().status() {
                 ServingStatus::Serving => Ok(()),
                 other => {
                     let message = format!("reports {}", other.as_str_name());

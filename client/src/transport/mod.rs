@@ -4,94 +4,84 @@
 //! [`Failure`] that says what kind of trouble it met.
 //!
 //! ```text
-//! target -> socket -> connection (HTTP/2, keepalive) -> call (token, frames, status)
+//! target -> socket -> connection (tonic's channel) -> call (headers, upload, status)
 //! ```
 
 mod address_list;
 mod call;
 mod connection;
 mod connector;
-mod frames;
+mod headers;
 mod health;
-mod keepalive;
 mod socket;
 mod status;
 mod target;
 mod tls_advice;
-mod token;
+mod upload;
 
-use std::time::Duration;
+use std::sync::Arc;
 
 use futures_util::future::join_all;
+use http::HeaderMap;
 use tokio::time::timeout;
 
-use self::keepalive::PingInterval;
+use self::socket::{PingInterval, Socket};
 pub(crate) use self::{
-    call::Calls,
-    connection::{Connection, ConnectionTask},
-    connector::Connector,
-    target::Target,
-    token::Token,
+    connection::Connection, connector::Connector, headers::Headers, target::Target,
 };
 use crate::{
-    Compression, Error,
+    Error,
     engine::ReplicaAddress,
     failure::{Failure, FailureKind},
+    settings::Settings,
 };
 
 /// How one client reaches its servers.
 #[derive(Debug)]
 pub(crate) struct Transport {
     targets: Vec<Target>,
-    connect_timeout: Duration,
-    ping_interval: PingInterval,
-    pub(crate) calls: Calls,
+    headers: Headers,
+    settings: Settings,
+    ping_interval: Arc<PingInterval>,
 }
 
 impl Transport {
-    pub(crate) fn new(
-        targets: Vec<Target>,
-        token: Token,
-        compression: Option<Compression>,
-        connect_timeout: Duration,
-    ) -> Self {
-        let calls = Calls { token, token_timeout: connect_timeout, compression };
-        Self { targets, connect_timeout, ping_interval: PingInterval::default(), calls }
+    pub(crate) fn new(targets: Vec<Target>, headers: Headers, settings: Settings) -> Self {
+        Self { targets, headers, settings, ping_interval: Arc::default() }
     }
 
     /// The addresses of each target.
     pub(crate) async fn resolve(&self) -> Vec<Result<Vec<ReplicaAddress>, Error>> {
         let targets = self.targets.iter().enumerate();
-        join_all(targets.map(|(at, target)| target.resolve(at, self.connect_timeout))).await
+        join_all(targets.map(|(at, target)| target.resolve(at, self.settings.connect_timeout)))
+            .await
     }
 
     /// Opens a connection, and returns it once the replica has answered a probe.
-    pub(crate) async fn connect(
-        &self,
-        address: &ReplicaAddress,
-    ) -> Result<(Connection, ConnectionTask), Failure> {
+    pub(crate) async fn connect(&self, address: &ReplicaAddress) -> Result<Connection, Failure> {
         self.within_connect_timeout(async {
-            let (connection, task) = self.open(address).await?;
-            self.calls.probe(&connection).await?;
-            Ok((connection, task))
+            let connection = self.open(address).await?;
+            self.probe(&connection).await?;
+            Ok(connection)
         })
         .await
     }
 
-    async fn open(
-        &self,
-        address: &ReplicaAddress,
-    ) -> Result<(Connection, ConnectionTask), Failure> {
+    async fn open(&self, address: &ReplicaAddress) -> Result<Connection, Failure> {
         let target = &self.targets[address.target];
-        let socket = target.open(address.socket, !matches!(self.calls.token, Token::None)).await?;
-        Connection::start(socket, target.origin().clone(), self.ping_interval.clone()).await
+        let io = target.open(address.socket, self.headers.has_token()).await?;
+        Connection::start(Socket::new(io, self.ping_interval.clone()), target.origin.clone()).await
+    }
+
+    async fn current_headers(&self) -> Result<HeaderMap, Failure> {
+        self.headers.current(self.settings.connect_timeout).await
     }
 
     async fn within_connect_timeout<T>(
         &self,
         work: impl Future<Output = Result<T, Failure>>,
     ) -> Result<T, Failure> {
-        let limit = self.connect_timeout;
+        let limit = self.settings.connect_timeout;
         let late =
             |_| Failure::new(FailureKind::Unavailable, format!("no answer within {limit:?}"));
         timeout(limit, work).await.map_err(late)?

@@ -1,21 +1,24 @@
-//! A wrapper of a connection's socket that notes when it last read, and why it failed.
+//! A wrapper of a connection's socket that notes when it closes, and why.
 //!
-//! HTTP/2 may report a TLS error or a peer of another protocol only as "closed", which would be
-//! retried. So the socket records the real cause for the calls to find.
+//! tonic reports a TLS error, a peer of another protocol or a complaint about pings only as
+//! "closed". So the socket records the real cause for the calls to find.
 
 use std::{
+    error::Error,
     io::{self, IoSlice},
     mem,
     pin::Pin,
-    sync::{Arc, Mutex, OnceLock, PoisonError},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU32, Ordering::Relaxed},
+    },
     task::{Context, Poll, ready},
+    time::Duration,
 };
 
 use http::StatusCode;
-use tokio::{
-    io::{AsyncRead, AsyncWrite, ReadBuf},
-    time::Instant,
-};
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio_util::sync::CancellationToken;
 
 use super::{status, tls_advice};
 use crate::{
@@ -27,18 +30,42 @@ pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
 
+/// How long a call must be silent before its connection is pinged. As gRPC's policy asks (gRFC A8),
+/// that is 10 seconds, and twice as long after each complaint. A client's connections share it.
+#[derive(Debug, Default)]
+pub(super) struct PingInterval {
+    doublings: AtomicU32,
+}
+
+impl PingInterval {
+    pub(super) fn get(&self) -> Duration {
+        Duration::from_secs(10 << self.doublings.load(Relaxed).min(16))
+    }
+
+    fn double(&self) {
+        self.doublings.fetch_add(1, Relaxed);
+        tracing::warn!(interval = ?self.get(), "the server wants fewer pings");
+    }
+}
+
 /// What is known of one socket.
-#[derive(Debug)]
+#[derive(Debug, Default)]
 pub(super) struct SocketState {
-    /// Why the connection has failed, where HTTP/2 would not tell.
-    pub(super) failure: OnceLock<Failure>,
-    read_at: Mutex<Instant>,
+    pub(super) ping_interval: Arc<PingInterval>,
+    failure: OnceLock<Failure>,
+    closed: CancellationToken,
 }
 
 impl SocketState {
-    /// When the peer last sent anything.
-    pub(super) fn read_at(&self) -> Instant {
-        *self.read_at.lock().unwrap_or_else(PoisonError::into_inner)
+    /// The failure behind an error of the channel on this socket.
+    pub(super) fn explain(&self, error: impl Error + Send + Sync + 'static) -> Failure {
+        self.failure.get().cloned().unwrap_or_else(|| status::failure_of_channel(error))
+    }
+
+    pub(super) async fn closed(&self) -> Failure {
+        self.closed.cancelled().await;
+        let closed = || Failure::new(FailureKind::Unavailable, "closed the connection");
+        self.failure.get().cloned().unwrap_or_else(closed)
     }
 }
 
@@ -49,11 +76,21 @@ pub(super) struct Socket {
 }
 
 impl Socket {
-    pub(super) fn new(io: Box<dyn Io>) -> Self {
-        let state = SocketState { failure: OnceLock::new(), read_at: Mutex::new(Instant::now()) };
+    pub(super) fn new(io: Box<dyn Io>, ping_interval: Arc<PingInterval>) -> Self {
+        let state = SocketState { ping_interval, ..SocketState::default() };
         Self { io, state: Arc::new(state), has_read: false }
     }
 }
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        self.state.closed.cancel();
+    }
+}
+
+/// The end of a GOAWAY frame that complains about pings: ENHANCE_YOUR_CALM, and gRPC's text. It is
+/// the last thing that the peer sends.
+const TOO_MANY_PINGS: &[u8] = b"\0\0\0\x0btoo_many_pings";
 
 /// The failure that a peer's first bytes show, if they are of a protocol other than HTTP/2.
 fn other_protocol(first: &[u8]) -> Option<Failure> {
@@ -76,10 +113,13 @@ impl AsyncRead for Socket {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         let read = ready!(Pin::new(&mut self.io).poll_read(cx, buffer));
-        *self.state.read_at.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
         let is_first = !mem::replace(&mut self.has_read, true);
         let failure = match &read {
             Ok(()) if is_first => other_protocol(buffer.filled()),
+            Ok(()) if buffer.filled().ends_with(TOO_MANY_PINGS) => {
+                self.state.ping_interval.double();
+                Some(Failure::new(FailureKind::Unavailable, "wants fewer pings"))
+            }
             Ok(()) => None,
             // Under TLS 1.3 a server refuses a client's certificate only at the first read.
             Err(error) => tls_advice::failure_of(error),

@@ -15,11 +15,7 @@ use tokio::{
 };
 use tokio_rustls::{TlsConnector, rustls::pki_types::ServerName};
 
-use super::{
-    connector::Connector,
-    socket::{Io, Socket},
-    tls_advice,
-};
+use super::{connector::Connector, socket::Io, tls_advice};
 use crate::{
     Error, ErrorKind, Tls,
     engine::ReplicaAddress,
@@ -31,7 +27,7 @@ pub(crate) struct Target {
     pub(super) name: String,
     pub(super) socket_kind: SocketKind,
     /// The scheme and the authority that calls are addressed to.
-    origin: Uri,
+    pub(super) origin: Uri,
     tls: Option<(TlsConnector, ServerName<'static>)>,
     /// Whether the address was written with `http://`, which asks for no TLS in so many words.
     pub(super) allows_plaintext: bool,
@@ -76,10 +72,6 @@ impl Target {
         Ok(Self { name, socket_kind, origin, tls, allows_plaintext: false })
     }
 
-    pub(super) fn origin(&self) -> &Uri {
-        &self.origin
-    }
-
     /// Looks up the target's addresses, of which there is at least one. `target` is its index in
     /// the client's list.
     pub(super) async fn resolve(
@@ -99,18 +91,15 @@ impl Target {
         if !matches!(self.socket_kind, SocketKind::Tcp) {
             return Ok(vec![address(None)]);
         }
-        let cause = match timeout(limit, lookup_host(&self.name)).await {
-            Ok(Ok(found)) => {
-                let found: Vec<_> = found.map(Some).map(address).collect();
-                if !found.is_empty() {
-                    return Ok(found);
-                }
-                "it has no address".to_owned()
-            }
-            Ok(Err(cause)) => cause.to_string(),
-            Err(_) => format!("no answer within {limit:?}"),
+        let found = timeout(limit, lookup_host(&self.name)).await;
+        let found =
+            found.unwrap_or_else(|_| Err(io::Error::other(format!("no answer within {limit:?}"))));
+        let cause = match found.map(|found| Vec::from_iter(found.map(Some).map(address))) {
+            Ok(found) if found.is_empty() => io::Error::other("it has no address"),
+            Ok(found) => return Ok(found),
+            Err(cause) => cause,
         };
-        Err(Error::new(ErrorKind::Unavailable, format!("cannot resolve {}: {cause}", self.name)))
+        Err(Failure::from(cause).at(format_args!("cannot resolve {}", self.name)))
     }
 
     /// Whether a token may be sent over a TCP connection to `peer`. It crosses a network in the
@@ -124,7 +113,7 @@ impl Target {
         &self,
         socket: Option<SocketAddr>,
         has_token: bool,
-    ) -> Result<Socket, Failure> {
+    ) -> Result<Box<dyn Io>, Failure> {
         let io: Box<dyn Io> = match &self.socket_kind {
             SocketKind::Tcp => {
                 let stream = TcpStream::connect(socket.as_slice()).await?;
@@ -146,16 +135,17 @@ impl Target {
             SocketKind::Unix(_) => return Err(io::Error::from(io::ErrorKind::Unsupported).into()),
             SocketKind::Connector(connector) => connector.open().await?,
         };
-        Ok(Socket::new(match &self.tls {
+        Ok(match &self.tls {
             Some((connector, name)) => Box::new(connector.connect(name.clone(), io).await?),
             None => io,
-        }))
+        })
     }
 }
 
 impl From<io::Error> for Failure {
     fn from(error: io::Error) -> Self {
-        tls_advice::failure_of(&error).unwrap_or_else(|| Self::new(FailureKind::Unavailable, error))
+        tls_advice::failure_of(&error)
+            .unwrap_or_else(|| Self::new(FailureKind::Unavailable, &error).caused_by(error))
     }
 }
 

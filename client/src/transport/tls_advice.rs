@@ -24,7 +24,7 @@ pub(super) fn failure_of(error: &io::Error) -> Option<Failure> {
         Some(advice) => format!("TLS failed: {advice} ({cause})"),
         None => format!("TLS failed: {cause}"),
     };
-    Some(Failure::new(FailureKind::Refused(ErrorKind::Refused), message))
+    Some(Failure::new(FailureKind::Refused(ErrorKind::Refused), message).caused_by(cause.clone()))
 }
 
 fn advice(cause: &rustls::Error) -> Option<&'static str> {

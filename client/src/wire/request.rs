@@ -1,6 +1,6 @@
 //! Joining a game's tree, which is already encoded, to its other fields.
 //!
-//! Protobuf takes fields in any order, so the tree simply follows the rest.
+//! Protobuf takes fields in any order, so the two are simply put end to end.
 
 use std::sync::Arc;
 
@@ -8,9 +8,9 @@ use bytes::{Bytes, BytesMut};
 use prost::Message;
 use treecolor_proto::v1;
 
-use crate::{Error, Game, Reason, Rejection, tree::EncodedTree};
+use crate::{Error, Game, Reason, Rejection, game::EncodedTree};
 
-/// The largest request that is copied into a shared block. A larger one refers to its tree instead.
+/// The largest request that is copied into a shared block. A larger one uses its tree's memory.
 const MAX_COPIED: usize = 4 << 10;
 /// The largest block of memory that small requests share.
 const MAX_BLOCK: usize = 32 << 10;
@@ -20,7 +20,7 @@ const MAX_BLOCK: usize = 32 << 10;
 pub(crate) struct Request {
     /// The whole request, or all of it but the tree.
     start: Bytes,
-    /// A large tree stays in the caller's own `Tree`, all the way to the socket.
+    /// A large tree that other games share is not copied until it is sent.
     tree: Option<Arc<EncodedTree>>,
 }
 
@@ -29,36 +29,26 @@ impl Request {
         self.start.len() + self.tree.as_ref().map_or(0, |tree| tree.len())
     }
 
-    /// The request's bytes, in two parts of which the second may be empty.
-    pub(crate) fn parts(&self) -> [&[u8]; 2] {
-        [&self.start, self.tree.as_ref().map_or(&[], |tree| tree)]
-    }
-
-    /// The second of the [parts](Self::parts), without a copy.
-    pub(crate) fn into_second_part(self) -> Bytes {
-        struct Owner(Arc<EncodedTree>);
-        impl AsRef<[u8]> for Owner {
-            fn as_ref(&self) -> &[u8] {
-                &self.0
-            }
+    pub(crate) fn into_bytes(self) -> Bytes {
+        match self.tree {
+            Some(tree) => [&self.start[..], &tree].concat().into(),
+            None => self.start,
         }
-        self.tree.map(|tree| Bytes::from_owner(Owner(tree))).unwrap_or_default()
     }
 }
 
-#[cfg(test)]
 impl From<Bytes> for Request {
     fn from(start: Bytes) -> Self {
         Self { start, tree: None }
     }
 }
 
-/// Encodes the games of one caller. Small requests share blocks of memory: thousands are in flight
+/// Encodes the games of one submitter. Small requests share blocks of memory: thousands are in flight
 /// at once, and an allocation for each would defeat the allocator's caches.
 #[derive(Debug, Default)]
 pub(crate) struct Encoder {
     block: BytesMut,
-    /// Blocks grow, so that a caller with a single game allocates no more than it needs.
+    /// Blocks grow, so that a submitter with a single game allocates no more than it needs.
     block_size: usize,
 }
 
@@ -81,7 +71,13 @@ impl Encoder {
             return Err(Rejection::of_tree(Reason::TooLarge, message));
         }
         if length > MAX_COPIED {
-            return Ok(Request { start: fields.encode_to_vec().into(), tree: Some(tree) });
+            return Ok(match Arc::try_unwrap(tree) {
+                Ok(mut tree) => {
+                    fields.encode_raw(&mut tree);
+                    Bytes::from(tree).into()
+                }
+                Err(shared) => Request { start: fields.encode_to_vec().into(), tree: Some(shared) },
+            });
         }
         if self.block.capacity() < length {
             self.block_size = (4 * self.block_size).clamp(length, MAX_BLOCK);
@@ -89,7 +85,7 @@ impl Encoder {
         }
         fields.encode_raw(&mut self.block);
         self.block.extend_from_slice(&tree);
-        Ok(Request { start: self.block.split().freeze(), tree: None })
+        Ok(self.block.split().freeze().into())
     }
 }
 
@@ -112,13 +108,20 @@ mod tests {
                 (Tree::edges(edges), Form::Edges(v1::Edges { sources: values.clone(), targets })),
                 (Tree::level_order(&values), Form::LevelOrder(closed)),
             ] {
-                let (id, bytes) = Encoder::default().encode(Game::new(tree, 0).id("a"));
-                let tree = Some(v1::Tree { form: Some(form) });
-                let expected = v1::SolveRequest { id, tree, x: Some(0), ..Default::default() };
-                assert_eq!(
-                    v1::SolveRequest::decode(&*bytes.unwrap().parts().concat()).unwrap(),
-                    expected
-                );
+                let expected = v1::SolveRequest {
+                    id: "a".to_owned(),
+                    tree: Some(v1::Tree { form: Some(form) }),
+                    x: Some(0),
+                    ..Default::default()
+                };
+                // The first game shares its tree, and the second has it alone.
+                for tree in [tree.clone(), tree] {
+                    let (_, request) = Encoder::default().encode(Game::new(tree, 0).id("a"));
+                    assert_eq!(
+                        v1::SolveRequest::decode(request.unwrap().into_bytes()).unwrap(),
+                        expected
+                    );
+                }
             }
         }
     }

@@ -8,7 +8,7 @@ use crate::{
 };
 
 #[test]
-fn it_solves_and_resumes_without_a_runtime_of_the_callers() {
+fn it_solves_and_resumes_without_a_runtime_of_the_users() {
     let mut server = TcpServer::stopped(|_| {});
     assert_eq!(Client::connect(server.address()).unwrap_err().kind(), ErrorKind::Unavailable);
     let client = Client::connect_lazy_with(server.builder()).unwrap();

@@ -48,6 +48,8 @@ async fn connecting_to_nothing_names_each_address_and_its_cause() {
     assert_eq!(error.kind(), ErrorKind::Unavailable);
     let message = error.to_string();
     assert!(message.contains(&format!("{}: Connection refused", dead.address())), "{message}");
+    let cause = std::error::Error::source(&error).unwrap().downcast_ref::<io::Error>().unwrap();
+    assert_eq!(cause.kind(), io::ErrorKind::ConnectionRefused);
     assert!(message.contains(&format!("{mute}: no answer within 200ms")), "{message}");
 }
 

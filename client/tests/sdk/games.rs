@@ -149,6 +149,45 @@ async fn requests_can_be_compressed() {
     }
 }
 
+#[test]
+fn compression_happens_on_a_blocking_thread() {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime.max_blocking_threads(1).enable_all().build().unwrap();
+    let server = TcpServer::started(|_| {});
+    runtime.block_on(async {
+        let plain = server.builder().connect().await.unwrap();
+        let compressing = server.builder().compression(Compression::Gzip).connect().await.unwrap();
+        let (release, released) = std::sync::mpsc::channel::<()>();
+        tokio::task::spawn_blocking(move || released.recv());
+
+        let mut compressed = std::pin::pin!(compressing.solve(complete(100_000)));
+        for _ in 0..20 {
+            tokio::select! {
+                _ = &mut compressed => panic!("the only blocking thread was busy"),
+                solution = plain.solve(complete(100_000)) => drop(solution.unwrap()),
+            }
+        }
+        drop(release);
+        compressed.await.unwrap();
+    });
+}
+
+#[tokio::test]
+async fn play_adds_whichever_move_is_next() {
+    let (_server, client) = connect().await;
+    let tree = || Tree::level_order(1..=11);
+    let mut game = Game::opening(tree());
+    for (node, same) in [
+        (3, Game::new(tree(), 3)),
+        (2, Game::new(tree(), 3).y(2)),
+        (1, Game::new(tree(), 3).y(2).moves([1])),
+        (4, Game::new(tree(), 3).y(2).moves([6]).moves([1, 4])),
+    ] {
+        game = game.play(node);
+        assert_eq!(client.solve(game.clone()).await.unwrap(), client.solve(same).await.unwrap());
+    }
+}
+
 #[tokio::test(flavor = "multi_thread")]
 async fn clones_solve_from_many_tasks_at_once() {
     let (_server, client) = connect().await;

@@ -1,4 +1,4 @@
-//! Trees with the caller's own keys.
+//! Trees with the user's own keys.
 
 use std::collections::HashMap;
 

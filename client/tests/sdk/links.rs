@@ -2,10 +2,15 @@
 
 use std::time::Duration;
 
-use treecolor_client::{Client, ErrorKind};
+use tokio::{
+    io::{self, AsyncReadExt, AsyncWriteExt},
+    time::{Instant, sleep},
+};
+use treecolor_client::{Builder, Client, ErrorKind};
 
 use crate::{
     fixtures::{assert_numbered, complete, numbered},
+    in_memory_server::InMemoryServer,
     relay::{Link, Relay},
     tcp_server::TcpServer,
 };
@@ -17,7 +22,7 @@ async fn a_slow_or_frozen_replica_gets_few_games_and_holds_none_up() {
     for link in [slow, frozen] {
         let (good, bad) = (TcpServer::started(|_| {}), TcpServer::started(|_| {}));
         let relay = Relay::start(&bad.address(), link);
-        // A ping would take longer than this to find the frozen replica.
+        // A call stalls only after longer than this.
         let builder = Client::builder(format!("{},{}", good.address(), relay.address))
             .deadline(Duration::from_secs(30));
         let client = builder.connect().await.unwrap();
@@ -60,5 +65,51 @@ async fn large_games_on_a_long_link_travel_on_several_calls() {
     let mut answers = client.solve_all(std::iter::repeat(complete(500_000)));
     while server.metric("open_streams") < 4.0 {
         assert_eq!(answers.next().await.unwrap().result.unwrap().score().second, 499_999);
+    }
+}
+
+/// A link toward the server that carries `rate` bytes a second, after a queue of any length.
+fn slow_link(server: InMemoryServer, rate: f64) -> Builder {
+    Builder::with_connector(move || {
+        let connection = server.connect();
+        async move {
+            let (from_server, mut to_server) = io::split(connection?);
+            let (near, mut queue) = io::duplex(usize::MAX);
+            tokio::spawn(async move {
+                let mut packet = vec![0; 10_000];
+                while let Ok(length @ 1..) = queue.read(&mut packet).await {
+                    sleep(Duration::from_secs_f64(length as f64 / rate)).await;
+                    _ = to_server.write_all(&packet[..length]).await;
+                }
+            });
+            Ok(io::join(from_server, near))
+        }
+    })
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_game_of_20_million_nodes_crosses_a_link_of_30_kb_a_second_at_its_first_try() {
+    let builder = slow_link(InMemoryServer::started(|_| {}).await, 30e3);
+    let client = builder.retry_for(Duration::ZERO).connect().await.unwrap();
+    let started = Instant::now();
+    assert_eq!(client.solve(complete(20_000_000)).await.unwrap().score().first, 1);
+    assert!(started.elapsed() > Duration::from_secs(80_000_000 / 30_000));
+}
+
+#[tokio::test(start_paused = true)]
+async fn games_of_mixed_sizes_keep_their_deadlines_on_a_slow_link() {
+    // A game of 16,384 nodes lies on the line between small and large, which have separate queues.
+    for (seed, nodes) in [(0, 10_000..20_000), (10, 15_000..18_000), (2, 100..100_000)] {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let sizes: Vec<_> = (0..100).map(|_| rng.i32(nodes.clone())).collect();
+        let builder = slow_link(InMemoryServer::started(|_| {}).await, 1e6);
+        let client = builder.deadline(Duration::from_secs(2)).connect().await.unwrap();
+        let (started, mut answers) =
+            (Instant::now(), client.solve_all(sizes.iter().copied().map(complete)));
+        while let Some(answer) = answers.next().await {
+            assert!(answer.result.is_ok(), "seed {seed}: {answer:?}");
+        }
+        let at_best = 4.0 * f64::from(sizes.iter().sum::<i32>()) / 1e6;
+        assert!(started.elapsed().as_secs_f64() < 1.3 * at_best, "seed {seed}");
     }
 }

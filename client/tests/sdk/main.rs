@@ -4,6 +4,7 @@
 mod access;
 #[cfg(feature = "blocking")]
 mod blocking;
+mod calls;
 mod certificates;
 mod events;
 mod failures;
@@ -18,6 +19,7 @@ mod keys;
 mod links;
 mod log;
 mod metrics;
+mod mock;
 mod pings;
 mod proxies;
 mod relay;

@@ -74,10 +74,10 @@ async fn serve(mut io: DuplexStream, on_ping: OnPing, pings: Pings) -> io::Resul
 async fn pings_go_out_every_ten_seconds_but_only_while_a_call_is_open() {
     let (client, pings) = client(OnPing::Answer, Duration::MAX);
     // The call gets no response headers in all this time, and is not ended for it.
-    let game = complete(100_000).deadline(Duration::from_secs(65));
+    let game = complete(100_000).deadline(Duration::from_secs(44));
     assert_eq!(client.solve(game).await.unwrap_err().kind(), ErrorKind::DeadlineExceeded);
     sleep(Duration::from_secs(600)).await;
-    assert_eq!(*pings.lock().unwrap(), [10, 20, 30, 40, 50, 60]);
+    assert_eq!(*pings.lock().unwrap(), [10, 20, 30, 40]);
 }
 
 #[tokio::test(start_paused = true)]
@@ -85,7 +85,7 @@ async fn a_frozen_server_is_noticed_after_45_seconds() {
     let (client, _) = client(OnPing::Ignore, Duration::ZERO);
     let started = Instant::now();
     let error = client.solve(complete(100_000)).await.unwrap_err();
-    assert!(error.to_string().contains("no answer to a ping"), "{error}");
+    assert!(error.to_string().contains("no answer for 45s"), "{error}");
     assert_eq!(started.elapsed().as_secs(), 45);
 }
 

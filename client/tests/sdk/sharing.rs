@@ -1,4 +1,4 @@
-//! One client, shared by many callers and by several runtimes.
+//! One client, shared by many tasks and by several runtimes.
 
 use std::{rc::Rc, time::Duration};
 
@@ -20,7 +20,7 @@ fn runtime() -> Runtime {
 }
 
 #[tokio::test]
-async fn a_thousand_callers_share_one_call() {
+async fn a_thousand_tasks_share_one_call() {
     let server = TcpServer::started(|config| config.max_streams = 2);
     let client = server.builder().retry_for(Duration::ZERO).connect().await.unwrap();
     let solutions = join_all((1..=1000).map(|nodes| client.solve(complete(nodes % 50 + 1)))).await;
@@ -31,7 +31,7 @@ async fn a_thousand_callers_share_one_call() {
 }
 
 #[tokio::test]
-async fn neither_an_unread_stream_nor_a_cancelled_caller_holds_up_the_others() {
+async fn neither_an_unread_stream_nor_a_cancelled_game_holds_up_the_others() {
     let server = TcpServer::started(|_| {});
     let client = server.builder().connect().await.unwrap();
     let mut unread = client.solve_all((0..).map(numbered));
@@ -82,7 +82,7 @@ fn a_client_works_when_its_first_runtime_stands_still_or_is_gone() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn after_giving_up_every_caller_fails_at_once_until_a_server_is_back() {
+async fn after_giving_up_every_game_fails_at_once_until_a_server_is_back() {
     const RETRY_FOR: Duration = Duration::from_secs(1);
     let server = InMemoryServer::started(|_| {}).await;
     let client = server.builder().retry_for(RETRY_FOR).connect().await.unwrap();

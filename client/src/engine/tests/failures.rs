@@ -90,8 +90,8 @@ fn games_that_expire_one_after_another_add_up_to_an_outage() {
     world.set_mode(0, DOWN);
     let kinds = [(); 5].map(|()| {
         world.run_for(ms(10));
-        let caller = world.new_caller();
-        let game = world.submit(caller, SMALL, Some(ms(900)), true);
+        let submitter = world.new_submitter();
+        let game = world.submit(submitter, SMALL, Some(ms(900)), true);
         world.finish(game).0.unwrap_err().kind()
     });
     assert_eq!(kinds[..3], [ErrorKind::DeadlineExceeded; 3]);
@@ -100,19 +100,20 @@ fn games_that_expire_one_after_another_add_up_to_an_outage() {
 
 #[test]
 fn replicas_that_answer_only_probes_are_given_up_on_too() {
-    let kinds = [FailureKind::Unavailable, FailureKind::NotStarted, FailureKind::Broken];
+    let kinds = [
+        FailureKind::Unavailable,
+        FailureKind::NotStarted,
+        FailureKind::TurnedAway,
+        FailureKind::Broken,
+    ];
     for mode in kinds.map(Mode::FailingGames).into_iter().chain([Mode::Stuck]) {
         for (count, bytes) in [(1000, SMALL), (4, LARGE)] {
-            if mode == Mode::Stuck && bytes == LARGE {
-                // Nothing tells a large game that is stuck from one that takes long.
-                continue;
-            }
             let mut world = World::new(2, secs(3));
             (0..2).for_each(|server| world.set_mode(server, mode));
             let time = world.stream(count, bytes, |_, _| {});
             assert_eq!(world.failed().len(), count);
             assert!(
-                time < if mode == Mode::Stuck { secs(140) } else { secs(10) },
+                time < if mode == Mode::Stuck { secs(100) } else { secs(10) },
                 "{mode:?}: {time:?}"
             );
             assert!(world.servers[0].connects < 100, "{mode:?}");
@@ -265,4 +266,64 @@ fn a_game_that_a_proxy_always_turns_away_fails_alone_while_others_are_answered()
     }
     assert_eq!(world.failed(), [large]);
     assert!(world.finish(large).1 >= secs(3));
+}
+
+#[test]
+fn a_game_of_any_size_gets_two_tries_on_a_replica_that_answers_only_probes() {
+    for bytes in [SMALL, 70_000, LARGE] {
+        let mut world = World::new(1, secs(5));
+        world.set_mode(0, Mode::Stuck);
+        let mut games = vec![world.start(bytes)];
+        for _ in 0..20 {
+            world.run_for(secs(13));
+            games.push(world.start(bytes));
+        }
+        assert_eq!(world.games[games[0]].sends, 2);
+        for game in games {
+            let (result, time) = world.finish(game);
+            assert!(result.unwrap_err().to_string().contains("no answer for"));
+            assert!(time < secs(120), "game {game} of {bytes} bytes: {time:?}");
+        }
+    }
+}
+
+#[test]
+fn an_upload_that_moves_may_take_any_time_and_a_long_solve_gets_longer_tries() {
+    let mut world = World::new(1, secs(0));
+    world.servers[0].rate = 30e3;
+    assert!(matches!(world.solve(3 * LARGE), (Ok(()), time) if time > secs(400)));
+
+    let mut world = World::new(1, secs(300));
+    world.set_mode(0, Mode::Stuck);
+    let game = world.start(LARGE);
+    world.run_for(secs(45 + 45 + 90 + 170));
+    world.set_mode(0, Mode::Up);
+    assert_eq!((world.finish(game).0.is_ok(), world.games[game].sends), (true, 4));
+}
+
+#[test]
+fn a_status_is_retried_for_the_whole_time_and_blames_no_game() {
+    for count in [1, 500] {
+        let mut world = World::new(1, secs(30));
+        world.set_mode(0, Mode::FailingGames(FailureKind::TurnedAway));
+        let games: Vec<_> = (0..count).map(|_| world.start(SMALL)).collect();
+        world.run_for(secs(29));
+        world.set_mode(0, Mode::Up);
+        games.into_iter().for_each(|game| world.finish(game).0.unwrap());
+    }
+}
+
+#[test]
+fn a_small_game_that_a_proxy_turns_away_fails_alone_in_its_stream() {
+    let mut world = World::new(1, secs(5));
+    world.servers[0].max_bytes_of_proxy = SMALL;
+    let stream = world.new_submitter();
+    for index in 0..3000 {
+        world.submit(stream, SMALL + usize::from(index == 1000), None, false);
+    }
+    world.run_until(|world| world.all_unanswered() == 0);
+    assert_eq!(world.failed(), [1000]);
+    let (result, time) = world.finish(1000);
+    assert!(!result.unwrap_err().is_outage() && time >= secs(5), "{time:?}");
+    world.solve(SMALL).0.unwrap();
 }

@@ -1,8 +1,8 @@
 //! Tests of the engine against simulated servers, on a virtual clock.
 
-mod callers;
 mod failures;
 mod network;
 mod simulation;
 mod speeds;
+mod submitters;
 mod world;

@@ -15,7 +15,8 @@ use crate::{
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
-const PING_TIMEOUT: Duration = Duration::from_secs(45);
+/// How often a large upload reports its progress.
+const PROGRESS_INTERVAL: Duration = Duration::from_secs(8);
 
 pub(super) const fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
@@ -41,7 +42,7 @@ pub(super) enum Mode {
     Failing(FailureKind),
     /// The server answers probes, but fails each call that has games.
     FailingGames(FailureKind),
-    /// The server answers nothing, and its connections time out.
+    /// The server answers nothing, not even a probe.
     Frozen,
     /// The server answers probes and pings but no games, as a proxy in front of a frozen server
     /// does.
@@ -67,6 +68,8 @@ pub(super) struct SimulatedServer {
     pub(super) games: usize,
     /// How many connections to the server have been tried.
     pub(super) connects: usize,
+    /// How many calls the server has been sent games on.
+    pub(super) calls: usize,
     /// For each size of game, when the link has carried all that it was given.
     free_at: [Duration; 2],
     /// The games that arrived while the server was frozen or stuck.
@@ -99,7 +102,7 @@ enum ScheduledEvent {
     ForEngine(Event),
     ProbeArrives(ConnectionId),
     GameArrives { call: CallId, game: usize, bytes: usize },
-    PingTimesOut(ConnectionId),
+    BytesMove(CallId),
 }
 
 #[derive(Default)]
@@ -128,6 +131,7 @@ impl Network {
             max_bytes_of_proxy: usize::MAX,
             games: 0,
             connects: 0,
+            calls: 0,
             free_at: [Duration::ZERO; 2],
             held: Vec::new(),
         };
@@ -160,12 +164,8 @@ impl Network {
 
     pub(super) fn set_mode(&mut self, server: usize, mode: Mode) {
         self.servers[server].mode = mode;
-        for connection in self.connections_to(server) {
-            match mode {
-                Mode::Frozen => self.after(PING_TIMEOUT, ScheduledEvent::PingTimesOut(connection)),
-                Mode::Failing(kind) => self.end_connection(connection, kind),
-                _ => {}
-            }
+        if let Mode::Failing(kind) = mode {
+            self.connections_to(server).into_iter().for_each(|it| self.end_connection(it, kind));
         }
         // What was held back comes before anything newer, so that each call stays in order.
         let held = std::mem::take(&mut self.servers[server].held);
@@ -208,12 +208,15 @@ impl Network {
             }
             Action::Send { call, requests } => {
                 for request in requests {
-                    self.send(call, number_in(request.parts()[0]), request.len());
+                    let request = request.into_bytes();
+                    self.send(call, number_in(&request), request.len());
                 }
             }
             Action::Finish { call } => assert!(self.calls.remove(&call).unwrap().games.is_empty()),
             Action::Abort { call } => _ = self.calls.remove(&call),
-            Action::Deliver { .. } | Action::Reachable(_) => unreachable!("these are for callers"),
+            Action::Deliver { .. } | Action::Reachable(_) => {
+                unreachable!("these are for submitters")
+            }
         }
     }
 
@@ -224,6 +227,7 @@ impl Network {
         };
         let is_over_limit = !self.calls.contains_key(&id)
             && self.calls.iter().filter(is_open).count() >= self.servers[server].max_calls;
+        self.servers[server].calls += usize::from(!self.calls.contains_key(&id));
         let (call, server) = (self.calls.entry(id).or_default(), &mut self.servers[server]);
         call.games.insert(game);
         self.games[game].sends += 1;
@@ -242,16 +246,20 @@ impl Network {
         *link = self.now.max(*link) + time_at(server.rate);
         call.free_at = (self.now.max(call.free_at) + time_at(server.rate_of_a_call)).max(*link);
         let wait = call.free_at + server.round_trip - self.now;
+        let steps = (1..).map(|step| step * PROGRESS_INTERVAL).take_while(|&time| time < wait);
+        for time in steps.filter(|_| Size::of(bytes) == Size::Large) {
+            self.after(time, ScheduledEvent::BytesMove(id));
+        }
         self.after(wait, ScheduledEvent::GameArrives { call: id, game, bytes });
     }
 
     fn run_event(&mut self, scheduled: ScheduledEvent) {
         let connection = match scheduled {
             ScheduledEvent::ForEngine(event) => return self.events.push(event),
-            ScheduledEvent::ProbeArrives(connection) | ScheduledEvent::PingTimesOut(connection) => {
-                connection
+            ScheduledEvent::ProbeArrives(connection) => connection,
+            ScheduledEvent::GameArrives { call, .. } | ScheduledEvent::BytesMove(call) => {
+                call.connection
             }
-            ScheduledEvent::GameArrives { call, .. } => call.connection,
         };
         let Some(&(server, true)) = self.connections.get(&connection) else { return };
         let SimulatedServer { mode, max_bytes, max_bytes_of_proxy, .. } = self.servers[server];
@@ -259,11 +267,14 @@ impl Network {
             (ScheduledEvent::ProbeArrives(_), Mode::Failing(kind)) => {
                 self.end_connection(connection, kind)
             }
-            (ScheduledEvent::ProbeArrives(_) | ScheduledEvent::PingTimesOut(_), Mode::Frozen) => {
+            (ScheduledEvent::ProbeArrives(_), Mode::Frozen) => {
                 self.end_connection(connection, FailureKind::Unavailable);
             }
             (ScheduledEvent::ProbeArrives(_), _) => {
                 self.events.push(Event::Connected { connection })
+            }
+            (ScheduledEvent::BytesMove(call), Mode::Up | Mode::FailingGames(_)) => {
+                self.events.push(Event::Progress { call });
             }
             (held @ ScheduledEvent::GameArrives { .. }, Mode::Frozen | Mode::Stuck) => {
                 self.servers[server].held.push(held);
@@ -277,7 +288,7 @@ impl Network {
                 } else if self.games[game].is_poison {
                     self.end_connection(connection, FailureKind::Broken);
                 } else if bytes > max_bytes_of_proxy {
-                    self.end_call(call, FailureKind::Unavailable);
+                    self.end_call(call, FailureKind::TurnedAway);
                 } else if bytes > max_bytes {
                     self.end_call(call, FailureKind::TooLarge { limit: max_bytes });
                 } else {

@@ -1,6 +1,6 @@
 //! Thousands of random schedules of failures. [`World`] checks at every step that each result is
-//! for its caller's next game. This test checks that every game gets a result, and that each error
-//! has a cause in the schedule.
+//! for its submitter's next game. This test checks that every game gets a result, even if
+//! servers stay broken, and that each error has a cause in the schedule.
 
 use std::time::Duration;
 
@@ -10,12 +10,12 @@ use super::{
     network::{DOWN, Mode, ms, secs},
     world::{FOREVER, LARGE, SMALL, World},
 };
-use crate::{ErrorKind, engine::CallerId, failure::FailureKind};
+use crate::{ErrorKind, engine::SubmitterId, failure::FailureKind};
 
 const SCHEDULES: u64 = 3000;
 const REFUSED: FailureKind = FailureKind::Refused(ErrorKind::Refused);
 
-const MODES: [Mode; 10] = [
+const MODES: [Mode; 11] = [
     Mode::Up,
     Mode::Up,
     Mode::Up,
@@ -24,6 +24,7 @@ const MODES: [Mode; 10] = [
     Mode::Stuck,
     Mode::Failing(REFUSED),
     Mode::FailingGames(FailureKind::Unavailable),
+    Mode::FailingGames(FailureKind::TurnedAway),
     Mode::FailingGames(FailureKind::NotStarted),
     Mode::FailingGames(FailureKind::Broken),
 ];
@@ -63,30 +64,37 @@ fn run(rng: &mut Rng) {
         assert!(world.footprint() <= 8 * most_unanswered, "the engine keeps too much");
     }
 
-    for server in 0..world.servers.len() {
-        world.set_mode(server, Mode::Up);
-        (world.servers[server].is_in_dns, world.servers[server].max_calls) = (true, usize::MAX);
-    }
+    // All servers are healed, or one, or none. A client that retries for ever needs one.
+    let healed = rng.choice([world.servers.len(), 1, usize::from(retry_for == FOREVER)]).unwrap();
+    heal(&mut world, healed);
     world.run_until(|world| world.all_unanswered() == 0);
     check_errors(&world, retry_for, was_refused);
 
+    heal(&mut world, usize::MAX);
     streams.into_iter().for_each(|stream| world.cancel(stream));
     world.run_for(secs(60));
     assert_eq!((world.footprint(), world.open_calls(), world.is_asleep()), (0, 0, true));
     world.solve(SMALL).0.expect("the client has recovered");
 }
 
-fn submit_some(world: &mut World, streams: &mut Vec<CallerId>, rng: &mut Rng) {
+fn heal(world: &mut World, servers: usize) {
+    for server in 0..servers.min(world.servers.len()) {
+        world.set_mode(server, Mode::Up);
+        (world.servers[server].is_in_dns, world.servers[server].max_calls) = (true, usize::MAX);
+    }
+}
+
+fn submit_some(world: &mut World, streams: &mut Vec<SubmitterId>, rng: &mut Rng) {
     if streams.is_empty() || rng.u8(..3) == 0 {
-        streams.push(world.new_caller());
+        streams.push(world.new_submitter());
     }
     let stream = rng.choice(&*streams).copied().unwrap();
     let deadline = rng.choice([None, None, None, Some(ms(30)), Some(secs(2))]).unwrap();
     for _ in 0..rng.choice([1, 3, 40]).unwrap() {
         let bytes = if rng.u8(..20) == 0 { rng.usize(SMALL..LARGE) } else { rng.usize(4..9000) };
         let is_lone = rng.u8(..5) == 0;
-        let caller = if is_lone { world.new_caller() } else { stream };
-        let game = world.submit(caller, bytes, deadline, is_lone);
+        let submitter = if is_lone { world.new_submitter() } else { stream };
+        let game = world.submit(submitter, bytes, deadline, is_lone);
         world.games[game].is_poison = rng.u8(..) == 0;
     }
 }
@@ -100,7 +108,7 @@ fn check_errors(world: &World, retry_for: Duration, was_refused: bool) {
             }
             ErrorKind::Refused => was_refused,
             ErrorKind::Unavailable if error.to_string().contains("breaks every") => {
-                game.breaks >= 4
+                game.breaks >= 2
             }
             ErrorKind::Unavailable => *at >= retry_for,
             _ => false,

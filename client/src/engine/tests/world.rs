@@ -1,4 +1,4 @@
-//! An engine between its callers and a [`Network`], and the rules that must hold at every step.
+//! An engine between its submitters and a [`Network`], and the rules that must hold at every step.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -9,7 +9,7 @@ use std::{
 use super::network::{NUMBERS, Network, SimulatedGame, number_in, secs};
 use crate::{
     Error,
-    engine::{Action, CallerId, Engine, Event, Submission},
+    engine::{Action, Engine, Event, Submission, SubmitterId},
 };
 
 pub(super) const SMALL: usize = 800;
@@ -21,9 +21,9 @@ pub(super) struct World {
     network: Network,
     start: Instant,
     next_step: Option<Duration>,
-    /// For each caller, the numbers of its games that have no result yet.
-    callers: BTreeMap<CallerId, BTreeSet<usize>>,
-    callers_made: u64,
+    /// For each submitter, the numbers of its games that have no result yet.
+    submitters: BTreeMap<SubmitterId, BTreeSet<usize>>,
+    submitters_made: u64,
     reachable: Option<Result<(), Error>>,
     pub(super) most_connections: usize,
     pub(super) most_calls: usize,
@@ -51,24 +51,24 @@ impl World {
             network: Network::new(servers),
             start,
             next_step: None,
-            callers: BTreeMap::new(),
-            callers_made: 0,
+            submitters: BTreeMap::new(),
+            submitters_made: 0,
             reachable: None,
             most_connections: 0,
             most_calls: 0,
         }
     }
 
-    pub(super) fn new_caller(&mut self) -> CallerId {
-        self.callers_made += 1;
-        self.callers.insert(CallerId(self.callers_made), BTreeSet::new());
-        CallerId(self.callers_made)
+    pub(super) fn new_submitter(&mut self) -> SubmitterId {
+        self.submitters_made += 1;
+        self.submitters.insert(SubmitterId(self.submitters_made), BTreeSet::new());
+        SubmitterId(self.submitters_made)
     }
 
     /// Submits a game of `bytes`, and returns its number.
     pub(super) fn submit(
         &mut self,
-        caller: CallerId,
+        submitter: SubmitterId,
         bytes: usize,
         deadline: Option<Duration>,
         is_last: bool,
@@ -84,20 +84,20 @@ impl World {
             result: None,
         };
         self.games.push(game);
-        self.callers.get_mut(&caller).unwrap().insert(number);
+        self.submitters.get_mut(&submitter).unwrap().insert(number);
         let request = Ok(NUMBERS.slice(4 * number..4 * number + bytes).into());
         self.events.push(Event::Submit {
-            caller,
+            submitter,
             games: vec![Submission { request, deadline }],
             is_last,
         });
         number
     }
 
-    /// Submits one game for a caller of its own, as `solve` does.
+    /// Submits one game for a submitter of its own, as `solve` does.
     pub(super) fn start(&mut self, bytes: usize) -> usize {
-        let caller = self.new_caller();
-        self.submit(caller, bytes, None, true)
+        let submitter = self.new_submitter();
+        self.submit(submitter, bytes, None, true)
     }
 
     /// Runs until a game has its result. Returns that, and how long the game took.
@@ -120,19 +120,20 @@ impl World {
         bytes: usize,
         mut on_submit: impl FnMut(&mut Self, usize),
     ) -> Duration {
-        let (caller, started, window) = (self.new_caller(), self.now, 4096.min((32 << 20) / bytes));
+        let (submitter, started, window) =
+            (self.new_submitter(), self.now, 4096.min((32 << 20) / bytes));
         for index in 0..count {
-            self.run_until(|world| world.unanswered(caller) < window);
-            self.submit(caller, bytes, None, index + 1 == count);
+            self.run_until(|world| world.unanswered(submitter) < window);
+            self.submit(submitter, bytes, None, index + 1 == count);
             on_submit(self, index);
         }
-        self.run_until(|world| world.unanswered(caller) == 0);
+        self.run_until(|world| world.unanswered(submitter) == 0);
         self.now - started
     }
 
-    pub(super) fn cancel(&mut self, caller: CallerId) {
-        self.callers.remove(&caller);
-        self.events.push(Event::Cancel { caller });
+    pub(super) fn cancel(&mut self, submitter: SubmitterId) {
+        self.submitters.remove(&submitter);
+        self.events.push(Event::Cancel { submitter });
     }
 
     pub(super) fn check_reachable(&mut self) -> Result<(), Error> {
@@ -141,12 +142,12 @@ impl World {
         self.reachable.take().unwrap()
     }
 
-    pub(super) fn unanswered(&self, caller: CallerId) -> usize {
-        self.callers.get(&caller).map_or(0, BTreeSet::len)
+    pub(super) fn unanswered(&self, submitter: SubmitterId) -> usize {
+        self.submitters.get(&submitter).map_or(0, BTreeSet::len)
     }
 
     pub(super) fn all_unanswered(&self) -> usize {
-        self.callers.values().map(BTreeSet::len).sum()
+        self.submitters.values().map(BTreeSet::len).sum()
     }
 
     /// The numbers of the games that have got an error.
@@ -160,7 +161,7 @@ impl World {
         self.next_step.is_none()
     }
 
-    /// How many items the engine keeps for callers and for suspects.
+    /// How many items the engine keeps for submitters and for suspects.
     pub(super) fn footprint(&self) -> usize {
         self.engine.games.footprint() + self.engine.suspects.groups().iter().flatten().count()
     }
@@ -208,15 +209,16 @@ impl World {
 
     fn perform(&mut self, action: Action) {
         match action {
-            Action::Deliver { caller, results, is_last } => {
-                let unanswered = self.callers.get_mut(&caller).expect("a caller that is there");
+            Action::Deliver { submitter, results, is_last } => {
+                let unanswered =
+                    self.submitters.get_mut(&submitter).expect("a submitter that is there");
                 for settled in results {
                     let game = unanswered.pop_first().expect("no more results than games");
                     let result = settled.reply.map(|reply| assert_eq!(number_in(&reply), game));
                     self.network.games[game].result = Some((self.network.now, result));
                 }
                 if is_last {
-                    assert!(self.callers.remove(&caller).unwrap().is_empty());
+                    assert!(self.submitters.remove(&submitter).unwrap().is_empty());
                 }
             }
             Action::Reachable(result) => self.reachable = Some(result),

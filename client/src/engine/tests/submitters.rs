@@ -1,4 +1,4 @@
-//! Callers share calls, and none holds up another.
+//! Submitters share calls, and none holds up another.
 
 use super::{
     network::{DOWN, Mode, ms, secs},
@@ -7,7 +7,7 @@ use super::{
 use crate::{ErrorKind, Reason};
 
 #[test]
-fn many_callers_share_one_connection_and_one_call() {
+fn many_submitters_share_one_connection_and_one_call() {
     let mut world = World::new(1, FOREVER);
     (0..1000).for_each(|_| _ = world.start(SMALL));
     world.run_until(|world| world.all_unanswered() == 0);
@@ -29,11 +29,11 @@ fn an_idle_client_finishes_its_calls_and_then_sleeps() {
 }
 
 #[test]
-fn a_huge_game_holds_up_neither_a_small_one_nor_another_callers_large_one() {
+fn a_huge_game_holds_up_neither_a_small_one_nor_another_submitters_large_one() {
     let mut world = World::new(1, FOREVER);
     world.servers[0].rate_of_a_call = 1e6;
-    let (caller, _) = (world.new_caller(), world.check_reachable());
-    let huge = [(); 2].map(|()| world.submit(caller, 2 * LARGE, None, false));
+    let (submitter, _) = (world.new_submitter(), world.check_reachable());
+    let huge = [(); 2].map(|()| world.submit(submitter, 2 * LARGE, None, false));
     world.run_for(ms(100));
     assert!(world.solve(SMALL).1 < ms(10));
     assert!(world.solve(100_000).1 < ms(200));
@@ -57,24 +57,24 @@ fn a_lone_game_does_not_wait_behind_a_long_stream_on_a_slow_link() {
 fn cancelling_a_large_game_ends_its_call() {
     let mut world = World::new(1, FOREVER);
     world.servers[0].rate = 1e6;
-    let caller = world.new_caller();
-    world.submit(caller, LARGE, None, true);
+    let submitter = world.new_submitter();
+    world.submit(submitter, LARGE, None, true);
     world.run_for(ms(100));
     assert_eq!(world.open_calls(), 1);
-    world.cancel(caller);
+    world.cancel(submitter);
     world.run_for(ms(50));
     assert_eq!((world.open_calls(), world.footprint()), (0, 0));
 }
 
 #[test]
-fn callers_that_leave_during_an_outage_leave_nothing_behind() {
+fn submitters_that_leave_during_an_outage_leave_nothing_behind() {
     let mut world = World::new(1, FOREVER);
     world.set_mode(0, DOWN);
     for _ in 0..1000 {
-        let caller = world.new_caller();
-        world.submit(caller, SMALL, Some(secs(3600)), true);
+        let submitter = world.new_submitter();
+        world.submit(submitter, SMALL, Some(secs(3600)), true);
         world.run_for(ms(1));
-        world.cancel(caller);
+        world.cancel(submitter);
     }
     world.run_for(ms(1));
     assert_eq!(world.footprint(), 0);
@@ -85,8 +85,9 @@ fn each_game_has_its_own_deadline_and_an_answer_just_in_time_counts() {
     let mut world = World::new(1, FOREVER);
     world.servers[0].round_trip = ms(99);
     world.check_reachable().unwrap();
-    let caller = world.new_caller();
-    let games = [99, 5000, 100, 1].map(|time| world.submit(caller, SMALL, Some(ms(time)), false));
+    let submitter = world.new_submitter();
+    let games =
+        [99, 5000, 100, 1].map(|time| world.submit(submitter, SMALL, Some(ms(time)), false));
     let kinds = games.map(|game| world.finish(game).0.err().map(|error| error.kind()));
     let late = Some(ErrorKind::DeadlineExceeded);
     assert_eq!(kinds, [late, None, None, late]);
@@ -97,8 +98,8 @@ fn each_game_has_its_own_deadline_and_an_answer_just_in_time_counts() {
 fn a_call_that_is_stuck_at_an_expired_game_is_replaced() {
     let mut world = World::new(1, FOREVER);
     world.set_mode(0, Mode::Stuck);
-    let caller = world.new_caller();
-    world.submit(caller, SMALL, Some(ms(100)), true);
+    let submitter = world.new_submitter();
+    world.submit(submitter, SMALL, Some(ms(100)), true);
     world.run_for(ms(900));
     assert_eq!(world.open_calls(), 1);
     world.run_for(ms(300));
@@ -117,4 +118,16 @@ fn a_game_too_large_for_the_server_is_rejected_alone() {
         games.map(|game| world.finish(game).0.err().map(|it| it.rejection().unwrap().reason));
     assert_eq!(reasons, [None, Some(Reason::TooLarge), None]);
     assert_eq!(world.servers[0].connects, 1);
+}
+
+#[test]
+fn a_busy_call_is_replaced_every_thirty_seconds_with_no_pause_in_the_answers() {
+    for max_calls in [usize::MAX, 1] {
+        let mut world = World::new(1, secs(0));
+        (world.servers[0].rate, world.servers[0].max_calls) = (1e5, max_calls);
+        let time = world.stream(12_500, SMALL, |_, _| {});
+        assert!(time < ms(100_100), "{time:?}");
+        assert_eq!((world.failed(), world.servers[0].connects), (vec![], 1));
+        assert!(world.servers[0].calls == 4 || max_calls == 1);
+    }
 }

@@ -1,4 +1,4 @@
-//! Trees, in the forms that callers have them.
+//! Trees, in the forms that users have them.
 
 mod edge;
 mod encode;

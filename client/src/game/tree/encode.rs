@@ -1,4 +1,4 @@
-//! Encoding a tree as protobuf, straight from the caller's values.
+//! Encoding a tree as protobuf, straight from the user's values.
 
 // The field numbers of `SolveRequest.tree`, and of the forms in `Tree`.
 const TREE: u8 = 2;

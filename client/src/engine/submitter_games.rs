@@ -1,4 +1,4 @@
-//! The games of one caller, in its own order.
+//! The games of one submitter, in its own order.
 
 use std::{collections::VecDeque, mem, time::Instant};
 
@@ -6,16 +6,16 @@ use bytes::Bytes;
 
 use super::{
     event::{SettledGame, Submission},
-    game::{Size, UnansweredGame},
+    game::{Deadline, Size, UnansweredGame},
     ids::Attempt,
 };
 use crate::Error;
 
 #[derive(Debug, Default)]
-pub(super) struct CallerGames {
+pub(super) struct SubmitterGames {
     /// The games that are not yet delivered, the oldest first.
     games: VecDeque<Stage>,
-    /// The index of the front of `games` among all that the caller has submitted.
+    /// The index of the front of `games` among all that the submitter has submitted.
     first: u64,
     /// For each size, the indexes of the games that wait to be sent, in order.
     queues: [VecDeque<u64>; 2],
@@ -24,10 +24,10 @@ pub(super) struct CallerGames {
 #[derive(Debug)]
 enum Stage {
     Unanswered(UnansweredGame),
-    Settled(SettledGame),
+    Settled(Result<Bytes, Error>, Option<Deadline>),
 }
 
-impl CallerGames {
+impl SubmitterGames {
     pub(super) fn is_empty(&self) -> bool {
         self.games.is_empty()
     }
@@ -52,11 +52,10 @@ impl CallerGames {
                 Ok(request) => {
                     self.queues[Size::of(request.len()) as usize].push_back(index);
                     unanswered += 1;
-                    Stage::Unanswered(UnansweredGame::new(request, deadline, attempt, now))
+                    let deadline = deadline.map(|limit| Deadline { from: now, limit });
+                    Stage::Unanswered(UnansweredGame::new(request, deadline, attempt))
                 }
-                Err(error) => {
-                    Stage::Settled(SettledGame { reply: Err(error), deadline_used: None })
-                }
+                Err(error) => Stage::Settled(Err(error), None),
             });
         }
         unanswered
@@ -69,14 +68,14 @@ impl CallerGames {
     pub(super) fn unanswered(&mut self, index: u64) -> Option<&mut UnansweredGame> {
         match self.stage(index)? {
             Stage::Unanswered(game) => Some(game),
-            Stage::Settled(_) => None,
+            Stage::Settled(..) => None,
         }
     }
 
     pub(super) fn all_unanswered(&self) -> impl Iterator<Item = &UnansweredGame> {
         self.games.iter().filter_map(|stage| match stage {
             Stage::Unanswered(game) => Some(game),
-            Stage::Settled(_) => None,
+            Stage::Settled(..) => None,
         })
     }
 
@@ -105,25 +104,21 @@ impl CallerGames {
     }
 
     /// Gives a game its result, unless it has one already. Returns whether the result was taken.
-    pub(super) fn settle(&mut self, index: u64, reply: Result<Bytes, Error>, now: Instant) -> bool {
+    pub(super) fn settle(&mut self, index: u64, reply: Result<Bytes, Error>) -> bool {
         let Some(stage) = self.stage(index) else { return false };
         let Stage::Unanswered(game) = stage else { return false };
-        *stage = Stage::Settled(game.settled(reply, now));
+        *stage = Stage::Settled(reply, game.deadline);
         true
     }
 
     /// Fails each unanswered game that `error_of` gives an error for, and returns how many.
-    pub(super) fn fail(
-        &mut self,
-        now: Instant,
-        error_of: impl Fn(&UnansweredGame) -> Option<Error>,
-    ) -> usize {
+    pub(super) fn fail(&mut self, error_of: impl Fn(&UnansweredGame) -> Option<Error>) -> usize {
         let mut failed = 0;
         for stage in &mut self.games {
             if let Stage::Unanswered(game) = stage
                 && let Some(error) = error_of(game)
             {
-                *stage = Stage::Settled(game.settled(Err(error), now));
+                *stage = Stage::Settled(Err(error), game.deadline);
                 failed += 1;
             }
         }
@@ -137,12 +132,13 @@ impl CallerGames {
     }
 
     /// Takes the results up to the oldest game that has none.
-    pub(super) fn take_results(&mut self) -> Vec<SettledGame> {
-        let count = self.games.iter().take_while(|it| matches!(it, Stage::Settled(_))).count();
+    pub(super) fn take_results(&mut self, now: Instant) -> Vec<SettledGame> {
+        let count = self.games.iter().take_while(|it| matches!(it, Stage::Settled(..))).count();
         let mut results = Vec::with_capacity(count);
         for stage in self.games.drain(..count) {
-            if let Stage::Settled(settled) = stage {
-                results.push(settled);
+            if let Stage::Settled(reply, deadline) = stage {
+                let deadline_used = deadline.map(|it| it.share_used(now));
+                results.push(SettledGame { reply, deadline_used });
             }
         }
         self.first += count as u64;

@@ -1,4 +1,4 @@
-//! A caller is one stream, or one call of `solve`. This is its link to the client's driver.
+//! A submitter is one stream, or one call of `solve`. This is its link to the client's driver.
 
 use std::{
     collections::VecDeque,
@@ -15,13 +15,13 @@ use crate::{
     Game,
     client_state::{ClientState, runtime_stopped},
     driver::DriverCommand,
-    engine::{CallerId, SettledGame, Submission},
+    engine::{SettledGame, Submission, SubmitterId},
     wire::request::Encoder,
 };
 
 /// Submits games and gets their results in order. Dropping it cancels the games that have no result
 /// yet.
-pub(crate) struct CallerHandle {
+pub(crate) struct SubmitterHandle {
     state: Arc<ClientState>,
     encoder: Encoder,
     /// The games without results. They are kept to be submitted again if their driver stops.
@@ -30,15 +30,15 @@ pub(crate) struct CallerHandle {
     registration: Option<Registration>,
 }
 
-/// A caller's id and channels at one driver.
+/// A submitter's id and channels at one driver.
 struct Registration {
-    id: CallerId,
+    id: SubmitterId,
     runtime: runtime::Id,
     driver: UnboundedSender<DriverCommand>,
     results: UnboundedReceiver<Vec<SettledGame>>,
 }
 
-impl CallerHandle {
+impl SubmitterHandle {
     pub(crate) fn new(state: Arc<ClientState>) -> Self {
         Self {
             state,
@@ -63,7 +63,7 @@ impl CallerHandle {
         match &self.registration {
             Some(Registration { id, driver, .. }) => {
                 _ = driver.send(DriverCommand::Submit {
-                    caller: *id,
+                    submitter: *id,
                     recipient: None,
                     games,
                     is_last,
@@ -74,11 +74,11 @@ impl CallerHandle {
     }
 
     fn register(&mut self, games: Vec<Submission>) {
-        let (id, runtime) = (self.state.new_caller_id(), Handle::current().id());
+        let (id, runtime) = (self.state.new_submitter_id(), Handle::current().id());
         let (driver, (recipient, results)) =
             (self.state.driver(runtime), mpsc::unbounded_channel());
         let (recipient, is_last) = (Some(recipient), self.is_finished_submitting);
-        _ = driver.send(DriverCommand::Submit { caller: id, recipient, games, is_last });
+        _ = driver.send(DriverCommand::Submit { submitter: id, recipient, games, is_last });
         self.registration = Some(Registration { id, runtime, driver, results });
     }
 
@@ -109,13 +109,13 @@ impl CallerHandle {
     }
 }
 
-impl Drop for CallerHandle {
+impl Drop for SubmitterHandle {
     fn drop(&mut self) {
         let is_complete = self.is_finished_submitting && self.unsettled.is_empty();
         if let Some(Registration { id, driver, .. }) =
             self.registration.as_ref().filter(|_| !is_complete)
         {
-            _ = driver.send(DriverCommand::Cancel { caller: *id });
+            _ = driver.send(DriverCommand::Cancel { submitter: *id });
         }
     }
 }

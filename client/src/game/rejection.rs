@@ -16,7 +16,7 @@ pub struct Rejection {
 }
 
 impl Rejection {
-    #[doc(hidden)]
+    /// A rejection of your own, for a fault that you find before the game is sent.
     pub fn new(reason: Reason, field: impl Into<String>, message: impl Into<String>) -> Self {
         Self { reason, message: message.into(), field: field.into() }
     }

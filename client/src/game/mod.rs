@@ -1,10 +1,22 @@
-//! A question for the server.
+//! The words of the game: a [`Game`] on a [`Tree`] gets a [`Solution`] or a [`Rejection`].
+
+mod answer;
+mod rejection;
+mod solution;
+mod tree;
 
 use std::time::Duration;
 
 use treecolor_proto::v1;
 
-use crate::{Tree, settings::CENTURY};
+pub(crate) use self::tree::EncodedTree;
+pub use self::{
+    answer::Answer,
+    rejection::{Reason, Rejection},
+    solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution},
+    tree::{Edge, Slot, Tree},
+};
+use crate::settings::CENTURY;
 
 /// A tree, the moves made on it so far, and what to report.
 ///
@@ -17,7 +29,7 @@ use crate::{Tree, settings::CENTURY};
 /// let classic = Game::new(tree.clone(), 3);
 /// assert!(client.solve(classic).await?.second_player_wins());
 ///
-/// let midgame = Game::new(tree.clone(), 3).y(2).moves([1, 4]).top_moves(3).id("round 7");
+/// let midgame = Game::new(tree.clone(), 3).play(2).play(1).play(4).top_moves(3).id("round 7");
 /// assert_eq!(client.solve(midgame).await?.top_moves().len(), 2);
 ///
 /// let opening = Game::opening(tree).include_line();
@@ -70,7 +82,17 @@ impl Game {
         self
     }
 
-    /// The nodes colored after x and y. The rules say whose each is; passes are not listed.
+    /// Adds the next move, whether that is x, y or a later one.
+    pub fn play(mut self, node: i32) -> Self {
+        match (self.request.x, self.request.y) {
+            (None, _) => (self.request.x, self.request.find_opening) = (Some(node), false),
+            (Some(_), None) => self.request.y = Some(node),
+            (Some(_), Some(_)) => self.request.moves.push(node),
+        }
+        self
+    }
+
+    /// Replaces the nodes colored after x and y. The rules say whose each is; passes are not listed.
     pub fn moves(mut self, moves: impl IntoIterator<Item = i32>) -> Self {
         self.request.moves = moves.into_iter().collect();
         self

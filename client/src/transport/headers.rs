@@ -1,0 +1,91 @@
+//! The user's headers on each call, among them the bearer token.
+
+use std::{fmt, io, sync::Arc, time::Duration};
+
+use futures_util::future::BoxFuture;
+use http::{HeaderMap, HeaderName, HeaderValue, header::AUTHORIZATION};
+use tokio::time::timeout;
+
+use crate::{
+    Error, ErrorKind,
+    failure::{Failure, FailureKind},
+};
+
+/// The headers that HTTP/2 forbids or gRPC sets, beside those that begin with `grpc-`.
+const RESERVED: [&str; 9] = [
+    "connection",
+    "content-length",
+    "content-type",
+    "host",
+    "keep-alive",
+    "proxy-connection",
+    "te",
+    "transfer-encoding",
+    "upgrade",
+];
+
+type TokenSource = Arc<dyn Fn() -> BoxFuture<'static, io::Result<String>> + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Headers {
+    fixed: HeaderMap,
+    pub(crate) token_source: Option<TokenSource>,
+}
+
+impl Headers {
+    pub(crate) fn with(mut self, name: &str, value: &str) -> Result<Self, Error> {
+        let invalid = |why| Error::invalid_setting(format!("the header {name:?} {why}"));
+        let name = HeaderName::try_from(name).map_err(|_| invalid("has no valid name"))?;
+        if name.as_str().starts_with("grpc-") || RESERVED.contains(&name.as_str()) {
+            return Err(invalid("belongs to gRPC or to HTTP/2"));
+        }
+        let value =
+            secret(value.trim()).ok_or_else(|| invalid("needs a value in visible ASCII"))?;
+        self.fixed.try_append(name, value).map_err(|_| invalid("is one too many"))?;
+        Ok(self)
+    }
+
+    pub(crate) fn with_token(mut self, token: &str) -> Result<Self, Error> {
+        self.fixed.insert(AUTHORIZATION, bearer(token)?);
+        self.token_source = None;
+        Ok(self)
+    }
+
+    pub(super) fn has_token(&self) -> bool {
+        self.token_source.is_some() || self.fixed.contains_key(AUTHORIZATION)
+    }
+
+    /// The headers for a call that starts now. The token source may take as long as `limit`.
+    pub(super) async fn current(&self, limit: Duration) -> Result<HeaderMap, Failure> {
+        let mut headers = self.fixed.clone();
+        if let Some(source) = &self.token_source {
+            let late = |_| Err(io::Error::other(format!("it gave no token within {limit:?}")));
+            let token = timeout(limit, source()).await.unwrap_or_else(late).map_err(|cause| {
+                let message = format!("the token source failed: {cause}");
+                Failure::new(FailureKind::NotStarted, message).caused_by(cause)
+            })?;
+            let unusable = |why| Failure::new(FailureKind::Refused(ErrorKind::InvalidSetting), why);
+            headers.insert(AUTHORIZATION, bearer(&token).map_err(unusable)?);
+        }
+        Ok(headers)
+    }
+}
+
+fn bearer(token: &str) -> Result<HeaderValue, Error> {
+    let token = Some(token.trim()).filter(|it| !it.is_empty() && !it.contains([' ', '\t']));
+    let header = token.and_then(|token| secret(&format!("Bearer {token}")));
+    header.ok_or_else(|| Error::invalid_setting("a token must be visible ASCII, without spaces"))
+}
+
+/// Any header may be a secret. A sensitive value is neither shown by `Debug` nor indexed by HPACK.
+fn secret(value: &str) -> Option<HeaderValue> {
+    let mut header = HeaderValue::try_from(value).ok().filter(|_| value.is_ascii())?;
+    header.set_sensitive(true);
+    Some(header)
+}
+
+impl fmt::Debug for Headers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.fixed.fmt(f)
+    }
+}
