@@ -4,7 +4,7 @@ use std::{fmt::Display, io, process::ExitCode};
 
 use treecolor_client::ErrorKind;
 
-use crate::terminal;
+use crate::{connect, terminal};
 
 /// The exit statuses. Of several that apply, the highest is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,6 +82,6 @@ impl From<treecolor_client::Error> for CommandError {
             ErrorKind::InvalidSetting => Exit::Usage,
             _ => Exit::Unreachable,
         };
-        Self::new(exit, error)
+        Self::new(exit, connect::describe(&error))
     }
 }

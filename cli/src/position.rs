@@ -3,12 +3,12 @@
 
 use std::fmt::{self, Display};
 
-use treecolor_client::{Game, KeyedGame, KeyedTree, Reason, Rejection};
+use treecolor_client::{Game, Reason, Rejection};
 use treecolor_solver::LevelOrder;
 
 use crate::{
     exit::{CommandError, Exit},
-    input::{Draft, DraftForm, DraftTree, Given, Key},
+    input::{Draft, DraftForm, DraftTree, Given, Key, Names, Refusal, quote},
     terminal::Escaped,
 };
 
@@ -18,38 +18,50 @@ pub(crate) struct InputPosition {
     pub(crate) x: Option<i32>,
     pub(crate) y: Option<i32>,
     pub(crate) moves: Vec<i32>,
-    /// If the tree has names or large numbers for keys, this translates the answer back into them.
-    pub(crate) keyed: Option<Box<KeyedGame<String>>>,
     /// The rest of what the input and the flags say.
     pub(crate) given: Given,
 }
 
 /// Displays a node as the input names it, with control characters escaped.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Name<'a>(Option<&'a KeyedTree<String>>, i32);
+pub(crate) struct Name<'a>(pub(crate) Option<&'a Names>, pub(crate) i32);
 
 impl InputPosition {
-    pub(crate) fn new(Draft { tree, given }: Draft) -> Result<Self, Rejection> {
-        let keyed = tree.keys.clone().map(|keys| Box::new(keyed_game(&tree, keys, &given)));
-        let mut numbers = keyed.iter().flat_map(|game| game.numbered_moves());
-        let mut number = |field: &dyn Display, key: &Key| match (numbers.next(), tree.own_key(key))
-        {
-            (Some(number), _) | (None, Key::Value(number)) => Ok(number),
-            (None, Key::Text(text)) => {
-                let message = format!(
-                    "{field} is {text:?}, but the nodes of this tree are numbers from 0 to {}",
-                    i32::MAX
-                );
-                Err(Rejection::new(Reason::UnknownNode, field.to_string(), message))
-            }
+    pub(crate) fn new(Draft { tree, given }: Draft) -> Result<Self, Refusal> {
+        let node = |field: &dyn Display, key: &Key| {
+            tree.node(key).ok_or_else(|| {
+                let cause = match tree.names {
+                    Some(_) => "the tree has no such node".to_owned(),
+                    None => format!("the nodes of this tree are numbers from 0 to {}", i32::MAX),
+                };
+                let message = format!("{field} is {}, but {cause}", quote(&key.to_string()));
+                Refusal::new(Reason::UnknownNode, &field.to_string(), message)
+            })
         };
-        let x = given.x.as_ref().map(|x| number(&"x", x)).transpose()?;
-        let y = given.y.as_ref().map(|y| number(&"y", y)).transpose()?;
+        let x = given.x.as_ref().map(|x| node(&"x", x)).transpose()?;
+        let y = given.y.as_ref().map(|y| node(&"y", y)).transpose()?;
         let moves = given.moves.iter().flatten().enumerate();
-        let moves = moves.map(|(turn, key)| number(&format_args!("moves[{turn}]"), key));
+        let moves = moves.map(|(turn, key)| node(&format_args!("moves[{turn}]"), key));
         let moves = moves.collect::<Result<_, _>>()?;
-        drop(numbers);
-        Ok(Self { tree, x, y, moves, keyed, given })
+        Ok(Self { tree, x, y, moves, given })
+    }
+
+    /// The server's rejection in the input's own names. The readers have checked a tree that has
+    /// names, so only an illegal move can still be about one of its nodes.
+    pub(crate) fn refusal(&self, rejection: &Rejection) -> Refusal {
+        let (mut refusal, played) = (Refusal::from(rejection), self.played());
+        if let (Some(names), Reason::IllegalMove) = (&self.tree.names, refusal.reason) {
+            let index = refusal.field.trim_start_matches("moves[").trim_end_matches(']');
+            let turn = index.parse().map_or(1, |index: usize| index.saturating_add(2));
+            let Some((earlier, [node, ..])) = played.split_at_checked(turn) else { return refusal };
+            let cause = match earlier.contains(node) {
+                true => "already colored; choose an uncolored one",
+                false => "not next to any node of the player to move; choose one that is",
+            };
+            let name = quote(names.name(*node).unwrap_or_default());
+            refusal.message = format!("{} is {name}, but that node is {cause}", refusal.field);
+        }
+        refusal
     }
 
     /// x, y and the later moves, in order.
@@ -63,13 +75,13 @@ impl InputPosition {
     }
 
     pub(crate) fn name(&self, node: i32) -> Name<'_> {
-        Name::new(self.tree.keys.as_ref(), node)
+        Name(self.tree.names.as_deref(), node)
     }
 
     pub(crate) fn sdk_tree(&self) -> treecolor_client::Tree {
         match &self.tree.form {
             DraftForm::LevelOrder(slots) => treecolor_client::Tree::level_order(slots),
-            DraftForm::Edges(edges) => treecolor_client::Tree::from_edges(edges),
+            DraftForm::Edges(edges) => treecolor_client::Tree::edges(edges),
         }
     }
 
@@ -109,27 +121,9 @@ impl InputPosition {
     }
 }
 
-fn keyed_game(tree: &DraftTree, keys: KeyedTree<String>, given: &Given) -> KeyedGame<String> {
-    let text = |key: &Key| tree.own_key(key).to_string();
-    let mut game = match &given.x {
-        Some(x) => KeyedGame::new(keys, &text(x)),
-        None => KeyedGame::without_x(keys),
-    };
-    if let Some(y) = &given.y {
-        game = game.y(&text(y));
-    }
-    game.moves(&given.moves.iter().flatten().map(text).collect::<Vec<_>>())
-}
-
-impl<'a> Name<'a> {
-    pub(crate) fn new(keys: Option<&'a KeyedTree<String>>, node: i32) -> Self {
-        Self(keys, node)
-    }
-}
-
 impl Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.and_then(|keys| keys.key(self.1)) {
+        match self.0.and_then(|names| names.name(self.1)) {
             Some(key) => Escaped(key).fmt(f),
             None => self.1.fmt(f),
         }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use super::{
-    edges::{Direction, is_no_parent},
-    error::quote,
+    edges::Ends,
     keys::{self, Allowed},
+    parents::{self, ChildColumn},
+    refusal::quote,
 };
 
 /// Words for a parent, in order of preference.
@@ -20,14 +21,14 @@ const SOURCES_AND_TARGETS: [[&str; 2]; 4] =
 const SUFFIXES: [&str; 6] = ["id", "key", "code", "no", "name", "node"];
 
 /// How many names of a header are looked at.
-const MOST_COLUMNS: usize = 1000;
+const MOST_COLUMNS: usize = 300;
 
 /// The two columns that were chosen, and what their names say about their keys.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct Columns {
     /// The positions of the parent and the child, from 0.
     pub(super) positions: [usize; 2],
-    pub(super) direction: Direction,
+    pub(super) ends: Ends,
     pub(super) allowed: Allowed,
 }
 
@@ -41,11 +42,15 @@ pub(super) fn by_flag([child, parent]: &[String; 2], names: &[&str]) -> Result<C
         })
     };
     let positions = [find(parent)?, find(child)?];
-    let child = names.get(positions[1]).map_or_else(String::new, |name| simplify(name));
-    Ok(Columns { positions, direction: direction_beside(&child), allowed: Allowed::Any })
+    let chosen = positions.map(|position| names.get(position).copied().unwrap_or_default());
+    let ends = match by_header(&chosen, &[]) {
+        Some(Columns { ends: Ends::SourceAndTarget, .. }) => Ends::SourceAndTarget,
+        _ => Ends::ParentAnd(ChildColumn::Chosen),
+    };
+    Ok(Columns { positions, ends, allowed: Allowed::Any })
 }
 
-/// Guesses the columns from a header's `names`. If several pairs of names fit, it takes the first
+/// Finds the columns from a header's `names`. If several pairs of names fit, it takes the first
 /// pair whose columns hold the same kind of keys in the `sample` of rows.
 pub(super) fn by_header(names: &[&str], sample: &[Vec<&str>]) -> Option<Columns> {
     let header = HeaderNames(names.iter().take(MOST_COLUMNS).map(|name| simplify(name)).collect());
@@ -108,7 +113,7 @@ impl HeaderNames {
             }
             pairs.extend(children.into_iter().flatten().map(|child| Columns {
                 positions: [parent, child],
-                direction: direction_beside(&self.0[child]),
+                ends: Ends::ParentAnd(child_column(&self.0[child])),
                 allowed: Allowed::Unmixed,
             }));
         }
@@ -126,15 +131,15 @@ impl HeaderNames {
                 ])
             })
         });
-        let (direction, allowed) = (Direction::SourceFirst, Allowed::Unmixed);
-        pairs.map(|positions| Columns { positions, direction, allowed }).collect()
+        let (ends, allowed) = (Ends::SourceAndTarget, Allowed::Unmixed);
+        pairs.map(|positions| Columns { positions, ends, allowed }).collect()
     }
 }
 
 /// Whether both columns hold numbers, or both hold names and have some in common.
 fn holds_alike_keys([parent, child]: [usize; 2], sample: &[Vec<&str>]) -> bool {
     let column = |at| sample.iter().filter_map(move |row: &Vec<&str>| row.get(at).copied());
-    let parents = || column(parent).filter(|word| !is_no_parent(word));
+    let parents = || column(parent).filter(|word| !parents::is_null(word));
     match (parents().any(keys::is_number), column(child).any(keys::is_number)) {
         (false, false) => {
             let children: HashSet<_> = column(child).collect();
@@ -144,16 +149,11 @@ fn holds_alike_keys([parent, child]: [usize; 2], sample: &[Vec<&str>]) -> bool {
     }
 }
 
-/// What the name of the child's column says about the rows. A column of ids has a row for every
-/// node, including the root, while a column of children need not have one for the root. Any other
-/// column, such as `node` or `employee`, may be either.
-fn direction_beside(child: &str) -> Direction {
-    let is_id =
-        ["id", "key", "no"].iter().any(|end| child.ends_with(end)) && !child.contains("child");
-    match child {
-        _ if is_id => Direction::ParentOfId,
-        _ if child.is_empty() || child.contains("child") => Direction::ParentFirst,
-        _ => Direction::ParentOfNode,
+fn child_column(name: &str) -> ChildColumn {
+    match name {
+        _ if name.contains("child") => ChildColumn::Child,
+        _ if ["id", "key", "no"].iter().any(|end| name.ends_with(end)) => ChildColumn::Id,
+        _ => ChildColumn::Other,
     }
 }
 

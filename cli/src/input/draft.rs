@@ -1,22 +1,22 @@
 //! A game as it was read.
 
-use std::{convert::Infallible, fmt, str::FromStr};
+use std::fmt;
 
-use treecolor_client::KeyedTree;
+use super::keys::{self, Names};
 
 /// A game whose text could be read. The solver has yet to check that it follows the rules.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Draft {
     pub(crate) tree: DraftTree,
     pub(crate) given: Given,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct DraftTree {
     pub(crate) form: DraftForm,
     /// The names or large numbers that the nodes of `form` stand for. It is `None` if `form` holds
     /// the input's own values.
-    pub(crate) keys: Option<KeyedTree<String>>,
+    pub(crate) names: Option<Box<Names>>,
 }
 
 /// Every tree that is read is converted to one of these two forms.
@@ -53,19 +53,22 @@ pub(crate) struct Given {
 
 impl From<DraftForm> for DraftTree {
     fn from(form: DraftForm) -> Self {
-        Self { form, keys: None }
-    }
-}
-
-impl From<DraftTree> for Draft {
-    fn from(tree: DraftTree) -> Self {
-        Self { tree, given: Given::default() }
+        Self { form, names: None }
     }
 }
 
 impl DraftTree {
+    /// The number by which the solver would know the node that `key` names.
+    pub(crate) fn node(&self, key: &Key) -> Option<i32> {
+        match (&self.names, key) {
+            (Some(names), _) => names.node(&key.to_string()),
+            (None, Key::Value(value)) => Some(*value),
+            (None, Key::Text(text)) => keys::value(text).ok(),
+        }
+    }
+
     /// The number of nodes, if they make a tree.
-    pub(super) fn node_count(&self) -> usize {
+    pub(crate) fn node_count(&self) -> usize {
         match &self.form {
             DraftForm::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count(),
             DraftForm::Edges(edges) => edges.len() + 1,
@@ -73,13 +76,12 @@ impl DraftTree {
     }
 }
 
-impl FromStr for Key {
-    type Err = Infallible;
-
-    fn from_str(text: &str) -> Result<Self, Infallible> {
+impl From<&str> for Key {
+    fn from(text: &str) -> Self {
         let text = text.trim();
-        let value = text.parse().ok().filter(|value: &i32| value.to_string() == text);
-        Ok(value.map_or_else(|| Self::Text(text.to_owned()), Self::Value))
+        let is_plain = text == "0" || !text.trim_start_matches('-').starts_with(['0', '+']);
+        let value = text.parse().ok().filter(|_| is_plain);
+        value.map_or_else(|| Self::Text(text.to_owned()), Self::Value)
     }
 }
 
@@ -99,7 +101,7 @@ impl Given {
     }
 
     /// Overrides the input's own values with those that `flags` has.
-    pub(super) fn replace_with(&mut self, flags: &Self) {
+    pub(crate) fn replace_with(&mut self, flags: &Self) {
         let has_other_x = flags.x.is_some() && self.x.is_some() && flags.x != self.x;
         if flags.find_opening || has_other_x || (flags.y.is_some() && flags.y != self.y) {
             // The flags change the question, so the input's expected answer no longer applies.
@@ -125,4 +127,11 @@ pub(super) fn expected_answer(word: &str) -> Option<bool> {
         "false" | "0" => Some(false),
         _ => None,
     }
+}
+
+/// Makes the moves of a list's items, in which a null is empty.
+pub(super) fn moves(items: &[impl AsRef<str>]) -> Result<Vec<Key>, &'static str> {
+    let node = |item: &str| (!item.is_empty()).then(|| item.into());
+    let moves: Option<_> = items.iter().map(|item| node(item.as_ref())).collect();
+    moves.ok_or("every move must be a node; passes are not listed")
 }

@@ -1,13 +1,15 @@
-//! The keys of nodes: small numbers, which go to the solver as they are, and large numbers and names,
-//! which the SDK numbers.
+//! The keys of nodes: small numbers, which go to the solver as they are, and large numbers and
+//! names, which are numbered first.
 
-use treecolor_client::Numbering;
+use std::{borrow::Cow, hash::RandomState};
+
+use string_interner::{StringInterner, Symbol, backend::StringBackend};
 use treecolor_solver::text::spelling;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{
-    draft::{DraftForm, DraftTree, Key},
-    error::quote,
+    draft::{DraftForm, DraftTree},
+    refusal::{Refusal, quote},
 };
 
 /// Which keys an input may have. Each variant allows more than the one before, and so catches fewer
@@ -21,133 +23,163 @@ pub(super) enum Allowed {
     Any,
 }
 
-/// The kind of keys that one tree has, with the numbering of those that the solver cannot take as
-/// they are.
+/// Names or large numbers, numbered from 0 as they first appear.
+#[derive(Debug)]
+pub(crate) struct Names(StringInterner<StringBackend, RandomState>);
+
+impl Names {
+    pub(crate) fn name(&self, node: i32) -> Option<&str> {
+        self.0.resolve(Symbol::try_from_usize(node.try_into().ok()?)?)
+    }
+
+    /// The node of this name, in any spelling: `07` finds the key 7.
+    pub(super) fn node(&self, name: &str) -> Option<i32> {
+        let node = self.0.get(name).or_else(|| self.0.get(plain_spelling(name)))?;
+        Some(node.to_usize() as i32)
+    }
+
+    fn add(&mut self, name: &str) -> i32 {
+        self.0.get_or_intern(name).to_usize() as i32
+    }
+}
+
+/// The kind of keys that one tree has.
 pub(super) enum Keys {
     Values,
-    Numbers(Numbering<String>),
-    Names(Numbering<String>),
+    Numbers(Box<Names>),
+    Names(Box<Names>),
 }
 
 impl Keys {
-    /// Finds out which kind of keys `words` are. If they are mixed and may not be, it returns the
-    /// index of the first key of the rarer kind, and a message.
+    pub(super) fn names() -> Self {
+        Self::Names(Box::new(Names(StringInterner::new())))
+    }
+
+    pub(super) fn has(&self, name: &str) -> bool {
+        matches!(self, Self::Names(names) if names.node(name).is_some())
+    }
+
+    /// Finds the kind of `words`, each of which comes with its line. If they are more than is
+    /// `allowed`, the refusal comes with it, for the caller to give unless it finds a better one.
     pub(super) fn of<'a>(
-        words: impl Iterator<Item = (usize, &'a str)>,
+        words: impl Iterator<Item = (u64, &'a str)>,
         allowed: Allowed,
-    ) -> Result<Self, (usize, String)> {
-        if allowed == Allowed::Values {
-            return Ok(Self::Values);
-        }
-        // This holds the count and the first example of the names, and then of the numbers.
-        let mut kinds = [(0_usize, (0, "")); 2];
-        let mut has_large = false;
-        for (index, word) in words {
-            let number = whole_number(word);
-            let (count, first) = &mut kinds[usize::from(number.is_some())];
-            *first = if *count == 0 { (index, word) } else { *first };
+    ) -> (Self, Option<Refusal>) {
+        // The count and the first example of each kind of word.
+        let mut kinds = [(0_usize, None); 4];
+        for (line, word) in words {
+            const LEAST: i128 = i32::MIN as _;
+            let (count, first) = &mut kinds[match whole_number(word) {
+                None => 0,
+                Some(0..=0x7fff_ffff) => 1,
+                Some(LEAST..0) => 2,
+                Some(_) => 3,
+            }];
             *count += 1;
-            // A small negative number is more likely a mark for the root than a key.
-            let lowest = if allowed == Allowed::Any { 0 } else { i32::MIN.into() };
-            has_large |= number.is_some_and(|it| it < lowest || it > i32::MAX.into());
+            first.get_or_insert((line, word));
         }
-        let advice = "if it is a key as it stands, choose the columns with --columns";
-        match kinds {
-            [(0, _), _] if has_large => Ok(Self::Numbers(Numbering::default())),
-            [(0, _), _] => Ok(Self::Values),
-            [_, (numbers, _)] if numbers == 0 || allowed == Allowed::Any => {
-                Ok(Self::Names(Numbering::default()))
-            }
-            [(names, (index, name)), (numbers, _)] if names <= numbers => Err((
-                index,
-                format!("{} is not a whole number, as other keys are; {advice}", quote(name)),
-            )),
-            [_, (_, (index, number))] => {
-                Err((index, format!("{} is a number among names; {advice}", quote(number))))
-            }
+        let [(names, name), (values, number), (_, negative), (larges, large)] = kinds;
+        let (odd, cause) = match allowed {
+            Allowed::Any => (None, ""),
+            Allowed::Values if name.is_some() => (name, "is not a whole number"),
+            Allowed::Values if large.is_some() => (large, "is out of range"),
+            _ if name.is_none() => (negative, "is negative"),
+            _ if names <= values + larges => (name, "is not a whole number, as other keys are"),
+            _ => (number.or(large), "is a number among names"),
+        };
+        let advice = "in a table, --columns takes keys as they stand";
+        let odd =
+            odd.map(|(line, it)| Refusal::at(line, format!("{} {cause}; {advice}", quote(it))));
+        match (name, negative.or(large)) {
+            (Some(_), _) => (Self::names(), odd),
+            (None, Some(_)) => (Self::Numbers(Box::new(Names(StringInterner::new()))), odd),
+            (None, None) => (Self::Values, odd),
         }
     }
 
     /// The number by which the solver knows the node that `word` names.
-    pub(super) fn number(&mut self, word: &str) -> Result<i32, String> {
+    pub(super) fn node(&mut self, word: &str) -> Result<i32, String> {
         /// Up to here, a floating-point number holds every whole number.
         const EXACT: u128 = 1 << 53;
         match self {
-            _ if word.is_empty() => Err("this names no node".to_owned()),
-            Self::Values => match word.parse().or_else(|_| value(word))? {
-                value @ ..0 => Err(format!("{value} is negative; node values start at 0")),
-                value => Ok(value),
-            },
-            Self::Numbers(numbering) => match whole_number(word).map(i128::unsigned_abs) {
+            _ if word.is_empty() => Err("an empty cell names no node".to_owned()),
+            Self::Values => word.parse().ok().filter(|&it| it >= 0).map_or_else(|| value(word), Ok),
+            Self::Numbers(numbers) => match whole_number(word).map(i128::unsigned_abs) {
                 None => value(word),
                 Some(EXACT..) if word.contains(['.', 'e', 'E']) => Err(format!(
                     "{} has been rounded, so two keys may have become one; export the keys as text",
                     quote(word)
                 )),
-                Some(_) => Ok(numbering.number(&plain_spelling(word))),
+                Some(_) => Ok(numbers.add(&plain_spelling(word))),
             },
+            Self::Names(names) if word.is_ascii() => Ok(names.add(word)),
             Self::Names(_) if word.contains(char::REPLACEMENT_CHARACTER) => {
                 Err(format!("the name {} is not UTF-8; save the file as UTF-8", quote(word)))
             }
-            Self::Names(numbering) if word.is_ascii() => Ok(numbering.number(word)),
             // An accented letter has two encodings, which look the same.
-            Self::Names(numbering) => Ok(numbering.insert(word.nfc().collect())),
+            Self::Names(names) => Ok(names.add(&word.nfc().collect::<String>())),
         }
     }
 
-    /// The word for a number that [`Self::number`] gave.
-    pub(super) fn name(&self, number: i32) -> String {
+    /// The word for a number that [`Self::node`] gave.
+    pub(super) fn word(&self, node: i32) -> Cow<'_, str> {
         match self {
-            Self::Values => number.to_string(),
-            Self::Numbers(keys) | Self::Names(keys) => quote(keys.key(number).map_or("", |it| it)),
+            Self::Values => node.to_string().into(),
+            Self::Numbers(names) | Self::Names(names) => names.name(node).unwrap_or("").into(),
         }
     }
 
-    /// Makes the tree of `edges`. If there are none, the tree is the single node `root`.
-    pub(super) fn into_tree(self, root: i32, edges: Vec<(i32, i32)>) -> DraftTree {
-        let keys = match self {
+    /// Makes the tree of `edges`, or of the one node `root` if there are none.
+    pub(super) fn into_tree(self, root: i32, edges: Vec<(i32, i32)>) -> Result<DraftTree, Refusal> {
+        let names = match self {
             Self::Values => None,
-            Self::Numbers(keys) | Self::Names(keys) => Some(keys.into_tree(edges.clone())),
+            Self::Numbers(names) | Self::Names(names) => Some(names),
         };
-        let form = if edges.is_empty() {
-            DraftForm::LevelOrder(vec![root])
-        } else {
-            DraftForm::Edges(edges)
+        names.as_ref().map_or(Ok(()), |names| check_tree(names, &edges))?;
+        let form = match edges.is_empty() {
+            true => DraftForm::LevelOrder(vec![root]),
+            false => DraftForm::Edges(edges),
         };
-        DraftTree { form, keys }
+        Ok(DraftTree { form, names })
     }
 }
 
-impl DraftTree {
-    /// Respells `key` as the tree spells its own keys, so that `07` finds the node 7.
-    pub(crate) fn own_key(&self, key: &Key) -> Key {
-        match (key, &self.keys) {
-            (Key::Text(text), None) => value(text).map_or_else(|_| key.clone(), Key::Value),
-            (Key::Text(text), Some(keys)) if keys.number(text).is_none() => {
-                Key::Text(plain_spelling(text))
+/// Checks that the edges form a tree. The server would do so too, but could not name the nodes.
+fn check_tree(names: &Names, edges: &[(i32, i32)]) -> Result<(), Refusal> {
+    let name = |node| quote(names.name(node).unwrap_or(""));
+    let mut leaders: Vec<_> = (0..names.0.len() as i32).collect();
+    for &(a, b) in edges {
+        let [first, second] = [a, b].map(|mut node| {
+            while leaders[node as usize] != node {
+                leaders[node as usize] = leaders[leaders[node as usize] as usize];
+                node = leaders[node as usize];
             }
-            _ => key.clone(),
+            node
+        });
+        if first == second {
+            let fault = if a == b { "is a self-loop" } else { "is repeated, or closes a cycle" };
+            return Err(Refusal::not_a_tree(format!(
+                "the edge from {} to {} {fault}",
+                name(a),
+                name(b)
+            )));
         }
+        leaders[first.max(second) as usize] = first.min(second);
     }
-}
-
-/// Reads x, y or a move of a game on `tree`. It must be a value, unless the tree has names or large
-/// numbers for keys.
-pub(super) fn node(word: &str, tree: Option<&DraftTree>) -> Result<Key, String> {
-    match tree.and_then(|tree| tree.keys.as_ref()) {
-        Some(_) => Ok(Key::Text(word.to_owned())),
-        None => value(word).map(Key::Value),
-    }
+    let Some((apart, _)) = (0..).zip(leaders).skip(1).find(|(node, leader)| node == leader) else {
+        return Ok(());
+    };
+    Err(Refusal::not_a_tree(format!("nodes {} and {} are not connected", name(0), name(apart))))
 }
 
 /// Reads a node's value or a count, or says why `word` is not one.
 pub(super) fn value(word: &str) -> Result<i32, String> {
     let problem = match whole_number(word).map(i32::try_from) {
-        Some(Ok(value)) => return Ok(value),
-        Some(Err(_)) => "is out of range",
+        Some(Ok(value @ 0..)) => return Ok(value),
+        Some(_) => "is out of range",
         None => "is not a whole number",
     };
-    Err(format!("{} {problem}; node values run from 0 to {}", quote(word), i32::MAX))
+    Err(format!("{} {problem}; values run from 0 to {}", quote(word), i32::MAX))
 }
 
 pub(super) fn is_number(word: &str) -> bool {
@@ -160,7 +192,7 @@ pub(super) fn whole_number(word: &str) -> Option<i128> {
 
 /// The usual spelling of a key. A number loses its decimal point, exponent and leading zeros, and a
 /// name is normalized to NFC.
-fn plain_spelling(word: &str) -> String {
+pub(super) fn plain_spelling(word: &str) -> String {
     let number = whole_number(word).filter(|number| number.abs() < i128::MAX);
     number.map_or_else(|| word.nfc().collect(), |number| number.to_string())
 }

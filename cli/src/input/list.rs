@@ -1,49 +1,39 @@
-//! Flat lists: a tree in one of its layouts, or moves.
+//! A flat list as a tree, in any of its layouts.
 
 use std::collections::VecDeque;
 
 use treecolor_solver::text;
 
 use super::{
-    draft::{DraftForm, DraftTree, Key},
-    error::{InputError, Span},
+    draft::{DraftForm, DraftTree},
     options::ListFormat,
+    refusal::{Refusal, Span},
 };
 
 /// Reads the items of a list, with -1 for a null.
-pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, InputError> {
-    text::read(list.text).map_err(|error| list.skip(error.offset).error(error.cause))
+pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, Refusal> {
+    text::read(list.text).map_err(|error| list.refuse(error.offset, error.cause))
 }
 
-pub(super) fn read_tree(list: Span<'_>, format: ListFormat) -> Result<DraftTree, InputError> {
+/// `n` is the input's own, if it gives one.
+pub(super) fn read_tree(
+    list: Span<'_>,
+    format: ListFormat,
+    n: Option<i32>,
+) -> Result<DraftTree, Refusal> {
     let items = items(list)?;
     let form = match format {
         ListFormat::Auto => Ok(DraftForm::LevelOrder(items)),
         ListFormat::Heap => from_heap(&items),
-        ListFormat::Parents => from_parents(&items),
+        ListFormat::Parents if n == Some(items.len() as i32 + 1) && !items.contains(&-1) => {
+            from_parents(&[&[-1], &items[..]].concat(), 1)
+        }
+        ListFormat::Parents => from_parents(&items, 0),
         ListFormat::Preorder => from_preorder(&items),
         ListFormat::Nary => from_nary(&items),
-        ListFormat::Edges => {
-            return edge(list, &items).map(|edge| DraftForm::Edges(vec![edge]).into());
-        }
+        ListFormat::Edges => Err("with --format edges, each list is a pair".to_owned()),
     };
-    form.map(DraftTree::from).map_err(|cause| list.not_a_tree(cause))
-}
-
-/// The edge that the `items` of `list` stand for.
-pub(super) fn edge(list: Span<'_>, items: &[i32]) -> Result<(i32, i32), InputError> {
-    match *items {
-        [a, b] if a >= 0 && b >= 0 => Ok((a, b)),
-        _ => Err(list.error("an edge must be a pair of nodes, such as [1,2]")),
-    }
-}
-
-pub(super) fn read_moves(list: Span<'_>) -> Result<Vec<Key>, InputError> {
-    let moves = items(list)?;
-    if moves.contains(&-1) {
-        return Err(list.error("every move must be a node; passes are not listed"));
-    }
-    Ok(moves.into_iter().map(Key::Value).collect())
+    form.map(DraftTree::from).map_err(Refusal::not_a_tree)
 }
 
 /// The level order of a binary tree whose root is node 0. Each node is a value and two children.
@@ -73,30 +63,25 @@ fn from_heap(items: &[i32]) -> Result<DraftForm, String> {
     Ok(DraftForm::LevelOrder(slots))
 }
 
-fn from_parents(parents: &[i32]) -> Result<DraftForm, String> {
-    let nodes = || (0..).zip(parents.iter().copied());
-    if let Some((node, parent)) =
-        nodes().find(|&(_, parent)| parent >= 0 && parent as usize >= parents.len())
-    {
-        let last = parents.len() - 1;
+/// `parents` has the parent of the node `first`, of the next one, and so on.
+fn from_parents(parents: &[i32], first: i32) -> Result<DraftForm, String> {
+    let last = first + parents.len() as i32 - 1;
+    let (roots, mut edges): (Vec<_>, Vec<_>) =
+        parents.iter().copied().zip(first..).partition(|&(parent, _)| parent < 0);
+    if let Some((parent, node)) = edges.iter().find(|edge| !(first..=last).contains(&edge.0)) {
         return Err(format!(
-            "the parent of node {node} is {parent}, but the nodes run from 0 to {last}"
+            "the parent of node {node} is {parent}, but the nodes run from {first} to {last}"
         ));
     }
-    match (nodes().filter(|&(_, parent)| parent < 0).count(), parents.len()) {
-        (0, 0) => Ok(DraftForm::LevelOrder(Vec::new())),
-        (1, 1) => Ok(DraftForm::LevelOrder(vec![0])),
-        (1, _) => {
-            let mut edges: Vec<_> =
-                nodes().filter(|&(_, up)| up >= 0).map(|(node, up)| (up, node)).collect();
-            let from_root = edges.iter().position(|&(up, _)| parents[up as usize] < 0);
-            let from_root =
-                from_root.ok_or("the root has no child, so the nodes are not connected")?;
-            edges.swap(0, from_root);
-            Ok(DraftForm::Edges(edges))
-        }
-        (roots, _) => Err(format!("the list has {roots} roots; exactly one parent must be -1")),
+    let [(_, root)] = roots[..] else {
+        return Err(format!("the list has {} roots; exactly one parent must be -1", roots.len()));
+    };
+    match edges.iter().position(|edge| edge.0 == root) {
+        Some(from_root) => edges.swap(0, from_root),
+        None if edges.is_empty() => return Ok(DraftForm::LevelOrder(vec![root])),
+        None => return Err("the root has no child, so the nodes are not connected".to_owned()),
     }
+    Ok(DraftForm::Edges(edges))
 }
 
 fn from_preorder(items: &[i32]) -> Result<DraftForm, String> {

@@ -1,68 +1,77 @@
-//! Reading games as people write them.
+//! Reading games as people write them. An input is read rightly, or refused with the flag that
+//! would settle it.
 //!
 //! ```text
-//! bytes -> text -> which kind? -> one reader a kind -> a draft game
+//! bytes -> lines of text -> which kind? -> example, table or JSON -> a draft game
 //! ```
 //!
-//! [`decode`] turns bytes into text, and a [`source`] holds the part that is being read. [`detect`]
-//! chooses the reader: [`json`], [`pasted`] lists and examples, or a [`table`]. The readers share
-//! [`list`], [`pairs`], [`columns`], [`edges`] and [`keys`], and give a [`FoundGame`] for every game,
-//! good or bad.
+//! A [`source`] gives the text, and [`kind`] chooses its reader: [`examples`], a [`bare_list`], a
+//! [`table`] or [`json`]. Tables and JSON rows choose their [`columns`] alike and end as [`edges`],
+//! where the rule about [`parents`] is applied.
 
+mod bare_list;
 mod columns;
-#[cfg(test)]
-mod cuts;
-mod decode;
-mod detect;
 mod draft;
 mod edges;
-mod error;
+mod examples;
 mod json;
 mod keys;
+mod kind;
 mod list;
-mod markup;
 mod options;
 mod origin;
-mod other_formats;
 mod pairs;
-mod pasted;
-mod reading;
+mod parents;
+mod refusal;
 mod source;
 mod table;
 
 use std::io::{self, Read};
 
-use self::{detect::InputKind, reading::Reading, source::Source};
 pub(crate) use self::{
     draft::{Draft, DraftForm, DraftTree, Given, Key},
-    error::InputError,
+    keys::Names,
     options::Options,
     origin::Origin,
-    reading::{FoundGame, InputEvent},
+    refusal::{Refusal, quote},
 };
+use self::{kind::Kind, source::Source};
 
-/// Reads one input and calls `emit` with each game and warning, until `emit` returns an error.
-/// `flags` replace each game's own values. A live input is one that may have to wait for its
-/// writer, such as a pipe.
-pub(crate) fn read(
-    bytes: impl Read + Send + 'static,
-    is_live: bool,
-    options: &Options,
-    flags: &Given,
-    emit: &dyn Fn(InputEvent) -> io::Result<()>,
-) -> io::Result<()> {
-    let reading = Reading::new(options, flags, emit);
-    let mut source = Source::open(bytes, is_live, &reading)?;
-    match detect::kind(&mut source, options)? {
-        InputKind::Json => json::read(source, &reading)?,
-        InputKind::Pasted(surroundings) => pasted::read(source, surroundings, &reading)?,
-        InputKind::Table => table::read(source.take_rest()?.span(), &reading)?,
-    }
-    if reading.has_games() {
-        return Ok(());
-    }
-    Err(io::Error::other(
-        "there is no game in it; give a list such as [1,2,3], JSON, or edges (names need a header \
-         such as child,parent, or --columns)",
-    ))
+/// A game of the input, or the refusal of text that should have been one.
+#[derive(Debug)]
+pub(crate) struct FoundGame {
+    pub(crate) id: Option<String>,
+    /// The line at which it starts.
+    pub(crate) line: u64,
+    pub(crate) game: Result<Draft, Refusal>,
+}
+
+/// Takes each game that a reader finds. An error ends the reading.
+type Emit<'a> = &'a mut dyn FnMut(FoundGame) -> io::Result<()>;
+
+/// Reads one input, and calls `emit` with each game as soon as it has ended.
+pub(crate) fn read(bytes: impl Read, options: &Options, emit: Emit<'_>) -> io::Result<()> {
+    let mut has_games = false;
+    let mut emit = |mut found: FoundGame| {
+        has_games = true;
+        if found.game.as_ref().is_ok_and(|game| game.tree.node_count() > options.max_nodes) {
+            found.game = Err(Refusal::too_large(options));
+        }
+        emit(found)
+    };
+    let mut source = Source::new(bytes, options);
+    source.skip_lines(options.skip_rows.unwrap_or(0))?;
+    let reader = match kind::of(&mut source)? {
+        Kind::Examples => examples::read,
+        Kind::BareList => bare_list::read,
+        Kind::Table => table::read,
+        Kind::Json => json::read,
+    };
+    reader(&mut source, &mut emit)?;
+    has_games.then_some(()).ok_or_else(|| {
+        io::Error::other(
+            "there is no game in it; give a list such as [1,2,3], JSON, or edges (names need a \
+             header such as child,parent, or --columns); save a spreadsheet as CSV, and text as UTF-8",
+        )
+    })
 }

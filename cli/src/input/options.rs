@@ -10,12 +10,29 @@ pub(crate) struct Options {
     /// The two columns of a table, by name or by position from 1
     #[arg(long, value_name = "CHILD,PARENT", value_parser = column_pair)]
     pub(super) columns: Option<[String; 2]>,
+    /// This parent, which has no row of its own, is a node
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub(super) root: Option<String>,
+    /// This parent stands for none
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    pub(super) no_parent: Option<String>,
     /// Leave out the first N lines
-    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
-    pub(super) skip_rows: u64,
+    #[arg(long, value_name = "N")]
+    pub(super) skip_rows: Option<u64>,
     /// Refuse a game whose text is longer
     #[arg(long, value_name = "SIZE", value_parser = crate::flags::size, default_value = "512MiB", hide_short_help = true)]
     pub(super) max_game_size: usize,
+    /// The command sets this to its `--max-nodes`.
+    #[arg(skip = usize::MAX)]
+    pub(crate) max_nodes: usize,
+}
+
+impl Options {
+    /// At how many numbers or JSON items the reading of a game stops. Its nodes can be counted only
+    /// once it is whole, so this leaves room for all that may come with each of them.
+    pub(super) fn most_items(&self) -> usize {
+        self.max_nodes.saturating_mul(8).saturating_add(100_000)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]

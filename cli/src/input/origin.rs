@@ -10,7 +10,7 @@ use std::{
 
 use treecolor_solver::text::spelling::{self, COMMAS};
 
-use super::{pairs, pasted};
+use super::{keys, pairs};
 
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
@@ -29,7 +29,7 @@ impl Origin {
         let mut arguments = arguments.into_iter().map(PathBuf::from).peekable();
         while let Some(path) = arguments.next() {
             let word = path.to_str().filter(|_| open_brackets > 0 || !path.exists());
-            let is_value = word.is_some_and(pasted::is_values);
+            let is_value = word.is_some_and(is_values);
             match (origins.last_mut(), word) {
                 (Some(Self::Argument(game)), Some(word))
                     if open_brackets > 0 || continues_game(game, word) =>
@@ -52,7 +52,7 @@ impl Origin {
                 (_, Some("-")) => origins.push(Self::Stdin),
                 (_, Some(word))
                     if looks_like_a_game(word)
-                        || (pasted::starts_game(word) && arguments.peek().is_some()) =>
+                        || (starts_game(word) && arguments.peek().is_some()) =>
                 {
                     origins.push(Self::Argument(word.to_owned()));
                 }
@@ -95,8 +95,21 @@ fn continues_game(game: &str, word: &str) -> bool {
     let is_list = item.contains(COMMAS) || item.contains(' ');
     word.starts_with('=')
         || spelling::is_null(item)
-        || (pasted::is_values(word) && (!is_list || word.contains('=')))
-        || (is_awaited && (looks_like_a_game(word) || pasted::starts_game(word)))
+        || (is_values(word) && (!is_list || word.contains('=')))
+        || (is_awaited && (looks_like_a_game(word) || starts_game(word)))
+}
+
+/// Whether `text` holds nothing but numbers and the names n, x, y and moves, as `3` and `x=1` do.
+fn is_values(text: &str) -> bool {
+    let mut words = text.split([' ', ',', '=', ':']).filter(|word| !word.is_empty()).peekable();
+    words.peek().is_some()
+        && words.all(|word| keys::is_number(word) || ["n", "x", "y", "moves"].contains(&word))
+}
+
+/// Whether `word` may be the first of an example's, as `Input:` and `root` may.
+fn starts_game(word: &str) -> bool {
+    let names = ["root", "tree", "edges", "parent", "parents", "preorder", "n", "x", "y", "moves"];
+    word.ends_with(':') || names.contains(&word)
 }
 
 fn looks_like_a_game(text: &str) -> bool {
@@ -108,7 +121,7 @@ fn looks_like_a_game(text: &str) -> bool {
     is_bare_list
         || start.starts_with(|c| pairs::closer_of(c).is_some())
         || text.contains(['=', '\n'])
-        || pasted::starts_game(text) && text.contains('[')
+        || text.split_once(':').is_some_and(|(_, rest)| rest.trim_start().starts_with('['))
 }
 
 impl fmt::Display for Origin {

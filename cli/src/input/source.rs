@@ -1,206 +1,158 @@
-//! The part of an input that is being read, with its place and the limit on its size.
-//!
-//! What a reader finds must not depend on where one read of the input ends and the next begins. Only
-//! [`Source::goes_quiet`] looks at time, and only for a live input.
+//! The text of an input, in pieces that do not depend on when its bytes arrive.
 
 use std::{
-    io::{self, Read},
+    collections::VecDeque,
+    io::{self, BufRead, BufReader, Read},
     mem,
-    sync::mpsc::{Receiver, RecvTimeoutError},
-    time::Duration,
 };
 
 use bytesize::ByteSize;
+use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::{
-    decode,
-    error::{Place, Span},
-    reading::{InputEvent, Reading},
-};
+use super::options::Options;
 
-/// How long a live input must send nothing to count as quiet.
-const QUIET: Duration = Duration::from_millis(150);
+/// A long line is read in pieces of this many bytes, so that limits are checked on the way.
+pub(super) const PIECE_BYTES: usize = 64 << 10;
 
 pub(super) struct Source<'a> {
-    reading: &'a Reading<'a>,
-    chunks: Receiver<io::Result<Vec<u8>>>,
-    is_live: bool,
-    is_quiet: bool,
+    pub(super) options: &'a Options,
+    /// The line that is read next, from 1.
+    pub(super) line: u64,
+    text: BufReader<Box<dyn Read + 'a>>,
+    /// What was read by [`Self::look_ahead`], and is to be read again.
+    looked_at: VecDeque<u8>,
+    follows_return: bool,
+    /// A terminal would give more after its end, so it is not asked again.
     has_ended: bool,
-    buffer: Vec<u8>,
-    /// Where the unread part of the buffer starts.
-    start: usize,
-    place: Place,
-    /// The bytes consumed for the current game, and the line at which it began.
-    used: usize,
-    game_line: u64,
+    game_bytes: usize,
 }
 
-/// Text that was taken from a source. Bytes that were not UTF-8 have become U+FFFD.
-pub(super) struct TakenText {
-    pub(super) text: String,
-    pub(super) start: Place,
-}
-
-impl TakenText {
-    pub(super) fn span(&self) -> Span<'_> {
-        Span::new(&self.text, self.start)
-    }
+/// What [`Source::read_line`] found.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Line {
+    Read,
+    /// It held more numbers than a game may, and has been left out.
+    TooLarge,
+    End,
 }
 
 impl<'a> Source<'a> {
-    pub(super) fn open(
-        bytes: impl Read + Send + 'static,
-        is_live: bool,
-        reading: &'a Reading<'a>,
-    ) -> io::Result<Self> {
-        let mut source = Self {
-            reading,
-            chunks: decode::chunks(bytes),
-            is_live,
-            is_quiet: false,
+    pub(super) fn new(bytes: impl Read + 'a, options: &'a Options) -> Self {
+        let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
+        Self {
+            options,
+            line: 1,
+            text: BufReader::with_capacity(PIECE_BYTES, Box::new(text)),
+            looked_at: VecDeque::new(),
+            follows_return: false,
             has_ended: false,
-            buffer: Vec::new(),
-            start: 0,
-            place: Place::START,
-            used: 0,
-            game_line: 1,
-        };
-        // What is not text is refused before any game is found in its first bytes.
-        while source.buffer.len() < decode::SNIFFED_BYTES && source.read_unless_quiet()? {}
-        for _ in 0..reading.options.skip_rows {
-            let Some(length) = source.line_end(0)? else { break };
-            source.consume(length);
-            source.begin_game();
+            game_bytes: 0,
         }
-        Ok(source)
     }
 
-    /// What has been read but not consumed.
-    pub(super) fn ahead(&self) -> &[u8] {
-        &self.buffer[self.start..]
-    }
-
-    pub(super) fn place(&self) -> Place {
-        self.place
-    }
-
-    /// Waits for the end of the line that is `offset` bytes ahead, and says whether the input went
-    /// quiet first.
-    pub(super) fn goes_quiet(&mut self, offset: usize) -> io::Result<bool> {
-        let mut searched = offset;
-        while !self.has_ended && !self.ahead().get(searched..).is_some_and(|it| it.contains(&b'\n'))
-        {
-            searched = searched.max(self.ahead().len());
-            if self.check_size(searched).is_err() || !self.read_unless_quiet()? {
-                return Ok(self.is_quiet);
-            }
-        }
-        Ok(false)
-    }
-
-    /// Starts a new game, whose bytes are counted toward the size limit from zero.
+    /// Counts toward `--max-game-size` from zero.
     pub(super) fn begin_game(&mut self) {
-        (self.used, self.game_line) = (0, self.place.line);
+        self.game_bytes = 0;
     }
 
-    pub(super) fn consume(&mut self, length: usize) {
-        self.place = self.place.after(&self.ahead()[..length]);
-        self.start += length;
-        self.used += length;
-    }
-
-    /// The byte `offset` bytes ahead, reading on if need be.
-    #[inline]
-    pub(super) fn peek(&mut self, offset: usize) -> io::Result<Option<u8>> {
-        self.check_size(offset)?;
-        while offset >= self.ahead().len() && !self.has_ended {
-            self.read_more()?;
-        }
-        Ok(self.ahead().get(offset).copied())
-    }
-
-    /// The offset just past the line that contains `offset`, including its `\n`. It is `None` at
-    /// the end of the input.
-    pub(super) fn line_end(&mut self, offset: usize) -> io::Result<Option<usize>> {
-        let mut searched = offset;
-        while self.peek(searched)?.is_some() {
-            if let Some(at) = memchr::memchr(b'\n', &self.ahead()[searched..]) {
-                return self.check_size(searched + at).map(|()| Some(searched + at + 1));
+    /// Appends up to `most` bytes, through the first line break or `stop`. Every line break becomes
+    /// `\n`. Returns false at the end of the input.
+    pub(super) fn read_piece(
+        &mut self,
+        stop: u8,
+        most: usize,
+        piece: &mut Vec<u8>,
+    ) -> io::Result<bool> {
+        let (start, line) = (piece.len(), self.line);
+        while piece.len() - start < most && !(self.has_ended && self.looked_at.is_empty()) {
+            let is_new = self.looked_at.is_empty();
+            let text: &mut dyn BufRead = if is_new { &mut self.text } else { &mut self.looked_at };
+            let ready = text.fill_buf()?;
+            self.has_ended |= ready.is_empty();
+            if is_new && mem::take(&mut self.follows_return) && ready.starts_with(b"\n") {
+                text.consume(1);
+                continue;
             }
-            searched = self.ahead().len();
+            let ready = &ready[..ready.len().min(start + most - piece.len())];
+            let end = memchr::memchr3(b'\n', b'\r', stop, ready);
+            let length = end.map_or(ready.len(), |end| end + 1);
+            piece.extend_from_slice(&ready[..length]);
+            text.consume(length);
+            if end.is_some() {
+                if let Some(last @ (b'\n' | b'\r')) = piece.last_mut() {
+                    self.follows_return |= mem::replace(last, b'\n') == b'\r';
+                    self.line += 1;
+                }
+                break;
+            }
         }
-        Ok((searched > offset).then_some(searched))
+        self.game_bytes += piece.len() - start;
+        if self.game_bytes > self.options.max_game_size {
+            let limit = ByteSize(self.options.max_game_size as u64).display().iec();
+            let message = format!(
+                "the game at line {line} is longer than the limit of {limit} (--max-game-size), so \
+                 the rest was not read"
+            );
+            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+        }
+        Ok(piece.len() > start)
     }
 
-    pub(super) fn take(&mut self, length: usize) -> TakenText {
-        let text = String::from_utf8_lossy(&self.ahead()[..length]).into_owned();
-        let start = self.place;
-        self.consume(length);
-        // The buffer that held a large game is freed before the game is parsed, to lower the peak
-        // of memory.
-        if length > 1 << 20 {
-            self.buffer = self.buffer.split_off(mem::take(&mut self.start));
+    /// Replaces `line` with the next one, which ends with `\n`. Bytes that are not UTF-8 become
+    /// U+FFFD.
+    pub(super) fn read_line(&mut self, line: &mut String) -> io::Result<Line> {
+        let mut bytes = mem::take(line).into_bytes();
+        bytes.clear();
+        let (mut numbers, most) = (0, self.options.most_items());
+        while self.read_piece(b'\n', PIECE_BYTES, &mut bytes)? && !bytes.ends_with(b"\n") {
+            numbers += count_numbers(&bytes[bytes.len().saturating_sub(PIECE_BYTES)..]);
+            if numbers > most {
+                line.push('\n');
+                return self.skip_lines(1).map(|()| Line::TooLarge);
+            }
         }
-        TakenText { text, start }
-    }
-
-    /// Takes all that is left, without copying it if it is UTF-8.
-    pub(super) fn take_rest(mut self) -> io::Result<TakenText> {
-        while self.peek(self.ahead().len())?.is_some() {}
-        self.buffer.drain(..self.start);
-        let text = String::from_utf8(self.buffer)
+        if bytes.is_empty() {
+            return Ok(Line::End);
+        }
+        if !bytes.ends_with(b"\n") {
+            bytes.push(b'\n');
+        }
+        *line = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(TakenText { text, start: self.place })
+        Ok(Line::Read)
     }
 
-    /// Fails if the current game would pass the size limit with `ahead` more bytes.
-    #[inline]
-    pub(super) fn check_size(&self, ahead: usize) -> io::Result<()> {
-        let fits = self.used + ahead <= self.reading.options.max_game_size;
-        if fits { Ok(()) } else { Err(self.too_long()) }
-    }
-
-    #[cold]
-    fn too_long(&self) -> io::Error {
-        let limit = ByteSize(self.reading.options.max_game_size as u64).display().iec();
-        io::Error::new(
-            io::ErrorKind::FileTooLarge,
-            format!(
-                "the game near line {} is longer than the limit of {limit} (--max-game-size), so the \
-                 rest was not read",
-                self.game_line
-            ),
-        )
-    }
-
-    /// Waits for the next chunk, however long it takes.
-    #[inline(never)]
-    fn read_more(&mut self) -> io::Result<()> {
-        if !self.read_unless_quiet()? {
-            self.reading.report(InputEvent::Quiet)?;
-            let chunk = self.chunks.recv().map_err(io::Error::other)??;
-            self.append(&chunk);
+    pub(super) fn skip_lines(&mut self, count: u64) -> io::Result<()> {
+        let (end, mut piece) = (self.line.saturating_add(count), Vec::new());
+        while self.line < end && self.read_piece(b'\n', PIECE_BYTES, &mut piece)? {
+            self.game_bytes -= piece.len();
+            piece.clear();
         }
         Ok(())
     }
 
-    /// Reads one more chunk. Returns false if the input had ended, or has gone quiet.
-    fn read_unless_quiet(&mut self) -> io::Result<bool> {
-        if self.has_ended || self.is_quiet {
-            return Ok(false);
+    /// Shows `wants_more` each piece of the next megabyte until it says no, and returns all that
+    /// it saw. That text is still to be read.
+    pub(super) fn look_ahead(
+        &mut self,
+        stop: u8,
+        mut wants_more: impl FnMut(&str) -> bool,
+    ) -> io::Result<Vec<u8>> {
+        let (before, mut seen, mut start) = ((self.line, self.game_bytes), Vec::new(), 0);
+        while start < 1 << 20
+            && self.read_piece(stop, PIECE_BYTES, &mut seen)?
+            && wants_more(&String::from_utf8_lossy(&seen[start..]))
+        {
+            start = seen.len();
+            self.begin_game();
         }
-        self.reading.report(InputEvent::CaughtUp)?;
-        match self.chunks.recv_timeout(if self.is_live { QUIET } else { Duration::MAX }) {
-            Err(RecvTimeoutError::Timeout) => self.is_quiet = true,
-            chunk => self.append(&chunk.map_err(io::Error::other)??),
-        }
-        Ok(!self.is_quiet)
+        (self.line, self.game_bytes) = before;
+        self.looked_at = seen.iter().chain(&self.looked_at).copied().collect();
+        Ok(seen)
     }
+}
 
-    fn append(&mut self, chunk: &[u8]) {
-        self.buffer.drain(..mem::take(&mut self.start));
-        self.buffer.extend_from_slice(chunk);
-        (self.has_ended, self.is_quiet) = (chunk.is_empty(), false);
-    }
+/// How many runs of digits end in `text`.
+pub(super) fn count_numbers(text: &[u8]) -> usize {
+    text.windows(2).filter(|pair| pair[0].is_ascii_digit() & !pair[1].is_ascii_digit()).count()
 }

@@ -1,9 +1,12 @@
 //! A tree, with what is to be shown of each node.
 
-use treecolor_client::{KeyedTree, Player, Score, Solution};
+use treecolor_client::{Player, Score, Solution};
 use treecolor_solver::{Branch, Tree};
 
-use crate::position::{InputPosition, Name};
+use crate::{
+    input::Names,
+    position::{InputPosition, Name},
+};
 
 /// How many of the latest moves stay in sight, however large the tree.
 const RECENT_MOVES: usize = 6;
@@ -52,7 +55,7 @@ pub(crate) struct Board<'a> {
     /// moves and the ends of the border.
     pub(super) landmarks: Vec<usize>,
     pub(super) view: View,
-    keys: Option<&'a KeyedTree<String>>,
+    names: Option<&'a Names>,
 }
 
 /// The one edge at which the colors meet in the end.
@@ -73,7 +76,7 @@ impl<'a> Board<'a> {
             marks: vec![Mark::default(); tree.node_count()],
             landmarks: Vec::new(),
             view: View::Empty,
-            keys: position.tree.keys.as_ref(),
+            names: position.tree.names.as_deref(),
         }
     }
 
@@ -141,7 +144,7 @@ impl<'a> Board<'a> {
     }
 
     pub(super) fn name(&self, value: i32) -> Name<'a> {
-        Name::new(self.keys, value)
+        Name(self.names, value)
     }
 
     /// Who ends up with each node. Without a border the tree has one node.

@@ -4,7 +4,7 @@ mod prompt;
 mod session;
 mod state;
 
-use std::{cell::OnceCell, ffi::OsString, io};
+use std::{ffi::OsString, io};
 
 use treecolor_client::Player;
 
@@ -13,9 +13,8 @@ use crate::{
     connect,
     exit::{CommandError, Exit},
     flags, generate,
-    input::{self, Draft, Given, InputError, InputEvent, Key, Origin},
+    input::{self, Draft, Given, Key, Origin, Refusal},
     position::InputPosition,
-    terminal,
 };
 
 const EXAMPLES: &str = "\
@@ -57,14 +56,16 @@ enum PlayerFlag {
     Second,
 }
 
-pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
-    let flags = Given { x: args.x, ..Given::default() };
+pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
+    args.reading.max_nodes = args.connection.max_nodes();
     let usage = |message: &str| CommandError::new(Exit::Usage, message);
     let (mut draft, random) = match &Origin::all(args.input).map_err(|it| usage(&it))?[..] {
         [] => {
             let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-            let draft =
-                Draft { tree: generate::random_tree(args.nodes, seed).into(), given: flags };
+            let draft = Draft {
+                tree: generate::random_tree(args.nodes, seed).into(),
+                given: Given::default(),
+            };
             (draft, Some(format!("A random tree (--nodes {} --seed {seed}).", args.nodes)))
         }
         [Origin::Stdin] => {
@@ -72,13 +73,14 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
                 "standard input is for your moves; give the tree as a file or as a list",
             ));
         }
-        [origin] => (first_game(origin, &args.reading, &flags)?, None),
+        [origin] => (first_game(origin, &args.reading)?, None),
         _ => return Err(usage("give one file or one list")),
     };
     let given = &mut draft.given;
+    given.replace_with(&Given { x: args.x, ..Given::default() });
     (given.find_opening, given.top_moves, given.include_line) = (given.x.is_none(), None, false);
-    let position =
-        InputPosition::new(draft).map_err(|cause| CommandError::new(Exit::Failed, cause))?;
+    let position = InputPosition::new(draft)
+        .map_err(|cause| CommandError::new(Exit::Failed, cause.message))?;
     let state = PlayState::new(args.connection.connect().await?, position).await?;
     random.map_or(Ok(()), session::say)?;
     let side = args.side.map(|side| match side {
@@ -89,28 +91,18 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     Ok(Exit::Success)
 }
 
-fn first_game(
-    origin: &Origin,
-    options: &input::Options,
-    flags: &Given,
-) -> Result<Draft, CommandError> {
-    let first = OnceCell::new();
-    let keep_first = |event| match event {
-        InputEvent::Game(record) => {
-            _ = first.set(record.game);
-            Err(io::Error::other("the rest is not needed"))
-        }
-        InputEvent::Warning { line, message } => {
-            terminal::warning(format_args!("{origin}:{line}: {message}"))
-        }
-        InputEvent::CaughtUp | InputEvent::Quiet => Ok(()),
+fn first_game(origin: &Origin, options: &input::Options) -> Result<Draft, CommandError> {
+    let mut first = None;
+    let mut keep_first = |found: input::FoundGame| {
+        first = Some((found.line, found.game));
+        Err(io::Error::other("the rest is not needed"))
     };
-    let read =
-        origin.open().and_then(|bytes| input::read(bytes, false, options, flags, &keep_first));
-    let message = match (first.into_inner(), read) {
-        (Some(Ok(draft)), _) => return Ok(draft),
-        (Some(Err(InputError { place, message, .. })), _) => {
-            format!("{origin}:{}:{}: {message}", place.line, place.column)
+    let read = origin.open().and_then(|bytes| input::read(bytes, options, &mut keep_first));
+    let message = match (first, read) {
+        (Some((_, Ok(draft))), _) => return Ok(draft),
+        (Some((start, Err(Refusal { line, column, message, .. }))), _) => {
+            let column = column.map_or(String::new(), |column| format!(":{column}"));
+            format!("{origin}:{}{column}: {message}", line.unwrap_or(start))
         }
         (None, Ok(())) => format!("{origin}: there is no game in it"),
         (None, Err(cause)) => format!("{origin}: {cause}"),

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, IsTerminal, Read, Write};
 
 use crate::{
     exit::{CommandError, Exit},
-    input::{DraftTree, Key},
+    input::DraftTree,
     terminal::{Escaped, shorten},
 };
 
@@ -41,11 +41,7 @@ pub(super) fn ask(prompt: &str, tree: &DraftTree) -> Result<Typed, CommandError>
             .map_err(CommandError::writing)?;
     }
     // A node's name wins over a command. If a node is named `q`, the person can still type `quit`.
-    let node = match (&tree.keys, tree.own_key(&Key::Text(text.to_owned()))) {
-        (Some(keys), key) => keys.number(&key.to_string()),
-        (None, Key::Value(value)) => Some(value),
-        (None, Key::Text(_)) => None,
-    };
+    let node = tree.node(&text.into());
     Ok(match (node, text.to_ascii_lowercase().as_str()) {
         _ if line.is_empty() => Typed::Quit,
         _ if line.len() > LONGEST_LINE => Typed::Unclear,

@@ -5,7 +5,7 @@ use std::mem;
 use treecolor_client::{Client, Error, Game, Solution};
 
 use crate::{
-    exit::CommandError,
+    exit::{CommandError, Exit},
     picture::{Board, View},
     position::InputPosition,
 };
@@ -29,11 +29,13 @@ pub(super) struct Checkpoint {
 
 impl PlayState {
     pub(super) async fn new(client: Client, position: InputPosition) -> Result<Self, CommandError> {
-        let solved = client.solve(position.game()).await;
-        if let Some(keyed) = &position.keyed {
-            keyed.with_keys(solved.clone())?;
-        }
-        let solution = solved?;
+        let solution =
+            client.solve(position.game()).await.map_err(|error| match error.rejection() {
+                Some(rejection) => {
+                    CommandError::new(Exit::Failed, position.refusal(rejection).message)
+                }
+                None => error.into(),
+            })?;
         let (sdk_tree, checked_tree) = (position.sdk_tree(), position.checked_tree()?);
         Ok(Self { client, sdk_tree, checked_tree, position, solution })
     }

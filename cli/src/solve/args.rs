@@ -102,7 +102,7 @@ impl From<QuestionFlags> for Given {
 }
 
 fn node(text: &str) -> Result<Key, &'static str> {
-    let key = text.parse().ok().filter(|_| !text.trim().is_empty());
+    let key = (!text.trim().is_empty()).then(|| text.into());
     key.ok_or("give nodes with commas between, such as 4,5")
 }
 

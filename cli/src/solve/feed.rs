@@ -5,7 +5,8 @@
 
 use std::{
     cell::RefCell,
-    io, mem,
+    io::{self, Read},
+    mem,
     panic::{AssertUnwindSafe, catch_unwind},
     sync::Arc,
     thread,
@@ -19,10 +20,11 @@ use tokio::{
         mpsc::{self, UnboundedReceiver, UnboundedSender},
     },
 };
-use treecolor_client::{Game, Rejection};
+use treecolor_client::{Game, Reason};
 
 use crate::{
-    input::{self, DraftForm, FoundGame, Given, InputError, InputEvent, Key, Origin},
+    exit::Exit,
+    input::{self, DraftForm, FoundGame, Given, Key, Origin, Refusal},
     position::InputPosition,
 };
 
@@ -40,14 +42,10 @@ const BATCH_BYTES: usize = READ_AHEAD_BYTES / 8;
 pub(super) enum ReportItem {
     /// A game, whose answer is the next from the server.
     Sent(GameTag, InputPosition),
-    /// A game that was rejected without being sent. If its text could not be read, the number is
-    /// the column of the error.
-    Rejected(GameTag, Rejection, Option<u64>),
-    Warning(String),
+    /// A game that was refused without being sent, and the exit status that it leads to.
+    Refused(GameTag, Refusal, Exit),
     /// An input that could not be read to its end.
     Unreadable(String),
-    /// The input has gone quiet.
-    Quiet,
 }
 
 /// What identifies a game in the output.
@@ -78,6 +76,7 @@ pub(super) struct Inputs {
 }
 
 struct Feed {
+    flags: Given,
     keeps_trees: bool,
     to_solve: UnboundedSender<Vec<Game>>,
     to_report: UnboundedSender<Batch>,
@@ -100,6 +99,7 @@ pub(super) fn start(
         (mpsc::unbounded_channel(), mpsc::unbounded_channel());
     let Inputs { origins, options, flags, keeps_trees } = inputs;
     let feed = RefCell::new(Feed {
+        flags,
         keeps_trees,
         to_solve,
         to_report,
@@ -113,11 +113,8 @@ pub(super) fn start(
     thread::spawn(move || {
         for origin in origins.into_iter().map(Arc::new) {
             let read = AssertUnwindSafe(|| {
-                let (bytes, is_live) =
-                    (progress.wrap_read(origin.open()?), origin.length().is_none());
-                input::read(bytes, is_live, &options, &flags, &|it| {
-                    feed.borrow_mut().add(&origin, it)
-                })
+                let bytes = SendBeforeRead(progress.wrap_read(origin.open()?), &feed);
+                input::read(bytes, &options, &mut |found| feed.borrow_mut().add(&origin, found))
             });
             // A bug in a reader must not pass for the end of its input.
             let read =
@@ -134,40 +131,48 @@ pub(super) fn start(
     (games, batches)
 }
 
+/// Sends the games so far before each read, since that may wait for a writer who waits for them.
+struct SendBeforeRead<'a, R>(R, &'a RefCell<Feed>);
+
+impl<R: Read> Read for SendBeforeRead<'_, R> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        self.1.borrow_mut().send_batch()?;
+        self.0.read(bytes)
+    }
+}
+
 impl Feed {
-    fn add(&mut self, origin: &Arc<Origin>, event: InputEvent) -> io::Result<()> {
-        let is_due = matches!(event, InputEvent::CaughtUp | InputEvent::Quiet);
-        let item = match event {
-            InputEvent::Game(record) => Some(self.game(origin, record)),
-            InputEvent::Warning { line, message } => {
-                Some(ReportItem::Warning(format!("{origin}:{line}: {message}")))
-            }
-            InputEvent::Quiet => Some(ReportItem::Quiet),
-            InputEvent::CaughtUp => None,
-        };
-        self.bytes += item.as_ref().map_or(0, |_| BYTES_PER_GAME);
-        self.items.extend(item);
-        if is_due || self.bytes >= BATCH_BYTES { self.send_batch() } else { Ok(()) }
+    fn add(&mut self, origin: &Arc<Origin>, found: FoundGame) -> io::Result<()> {
+        let item = self.item(origin, found);
+        self.items.push(item);
+        if self.bytes >= BATCH_BYTES { self.send_batch() } else { Ok(()) }
     }
 
-    fn game(
+    fn item(
         &mut self,
         origin: &Arc<Origin>,
         FoundGame { id, line, game }: FoundGame,
     ) -> ReportItem {
         self.count += 1;
         let id = id.unwrap_or_else(|| self.count.to_string());
-        self.bytes += id.len();
+        self.bytes += BYTES_PER_GAME + id.len();
         let tag = GameTag { id, origin: origin.clone(), line };
-        let mut position = match game.map(InputPosition::new) {
-            Ok(Ok(position)) => position,
-            Ok(Err(rejection)) => return ReportItem::Rejected(tag, rejection, None),
-            Err(InputError { reason, place, message }) => {
-                let tag = GameTag { line: place.line, ..tag };
-                return ReportItem::Rejected(
+        let has_names = game.as_ref().is_ok_and(|game| game.tree.names.is_some());
+        let position = game.and_then(|mut game| {
+            game.given.replace_with(&self.flags);
+            InputPosition::new(game)
+        });
+        let mut position = match position {
+            Ok(position) => position,
+            Err(refusal) => {
+                // A flag that gives a name for a tree of numbers is wrong usage.
+                let is_usage = refusal.reason == Reason::UnknownNode
+                    && !has_names
+                    && self.flags.played().any(|key| matches!(key, Key::Text(_)));
+                return ReportItem::Refused(
                     tag,
-                    Rejection::new(reason, "", message),
-                    Some(place.column),
+                    refusal,
+                    if is_usage { Exit::Usage } else { Exit::Failed },
                 );
             }
         };
@@ -196,14 +201,14 @@ impl Feed {
 /// About how much memory a game's tree and moves take.
 fn held_bytes(InputPosition { tree, moves, given, .. }: &InputPosition) -> usize {
     /// What a name takes beside its text, with its share of the table that numbers it.
-    const BYTES_PER_NAME: usize = 80;
+    const BYTES_PER_NAME: usize = 24;
     let form = match &tree.form {
         DraftForm::LevelOrder(slots) => size_of_val(&slots[..]),
         DraftForm::Edges(edges) => size_of_val(&edges[..]),
     };
-    let node_names = tree.keys.iter().flat_map(|keys| (0..).map_while(|node| keys.key(node)));
+    let node_names = tree.names.iter().flat_map(|names| (0..).map_while(|node| names.name(node)));
     let move_names = given.played().filter_map(|key| match key {
-        Key::Text(name) => Some(name),
+        Key::Text(name) => Some(&name[..]),
         Key::Value(_) => None,
     });
     let names: usize = node_names.chain(move_names).map(|name| BYTES_PER_NAME + name.len()).sum();
@@ -217,21 +222,24 @@ fn take_keeping_capacity<T>(batch: &mut Vec<T>) -> Vec<T> {
 
 #[cfg(test)]
 mod tests {
-    use treecolor_client::KeyedTree;
+    use clap::{Args, Command, FromArgMatches};
 
     use super::*;
-    use crate::input::{Draft, DraftTree};
 
     #[test]
     fn a_long_name_counts_toward_the_read_ahead_by_its_length() {
+        let flags = input::Options::augment_args(Command::new("")).get_matches_from([""]);
+        let options = input::Options::from_arg_matches(&flags).unwrap();
         let bytes = |node: &str, x: &str| {
-            let keys = KeyedTree::edges([("a".to_owned(), node.to_owned())]);
-            let form = DraftForm::Edges(keys.numbered_edges().to_vec());
-            let given = Given { x: Some(Key::Text(x.to_owned())), ..Given::default() };
-            let draft = Draft { tree: DraftTree { form, keys: Some(keys) }, given };
-            held_bytes(&InputPosition::new(draft).unwrap())
+            let (game, mut bytes) = (format!("edges = [('a', '{node}')], x = {x}"), 0);
+            let mut weigh = |found: FoundGame| {
+                bytes = held_bytes(&InputPosition::new(found.game.unwrap()).unwrap());
+                Ok(())
+            };
+            input::read(game.as_bytes(), &options, &mut weigh).unwrap();
+            bytes
         };
         let (short, long) = (bytes("b", "b"), "b".repeat(1001));
-        assert_eq!([bytes(&long, "a"), bytes("b", &long)], [short + 1000; 2]);
+        assert_eq!([bytes(&long, "a"), bytes(&long, &long)], [short + 1000, short + 2000]);
     }
 }

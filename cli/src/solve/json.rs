@@ -4,50 +4,68 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use treecolor_client::{Rejection, Solution};
+use serde_json::{Serializer, ser::Formatter};
+use treecolor_client::Solution;
+
+use crate::input::{Names, Refusal};
 
 #[derive(Serialize)]
-struct SolutionLine<'a, K> {
+struct SolutionLine<'a> {
     id: &'a str,
     #[serde(flatten)]
-    solution: &'a Solution<K>,
+    solution: &'a Solution,
 }
 
 #[derive(Serialize)]
 struct RejectionLine<'a> {
     id: &'a str,
-    rejection: PlacedRejection<'a>,
+    rejection: PlacedRefusal<'a>,
 }
 
 #[derive(Serialize)]
-struct PlacedRejection<'a> {
+struct PlacedRefusal<'a> {
     #[serde(flatten)]
-    rejection: &'a Rejection,
+    refusal: &'a Refusal,
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<u64>,
+}
+
+/// Writes each node by its name, if it has one. In a solution every `i32` is a node, since counts
+/// are unsigned.
+struct NodeNames<'a>(Option<&'a Names>);
+
+impl Formatter for NodeNames<'_> {
+    fn write_i32<W: Write + ?Sized>(&mut self, out: &mut W, node: i32) -> io::Result<()> {
+        match self.0.and_then(|names| names.name(node)) {
+            Some(name) => Ok(serde_json::to_writer(out, name)?),
+            None => self.write_i64(out, node.into()),
+        }
+    }
 }
 
 pub(super) fn solved(
     out: &mut impl Write,
     id: &str,
-    solution: &Solution<impl Serialize>,
+    solution: &Solution,
+    names: Option<&Names>,
 ) -> io::Result<()> {
-    write_line(out, &SolutionLine { id, solution })
+    SolutionLine { id, solution }
+        .serialize(&mut Serializer::with_formatter(&mut *out, NodeNames(names)))?;
+    out.write_all(b"\n")
 }
 
 pub(super) fn rejected(
     out: &mut impl Write,
     id: &str,
-    rejection: &Rejection,
+    refusal: &Refusal,
     file: Option<String>,
     line: Option<u64>,
 ) -> io::Result<()> {
-    write_line(out, &RejectionLine { id, rejection: PlacedRejection { rejection, file, line } })
-}
-
-fn write_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
+    serde_json::to_writer(
+        &mut *out,
+        &RejectionLine { id, rejection: PlacedRefusal { refusal, file, line } },
+    )?;
     out.write_all(b"\n")
 }

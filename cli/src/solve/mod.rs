@@ -9,24 +9,33 @@ mod report;
 mod whole_file;
 mod words;
 
-use std::pin::pin;
+use std::{
+    io::{self, IsTerminal, Write},
+    pin::pin,
+    time::Duration,
+};
 
 use futures_util::{FutureExt, Stream, StreamExt, stream};
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use treecolor_client::{Answers, ErrorKind, Game, Reason};
+use treecolor_client::{Answers, Error, Game};
 
 pub(crate) use self::args::Args;
 use self::{
-    feed::{Batch, Inputs, ReportItem},
+    feed::{Batch, GameTag, Inputs, ReportItem},
     output::Output,
     report::Report,
 };
 use crate::{
+    connect,
     exit::{CommandError, Exit},
-    input::{Key, Origin},
+    input::Origin,
 };
 
-pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
+/// How long the answer to a pipe's game waits for the next game, which would make the two a batch.
+const WAIT_FOR_BATCH: Duration = Duration::from_millis(150);
+
+pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
+    args.reading.max_nodes = args.connection.max_nodes();
     let mut origins =
         Origin::all(args.inputs).map_err(|cause| CommandError::new(Exit::Usage, cause))?;
     if origins.is_empty() {
@@ -36,17 +45,22 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
         pictures::check_is_no_input(path, &origins)?;
     }
     let client = args.connection.connect().await?;
+    if origins.iter().any(|origin| matches!(origin, Origin::Stdin)) && io::stdin().is_terminal() {
+        _ = writeln!(io::stderr(), "Paste or type games, and then press Ctrl-D on an empty line.");
+    }
+    // The form of a file's answers must not depend on the machine's speed.
+    let is_live = origins.iter().any(|origin| origin.length().is_none());
+    let wait_for_batch = if is_live { WAIT_FOR_BATCH } else { Duration::MAX };
     let output = Output::new(&origins, args.output.json);
     let keeps_trees = !args.output.json || args.output.has_pictures();
     let inputs =
         Inputs { origins, options: args.reading, flags: args.question.into(), keeps_trees };
-    let flags_have_names = inputs.flags.played().any(|key| matches!(key, Key::Text(_)));
     let (games, batches) = feed::start(inputs, output.progress_bar());
     let answers = client.solve_stream(UnboundedReceiverStream::new(games).flat_map(stream::iter));
 
     let mut report = Report::new(args.output, output);
     let batches = UnboundedReceiverStream::new(batches);
-    let result = report_in_order(batches, answers, &mut report, flags_have_names).await;
+    let result = report_in_order(batches, answers, &mut report, wait_for_batch).await;
     let failure = result.and(report.finish()).map_or_else(CommandError::report, |()| Exit::Success);
     Ok(failure.max(report.output.exit))
 }
@@ -56,7 +70,7 @@ async fn report_in_order(
     batches: impl Stream<Item = Batch>,
     mut answers: Answers<impl Stream<Item = Game>>,
     report: &mut Report,
-    flags_have_names: bool,
+    wait_for_batch: Duration,
 ) -> Result<(), CommandError> {
     let mut batches = pin!(batches.peekable());
     while let Some(Batch { items, permit: _permit }) =
@@ -64,18 +78,11 @@ async fn report_in_order(
     {
         let mut items = items.into_iter();
         while let Some(item) = items.next() {
-            // A game is explained in full only if no other follows it, so the report waits here for
-            // the next item. A timer would make the output depend on the machine's speed.
-            if report.needs_to_know_if_batch()
-                && matches!(item, ReportItem::Sent(..) | ReportItem::Rejected(..))
-            {
-                let next = match items.as_slice().first() {
-                    None => flush_before_waiting(report, batches.as_mut().peek())
-                        .await?
-                        .and_then(|it| it.items.first()),
-                    next => next,
-                };
-                report.is_batch = !matches!(next, None | Some(ReportItem::Quiet));
+            // A game is explained in full only if nothing follows it.
+            if report.needs_to_know_if_batch() && !matches!(item, ReportItem::Unreadable(_)) {
+                let next = tokio::time::timeout(wait_for_batch, batches.as_mut().peek());
+                report.is_batch = items.len() > 0
+                    || matches!(flush_before_waiting(report, next).await?, Ok(Some(_)));
             }
             match item {
                 ReportItem::Sent(tag, position) => {
@@ -85,42 +92,40 @@ async fn report_in_order(
                             format!("game {} got no answer", tag.id),
                         )
                     };
-                    let answer =
-                        flush_before_waiting(report, answers.next()).await?.ok_or_else(lost)?;
-                    let error = match answer.result {
-                        Ok(solution) => {
-                            report.solved(&tag, &position, solution)?;
-                            continue;
-                        }
-                        Err(error) => error,
-                    };
-                    let game = format_args!("{}:{}: game {}", tag.origin, tag.line, tag.id);
-                    match error.kind() {
-                        ErrorKind::Rejected => report.rejected_by_server(&tag, &position, error)?,
-                        ErrorKind::DeadlineExceeded => {
-                            report.error(Exit::Unreachable, format_args!("{game}: {error}"))?;
-                        }
-                        _ => {
-                            let message =
-                                format!("{game} and all after it are unanswered: {error}");
-                            return Err(CommandError::new(Exit::Unreachable, message));
-                        }
+                    match flush_before_waiting(report, answers.next())
+                        .await?
+                        .ok_or_else(lost)?
+                        .result
+                    {
+                        Ok(solution) => report.solved(&tag, &position, solution)?,
+                        Err(error) => match error.rejection() {
+                            Some(rejection) => {
+                                report.rejected_by_server(&tag, &position, rejection)?
+                            }
+                            None => unanswered(report, &tag, &error)?,
+                        },
                     }
                 }
-                ReportItem::Rejected(tag, rejection, column) => {
-                    // A flag that gives a name for a tree of numbers is wrong usage.
-                    if flags_have_names && rejection.reason == Reason::UnknownNode {
-                        report.output.fail(Exit::Usage);
-                    }
-                    report.rejected(&tag, rejection, column)?
+                ReportItem::Refused(tag, refusal, exit) => {
+                    report.output.fail(exit);
+                    report.rejected(&tag, refusal)?;
                 }
-                ReportItem::Warning(message) => report.output.warning(message)?,
                 ReportItem::Unreadable(message) => report.error(Exit::Failed, message)?,
-                ReportItem::Quiet => {}
             }
         }
     }
     Ok(())
+}
+
+/// Reports a game that got no answer. The run ends only if no server is left.
+fn unanswered(report: &mut Report, tag: &GameTag, error: &Error) -> Result<(), CommandError> {
+    let (game, cause) =
+        (format!("{}:{}: game {}", tag.origin, tag.line, tag.id), connect::describe(error));
+    if error.is_outage() {
+        let message = format!("{game} and all after it are unanswered: {cause}");
+        return Err(CommandError::new(Exit::Unreachable, message));
+    }
+    report.error(Exit::Unreachable, format_args!("{game}: {cause}"))
 }
 
 /// Awaits `next`. If it is not ready, the results so far are written out first, so that they are

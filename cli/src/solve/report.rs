@@ -2,12 +2,12 @@
 
 use std::fmt::Display;
 
-use treecolor_client::{Error, Outcome, Reason, Rejection, Solution};
+use treecolor_client::{Outcome, Reason, Rejection, Solution};
 
 use super::{args::OutputFlags, feed::GameTag, json, output::Output, pictures, words};
 use crate::{
     exit::{CommandError, Exit},
-    input::Origin,
+    input::{Origin, Refusal},
     picture::{Board, View},
     position::InputPosition,
     terminal,
@@ -69,22 +69,16 @@ impl Report {
         }
 
         let (id, is_batch) = (&tag.id, self.is_batch);
-        match &position.keyed {
-            Some(keyed) if self.flags.json => {
-                let solution = keyed.with_keys(Ok(solution.clone()))?;
-                self.output.result(|out| json::solved(out, id, &solution))
+        self.output.result(|out| {
+            if self.flags.json {
+                return json::solved(out, id, &solution, position.tree.names.as_deref());
             }
-            None if self.flags.json => self.output.result(|out| json::solved(out, id, &solution)),
-            _ => {
-                let words = words::Words::new(position, &solution, tree.as_ref());
-                self.output.result(|out| {
-                    if is_batch { words.summarize(out, id) } else { words.explain(out) }
-                })
-            }
-        }?;
+            let words = words::Words::new(position, &solution, tree.as_ref());
+            if is_batch { words.summarize(out, id) } else { words.explain(out) }
+        })?;
         let wins = solution.second_player_wins();
         if position.is_classic() && position.given.expected.contains(&!wins) {
-            let game = self.locate(tag, None);
+            let game = self.locate(tag, tag.line, None);
             self.output.warning(format_args!(
                 "{game}the input says {}, but the answer is {wins}",
                 !wins
@@ -98,28 +92,22 @@ impl Report {
         &mut self,
         tag: &GameTag,
         position: &InputPosition,
-        mut error: Error,
+        rejection: &Rejection,
     ) -> Result<(), CommandError> {
-        if let Some(keyed) = &position.keyed {
-            error = keyed.with_keys(Err(error.clone())).err().unwrap_or(error);
-        }
-        let Some(mut rejection) = error.rejection().cloned() else { return Err(error.into()) };
-        // Only the field's first part is kept. The rest names the form in which the tree was sent,
-        // which the user did not choose.
-        rejection.field.truncate(rejection.field.find('.').unwrap_or(usize::MAX));
+        let mut refusal = position.refusal(rejection);
         let is_empty_board =
             rejection.reason == Reason::MissingMove && position.played().is_empty();
         if is_empty_board && !self.flags.json {
-            words::X_IS_MISSING.clone_into(&mut rejection.message);
+            words::X_IS_MISSING.clone_into(&mut refusal.message);
         }
         if !(is_empty_board && self.flags.has_pictures()) {
-            return self.rejected(tag, rejection, None);
+            return self.rejected(tag, refusal);
         }
         let board = Board::empty(position, &position.checked_tree()?);
         self.save(&board, tag, words::NO_OPENING)?;
         if self.flags.json {
             // Programs get a line for every game, and the same one with pictures as without.
-            self.rejected(tag, rejection, None)?;
+            self.rejected(tag, refusal)?;
         } else {
             let id = self.is_batch.then_some(&tag.id[..]);
             // The file is named only if it is the only picture.
@@ -132,22 +120,23 @@ impl Report {
     pub(super) fn rejected(
         &mut self,
         tag: &GameTag,
-        mut rejection: Rejection,
-        column: Option<u64>,
+        mut refusal: Refusal,
     ) -> Result<(), CommandError> {
         self.output.games += 1;
         self.counts.rejected += 1;
+        let line = refusal.line.unwrap_or(tag.line);
         if !self.flags.json {
-            let game = self.locate(tag, column);
-            return self.error(Exit::Failed, format_args!("{game}{rejection}"));
+            let game = self.locate(tag, line, refusal.column);
+            return self.error(Exit::Failed, format_args!("{game}{}", refusal.message));
         }
         self.output.fail(Exit::Failed);
-        if let Some(column) = column {
-            rejection.message.insert_str(0, &format!("at line {}, column {column}: ", tag.line));
+        if refusal.line.is_some() {
+            let column = refusal.column.map_or(String::new(), |it| format!(", column {it}"));
+            refusal.message.insert_str(0, &format!("at line {line}{column}: "));
         }
         let file = matches!(*tag.origin, Origin::File(_)).then(|| tag.origin.to_string());
-        let line = (!matches!(*tag.origin, Origin::Argument(_))).then_some(tag.line);
-        self.output.result(|out| json::rejected(out, &tag.id, &rejection, file, line))
+        let line = (!matches!(*tag.origin, Origin::Argument(_))).then_some(line);
+        self.output.result(|out| json::rejected(out, &tag.id, &refusal, file, line))
     }
 
     pub(super) fn error(&mut self, exit: Exit, message: impl Display) -> Result<(), CommandError> {
@@ -164,7 +153,12 @@ impl Report {
     }
 
     /// The prefix of a message about a game: its place, and in a batch its id.
-    fn locate(&self, GameTag { id, origin, line }: &GameTag, column: Option<u64>) -> String {
+    fn locate(
+        &self,
+        GameTag { id, origin, .. }: &GameTag,
+        line: u64,
+        column: Option<u64>,
+    ) -> String {
         let place = match (&**origin, column) {
             (_, Some(column)) => format!("{origin}:{line}:{column}: "),
             (Origin::Argument(_), None) => String::new(),

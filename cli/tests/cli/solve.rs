@@ -9,7 +9,8 @@ use serde_json::json;
 
 use crate::{
     fixtures::Port,
-    support::{EXAMPLE, Run, run, treecolor},
+    relay::{Link, Relay},
+    support::{EXAMPLE, Run, process::Process, run, treecolor},
 };
 
 #[test]
@@ -157,23 +158,51 @@ fn a_file_that_cannot_be_read_costs_no_other() {
 }
 
 #[test]
-fn a_line_with_a_whole_game_is_answered_before_the_next_comes() {
-    for line in [
-        r#"{"root":[1,2,3],"x":2}"#,
-        "root = [1,2,3], x = 2",
-        "[1,2,3]\n3\n2",
-        "Input: root = [1,2,3], n = 3, x = 2",
-    ] {
-        let mut child = treecolor(&["solve", "--json"]).spawn().unwrap();
-        let mut stdin = child.stdin.take().unwrap();
-        let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
-        for _ in 0..3 {
-            writeln!(stdin, "{line}").unwrap();
-            assert!(answers.next().unwrap().unwrap().contains(r#""second":2"#), "{line}");
-        }
-        drop(stdin);
-        assert!(answers.next().is_none() && child.wait().unwrap().success(), "{line}");
+fn a_line_of_json_is_answered_before_the_next_comes() {
+    let mut child = treecolor(&["solve", "--json"]).spawn().unwrap();
+    let mut stdin = child.stdin.take().unwrap();
+    let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
+    let good = (r#"{"root":[1,2,3],"x":2}"#, r#""second":2"#);
+    for (line, answer) in [good, ("{}", "no tree"), good, (r#"{"id":"a"#, "not closed"), good] {
+        writeln!(stdin, "{line}").unwrap();
+        assert!(answers.next().unwrap().unwrap().contains(answer), "{line}");
     }
+    drop(stdin);
+    assert!(answers.next().is_none() && child.wait().unwrap().code() == Some(1));
+}
+
+#[test]
+fn a_game_that_breaks_every_connection_costs_no_other() {
+    // On the wire, this x is the four bytes at which the relay cuts a connection.
+    let x = 0x61 | 0x62 << 7 | 0x63 << 14 | 0x64 << 21;
+    let server = Process::serve(&[]);
+    let link = Link { cuts_at: Some(b"\xe1\xe2\xe3\x64"), ..Link::default() };
+    let relay = Relay::start(&server.address, link);
+    let game = |id| json!({"id": id, "root": [1, 2, 3], "x": if id == 100 { x } else { 2 }});
+    let games: String = (0..3000).map(|id| format!("{}\n", game(id))).collect();
+    let run = run(&["solve", "--json", "--server", &relay.address], games);
+    let answered = run.json().into_iter().map(|it| (it["id"].clone(), it["best_move"].clone()));
+    let others = (0..3000).filter(|&id| id != 100).map(|id| (json!(id.to_string()), json!(1)));
+    assert!(answered.eq(others), "{}", run.stderr);
+    assert_eq!((run.status, run.stderr.lines().count()), (3, 1), "{}", run.stderr);
+    assert!(run.stderr.starts_with("error: <stdin>:101: game 100: "), "{}", run.stderr);
+}
+
+#[test]
+fn a_batch_ends_when_no_server_is_left() {
+    let server = Process::serve(&[]);
+    let args = ["solve", "--json", "--retry-for", "100ms", "--server", &server.address];
+    let mut child = treecolor(&args).spawn().unwrap();
+    let (mut stdin, game) = (child.stdin.take().unwrap(), "{\"root\":[1],\"x\":1}\n");
+    stdin.write_all(game.as_bytes()).unwrap();
+    BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
+    drop(server);
+    // Standard input stays open, so only the outage can end the run.
+    stdin.write_all(game.repeat(3).as_bytes()).unwrap();
+    let output = child.wait_with_output().unwrap();
+    let stderr = String::from_utf8(output.stderr).unwrap();
+    assert_eq!((output.status.code(), stderr.lines().count()), (Some(3), 1), "{stderr}");
+    assert!(stderr.contains("game 2 and all after it are unanswered"), "{stderr}");
 }
 
 #[test]
@@ -181,7 +210,7 @@ fn a_closed_pipe_ends_it_quietly() {
     let mut child = treecolor(&["solve", "--json"]).spawn().unwrap();
     drop(child.stdout.take());
     let mut stdin = child.stdin.take().unwrap();
-    writeln!(stdin, "root = [1,2,3], x = 2").unwrap();
+    writeln!(stdin, r#"{{"root":[1,2,3],"x":2}}"#).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!((output.status.code(), &output.stderr[..]), (Some(0), &b""[..]));
 }

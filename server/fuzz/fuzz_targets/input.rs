@@ -1,16 +1,66 @@
-//! Any bytes as an input of the command line: no panic, and the same result however they are cut.
+//! Any bytes as an input of the command line: no panic, and the same games and messages however
+//! the bytes are cut into reads.
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "the command line uses the rest")]
 
-#[path = "../../../cli/src/input/cuts.rs"]
-mod cuts;
 #[path = "../../../cli/src/flags.rs"]
 mod flags;
 #[path = "../../../cli/src/input/mod.rs"]
 mod input;
 
+use std::io::{self, Read};
+
+use clap::Parser;
+
+const FLAGS: [&str; 12] = [
+    "",
+    "",
+    "",
+    "--format=edges",
+    "--format=parents",
+    "--format=preorder",
+    "--format=nary",
+    "--columns=1,2",
+    "--root=0",
+    "--no-parent=1",
+    "--skip-rows=1",
+    "--max-game-size=40",
+];
+
+#[derive(Parser)]
+struct Flags {
+    #[command(flatten)]
+    options: input::Options,
+}
+
+/// A reader that returns only a few bytes at a time.
+struct ShortReads<'a>(&'a [u8], fastrand::Rng);
+
+impl Read for ShortReads<'_> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let length = buffer.len().min(self.1.usize(1..8));
+        self.0.read(&mut buffer[..length])
+    }
+}
+
+fn describe(bytes: impl Read, options: &input::Options) -> Vec<String> {
+    let mut games = Vec::new();
+    let failure = input::read(bytes, options, &mut |found| {
+        // The names are left out, since their table is in no fixed order.
+        let game = found.game.map(|game| (game.tree.form, game.given));
+        games.push(format!("{:?} {} {game:?}", found.id, found.line));
+        Ok(())
+    });
+    games.extend(failure.err().map(|cause| cause.to_string()));
+    games
+}
+
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     if let Some((&seed, text)) = bytes.split_last() {
-        cuts::check(text, seed);
+        let flag = FLAGS[usize::from(seed) % FLAGS.len()];
+        let Flags { options } =
+            Flags::parse_from(["treecolor"].into_iter().chain(flag.split_whitespace()));
+        let short_reads = ShortReads(text, fastrand::Rng::with_seed(seed.into()));
+        assert_eq!(describe(text, &options), describe(short_reads, &options), "{flag}");
     }
 });

@@ -1,69 +1,88 @@
 //! One JSON object as a game.
 
 use super::{
-    cursor::{self, in_list},
-    object::{Member, Object},
+    document::{Kind, Value},
     tree,
 };
 use crate::input::{
-    draft::{self, Draft, Given},
-    error::{InputError, Span},
-    keys, list, pairs,
-    reading::Reading,
+    FoundGame,
+    draft::{self, Draft, Given, Key},
+    keys,
+    options::Options,
+    refusal::{Refusal, quote},
 };
 
-pub(super) fn read(mut object: Object<'_>, reading: &Reading<'_>) -> Result<Draft, InputError> {
-    // In a tree that has been drawn, every node has an x and a y, which say where it is on the page.
-    let is_drawn = object.is_node() && object.json.text.matches("\"x\"").nth(1).is_some();
-    let [x, y] = [Member::X, Member::Y].map(|it| object.get(it).filter(|_| !is_drawn));
-    let moves = object.get(Member::Moves);
-    let moves_name_zero = || {
-        let played = [x, y, moves].into_iter().flatten();
-        let mut words = played.flat_map(|it| it.text.split(['[', ']', ',', ' ', '"', '\n']));
-        words.any(|word| keys::whole_number(word) == Some(0))
-    };
-    let tree = tree::read(&mut object, &moves_name_zero, reading)?;
+const MOVES: &[&str] = &["moves"];
+const FIND_OPENING: &[&str] = &["find_opening", "findOpening"];
+const TOP_MOVES: &[&str] = &["top_moves", "topMoves"];
+const ONLY_WINNING: &[&str] = &["only_winning", "onlyWinning"];
+const INCLUDE_LINE: &[&str] = &["include_line", "includeLine"];
+/// A key that is one edit from these is refused, since ignoring it would answer another question.
+const OPTIONS: [&[&str]; 5] = [MOVES, FIND_OPENING, TOP_MOVES, ONLY_WINNING, INCLUDE_LINE];
 
-    let node = |value: Span<'_>| {
-        keys::node(cursor::word(value)?.trim(), Some(&tree)).map_err(|cause| value.error(cause))
+pub(super) fn read(object: Value<'_>, options: &Options) -> FoundGame {
+    // The id of a tree's top node is not the game's.
+    let is_node = !tree::is_in(object)
+        && object.children().any(|it| it.is_named(&["val", "children", "left", "right"]));
+    let id =
+        object.get(&["id"]).and_then(|id| id.filter(|_| !is_node).map(Value::word).transpose());
+    let game = id.clone().and_then(|_| draft(object, options));
+    FoundGame { id: id.ok().flatten().map(str::to_owned), line: object.line(), game }
+}
+
+fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Refusal> {
+    if !object.is_object() {
+        return Err(object.refuse("expected a game such as {\"root\":[1,2,3],\"x\":1}"));
+    }
+    let mut others =
+        object.children().filter(|it| !it.is_named(&["id", "root", "n", "x", "expected"]));
+    others.try_for_each(check_spelling)?;
+    // In a tree that has been drawn, every node has an x and a y, which say where it is on the page.
+    let is_drawn = !tree::is_in(object)
+        && object.children().any(|it| {
+            it.is_named(&["children", "left", "right"]) && it.all().any(|it| it.is_named(&["x"]))
+        });
+    let node = |name| {
+        object.get(&[name])?.filter(|_| !is_drawn).map(|it| it.word().map(Key::from)).transpose()
     };
-    let read_moves = if tree.keys.is_some() { pairs::read_moves } else { list::read_moves };
-    let is_set = |member| match object.get(member) {
-        Some(value) => truth(value).ok_or_else(|| value.error("expected true or false")),
+    let count = |value: Value<'_>| keys::value(value.word()?).map_err(|cause| value.refuse(cause));
+    let moves = |list: Value<'_>| draft::moves(&list.words()?).map_err(|cause| list.refuse(cause));
+    let is_set = |names| match object.get(names)? {
+        Some(value) => draft::expected_answer(value.text())
+            .ok_or_else(|| value.refuse("expected true or false")),
         None => Ok(false),
     };
-    // In the output of `solve --json`, this key holds a list of moves and not a count. Such a list
-    // is ignored.
-    let top_moves = object.get(Member::TopMoves).filter(|&it| !cursor::is_container(it));
-    let expected = [Member::Expected, Member::Output].into_iter().filter_map(|it| object.get(it));
+    // In the output of `solve --json`, this key holds a list of moves and not a count.
+    let top_moves = object.get(TOP_MOVES)?.filter(|it| it.kind() == Kind::Word);
+    let expected = object.children().filter(|it| it.is_named(&["expected", "output"]));
     let given = Given {
-        n: object.get(Member::N).map(number).transpose()?,
-        x: x.map(node).transpose()?,
-        y: y.map(node).transpose()?,
-        moves: moves.map(|moves| in_list(moves, read_moves)).transpose()?,
-        find_opening: is_set(Member::FindOpening)?,
-        top_moves: top_moves.map(count).transpose()?,
-        only_winning: is_set(Member::OnlyWinning)?,
-        include_line: is_set(Member::IncludeLine)?,
-        expected: expected
-            .filter_map(|it| draft::expected_answer(it.text.trim_matches('"')))
-            .collect(),
+        n: object.get(&["n"])?.map(count).transpose()?,
+        x: node("x")?,
+        y: node("y")?,
+        moves: object.get(MOVES)?.map(moves).transpose()?,
+        find_opening: is_set(FIND_OPENING)?,
+        top_moves: top_moves.map(count).transpose()?.map(|count| count as usize),
+        only_winning: is_set(ONLY_WINNING)?,
+        include_line: is_set(INCLUDE_LINE)?,
+        expected: expected.filter_map(|it| draft::expected_answer(it.text())).collect(),
     };
-    match x {
-        Some(x) if given.find_opening => Err(x.error("give \"x\" or \"find_opening\", not both")),
-        _ => Ok(Draft { tree, given }),
+    if given.find_opening && given.x.is_some() {
+        return Err(object.refuse("give \"x\" or \"find_opening\", not both"));
     }
+    Ok(Draft { tree: tree::read(object, given.n.is_some(), options)?, given })
 }
 
-fn number(value: Span<'_>) -> Result<i32, InputError> {
-    keys::value(cursor::word(value)?.trim()).map_err(|cause| value.error(cause))
-}
-
-fn count(value: Span<'_>) -> Result<usize, InputError> {
-    number(value)?.try_into().map_err(|_| value.error("the count is negative"))
-}
-
-fn truth(value: Span<'_>) -> Option<bool> {
-    let is = |word| value.text.trim_matches('"').eq_ignore_ascii_case(word);
-    is("true").then_some(true).or(is("false").then_some(false))
+fn check_spelling(member: Value<'_>) -> Result<(), Refusal> {
+    let key = member.key();
+    let is_near = |name: &&&str| {
+        name.len().abs_diff(key.chars().count()) <= 1
+            && strsim::osa_distance(&name.to_lowercase(), &key.to_lowercase()) == 1
+    };
+    match OPTIONS.into_iter().filter(|names| !member.is_named(names)).flatten().find(is_near) {
+        Some(name) => Err(Refusal::at(
+            member.line(),
+            format!("{} is not read; rename it, to \"{name}\" if that is meant", quote(key)),
+        )),
+        None => Ok(()),
+    }
 }

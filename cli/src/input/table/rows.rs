@@ -1,38 +1,28 @@
 //! Cutting a table into rows and cells.
 
-use std::ops::ControlFlow;
+use std::io::{self, Cursor, Read};
 
 use csv::{ReaderBuilder, StringRecord};
 
-use crate::input::{error::Span, keys, markup};
+use crate::input::{
+    keys,
+    source::{Line, Source},
+};
 
-/// The delimiters that are tried, where `None` is white space. Of those that fit equally well the
-/// last is taken, since a decimal comma may stand in a table of semicolons.
-pub(super) const DELIMITERS: [Option<u8>; 5] =
-    [None, Some(b'|'), Some(b','), Some(b';'), Some(b'\t')];
-
-#[derive(Clone)]
-pub(super) struct Row<'a> {
-    /// The text from the row's start on.
-    pub(super) span: Span<'a>,
+#[derive(Clone, Default)]
+pub(super) struct Row {
+    pub(super) line: u64,
     cells: StringRecord,
 }
 
-impl<'a> Row<'a> {
+impl Row {
     pub(super) fn len(&self) -> usize {
         self.cells.len()
     }
 
     /// A cell without the space and the quotes around it. Past the row's end it is empty.
     pub(super) fn cell(&self, position: usize) -> &str {
-        let cell = self.cells.get(position).unwrap_or("");
-        if let [first, .., last] = cell.as_bytes()
-            && first.is_ascii_alphanumeric()
-            && last.is_ascii_alphanumeric()
-        {
-            return cell;
-        }
-        let cell = cell.trim();
+        let cell = self.cells.get(position).unwrap_or("").trim();
         cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim)
     }
 
@@ -48,72 +38,104 @@ impl<'a> Row<'a> {
         self.cells().filter(|cell| keys::is_number(cell)).count()
     }
 
-    pub(super) fn line(&self) -> &'a str {
-        self.span.text.lines().next().unwrap_or("")
+    /// The number that stands alone in the row, as a contest's n does.
+    pub(super) fn lone_number(&self) -> Option<i32> {
+        keys::value(self.cells().skip(1).all(str::is_empty).then(|| self.cell(0))?).ok()
     }
 
-    /// Whether the row is a comment. A cell such as `#5` or `#N/A` starts with a comment's sign
-    /// too, but has no space after it.
-    pub(super) fn is_comment(&self) -> bool {
-        let is_sign = |word: &str| !word.contains(char::is_alphanumeric);
-        let line = self.line().trim_start().trim_start_matches('"');
-        markup::is_comment(line)
-            && !self.cell(0).is_empty()
-            && (line.split_whitespace().next().is_some_and(is_sign)
-                || line.contains(['=', '[', ':']))
+    /// Whether the cells are 0, 1 and so on, as a data frame calls columns that have no names.
+    pub(super) fn counts_columns(&self) -> bool {
+        self.filled().zip(0..).all(|(cell, position)| cell.parse() == Ok(position))
     }
 
-    /// Whether the row holds no data: it is empty, a code fence, a horizontal rule, or a database's
-    /// count of rows.
+    /// Whether the row is a comment. One that starts with `#` may be data if it `fits` the table.
+    pub(super) fn is_comment(&self, fits: impl Fn(usize) -> bool) -> bool {
+        self.cell(0).starts_with("//") || (self.cell(0).starts_with('#') && !fits(self.len()))
+    }
+
+    /// Whether the row is empty, a horizontal rule or a code fence.
     fn is_decoration(&self) -> bool {
-        // This is a fast path, since nearly every row starts with a name or with two numbers.
-        let first_byte = |position| self.cells.get(position).and_then(|cell| cell.bytes().next());
-        if let (Some(b'a'..=b'z' | b'A'..=b'Z'), _) | (Some(b'0'..=b'9'), Some(b'0'..=b'9')) =
-            (first_byte(0), first_byte(1))
-        {
-            return false;
-        }
-        let line = self.line().trim();
         let is_rule =
-            !line.contains(char::is_alphanumeric) && line.matches(['-', '=', '─']).count() > 1;
-        let count = line.trim_start_matches(['"', '(', '[']);
-        let noun = count.trim_start_matches(|c: char| c.is_ascii_digit());
-        let is_count = noun.len() < count.len()
-            && [" row)", " rows)", " rows ", " row in "].iter().any(|it| noun.starts_with(it));
-        self.filled().next().is_none() || line.starts_with("```") || is_rule || is_count
+            |c| matches!(c, '-' | '=' | '+' | '|' | ':' | '_' | '~' | '*' | ' ' | '─'..='╿');
+        self.cells().all(|cell| cell.chars().all(is_rule)) || self.cell(0).starts_with("```")
+    }
+
+    /// The count of a closing line such as `(7 rows)` or `7 rows in set`.
+    pub(super) fn closing_count(&self) -> Option<usize> {
+        if self.len() > 1 && !self.cell(1).is_empty() && !self.cell(1).starts_with("row") {
+            return None;
+        }
+        let line = self.filled().collect::<Vec<_>>().join(" ");
+        let (count, noun) = line.trim_start_matches(['(', '[']).split_once(" row")?;
+        let is_noun =
+            [")", " ", "(s)"].iter().any(|end| noun.trim_start_matches('s').starts_with(end));
+        count.parse().ok().filter(|_| is_noun || (noun == "s" && self.filled().count() == 1))
+    }
+
+    /// Whether a quote that was never closed has taken in the rows after it.
+    pub(super) fn has_open_quote(&self, separator: char) -> bool {
+        let is_row = |line: &str| line.split(separator).count() == self.len();
+        self.cells.as_slice().contains('\n')
+            && self.cells.iter().any(|cell| cell.lines().skip(1).any(is_row))
     }
 }
 
-/// Calls `visit` with each row that holds data.
-pub(super) fn each_row<'a, B>(
-    table: Span<'a>,
-    delimiter: Option<u8>,
-    mut visit: impl FnMut(&Row<'a>) -> ControlFlow<B>,
-) -> ControlFlow<B> {
-    let mut row = Row { span: table, cells: StringRecord::new() };
-    let mut visit =
-        |row: &Row<'a>| if row.is_decoration() { ControlFlow::Continue(()) } else { visit(row) };
-    let Some(delimiter) = delimiter else {
-        return table.text.lines().try_for_each(|line| {
-            row.span = table.of(line);
-            row.cells.clear();
-            if line.is_ascii() {
-                row.cells.extend(line.split_ascii_whitespace());
-            } else {
-                let cells = line.split(|c: char| c.is_whitespace() || c == '，' || c == '│');
-                row.cells.extend(cells.filter(|cell| !cell.is_empty()));
-            }
-            visit(&row)
-        });
-    };
-    let mut builder = ReaderBuilder::new();
-    builder.delimiter(delimiter).has_headers(false).flexible(true);
-    let mut rows = builder.from_reader(table.text.as_bytes());
-    // A flexible reader of a string in memory has no way to fail.
-    while let Ok(true) = rows.read_record(&mut row.cells) {
-        let start = row.cells.position().map_or(0, |position| position.byte() as usize);
-        row.span = table.of(table.skip(start).text.trim_start_matches('\n'));
-        visit(&row)?;
+pub(super) struct Rows<'s, 'a>(csv::Reader<Lines<'s, 'a>>);
+
+/// Gives `csv` one line at a time, so that it never reads beyond its row.
+struct Lines<'s, 'a> {
+    source: &'s mut Source<'a>,
+    separator: char,
+    line: Cursor<String>,
+    /// The line at which the row that is being read started.
+    row_line: Option<u64>,
+}
+
+impl<'s, 'a> Rows<'s, 'a> {
+    /// A space as the `separator` stands for any run of white space.
+    pub(super) fn new(source: &'s mut Source<'a>, separator: char) -> Self {
+        let lines = Lines { source, separator, line: Cursor::default(), row_line: None };
+        let mut csv = ReaderBuilder::new();
+        csv.delimiter(if separator.is_ascii() { separator as u8 } else { b'\t' });
+        Self(csv.has_headers(false).flexible(true).from_reader(lines))
     }
-    ControlFlow::Continue(())
+
+    pub(super) fn begin_game(&mut self) {
+        self.0.get_mut().source.begin_game();
+    }
+
+    /// Reads the next row that is not decoration. Returns false at the end of the input.
+    pub(super) fn read(&mut self, row: &mut Row) -> io::Result<bool> {
+        while self.0.read_record(&mut row.cells)? {
+            row.line = self.0.get_mut().row_line.take().unwrap_or_default();
+            if !row.is_decoration() {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+}
+
+impl Read for Lines<'_, '_> {
+    fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
+        if self.line.position() == self.line.get_ref().len() as u64 {
+            self.line.set_position(0);
+            let (number, line) = (self.source.line, self.line.get_mut());
+            if self.source.read_line(line)? == Line::TooLarge {
+                return Err(io::Error::other("a row has more numbers than --max-nodes allows"));
+            }
+            let is_spaced_oddly = || {
+                !line.is_ascii()
+                    || line.starts_with(' ')
+                    || ["  ", " \n", "\t"].iter().any(|it| line.contains(it))
+            };
+            if self.separator == ' ' && is_spaced_oddly() {
+                *line = line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n";
+            } else if !self.separator.is_ascii() {
+                *line = line.replace('\t', " ").replace(self.separator, "\t");
+            }
+            self.row_line = self.row_line.or((line != "\n").then_some(number));
+        }
+        self.line.read(bytes)
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{BAD, check, refused, solve, warned};
+use super::{BAD, check, refused, solve};
 
 #[test]
 fn json_in_any_layout() {
@@ -73,7 +73,7 @@ fn what_json_cannot_mean_is_named() {
         (r#"{"id":1,"children":[{"id":2},{"id":2}]}"#, "appears twice"),
         (r#"{"val":1,"left":{"val":"2x"},"right":{"val":3}}"#, "2x"),
         (r#"{"nodes":[{"id":"1","left":"2"},{"id":"2"}],"root":"1"}"#, "is one node"),
-        (r#"{"root":"1","children":{"1":[2,3]}}"#, "is one node"),
+        (r#"{"root":"1","children":{"1":[2,3]}}"#, "must be a list"),
         (r#"{"root":"1","byId":{"1":[2,3]}}"#, "is one node"),
         (
             r#"{"nodes":[{"id":1},{"id":2},{"id":3}],"links":[{"source":1,"target":2}]}"#,
@@ -83,7 +83,7 @@ fn what_json_cannot_mean_is_named() {
         (r#"{"root":[1],"x":1,"find_opening":true}"#, "not both"),
         (r#"[{"id":1},{"id":2,"parent":1}"#, "ends too early"),
         (r#"{"root":{"val":1,"left":{"value":2}}}"#, r#"no \"val\""#),
-        (r#"{"root":{"val":1,"left":{"val":-1}}}"#, "-1 is negative"),
+        (r#"{"root":{"val":1,"left":{"val":-1}}}"#, "is negative"),
         (r#"{"root":{"val":1,"left":2}}"#, "a node or null"),
         (r#"{"root":{"val":1,"left":null,"Left":{"val":2}}}"#, "twice"),
         (r#"{"root":[1],"x":1,"X":2}"#, "twice"),
@@ -91,6 +91,13 @@ fn what_json_cannot_mean_is_named() {
         (r#"{"root":[1],"n":1.5}"#, "1.5"),
         (r#"{"root":[1,2],"y":2,"moves":[null]}"#, "passes are not listed"),
         (r#"{"edges":[[1,2,3]]}"#, "must be a pair"),
+        (r#"{"root":[1,2,3],"y":2,"move":[3]}"#, r#"to \"moves\""#),
+        (r#"{"root":[1,2,3],"includeLines":true}"#, "includeLine"),
+        (r#"{"data":[{"id":1,"parent":null,"kids":[{"id":2}]}]}"#, "kids"),
+        (r#"{"data":[{"id":1,"parent":null},{"id":2,"parent":1},{"key":3}]}"#, "among rows"),
+        (r#"[{"id":1,"parent":null},{"id":2,"parent":1},{"id":3}]"#, "one root"),
+        ("{\"val\":1,oops,\"left\":\n{\"val\":1}}", "JSON cannot be read"),
+        ("{\"id\":1}\n{\"id\":2,\"parent\":1}\n{\"id\":3,,}\n", "JSON cannot be read"),
         (r#"{"forest":[1]}"#, "no tree"),
         ("{'root': [1]}", "JSON cannot be read"),
     ] {
@@ -119,6 +126,11 @@ fn each_shape_however_it_is_wrapped() {
         rows.clone(),
         json!({"root": "1", "nodes": rows}),
         json!({"count": 4, "data": rows}),
+        json!({"id": "game", "meta": {"from": 1, "to": 4}, "data": rows.as_array().unwrap()[..2], "more": rows.as_array().unwrap()[2..]}),
+        json!({"1": rows[0], "2": rows[1], "3": rows[2], "4": rows[3]}),
+        json!({"id": 1, "kids": [{"id": 2, "parentId": 1, "owner": {"id": 7}, "kids": [rows[2], rows[3]]}]}),
+        json!([{"id": 1, "parentId": null, "children": [{"id": 2, "parentId": 1, "children": [rows[2], rows[3]]}]}]),
+        json!([{"id": 1, "parent": null}, {"id": 2, "parent": {"id": 1}}, {"id": 3, "parent": {"id": 2}}, {"id": 4, "parent": {"id": 2}}]),
         links.clone(),
         json!({"directed": false, "graph": {}, "nodes": nodes, "links": links}),
         json!({"nodes": nodes, "edges": links}),
@@ -144,7 +156,6 @@ fn each_shape_however_it_is_wrapped() {
         &[0, 1],
     );
     check("{\"id\":\"a\",\"x\":1}\n{\"root\":[1],\"x\":1}\n", "", &[BAD, 0]);
-    warned(r#"[{"id":5,"pid":0},{"id":6,"pid":5}]"#, "-x 5", Some("no parent"));
 }
 
 #[test]

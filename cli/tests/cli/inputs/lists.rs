@@ -1,6 +1,6 @@
 //! Lists and pairs.
 
-use super::{BAD, check, refused, warned};
+use super::{BAD, check, refused};
 use crate::support::run;
 
 #[test]
@@ -68,6 +68,9 @@ fn preorder_and_nary_are_read_by_name() {
 fn n_may_stand_above_a_list_of_parents() {
     check("4\n-1 0 1 1\n", "-x 0 --format parents", &[3]);
     check("4\n[-1,0,1,1]\n2\n[-1,0]\n", "-x 0 --format parents", &[3, 1]);
+    check("4\n1 2 2\n", "-x 1 --format parents", &[3]);
+    check("3\n1\n\n4\n1 2 2\n2\n1\n", "-x 1 --format parents", &[0, 3, 1]);
+    refused("4\n0 1 1\n", "-x 1 --format parents", "run from 1 to 4");
     check("2\n4\n-1 0 1 1\n3\n-1 0\n", "-x 0 --format parents", &[3, BAD]);
 }
 
@@ -91,13 +94,13 @@ fn pairs_in_any_brackets() {
 }
 
 #[test]
-fn a_pair_a_line_is_a_list_a_line_unless_they_are_named_edges() {
-    for pairs in ["[1,2]\n[2,3]\n[2,4]\n", "{1, 2},\n{2, 3},\n{2, 4},\n"] {
-        warned(pairs, "--opening", Some("--format edges"));
-        check(pairs, "--opening", &[1, 1, 1]);
+fn a_pair_a_line_is_refused_unless_they_are_named_edges_or_trees() {
+    for pairs in ["[1,2]\n[2,3]\n[2,4]\n", "{1, 2},\n{2, 3},\n{2, 4},\n", "[1,2], [2,3], [2,4]"] {
+        refused(pairs, "--opening", "--format edges");
         check(pairs, "-x 1 --format edges", &[3]);
     }
-    warned("[1,2]\n[3,4]\n", "--opening", None);
+    check("root = [1,2]\nroot = [2,3]\n", "--opening", &[1, 1]);
+    check("[1,2]\n2\n1\n[1,2]\n2\n2\n", "", &[1, 1]);
     check("1 2\n2 3\n2 4\n", "-x 1 --format edges", &[3]);
     refused("[1,2]\n[2,3,4]\n", "-x 1 --format edges", "must be a pair");
 }
@@ -105,6 +108,18 @@ fn a_pair_a_line_is_a_list_a_line_unless_they_are_named_edges() {
 #[test]
 fn inside_brackets_a_hash_is_a_missing_child() {
     check("[1 2 3 4\n# 5 6\n7 8]\n", "-x 1", &[4]);
-    check("[1, 2,\n# , 3]\n", "-x 1", &[2]);
-    check("[1, 2, 3,\n# the third level\n4, 5]\n", "-x 1", &[3]);
+    check("[1, 2,\n#, 3]  # y = 3\n", "-x 1", &[2]);
+    check("[1, 2, 3, // the top\n// 6, 7,\n4, 5]\n", "-x 1", &[3]);
+    for list in ["[1, 2, 3,\n# 6, 7,\n4, 5]", "[[1,2],\n# [2,3],\n[1,4]]"] {
+        refused(list, "-x 1", "at line 2: this # may start a comment");
+    }
+}
+
+#[test]
+fn a_name_chooses_the_layout() {
+    check("Input: preorder = [1,2,3,null,null,null,4], x = 1", "", &[2]);
+    check("parent = [-1,0,1,1], x = 0\nn = 4, parents = [1,2,2], x = 1", "", &[3, 3]);
+    for name in ["inorder =", "nums:", "root2 =", "postorder =\n"] {
+        refused(&format!("Input: {name} [1,2,3], x = 1"), "", "is not read; name a list root");
+    }
 }

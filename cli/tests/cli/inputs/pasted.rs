@@ -1,6 +1,6 @@
 //! Examples among prose, HTML, comments and code.
 
-use super::{BAD, check, refused, warned};
+use super::{BAD, check, refused, solve};
 
 #[test]
 fn example_lines_with_all_around_them() {
@@ -16,7 +16,8 @@ fn example_lines_with_all_around_them() {
         ("edges = [0,1,2,3], x = 1", &[BAD]),
         ("Input: root = [1],\nx = 1 Output: false Input: root = [1,2,3], x = 2", &[0, 2]),
         ("Input: [1,2,3]\n3\n2", &[2]),
-        ("root = [1; 2\n; 3]\n; x = 2", &[2]),
+        ("root = [1; 2\n; 3]; x = 2", &[2]),
+        ("Input: root = [1,2,3,4,5], x = 4\nOutput: 17\nSome words.\ny = 5", &[1]),
         ("Input: root = [1,2,3,4,5], x = 4\n\ny = 5\nThe end.", &[1]),
         ("root = [1,2,3,4,5]\nn = 5\nx = 4\ny = 5", &[1]),
         ("root = [1,2,3,4,5], x = 4\ny = 5, root = [1,2,3,4,5], x = 4", &[4, 1]),
@@ -67,39 +68,49 @@ const FIRST: &str = "root = [1,2,3,4,5], n = 5, x = 3";
 const SECOND: &str = "root = [1,2,3], n = 3, x = 2";
 
 #[test]
-fn a_game_after_an_output_is_solved_whatever_its_label() {
+fn a_game_after_an_output_is_solved() {
     for game in [
         "Test 2: [1,2,3], 3, 2",
         "Test case #2:\n[1,2,3]\n3\n2",
         "Example 2: [1,2,3] 3 2",
         "tree = [1,2,3], n = 3, x = 2",
-        "root2 = [1,2,3]\nx = 2",
-        "Entrada: nums = [1,2,3], x = 2",
-        "Another one: [1,2,3]\n3\n2",
-        "2) [1,2,3], 3, 2",
-        "Game two [1,2,3], 3, 2",
         "    [1,2,3]\n    3\n    2",
         "- root: [1,2,3], x: 2",
     ] {
         check(format!("Input: {FIRST}\nOutput: true\n{game}\nOutput: true\n"), "", &[4, 2]);
     }
-    check("Input: [1,2,3,4,5]\nOutput: true\nThe other: [1,2,3]\n", "-x 3", &[4, 2]);
-    warned(
-        &format!("Input: {FIRST}\nOutput: true\nTry {SECOND} too."),
-        "",
-        Some("skipped as prose"),
-    );
+    check(format!("Input: {FIRST}\nOutput: true\nTry {SECOND} too."), "", &[4, 2]);
     check(format!("Input: {FIRST}\nOutput: true\nTest 2: [1,2,,3], 3, 2"), "", &[4, BAD]);
 }
 
 #[test]
-fn prose_and_code_around_an_example_are_no_games() {
+fn what_is_left_over_in_prose_is_refused_at_its_line() {
+    for (prose, scores) in [
+        ("Take the tree [1,2,3] next.", &[4, BAD][..]),
+        ("Explanation: [1,2]", &[4, BAD]),
+        ("2) [1,2,3], 3, 2", &[4, BAD]),
+        ("1 2 3", &[4, BAD]),
+        ("Suppose that y = 4.", &[BAD]),
+        ("Explanation: moves = [4]", &[BAD]),
+        ("-- y = 4", &[BAD]),
+        ("; y = 4", &[BAD]),
+        ("/* y = 4 */", &[BAD]),
+    ] {
+        let text = format!("Input: {FIRST}\nOutput: true\n{prose}\n");
+        check(&text, "", scores);
+        assert_eq!(solve(text, "").json().last().unwrap()["rejection"]["line"], 3, "{prose}");
+    }
+    for text in ["{FIRST} /* y = 4 */", "{FIRST}\n/*\ny = 4\n*/", "{FIRST}, yy = 4"] {
+        check(format!("Input: {}", text.replace("{FIRST}", FIRST)), "", &[BAD]);
+    }
+}
+
+#[test]
+fn prose_around_an_example_is_skipped() {
     for around in [
-        "[1145] Binary Tree Coloring Game\n[1145. The game](https://example.com/1)\n- [ ] to do",
-        "Values lie in [1, 100].\nWinning moves: [1,2]\n1 <= x <= n",
-        "def f(input: str):\n    count = [0, 0]\n    root = root.left\n    tree = [0] * n\n    edges = []\n    return",
-        "int main()\n{\n    int size[2] = {0, 0};\n    n = 5;\n    foo({1, 2}, 3, 1);\n}",
-        "dirs = [\n  [0, 1],\n  [1, 0],\n]\n{\"a\": 1}\nx = root.val\nroot = None",
+        "[1145. The game](https://example.com/1)\n- [ ] to do",
+        "Values lie from 1 to 100 (at most).\n1 <= x <= n\ny != x",
+        "def f(input: str):\n    root = root.left\n    return size[0]",
         &"Some words about the game.\n".repeat(1000),
     ] {
         check(
@@ -118,69 +129,42 @@ fn examples_in_html() {
         format!("<pre>\n<b>Input:</b> {FIRST}\n<b>Output:</b> true\n</pre><pre><b>Input</b>: {SECOND}</pre>"),
         format!("<p>A game.</p><p>Input:&nbsp;<span class=\"io\">{FIRST}</span></p><p>Words.</p><p>Input: {SECOND}<br/>Output: true</p>"),
         "<p>Input: root &#61; &#91;1,2,3,4,5&#93;, <var>x</var> = 3</p>\n<li>Input: [1 2 3 &lt;nil&gt; <nil>]<br>3<br>2</li>".to_owned(),
-        format!("<!-- Input: root = [1], x = 1 -->\n<p>Input: {FIRST}</p>\n<p><strong\n>Input:</strong\n> {SECOND}</p>"),
+        format!("<p>Input: {FIRST}</p>\n<p><strong\n>Input:</strong\n> {SECOND}</p>"),
     ] {
         check(html, "", &[4, 2]);
     }
 }
 
 #[test]
-fn examples_in_comments_count_only_where_there_is_no_other_game() {
-    for (open, lead, close) in [
-        ("", "// ", ""),
-        ("", "/// ", ""),
-        ("", "# ", ""),
-        ("", "#", ""),
-        ("", "-- ", ""),
-        ("", ";; ", ""),
-        ("", "% ", ""),
-        ("/**", " * ", " */"),
-        ("/*", "", "*/"),
-        ("    \"\"\"", "    ", "    \"\"\""),
-        ("(*", "", "*)"),
-        ("{-", "", "-}"),
-        ("=begin", "", "=end"),
-        ("<!--", "", "-->"),
-    ] {
-        let lines = ["[77] A title", "Input: root = [1,2,3,", "4,5], n = 5, x = 3", "Output: true"];
-        let comment =
-            format!("{open}\n{}{close}\n", lines.map(|it| format!("{lead}{it}\n")).concat());
-        check(
-            format!(
-                "class Solution {{\n{comment}  count = [0, 0]\n  d := [][]int{{\n    {{0, 1}},\n  }}\n}}\n"
-            ),
-            "",
-            &[4],
-        );
-        check(format!("{comment}{SECOND}\n"), "", &[2]);
-        check(format!("{SECOND}\n{comment}"), "", &[2]);
-        check(format!("{comment}{{\"root\":[1,2,3],\"x\":2}}\n"), "", &[2]);
-        check(format!("{comment}1 2\n1 3\n"), "-x 2", &[2]);
+fn a_game_in_a_comment_is_not_read() {
+    for sign in ["// ", "/// ", "# ", "#"] {
+        let comment = format!("{sign}A long title\n{sign}Input: {FIRST}\n");
+        refused(&format!("{comment}class Solution\n"), "", "all in comments");
+        for game in [SECOND, "{\"root\":[1,2,3]}", "1 2\n1 3", "1 2 3"] {
+            check(format!("{comment}{game}\n{comment}"), "-x 2", &[2]);
+        }
     }
     check(format!("{FIRST}  # y = 4\n{SECOND} // y = 3"), "", &[4, 2]);
-    refused(&format!("[1,,2]\n/*\n{SECOND}\n"), "", "never closed");
 }
 
 #[test]
 fn an_expected_answer_that_differs_is_pointed_out() {
-    let differs = Some("the input says false, but the answer is true");
-    warned(&format!("Input: {FIRST}\nOutput: false\n"), "", differs);
-    warned(&format!("Input:\n{FIRST}\nOutput\ntrue\nExpected\n\n**False**\n"), "", differs);
-    warned(r#"{"root":[1,2,3],"x":2,"expected":false}"#, "", differs);
-    warned(r#"{"root":[1,2,3],"x":2,"expected":0}"#, "", differs);
+    let differs = |text: &str| {
+        let run = solve(text, "");
+        assert!(run.status == 0 && run.json()[0]["score"]["second"] == 4, "{text}\n{run:?}");
+        assert!(run.stderr.contains("the input says false, but the answer is true"), "{text}");
+    };
+    differs(&format!("Input:\n{FIRST}\nOutput\ntrue\nExpected\n\n**False**\n"));
+    differs(r#"{"root":[1,2,3,4,5],"x":3,"expected":false}"#);
+    differs(r#"{"root":[1,2,3,4,5],"x":3,"expected":0}"#);
     for answer in [", expected = false", "\nexpected = False", "\noutput=false", "\nOutput: 0"] {
-        warned(&format!("{FIRST}{answer}\n"), "", differs);
-        warned(&format!("Input: {FIRST}{answer}\n"), "", differs);
+        differs(&format!("{FIRST}{answer}\n"));
+        differs(&format!("Input: {FIRST}{answer}\n"));
     }
-    warned(&format!("{FIRST}\nexpected = true\n{FIRST}\nOutput: 1\n"), "", None);
-    warned(&format!("Input: {FIRST}\n\ndef solve():\n    answer = False\n"), "", None);
-    warned(
-        &format!("Input: {FIRST}\nOutput: true\nInput: root = [1], x = 1\nOutput: false"),
-        "",
-        None,
-    );
+    check(format!("{FIRST}\nexpected = true\n{FIRST}\nOutput: 1\n"), "", &[4, 4]);
+    check(format!("Input: {FIRST}\nOutput: [4,5]\ndef solve():\n    answer = False\n"), "", &[4]);
     // These ask another question than the one that the input answers.
-    for flags in ["-x 4", "-y 1", "--opening"] {
-        warned(&format!("Input: {FIRST}\nOutput: false\n"), flags, None);
+    for (flags, score) in [("-x 4", 4), ("-y 1", 4), ("--opening", 2)] {
+        check(format!("Input: {FIRST}\nOutput: false\n"), flags, &[score]);
     }
 }

@@ -2,58 +2,50 @@
 
 use std::{
     fs,
-    io::{BufRead, BufReader, Write},
+    io::{BufRead, BufReader, Read, Write},
 };
 
-use crate::support::{Run, run, treecolor};
+use crate::support::{run, treecolor};
 
-/// Sends `first`, waits for a line of output, and then sends `rest`. Returns that line and the run.
-fn with_a_pause(flags: &[&str], first: &str, rest: &str) -> (String, Run) {
+/// Sends `first`, waits for a line of output, and then sends `rest`. Returns all the output.
+fn with_a_pause(flags: &[&str], first: &str, rest: &str) -> String {
     let mut child = treecolor(&[&["solve"], flags].concat()).spawn().unwrap();
-    let (mut stdin, mut line) = (child.stdin.take().unwrap(), String::new());
+    let (mut stdin, mut output) = (child.stdin.take().unwrap(), String::new());
     stdin.write_all(first.as_bytes()).unwrap();
-    let mut stdout = BufReader::with_capacity(1, child.stdout.take().unwrap());
-    stdout.read_line(&mut line).unwrap();
+    let mut stdout = BufReader::new(child.stdout.take().unwrap());
+    stdout.read_line(&mut output).unwrap();
     stdin.write_all(rest.as_bytes()).unwrap();
     drop(stdin);
-    child.stdout = Some(stdout.into_inner());
-    let output = child.wait_with_output().unwrap();
-    let [stdout, stderr] = [output.stdout, output.stderr].map(|it| String::from_utf8(it).unwrap());
-    (line, Run { status: output.status.code().unwrap(), stdout, stderr })
+    stdout.read_to_string(&mut output).unwrap();
+    child.wait().unwrap();
+    output
 }
 
 #[test]
-fn a_quiet_pipe_gets_its_answer() {
-    for (flags, game) in [
-        (&[][..], "root = [1,2,3], x = 2\n"),
-        (&[], "root = [1,2,3]\nx = 2\nOutput:\n"),
-        (&[], "{\"root\":[1,2,3],\"x\":2}"),
-        (&["-x", "2"], "[1,2,3]\n"),
+fn a_json_game_is_answered_at_its_closing_brace() {
+    for game in
+        [r#"{"root":[1,2,3],"x":2}"#, r#"[{"x":2,"val":1,"left":{"val":2},"right":{"val":3}}"#]
+    {
+        let output = with_a_pause(&[], game, "");
+        assert!(output.starts_with("The second player wins 2 to 1"), "{output}");
+    }
+}
+
+#[test]
+fn a_pause_changes_no_game() {
+    for (flags, first, rest) in [
+        ("--json", "root = [1], x = 1\nroot = [1,2,3], x = 2\n", "y = 3\n"),
+        ("--json --opening", "2\n2\n1 2\n3\n1 2\n", "2 3\n"),
+        ("--json", "{\"root\":[1],\"x\":1} oops\n{\"root\":[1,2", ",3],\"x\":2}"),
     ] {
-        let (line, run) = with_a_pause(flags, game, "");
-        assert_eq!(
-            (&line[..], run.status),
-            ("The second player wins 2 to 1 by taking node 1.\n", 0)
+        let flags: Vec<_> = flags.split(' ').collect();
+        let whole = run(&[&["solve"], &flags[..]].concat(), [first, rest].concat()).stdout;
+        assert_eq!(with_a_pause(&flags, first, rest), whole);
+        assert!(
+            whole.lines().last().unwrap().contains(r#""first":2"#)
+                || whole.contains(r#""second":2"#),
+            "{whole}"
         );
-    }
-}
-
-#[test]
-fn a_move_that_comes_after_the_answer_is_an_error() {
-    for late in ["y = 3\n", "y = 1, moves = [3]\n", "moves = [3]\n", "n = 9\n"] {
-        let rest = format!("{late}root = [1,2,3], x = 1\n");
-        let (_, run) = with_a_pause(&["--json"], "root = [1,2,3], x = 2\n", &rest);
-        let [late, next] = &run.json()[..] else { panic!("{run:?}") };
-        assert!(late["rejection"]["message"].as_str().unwrap().contains("had paused"), "{run:?}");
-        assert_eq!((run.status, &next["best_move"]), (1, &2.into()));
-    }
-}
-
-#[test]
-fn what_changes_no_answer_may_come_late() {
-    for late in ["Output: true\nExplanation: take 1.\n", "n = 3\n"] {
-        let (_, run) = with_a_pause(&["--json"], "Input: root = [1,2,3], x = 2\n", late);
-        assert_eq!((run.status, &run.stdout[..], &run.stderr[..]), (0, "", ""));
     }
 }
 

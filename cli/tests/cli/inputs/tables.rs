@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{BAD, check, refused, solve, warned};
+use super::{BAD, check, refused, solve};
 
 #[test]
 fn an_edge_table_in_any_layout() {
@@ -13,7 +13,7 @@ fn an_edge_table_in_any_layout() {
         "\"1\",\"2\"\n\"2\",\"3\"\n\"2\",\"4\"\n",
         "1，2\n2，3\n2，4\n",
         "# Nodes: 4 Edges: 3\n1 2\n2 3\n2 4\n",
-        "Staff in 2024,,\n,,\n,boss,worker\n,1,2\n,,\n,2,3\n,2,4\n",
+        "Staff in 2024,,\n,,\n,parent,child\n,1,2\n,,\n,2,3\n,2,4\n",
         "sep=;\nname;ID;Parent ID\n\"a;b\";1;\nb;2;1\nc;3;2\nd;4;2\n",
         "id,parent\n1,NaN\n2,1.0\n3,2.0\n4,2.0\n",
         "child parent\n2 1\n1\n3 2\n4 2\n",
@@ -38,11 +38,11 @@ fn an_edge_table_in_any_layout() {
 #[test]
 fn what_a_table_cannot_mean_is_named() {
     for (table, words) in [
-        ("4 3\n0 1\n1 2\n1 3\n", "ambiguous"),
-        ("My tree\n4 3\n0 1\n1 2\n1 3\n", "ambiguous"),
+        ("4 3\n0 1\n1 2\n1 3\n", "--skip-rows"),
+        ("My tree\n4 3\n0 1\n1 2\n1 3\n", "--skip-rows"),
         ("5\n1 2\n2 3\n", "n is 5"),
-        ("1,2,9\n1,3,8\n", "3 columns"),
-        ("1,2x\n2,3\n", "line 1, column 3"),
+        ("1,2,9\n1,3,8\n", "--columns"),
+        ("1,2x\n2,3\n", "2x"),
         ("1x,2x\n2,3\n1,2\n", "1x"),
         ("1 2\nend\n", "end"),
         ("parent,child\n#DIV/0!,2\n1,3\n", "#DIV/0!"),
@@ -54,7 +54,7 @@ fn what_a_table_cannot_mean_is_named() {
         ("source,target\n1,2\n1,3\nN/A,3", "lacks a cell"),
         ("1,2\n1,3\n3,", "lacks a cell"),
         ("1 2\n3\n1 4\n", "one value"),
-        ("1 2\n2 -3\n", "-3 is negative"),
+        ("1 2\n2 -3\n", "is negative"),
         ("1 2\n2 1.000\n", "1.000"),
         ("1 2\n2 99999999999\n", "out of range"),
         ("id,parent\n1,\n2,1\n3,\n", "one root"),
@@ -63,8 +63,13 @@ fn what_a_table_cannot_mean_is_named() {
         ("w,from,to\n0,5,1,2\n", "more columns"),
         ("1 2\n2 3\n3 1\n", "cycle"),
         ("1 2\n3 4\n", "not connected"),
-        ("1,2,9\n1,3x,8\n1,4,7\n", "3x"),
-        ("parent,child\n1,2\n1,3x\n", "line 3, column 3"),
+        ("1,2,9\n1,3x,8\n1,4,7\n", "--columns"),
+        ("id,name,dept_id\n1,Ada,2\n2,Bo,3\n", "--columns"),
+        (",0\n0,1\n1,2\n2,3\n", "--columns"),
+        ("id,parent\n1,\n2,1\n(3 rows)\n", "counts 3 rows, but the table has 2"),
+        ("id,parent,name\n1,,a\n2,1,\"b\n3,1,c\n", "quote"),
+        ("child,parent\n2,1\n#3,1\n", "#3"),
+        ("parent,child\n1,2\n1,3x\n", "line 3"),
         ("id,parent\n1,\n2,#N/A\n3,1\n", "#N/A"),
         ("child,parent\nann,bob\n7,bob\n", "a number among names"),
         ("ann,bob\nbob,cy\n", "--columns"),
@@ -72,7 +77,7 @@ fn what_a_table_cannot_mean_is_named() {
         ("source,target\n1,1\n1,2\n", "self-loop"),
         ("child,parent\nann,bob\nbob,cy\ncy,ann\n", r#"\"cy\""#),
         ("((a:0.1,b:0.2):0.3,c:1);\n", "Newick"),
-        ("(\n (a,b),\n c\n);\n", "Newick"),
+        ("(a,\n (b,c));\n", "Newick"),
         ("// a tree\nstrict graph G {\n 1 -- 2\n}\n", "Graphviz"),
     ] {
         refused(table, "-x 1", words);
@@ -89,7 +94,7 @@ fn the_columns_are_found_by_their_names_or_their_numbers() {
         "dept_id,size,parent_id\n1,9,NULL\n2,9,1\n3,9,2\n4,9,2\n",
         "id,dept_id,parent_dept_id\n7,1,\n8,2,1\n9,3,2\n1,4,2\n",
         "Employee ID,dept_id,Manager ID\n1,7,\n2,7,1\n3,7,2\n4,7,2\n",
-        "id,node,parent\n1,2,1\n2,3,2\n3,4,2\n",
+        "id,node,parent\n9,1,\n1,2,1\n2,3,2\n3,4,2\n",
         "id,node,parent\n1,top,\n2,a,1\n3,b,2\n4,c,2\n",
         "id,name,parent_id,parent_name\n1,a,,\n2,b,1,a\n3,c,2,b\n4,d,2,b\n",
         "# FromNodeId\tToNodeId\n1\t2\n2\t3\n# a note\n2\t4\n",
@@ -105,58 +110,46 @@ fn the_columns_are_found_by_their_names_or_their_numbers() {
         "   parent  child\n0       1      2\n1       2      3\n2       2      4\n\n[3 rows x 2 columns]\n",
         " id | parent \n----+--------\n  1 |\n  2 | 1\n  3 | 2\n  4 | 2\n(4 rows)\n",
         "+----+--------+\n| id | parent |\n+----+--------+\n| 1 | NULL |\n| 2 | 1 |\n| 3 | 2 |\n| 4 | 2 |\n+----+--------+\n4 rows in set (0.00 sec)\n",
+        "┌────┬────────┐\n│ id │ parent │\n├────┼────────┤\n│ 1  │        │\n│ 2  │ 1      │\n│ 3  │ 2      │\n│ 4  │ 2      │\n└────┴────────┘\n",
+        "id,parent,note\n1,,\"two\nlines\"\n2,1,5\" nail\n3,2,\n4,2,\n",
         "| parent | child |\n|---|--:|\n| 1 | 2 |\n| 2 | 3 |\n| 2 | 4 |\n",
     ] {
         check(table, "-x 1", &[3]);
-        warned(table, "-x 1", None);
     }
     for (table, flags) in [
         ("4\n1 2 9\n2 3 9\n2 4 9\n", "--columns 1,2"),
-        ("a,b,c\n9,2,1\n9,3,2\n9,4,2\n", "--columns B,c"),
-        ("a,b,c\n9,2,1\n9,3,2\n9,4,2\n", "--columns 2,3"),
+        ("a,b,c\n9,1,\n9,2,1\n9,3,2\n9,4,2\n", "--columns B,c"),
+        ("a,b,c\n9,1,\n9,2,1\n9,3,2\n9,4,2\n", "--columns 2,3"),
         (
             "1\t|\t1\t|\tno rank\t|\n2\t|\t1\t|\tx\t|\n3\t|\t2\t|\ty\t|\n4\t|\t2\t|\tz\t|\n",
             "--columns 1,2",
         ),
-        ("two,1\n3,two\n4x,two\n", "--columns 1,2"),
+        ("1,\ntwo,1\n3,two\n4x,two\n", "--columns 1,2"),
         ("Report 7\n4 40\n1 2\n2 3\n2 4\n", "--skip-rows 2"),
     ] {
         check(table, &format!("-x 1 {flags}"), &[3]);
     }
     refused("a,b\n1,2\n", "-x 1 --columns a,c", "no column is named");
-    warned("id,parent\n(number),(number)\n1,\n2,1\n", "-x 1", Some(":2: this row"));
+    let with_units = "id,parent\n(number),(number)\n1,\n2,1\n";
+    refused(with_units, "-x 1", "(number)");
+    check(with_units, "-x 1 --skip-rows 2", &[1]);
+    refused("team unit\nb a\nc b\nd a\n", "-x b --columns 1,2", "--skip-rows 1");
 }
 
 #[test]
-fn beside_an_id_a_parent_of_zero_may_mean_none() {
-    let table = "id,parent_id\n1,0\n2,1\n3,1\n";
-    check(table, "-x 2", &[2]);
-    warned(table, "-x 2", Some(":2: the parent 0 is read as no parent"));
-    check(table, "-x 0", &[3]);
-    for column in ["node,", "employee,", "name,"] {
-        let table = table.replacen("id,", column, 1);
-        warned(&table, "-x 0", None);
-        warned(&table, "-x 2", Some("is read as a node"));
-    }
-    check(table, "-x 2 -y 0", &[1]);
-    for zero_is_a_node in [
-        "id,parent\n1,0\n2,0\n3,1\n",
-        "id,parent\n0,\n1,0\n2,1\n3,1\n",
-        "child,parent\n1,0\n2,1\n3,1\n",
-    ] {
-        check(zero_is_a_node, "-x 2", &[3]);
-        warned(zero_is_a_node, "-x 2", None);
-    }
-}
-
-#[test]
-fn a_first_row_that_may_be_no_edge_gets_a_warning() {
-    for doubtful in ["4 40\n1 2\n2 3\n2 4\n", "0,1\n1,2\n1,3\n", "0\t1\n1\t2\n1\t3\n"] {
-        warned(doubtful, "-x 1", Some("--skip-rows 1"));
-    }
-    for plain in ["3 40\n1 2\n2 3\n2 4\n", "0 1\n1 2\n1 3\n", "0,1\n0,2\n1,3\n", "u,v\n0,1\n1,2\n"]
+fn a_first_row_that_may_be_no_edge_needs_skip_rows() {
+    for (table, as_edge) in
+        [("4 40\n1 2\n2 3\n2 4\n", 4), ("0,1\n1,2\n2,3\n2,4\n", 3), ("0\t1\n1\t2\n2\t3\n2\t4\n", 3)]
     {
-        warned(plain, "-x 1", None);
+        refused(table, "-x 1", "--skip-rows 0 if it is an edge, or --skip-rows 1 if it is not");
+        refused(&format!("Title\n{table}"), "-x 1", "--skip-rows 2 if it is not");
+        check(table, "-x 1 --skip-rows 1", &[3]);
+        check(table, "-x 1 --skip-rows 0", &[as_edge]);
+    }
+    for plain in
+        ["4 2\n1 2\n2 3\n", "0 1\n1 2\n2 3\n2 4\n", "0,1\n0,2\n2,3\n", "u,v\n0,1\n1,2\n2,3\n2,4\n"]
+    {
+        check(plain, "-x 1", &[3]);
     }
 }
 
@@ -174,7 +167,7 @@ fn names_and_large_numbers_come_back_as_strings() {
         ("child,parent\nb,a\nNew York,b\nc,New York\n", "-x b", json!("New York")),
         ("child,parent\nb,-\nRen\u{e9},b\nc,Rene\u{301}\n", "-x b", json!("Ren\u{e9}")),
         ("name;boss\na;NULL\nb;a\nNA;b\nc;NA\nN;c\n", "-x b", json!("NA")),
-        ("team unit\nb a\nc b\nd c\n", "-x b --columns 1,2", json!("c")),
+        ("team unit\nb a\nc b\nd c\n", "-x b --columns 1,2 --skip-rows 1 --root a", json!("c")),
         ("id,parent\n18446744073709551615,\n7,18446744073709551615\n8,7.0\n", "-x 8", json!("7")),
         ("id,parent\n2147483648,\n7,2147483648\n", "-x 7", json!("2147483648")),
         ("id,parent\n2147483647,\n7,2147483647\n", "-x 07", json!(2147483647)),
@@ -184,6 +177,7 @@ fn names_and_large_numbers_come_back_as_strings() {
     let table = "child,parent\nb,a\nc,b\nd,c\n";
     check(table, "-x a -y d --moves b", &[2]);
     refused(table, "-x e", r#"x is \"e\""#);
+    refused(table, "-x a -y a", r#"y is \"a\", but that node is already colored"#);
     refused(table, "-x a -y d --moves c", r#"moves[0] is \"c\""#);
     let run = solve("1 2\n2 3\n", "-x e");
     assert!(run.status == 2 && run.stdout.contains("are numbers"), "{run:?}");
@@ -194,6 +188,6 @@ fn names_and_large_numbers_come_back_as_strings() {
 #[test]
 fn a_long_table_of_names() {
     let rows: String = (1..200_000).map(|it| format!("n{it},n{},[{it}]\n", it / 2)).collect();
-    let answer = &solve(format!("name,parent,tags\n{rows}"), "-x n0").json()[0];
+    let answer = &solve(format!("name,parent,tags\n{rows}"), "-x n0 --root n0").json()[0];
     assert_eq!((&answer["best_move"], &answer["score"]["second"]), (&json!("n1"), &json!(199_999)));
 }

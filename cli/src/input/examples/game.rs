@@ -1,0 +1,113 @@
+//! A pasted game while its parts are being collected.
+
+use super::{
+    tokens::{Kind, Token},
+    words::Part,
+};
+use crate::input::{
+    draft::{self, Draft, Given},
+    edges::{EdgeRows, Ends},
+    keys::{self, Allowed},
+    list,
+    options::{ListFormat, Options},
+    pairs,
+    refusal::{Refusal, quote},
+};
+
+#[derive(Default)]
+pub(super) struct Example {
+    pub(super) line: u64,
+    pub(super) tree: Option<Tree>,
+    pub(super) given: Given,
+    pub(super) refusal: Option<Refusal>,
+    /// Prose or an output has come since the tree, so bare numbers are no longer its n and x.
+    pub(super) has_prose: bool,
+    /// Something like a comment has come since the tree, so any more values are left over.
+    pub(super) is_closed: bool,
+}
+
+pub(super) enum Tree {
+    /// A flat list. It is read at the end, since its layout may depend on an n that comes later.
+    List(Token, ListFormat),
+    /// A list of pairs.
+    Edges(EdgeRows),
+    /// Pairs that stand by themselves, so that more may follow.
+    Pairs(EdgeRows),
+}
+
+impl Example {
+    /// Keeps the first refusal.
+    pub(super) fn refuse(&mut self, refusal: Refusal) {
+        self.refusal.get_or_insert(refusal);
+    }
+
+    /// Adds the tree, or one more of its pairs.
+    pub(super) fn add_list(&mut self, list: Token, format: ListFormat, options: &Options) {
+        if let Kind::BadList(refusal) = list.kind {
+            return self.refuse(*refusal);
+        }
+        let is_nested = pairs::is_nested(&list.text);
+        if !is_nested && format != ListFormat::Edges && !list.text.starts_with('(') {
+            self.tree = Some(Tree::List(list, format));
+            return;
+        }
+        let mut edges = match self.tree.take() {
+            Some(Tree::Pairs(edges)) => edges,
+            _ => EdgeRows::default(),
+        };
+        if edges.len() <= options.max_nodes
+            && let Err(refusal) = pairs::read(list.span(), &mut edges)
+        {
+            self.refuse(refusal);
+        }
+        self.tree = Some(if is_nested { Tree::Edges(edges) } else { Tree::Pairs(edges) });
+    }
+
+    /// Adds a named value, or a bare number, which is n or else x.
+    pub(super) fn add_value(&mut self, value: &Token) {
+        if let Err(refusal) = self.set(value) {
+            self.refuse(refusal);
+        }
+    }
+
+    fn set(&mut self, value: &Token) -> Result<(), Refusal> {
+        let (given, text) = (&mut self.given, value.text.as_str());
+        let bare = if given.n.is_none() { Part::N } else { Part::X };
+        let was_given = match (Part::named(&value.name).unwrap_or(bare), &value.kind) {
+            (_, Kind::BadList(refusal)) => return Err((**refusal).clone()),
+            (Part::Moves, _) => {
+                let moves = draft::moves(&pairs::keys(value.span())?);
+                given.moves.replace(moves.map_err(|cause| value.refuse(cause))?).is_some()
+            }
+            (_, Kind::List) => return Err(value.refuse("expected a number, not a list")),
+            _ if text.is_empty() => {
+                return Err(value.refuse(format!("{} has no value", value.name)));
+            }
+            (Part::N, _) => {
+                given.n.replace(keys::value(text).map_err(|it| value.refuse(it))?).is_some()
+            }
+            (Part::X, _) => given.x.replace(text.into()).is_some(),
+            _ => given.y.replace(text.into()).is_some(),
+        };
+        match &value.name[..] {
+            _ if !was_given => Ok(()),
+            "" => Err(value.refuse("only n and x can follow a list without their names")),
+            name => Err(value.refuse(format!(
+                "{} is given twice; write each game's values on its line, or after its list",
+                quote(name)
+            ))),
+        }
+    }
+
+    pub(super) fn finish(self, options: &Options) -> Result<Draft, Refusal> {
+        self.refusal.map_or(Ok(()), Err)?;
+        let tree = match self.tree {
+            None => Err(Refusal::no_tree("give a list such as [1,2,3] before n and x")),
+            Some(Tree::List(list, format)) => list::read_tree(list.span(), format, self.given.n),
+            Some(Tree::Edges(edges) | Tree::Pairs(edges)) => {
+                edges.to_tree(Ends::Nodes, Allowed::Unmixed, options)
+            }
+        };
+        Ok(Draft { tree: tree?, given: self.given })
+    }
+}

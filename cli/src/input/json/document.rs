@@ -1,0 +1,219 @@
+//! JSON values in one flat list, so that neither reading nor dropping them recurses.
+
+use std::{borrow::Cow, iter};
+
+use crate::input::{
+    pairs,
+    refusal::{Refusal, Span, quote},
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Null,
+    /// A string, a number or a truth value.
+    Word,
+    /// An array without strings, arrays or objects, which is kept as its text.
+    List,
+    Array,
+    Object,
+}
+
+/// The values in the order of the text. The first is an array that holds all the top-level ones.
+#[derive(Default)]
+pub(super) struct Document {
+    entries: Vec<Entry>,
+    /// The key and then the text of each entry, end to end.
+    text: String,
+    first_line: u64,
+}
+
+struct Entry {
+    text_start: u32,
+    /// The index after its last descendant. While it is open, the index of its container.
+    end: u32,
+    line: u32,
+    key_length: u16,
+    kind: Kind,
+    is_item: bool,
+}
+
+impl Document {
+    /// Empties the document, whose next value starts at `line`.
+    pub(super) fn begin(&mut self, line: u64) {
+        self.entries.clear();
+        self.text.clear();
+        self.first_line = line;
+        self.push(0, "", Kind::Array, "", line);
+    }
+
+    /// Adds a value to the open `container`, and returns the container that is open then.
+    pub(super) fn push(
+        &mut self,
+        container: usize,
+        key: &str,
+        kind: Kind,
+        text: &str,
+        line: u64,
+    ) -> usize {
+        let (index, key) = (self.entries.len(), &key[..key.floor_char_boundary(u16::MAX.into())]);
+        let opens = matches!(kind, Kind::Array | Kind::Object);
+        self.entries.push(Entry {
+            text_start: self.text.len() as u32,
+            end: if opens { container } else { index + 1 } as u32,
+            line: (line - self.first_line) as u32,
+            key_length: key.len() as u16,
+            kind,
+            is_item: self.entries.get(container).is_some_and(|it| it.kind == Kind::Array),
+        });
+        self.text.extend([key, text]);
+        self.entries[0].end = index as u32 + 1;
+        if opens { index } else { container }
+    }
+
+    /// Closes `container`, and returns the one around it.
+    pub(super) fn close(&mut self, container: usize) -> usize {
+        let end = self.entries.len() as u32;
+        std::mem::replace(&mut self.entries[container].end, end) as usize
+    }
+
+    /// Whether one more value with so much text fits the 32 bits of an entry's offsets.
+    pub(super) fn has_room(&self, text: usize) -> bool {
+        self.text.len() + self.entries.len() + text < u32::MAX as usize
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Drops the last top-level value, which starts at `index`.
+    pub(super) fn truncate(&mut self, index: usize) {
+        self.text.truncate(self.entries[index].text_start as usize);
+        self.entries.truncate(index);
+        self.entries[0].end = index as u32;
+    }
+
+    pub(super) fn value(&self, index: usize) -> Value<'_> {
+        Value { document: self, index }
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Value<'a> {
+    document: &'a Document,
+    pub(super) index: usize,
+}
+
+impl<'a> Value<'a> {
+    fn entry(self) -> &'a Entry {
+        &self.document.entries[self.index]
+    }
+
+    pub(super) fn kind(self) -> Kind {
+        self.entry().kind
+    }
+
+    pub(super) fn is_object(self) -> bool {
+        self.kind() == Kind::Object
+    }
+
+    pub(super) fn is_container(self) -> bool {
+        !matches!(self.kind(), Kind::Null | Kind::Word)
+    }
+
+    /// Whether it is a container with something in it.
+    pub(super) fn has_content(self) -> bool {
+        self.children().next().is_some()
+            || (self.kind() == Kind::List && self.text().contains(char::is_numeric))
+    }
+
+    /// Whether an array holds it.
+    pub(super) fn is_item(self) -> bool {
+        self.entry().is_item
+    }
+
+    pub(super) fn line(self) -> u64 {
+        self.document.first_line + u64::from(self.entry().line)
+    }
+
+    pub(super) fn key(self) -> &'a str {
+        &self.document.text[self.entry().text_start as usize..][..self.entry().key_length.into()]
+    }
+
+    /// Whether its key is one of `names`, in any letter case.
+    pub(super) fn is_named(self, names: &[&str]) -> bool {
+        names.iter().any(|name| {
+            name.len() == usize::from(self.entry().key_length)
+                && self.key().eq_ignore_ascii_case(name)
+        })
+    }
+
+    /// The text of a word or a list. Other values have none.
+    pub(super) fn text(self) -> &'a str {
+        let Document { entries, text, .. } = self.document;
+        let end = entries.get(self.index + 1).map_or(text.len(), |next| next.text_start as usize);
+        &text[self.entry().text_start as usize + self.key().len()..end]
+    }
+
+    pub(super) fn children(self) -> impl Iterator<Item = Self> + Clone {
+        let within =
+            move |index| (index < self.entry().end as usize).then_some(Self { index, ..self });
+        iter::successors(within(self.index + 1), move |child| within(child.entry().end as usize))
+    }
+
+    /// This value and all within it, in the order of the text.
+    pub(super) fn all(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
+        (self.index..self.entry().end as usize).map(move |index| Self { index, ..self })
+    }
+
+    pub(super) fn contains(self, other: Self) -> bool {
+        (self.index..self.entry().end as usize).contains(&other.index)
+    }
+
+    /// The member with one of these names, even if it is null.
+    pub(super) fn find(self, names: &[&str]) -> Result<Option<Self>, Refusal> {
+        let mut members = self.children().filter(|member| member.is_named(names));
+        match (members.next(), members.next()) {
+            (_, Some(twice)) => {
+                Err(twice.refuse(format!("{} is given twice; keep one", quote(twice.key()))))
+            }
+            (member, None) => Ok(member),
+        }
+    }
+
+    /// The member with one of these names, unless it is null.
+    pub(super) fn get(self, names: &[&str]) -> Result<Option<Self>, Refusal> {
+        Ok(self.find(names)?.filter(|member| member.kind() != Kind::Null))
+    }
+
+    /// The text of a word. A null is empty.
+    pub(super) fn word(self) -> Result<&'a str, Refusal> {
+        let word = (!self.is_container()).then(|| self.text().trim());
+        word.ok_or_else(|| self.refuse("expected a number or a string"))
+    }
+
+    /// The items of an array of words, or of a string that holds one.
+    pub(super) fn words(self) -> Result<Vec<Cow<'a, str>>, Refusal> {
+        match self.kind() {
+            Kind::Array => self.children().map(|item| item.word().map(Cow::from)).collect(),
+            _ => self.read_text(pairs::keys),
+        }
+    }
+
+    /// Reads its text as a list. A refusal gets no column, since columns are not kept.
+    pub(super) fn read_text<T>(
+        self,
+        read: impl FnOnce(Span<'a>) -> Result<T, Refusal>,
+    ) -> Result<T, Refusal> {
+        let list = Span { text: self.text().trim(), line: self.line(), column: 1 };
+        read(list).map_err(|refusal| Refusal { column: None, ..refusal })
+    }
+
+    pub(super) fn refuse(self, cause: impl AsRef<str>) -> Refusal {
+        let near = match (self.key(), self.text()) {
+            ("", "") => String::new(),
+            ("", it) | (it, "") => format!(" (at {})", quote(it)),
+            (key, text) => format!(" (at {}: {})", quote(key), quote(text)),
+        };
+        Refusal::at(self.line(), format!("{}{near}", cause.as_ref()))
+    }
+}

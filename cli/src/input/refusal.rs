@@ -1,0 +1,94 @@
+//! What is wrong with a game, and where.
+
+use serde::Serialize;
+use treecolor_client::{Reason, Rejection};
+
+use super::options::Options;
+
+/// Why a game gets no answer, whether a reader or the server says so.
+#[derive(Clone, Debug, Serialize)]
+pub(crate) struct Refusal {
+    pub(crate) reason: Reason,
+    /// What is wrong, and what to do.
+    pub(crate) message: String,
+    /// The part of the game that is at fault, such as `x`, or nothing.
+    pub(crate) field: String,
+    /// Where the fault is, if that is known better than by the line at which the game starts.
+    #[serde(skip)]
+    pub(crate) line: Option<u64>,
+    #[serde(skip)]
+    pub(crate) column: Option<u64>,
+}
+
+impl Refusal {
+    pub(crate) fn new(reason: Reason, field: &str, message: impl Into<String>) -> Self {
+        Self { reason, message: message.into(), field: field.into(), line: None, column: None }
+    }
+
+    pub(super) fn at(line: u64, message: impl Into<String>) -> Self {
+        Self { line: Some(line), ..Self::new(Reason::Malformed, "", message) }
+    }
+
+    pub(super) fn not_a_tree(message: impl Into<String>) -> Self {
+        Self::new(Reason::NotATree, "tree", message)
+    }
+
+    pub(super) fn no_tree(advice: &str) -> Self {
+        Self::new(Reason::EmptyTree, "tree", format!("the game has no tree; {advice}"))
+    }
+
+    pub(super) fn too_large(options: &Options) -> Self {
+        let limit = options.max_nodes;
+        let message = format!("the game is past the limit of {limit} nodes (--max-nodes)");
+        Self::new(Reason::TooLarge, "tree", message)
+    }
+
+    pub(super) fn on_line(self, line: u64) -> Self {
+        Self { line: Some(line), column: None, ..self }
+    }
+}
+
+impl From<&Rejection> for Refusal {
+    fn from(rejection: &Rejection) -> Self {
+        // The rest of the field names the form in which the tree was sent, which the user did not
+        // choose.
+        let field = rejection.field.split('.').next().unwrap_or_default();
+        Self::new(rejection.reason, field, &rejection.message)
+    }
+}
+
+/// A piece of the input, with the line and the column in characters at which it starts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Span<'a> {
+    pub(super) text: &'a str,
+    pub(super) line: u64,
+    pub(super) column: u64,
+}
+
+impl Span<'_> {
+    /// A refusal at the byte `offset`, with an excerpt of its line.
+    pub(super) fn refuse(self, offset: usize, cause: impl AsRef<str>) -> Refusal {
+        let (before, after) = self.text.split_at(self.text.floor_char_boundary(offset));
+        let (first_column, left) =
+            before.rsplit_once('\n').map_or((self.column, before), |(_, left)| (1, left));
+        let right = after.lines().next().unwrap_or_default();
+        let near = [
+            &left[left.floor_char_boundary(left.len().saturating_sub(12))..],
+            &right[..right.floor_char_boundary(24)],
+        ];
+        let message = format!("{} (near `{}`)", cause.as_ref(), near.concat().trim());
+        let line = self.line + before.matches('\n').count() as u64;
+        Refusal {
+            column: Some(first_column + left.chars().count() as u64),
+            ..Refusal::at(line, message)
+        }
+    }
+}
+
+/// Puts a word from the input in quotes for a message, and shortens it if it is long.
+pub(crate) fn quote(word: &str) -> String {
+    match word.char_indices().nth(40) {
+        Some((end, _)) => format!("\"{}...\"", &word[..end]),
+        None => format!("\"{word}\""),
+    }
+}
