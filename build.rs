@@ -1,6 +1,6 @@
 //! Compiles the schema with protox, so that building needs no `protoc`.
 
-use std::{env, error::Error, fs, io, path::PathBuf};
+use std::{env, error::Error, fs, path::PathBuf};
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto/treecolor");
@@ -19,21 +19,11 @@ fn main() -> Result<(), Box<dyn Error>> {
         .build_server(env::var_os("CARGO_FEATURE_SERVER").is_some());
     stubs.clone().compile_fds(schema.file_descriptor_set())?;
 
-    let raw_stubs = |folder: &str| {
-        fs::create_dir_all(out.join(folder))?;
-        let mut raw = stubs.clone().out_dir(out.join(folder)).codec_path("crate::raw::Codec");
-        for message in ["SolveRequest", "SolveResponse", "Solution"] {
-            raw = raw.extern_path(format!(".treecolor.v1.{message}"), "::bytes::Bytes");
-        }
-        io::Result::Ok(raw.extern_path(".treecolor.v1", "crate::v1"))
-    };
-    raw_stubs("raw")?.build_server(false).compile_fds(schema.file_descriptor_set())?;
-
-    let mut streaming = schema.file_descriptor_set();
-    let services = streaming.file.iter_mut().flat_map(|file| &mut file.service);
-    for method in services.flat_map(|service| &mut service.method) {
-        (method.client_streaming, method.server_streaming) = (Some(true), Some(true));
+    fs::create_dir_all(out.join("raw"))?;
+    let mut raw = stubs.out_dir(out.join("raw")).codec_path("crate::raw::Codec");
+    for message in ["SolveRequest", "SolveResponse", "Solution"] {
+        raw = raw.extern_path(format!(".treecolor.v1.{message}"), "::bytes::Bytes");
     }
-    raw_stubs("server")?.build_client(false).compile_fds(streaming)?;
+    raw.extern_path(".treecolor.v1", "crate::v1").compile_fds(schema.file_descriptor_set())?;
     Ok(())
 }

@@ -12,15 +12,6 @@ pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/treecolor.v1.rs"));
 }
 
-/// The server's stubs. Their messages are undecoded bytes, as in [`raw`], and both calls are
-/// streams. On the wire a unary call is a stream of one message, and as a stream it can take its
-/// large messages around tonic's buffers in the same way.
-#[cfg(feature = "server")]
-#[allow(missing_docs, clippy::default_constructed_unit_structs)]
-pub mod server {
-    include!(concat!(env!("OUT_DIR"), "/server/treecolor.v1.rs"));
-}
-
 /// The schema with its comments and its import, encoded for the reflection service.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 
@@ -32,8 +23,10 @@ pub mod error_info {
     pub const MESSAGE_TOO_LARGE: &str = "MESSAGE_TOO_LARGE";
     /// The metadata key under which [`MESSAGE_TOO_LARGE`] gives that limit, in bytes.
     pub const LIMIT: &str = "limit";
-    /// The reason of a call that was refused because too many are open.
+    /// The reason of a call that was refused, or gave up its place, because too many are open.
     pub const OVERLOADED: &str = "OVERLOADED";
+    /// The reason of a call that held memory without moving.
+    pub const STALLED: &str = "STALLED";
     /// The reason of a call that ended because the server is shutting down.
     pub const DRAINING: &str = "DRAINING";
 }

@@ -10,10 +10,10 @@ use tonic::{
     codec::{self, DecodeBuf, EncodeBuf},
 };
 
-#[cfg(feature = "client")]
+#[cfg(any(feature = "client", feature = "server"))]
 pub use stubs::*;
 
-#[cfg(feature = "client")]
+#[cfg(any(feature = "client", feature = "server"))]
 #[allow(missing_docs, clippy::default_constructed_unit_structs)]
 mod stubs {
     include!(concat!(env!("OUT_DIR"), "/raw/treecolor.v1.rs"));

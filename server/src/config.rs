@@ -1,8 +1,8 @@
-//! The server's limits and guards.
+//! The server's limits, and who may call.
 
 use std::time::Duration;
 
-use crate::{Tls, Tokens, size::SizeLimit};
+use crate::{Tls, Tokens, status::SizeLimit};
 
 /// How a [`Server`](crate::Server) runs. Each limit is the `treecolor serve` flag of the same name.
 #[derive(Clone, Debug)]
@@ -14,14 +14,25 @@ pub struct Config {
     pub max_listed_moves: usize,
     /// A message of more bytes, before or after decompression, ends its call.
     pub max_message_size: usize,
-    /// The bytes that large requests and their replies may take together.
+    /// The most bytes that the whole process may take, which is at least 64 MiB. Near it, the caller
+    /// that holds the most gives way. There is no such limit unless this is set.
+    pub max_memory: Option<usize>,
+    /// Makes the allocator return freed memory to the system. This is called whenever the process
+    /// is near [`Self::max_memory`], so that nobody gives way for memory that is already free.
+    pub release_memory: Option<fn()>,
+    /// The bytes that large requests and their replies may take together. It is lowered to three
+    /// quarters of [`Self::max_memory`] if it is more.
     pub memory_budget: usize,
     /// How long a call may hold budget while it moves next to no bytes.
     pub stall_timeout: Duration,
-    /// The most open connections. A new one replaces the longest idle one, or waits.
+    /// The most open connections. A new one takes the place of an idle one, or waits.
     pub max_connections: usize,
-    /// The most calls open at once. Further calls are refused.
+    /// A connection gets GOAWAY at up to this age, so that its client finds new replicas. Its calls go on.
+    pub max_connection_age: Duration,
+    /// The most calls open at once. A new one takes the place of a larger holder's idle one, or is refused.
     pub max_streams: usize,
+    /// A game that takes longer, from its first byte until its reply is ready, is logged.
+    pub log_slow: Duration,
     /// How long a shutdown may take.
     pub drain_timeout: Duration,
     /// Serve TLS instead of plain text.
@@ -36,10 +47,14 @@ impl Default for Config {
             max_nodes: 20_000_000,
             max_listed_moves: 1_000_000,
             max_message_size: 256 << 20,
+            max_memory: None,
+            release_memory: None,
             memory_budget: 2 << 30,
             stall_timeout: Duration::from_secs(30),
             max_connections: 2048,
+            max_connection_age: Duration::from_secs(300),
             max_streams: 4096,
+            log_slow: Duration::from_secs(1),
             drain_timeout: Duration::from_secs(10),
             tls: None,
             tokens: None,
@@ -48,6 +63,11 @@ impl Default for Config {
 }
 
 impl Config {
+    /// The budget that a server with these settings has.
+    pub fn budget_within_limit(&self) -> usize {
+        self.max_memory.map_or(usize::MAX, |limit| limit / 4 * 3).min(self.memory_budget)
+    }
+
     pub(crate) fn size_limit(&self) -> SizeLimit {
         SizeLimit { bytes: self.max_message_size, set_by: "--max-message-size" }
     }

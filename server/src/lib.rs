@@ -15,31 +15,20 @@
 //!
 //! A [`Server`] runs under a [`Config`], and [`Tls`] and [`Tokens`] guard it.
 //!
-//! Inside, a request passes three layers, and no layer depends on the one before it. `http2` serves
-//! connections, the `guards` apply one limit each, and the `service` solves. `routes` stacks them
-//! up. The service hands each request to `answer`, which decodes it with `wire` and asks the solver.
+//! Inside, a request travels in one direction: `accept` takes its socket, tonic's server carries its
+//! call, the `layers` apply one limit each, and the `service` decodes it with `wire` and asks the solver.
+//! `routes` stacks those up. They share the `resources`, and report to `observe`.
 
+mod accept;
 mod access;
-mod activity;
-mod answer;
-mod callers;
-mod compression;
 mod config;
-mod connection_info;
-mod cost;
 mod error;
-mod guards;
-mod handoff;
-mod health;
-mod http2;
-mod lock;
-mod metrics;
-mod reflection;
+mod layers;
+mod observe;
+mod resources;
 mod routes;
-mod scheduling;
 mod server;
 mod service;
-mod size;
 mod status;
 mod wire;
 

@@ -1,134 +1,179 @@
-//! The services on offer, and the guards that a request passes on its way to each.
+//! The services on offer, and the layers that a request passes on its way to each.
 
-#[cfg(test)]
-mod stock_server_tests;
-
-use std::{future, sync::Arc};
-
-use futures_util::FutureExt;
-use tokio::sync::watch;
-use tokio_util::sync::CancellationToken;
-use tonic_health::pb::health_server::{self, HealthServer};
-use tower::ServiceBuilder;
-use treecolor_proto::server::solver_service_server::{self, SolverServiceServer};
-
-use crate::{
-    Config, Error, Tokens,
-    callers::Callers,
-    guards::{
-        Deadline, Drain, Handler, MemoryBudget, MessageSize, NoBudget, Protocol, RecordCall,
-        RequireToken, Stall, StreamLimit, layer,
-    },
-    handoff::SMALL,
-    health::Health,
-    metrics::Metrics,
-    reflection,
-    scheduling::{Budget, Threads},
-    service::Solver,
-    size::SizeLimit,
-    status,
+use std::{
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
 };
 
-pub(crate) const HEALTH_WATCH: &str = "/grpc.health.v1.Health/Watch";
-const SOLVE_ONE: &str = "/treecolor.v1.SolverService/SolveOne";
+use futures_util::FutureExt;
+use http::{HeaderValue, Request, Response};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
+use tonic::{Status, body::Body};
+use tonic_health::pb::health_server::HealthServer;
+use tower::ServiceExt;
+use treecolor_proto::raw::solver_service_server::SolverServiceServer;
 
-/// What all calls share.
+use crate::{
+    Error, Tokens,
+    layers::{
+        budget, caller, deadline, large_replies,
+        message_size::{self, Messages},
+        protocol, request_body, response,
+    },
+    observe::{CallRecord, Health, Log, Method},
+    resources::{Call, Connection, Resources, Terms},
+    service::{ACCEPTED_COMPRESSIONS, LargeRequests, Reflection, SMALL, Solver},
+    status::{self, SizeLimit},
+};
+
+/// How long a health call may take to send its request.
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(5);
+/// In a drain, a stream reads on for this long, so that requests which crossed the GOAWAY are answered.
+const DRAIN_GRACE: Duration = Duration::from_millis(200);
+
 #[derive(Debug)]
 pub(crate) struct Routes {
-    pub(crate) config: Arc<Config>,
-    pub(crate) tokens: Option<watch::Receiver<Tokens>>,
-    pub(crate) metrics: Arc<Metrics>,
-    pub(crate) callers: Arc<Callers>,
-    pub(crate) budget: Budget,
-    pub(crate) streams: StreamLimit,
-    pub(crate) drain: Drain,
+    resources: Arc<Resources>,
+    tokens: Option<watch::Receiver<Tokens>>,
+    draining: CancellationToken,
+    solver: SolverServiceServer<Solver>,
+    health: HealthServer<Health>,
+    reflection: Reflection,
 }
 
 impl Routes {
-    pub(crate) fn new(config: Config, tokens: Option<watch::Receiver<Tokens>>) -> Self {
-        let metrics = Arc::new(Metrics::new());
-        Self {
+    pub(crate) fn new(
+        resources: Arc<Resources>,
+        tokens: Option<watch::Receiver<Tokens>>,
+        draining: CancellationToken,
+    ) -> Result<Self, Error> {
+        Ok(Self {
+            solver: SolverServiceServer::new(Solver(resources.clone())),
+            health: HealthServer::new(Health { draining: draining.clone() }),
+            reflection: Reflection::new()?,
+            resources,
             tokens,
-            callers: Arc::default(),
-            budget: Budget::new(config.memory_budget, metrics.budget_wait_seconds.clone()),
-            streams: StreamLimit::new(config.max_streams),
-            drain: Drain {
-                started: CancellationToken::new(),
-                out_of_time: CancellationToken::new(),
-                unary_path: SOLVE_ONE,
-            },
-            metrics,
-            config: Arc::new(config),
+            draining,
+        })
+    }
+
+    /// Answers any HTTP request.
+    pub(crate) fn respond(
+        self: Arc<Self>,
+        request: Request<Body>,
+    ) -> impl Future<Output = Response<Body>> {
+        // This is not left to the future, so that our deadline is never later than tonic's.
+        let deadline = deadline::of(request.headers());
+        async move {
+            if let Some(refusal) = protocol::refusal(&request) {
+                self.resources.metrics.count_refusal("not_grpc");
+                return refusal;
+            }
+            let Some(call) = self.open_call(&request, deadline) else {
+                return status::internal("a call has no connection").into_http();
+            };
+            let mut response = response::follow(call.clone(), self.route(request, &call)).await;
+            let accepted = HeaderValue::from_static(ACCEPTED_COMPRESSIONS);
+            response.headers_mut().insert("grpc-accept-encoding", accepted);
+            response
         }
     }
 
-    /// The whole service. Each stack reads from top to bottom as a request travels.
-    pub(crate) fn handler(&self) -> Result<Handler, Error> {
-        let (solver, reflection) = (self.solver(), self.reflection()?);
-        let private = ServiceBuilder::new()
-            .layer(layer(RequireToken(self.tokens.clone())))
-            .layer(layer(self.streams.clone()))
-            .service(Handler::from_fn(move |request| match service_name(&request) {
-                solver_service_server::SERVICE_NAME => solver.run(request),
-                name if name.starts_with("grpc.reflection.") => reflection.run(request),
-                _ => future::ready(status::unknown_service().into_http()).boxed(),
-            }));
-        let health = self.health();
-        let Self { tokens, callers, metrics, .. } = self;
-        let record = RecordCall {
-            tokens: tokens.clone(),
-            callers: callers.clone(),
-            metrics: metrics.clone(),
-        };
-        Ok(ServiceBuilder::new()
-            .layer(layer(Protocol(metrics.clone())))
-            .layer(layer(record))
-            .layer(layer(Deadline))
-            .service(Handler::from_fn(move |request| match service_name(&request) {
-                health_server::SERVICE_NAME => health.run(request),
-                _ => private.run(request),
-            })))
+    fn open_call(&self, request: &Request<Body>, deadline: Option<Instant>) -> Option<Arc<Call>> {
+        let Resources { callers, metrics, calls, .. } = &*self.resources;
+        let connection = request.extensions().get::<Arc<Connection>>()?.clone();
+        let method = Method::at(request.uri().path());
+        // The tokens stay locked until the call is listed, so that no revocation can miss it.
+        let tokens = self.tokens.as_ref().map(watch::Receiver::borrow);
+        let token = tokens.as_ref().and_then(|tokens| tokens.find(request.headers()));
+        let peer = caller::identify(token.map(Arc::as_ref), &connection, callers);
+        let log = Log::of_call(peer.caller.clone(), connection.address, request.headers());
+        let record = CallRecord::begin(method, log, metrics.clone());
+        let token = token.filter(|_| !method.is_health()).cloned();
+        Some(calls.open(connection, peer, record, Terms { deadline, token }))
     }
 
-    fn solver(&self) -> Handler {
-        let Self { config, budget, metrics, .. } = self;
-        let solver = Solver {
-            config: config.clone(),
-            metrics: metrics.clone(),
-            threads: Threads::new(std::thread::available_parallelism().map_or(1, usize::from)),
-            largest_share: budget.largest_share(),
-        };
-        ServiceBuilder::new()
-            .layer(layer(Stall { timeout: config.stall_timeout, metrics: metrics.clone() }))
-            .layer(layer(MessageSize(config.size_limit())))
-            .layer(layer(self.drain.clone()))
-            .layer(layer(MemoryBudget { budget: budget.clone(), config: config.clone() }))
-            .service(Handler::new(SolverServiceServer::new(solver)))
+    /// This and the three services below read from top to bottom as a request travels.
+    async fn route(
+        &self,
+        request: Request<Body>,
+        call: &Arc<Call>,
+    ) -> Result<Response<Body>, Status> {
+        if call.connection.is_distrusted.load(Relaxed) {
+            return Err(status::distrusted());
+        }
+        if call.record.method.is_health() {
+            return self.health(request, call).boxed().await;
+        }
+        if self.tokens.is_some() && call.terms.token.is_none() {
+            return Err(status::unauthenticated());
+        }
+        if call.record.method == Method::Unknown {
+            return Err(status::unknown_method());
+        }
+        self.resources.streams.admit(call)?;
+        match call.record.method {
+            Method::Solve | Method::SolveOne => self.solver(request, call).await,
+            _ => self.reflection(request, call).boxed().await,
+        }
     }
 
-    /// Health calls need no token. They have a stream limit of their own, so that a busy server
-    /// still answers probes, and callers without a token cannot crowd out those with one.
-    fn health(&self) -> Handler {
+    async fn solver(
+        &self,
+        request: Request<Body>,
+        call: &Arc<Call>,
+    ) -> Result<Response<Body>, Status> {
+        let limit = self.resources.config.size_limit();
+        let (mut head, mut messages) = message_size::limit(request, limit, call)?;
+        // `SolveOne` ends by itself after one request, so a drain lets it finish.
+        if call.record.method == Method::Solve {
+            self.stop_at_drain(&mut messages);
+        }
+        let aside = LargeRequests::default();
+        head.extensions.insert((call.clone(), aside.clone()));
+        let body =
+            request_body::new(budget::admit(messages, aside, self.resources.clone()), call.clone());
+        let Ok(response) = self.solver.clone().oneshot(Request::from_parts(head, body)).await;
+        Ok(large_replies::splice(response))
+    }
+
+    /// Health needs no token, and a check needs no place, so that a full server still answers probes.
+    async fn health(
+        &self,
+        request: Request<Body>,
+        call: &Arc<Call>,
+    ) -> Result<Response<Body>, Status> {
+        if call.record.method == Method::HealthWatch {
+            self.resources.watches.admit(call)?;
+        }
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for health messages" };
-        ServiceBuilder::new()
-            .layer(layer(StreamLimit::new(self.config.max_streams)))
-            .layer(layer(MessageSize(limit)))
-            .layer(layer(NoBudget))
-            .service(Handler::new(HealthServer::new(Health {
-                draining: self.drain.started.clone(),
-            })))
+        let (head, messages) = message_size::limit(request, limit, call)?;
+        let body = request_body::new(messages.all_small(), call.clone());
+        let response = self.health.clone().oneshot(Request::from_parts(head, body));
+        let Ok(response) = timeout(HEALTH_TIMEOUT, response)
+            .await
+            .map_err(|_| status::unfinished(HEALTH_TIMEOUT))?;
+        Ok(response)
     }
 
-    fn reflection(&self) -> Result<Handler, Error> {
+    async fn reflection(
+        &self,
+        request: Request<Body>,
+        call: &Arc<Call>,
+    ) -> Result<Response<Body>, Status> {
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for reflection messages" };
-        Ok(ServiceBuilder::new()
-            .layer(layer(MessageSize(limit)))
-            .layer(layer(self.drain.clone()))
-            .layer(layer(NoBudget))
-            .service(reflection::service()?))
+        let (head, mut messages) = message_size::limit(request, limit, call)?;
+        self.stop_at_drain(&mut messages);
+        let body = request_body::new(messages.all_small(), call.clone());
+        Ok(self.reflection.clone().respond(Request::from_parts(head, body)).await)
     }
-}
 
-fn service_name<B>(request: &http::Request<B>) -> &str {
-    request.uri().path().split('/').nth(1).unwrap_or_default()
+    fn stop_at_drain(&self, messages: &mut Messages) {
+        let grace_over = self.draining.clone().cancelled_owned().then(|()| sleep(DRAIN_GRACE));
+        messages.stop_when(grace_over.map(|()| status::draining()).boxed());
+    }
 }

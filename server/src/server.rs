@@ -1,32 +1,75 @@
-//! The server's life: start, serve, drain.
+//! The server's life, from start to drain, and its transport.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    convert::Infallible,
+    fmt,
+    future::pending,
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
 
-use futures_util::future::OptionFuture;
+use futures_util::{FutureExt, StreamExt, future::OptionFuture, stream};
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::TcpListener,
     sync::watch,
     time::sleep,
 };
+use tokio_util::sync::CancellationToken;
+use tonic::transport::server::Connected;
 
 use crate::{
     Config, Error, Tls, Tokens,
-    access::{CurrentTls, keep_up_to_date, warn_of_expiry},
-    guards::Handler,
-    http2::{ConnectionSettings, Http2Server, Listener},
-    metrics::{self, Gauges},
-    routes::{self, Routes},
+    accept::{Acceptor, Listener, Socket, accept},
+    access::{keep_up_to_date, warn_of_expiry},
+    observe::{self, Gauges},
+    resources::{MIN_MEMORY, Resources},
+    routes::Routes,
+    status,
 };
+
+/// Serves one socket with tonic. Each socket gets a server of its own, because that gives it a
+/// shutdown signal of its own: for its age, for giving way, and for the drain alike.
+async fn transport(socket: Socket, routes: Arc<Routes>) {
+    const STREAM_WINDOW: u32 = 1 << 20;
+    const CONNECTION_WINDOW: u32 = i32::MAX as u32;
+    const STREAMS: u32 = CONNECTION_WINDOW / STREAM_WINDOW - 1;
+
+    let go_away = socket.connect_info().go_away.clone().cancelled_owned();
+    let incoming = stream::iter([Ok::<_, Infallible>(socket)]).chain(stream::pending());
+    let service = tower::service_fn(move |request| routes.clone().respond(request).never_error());
+    let served = tonic::transport::Server::builder()
+        // How far a caller may send ahead on a stream.
+        .initial_stream_window_size(STREAM_WINDOW)
+        // h2 closes a connection whose unread small frames cost half of this, so it is the widest.
+        .initial_connection_window_size(CONNECTION_WINDOW)
+        // The windows of so many fit in the connection's, so streams that wait cannot starve the others.
+        .max_concurrent_streams(STREAMS)
+        // By default, cancelling 21 fresh calls at once would close the connection under the rest.
+        .http2_max_pending_accept_reset_streams(Some(STREAMS as usize))
+        // tonic sets no limit on the streams that a faulty peer makes us reset. This is hyper's.
+        .http2_max_local_error_reset_streams(Some(1024))
+        // Larger frames take less CPU, but a slow upload shows progress only with each whole frame.
+        .max_frame_size(64 << 10)
+        // Finds dead peers, and leaves one that is only frozen for a while the time to come back.
+        .http2_keepalive_interval(Some(Duration::from_secs(60)))
+        .http2_keepalive_timeout(Some(Duration::from_secs(120)))
+        // So that curl and browsers are told what this port is.
+        .accept_http1(true)
+        .serve_with_incoming_shutdown(service, incoming, go_away);
+    if let Err(error) = served.await {
+        tracing::error!(%error, "cannot serve a connection");
+    }
+}
 
 /// The solver, health and reflection services. Clones share their limits and their shutdown.
 #[derive(Clone, Debug)]
 pub struct Server(Arc<Shared>);
 
-#[derive(Debug)]
 struct Shared {
-    routes: Routes,
-    http2: Http2Server<Handler>,
+    resources: Arc<Resources>,
+    acceptor: Arc<Acceptor>,
+    draining: CancellationToken,
     tokens: Option<watch::Sender<Tokens>>,
     tls: Option<watch::Sender<Tls>>,
     reload_requests: watch::Sender<()>,
@@ -38,20 +81,24 @@ impl Server {
         if config.stall_timeout.is_zero() || config.max_connections == 0 {
             return Err(Error::new("the stall timeout and the connection limit must be above 0"));
         }
+        if config.max_memory.is_some_and(|limit| limit < MIN_MEMORY) {
+            let least = status::readable(MIN_MEMORY);
+            return Err(Error::new(format!("the memory limit must be at least {least}")));
+        }
+        config.memory_budget = config.budget_within_limit();
         let tokens = config.tokens.take().map(watch::Sender::new);
         let tls = config.tls.take().map(watch::Sender::new);
-        let routes = Routes::new(config, tokens.as_ref().map(watch::Sender::subscribe));
-        let settings = ConnectionSettings {
-            max_connections: routes.config.max_connections,
-            tls: tls.as_ref().map(|tls| {
-                let (callers, metrics) = (routes.callers.clone(), routes.metrics.clone());
-                Box::new(CurrentTls { tls: tls.subscribe(), callers, metrics }) as _
-            }),
-            background_path: routes::HEALTH_WATCH,
-        };
-        let http2 = Http2Server::new(routes.handler()?, settings, routes.drain.started.clone());
+        let (resources, draining) = (Arc::new(Resources::new(config)), CancellationToken::new());
+        let current_tokens = tokens.as_ref().map(watch::Sender::subscribe);
+        let routes = Arc::new(Routes::new(resources.clone(), current_tokens, draining.clone())?);
+        let acceptor = Arc::new(Acceptor {
+            resources: resources.clone(),
+            tls: tls.as_ref().map(watch::Sender::subscribe),
+            draining: draining.clone(),
+            transport: Box::new(move |socket| transport(socket, routes.clone()).boxed()),
+        });
         let reload_requests = watch::Sender::new(());
-        Ok(Self(Arc::new(Shared { routes, http2, tokens, tls, reload_requests })))
+        Ok(Self(Arc::new(Shared { resources, acceptor, draining, tokens, tls, reload_requests })))
     }
 
     /// Serves until `shutdown` resolves, then drains: health turns `NOT_SERVING`, the listener
@@ -66,9 +113,8 @@ impl Server {
         self.0.serve(listener, shutdown).await;
     }
 
-    /// As [`Self::serve`], on a Unix socket.
+    /// As [`Self::serve`], on a Unix socket. The socket's file is the caller's to remove.
     #[cfg(unix)]
-    #[doc(hidden)]
     pub async fn serve_unix(
         self,
         listener: tokio::net::UnixListener,
@@ -78,30 +124,33 @@ impl Server {
     }
 
     /// Serves one connection that was made some other way, such as an in-memory pipe, until it
-    /// closes. It has no TLS, and does not count toward the connection limit.
-    pub async fn serve_connection(self, io: impl AsyncRead + AsyncWrite + Unpin) {
-        self.0.http2.serve_io(io).await;
+    /// closes. It has no TLS and no age limit, and does not count toward the connection limit.
+    pub async fn serve_connection(self, io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
+        tokio::select! {
+            () = self.0.acceptor.serve_io(io) => {}
+            never = self.0.resources.monitor() => match never {},
+        }
     }
 
     /// Serves Prometheus metrics at `/metrics`, and the server's health at `/healthz`, until the
-    /// future is dropped. Games are timed from this call on.
+    /// future is dropped. Solved games are counted and timed from this call on.
     pub fn serve_metrics(self, listener: TcpListener) -> impl Future<Output = ()> + Send {
         let Self(shared) = self;
-        shared.routes.metrics.start_timing();
-        let draining = shared.routes.drain.started.clone();
-        metrics::serve(listener, draining, move |format| {
-            shared.routes.metrics.render(shared.gauges(), format)
+        shared.resources.metrics.are_served.store(true, Relaxed);
+        let sockets = stream::unfold(listener, async |it| Some((accept(&it).await.0, it)));
+        observe::serve_metrics(sockets, shared.draining.clone(), move || {
+            shared.resources.metrics.registry(shared.gauges())
         })
     }
 
     /// Adds `treecolor_log_lines_dropped_total` to the metrics, for a program whose log is lossy.
     /// `count` is asked at each scrape. Only the first call has an effect.
     pub fn report_dropped_log_lines(&self, count: impl Fn() -> u64 + Send + Sync + 'static) {
-        _ = self.0.routes.metrics.dropped_log_lines.set(Box::new(count));
+        _ = self.0.resources.metrics.dropped_log_lines.set(Box::new(count));
     }
 
-    /// Reads the token and TLS files again now, without waiting for a change to settle.
-    #[doc(hidden)]
+    /// Has a running [`Self::serve`] read the files of its [`Tokens`] and [`Tls`] again now, without
+    /// waiting for a change to settle. A file that cannot be used leaves the old one in force.
     pub fn reload(&self) {
         self.0.reload_requests.send_replace(());
     }
@@ -111,50 +160,74 @@ impl Shared {
     async fn serve(&self, listener: impl Listener, shutdown: impl Future<Output = ()>) {
         let unfinished = tokio::select! {
             biased;
-            never = self.follow_files() => never,
-            () = self.http2.serve(listener) => 0,
+            never = self.follow_files() => match never {},
+            never = self.resources.monitor() => match never {},
+            () = self.acceptor.serve(listener) => 0,
             unfinished = self.drain(shutdown) => unfinished,
         };
+        self.resources.callers.log_skipped_now();
         tracing::info!(unfinished, "stopped");
     }
 
     /// Resolves when the drain has run out of time, with the number of calls that it cut short.
     async fn drain(&self, shutdown: impl Future<Output = ()>) -> usize {
-        let Routes { config, drain, streams, .. } = &self.routes;
-        drain.started.run_until_cancelled(shutdown).await;
-        tracing::info!(streams = streams.open_calls(), "draining");
-        drain.started.cancel();
+        let Resources { config, streams, calls, .. } = &*self.resources;
+        self.draining.run_until_cancelled(shutdown).await;
+        tracing::info!(streams = streams.holders().count(), "draining");
+        self.draining.cancel();
 
         // The last tenth of the timeout is for the final statuses, and for the process to exit.
         let margin = (config.drain_timeout / 10).min(Duration::from_secs(1));
         sleep(config.drain_timeout - margin).await;
-        let unfinished = streams.open_calls();
-        drain.out_of_time.cancel();
+        let unfinished = streams.holders().count();
+        calls.all().iter().for_each(|call| call.end(status::draining()));
         sleep(margin / 2).await;
         unfinished
     }
 
-    async fn follow_files<Never>(&self) -> Never {
-        let (requests, metrics) = (&self.reload_requests, &self.routes.metrics);
-        let tokens =
-            self.tokens.as_ref().map(|it| keep_up_to_date(it, requests.subscribe(), metrics));
-        let tls = self.tls.as_ref().map(|it| keep_up_to_date(it, requests.subscribe(), metrics));
-        let expiry = self.tls.as_ref().map(|tls| warn_of_expiry(tls.subscribe()));
-        tokio::join!(
-            OptionFuture::from(tokens),
-            OptionFuture::from(tls),
-            OptionFuture::from(expiry),
-        );
-        std::future::pending().await
+    async fn follow_files(&self) -> Infallible {
+        let (requests, metrics) = (&self.reload_requests, &self.resources.metrics);
+        let tokens = self.tokens.as_ref().map(async |tokens| {
+            let reloading = keep_up_to_date(tokens, requests.subscribe(), metrics);
+            tokio::join!(self.stop_revoked_calls(tokens.subscribe()), reloading);
+        });
+        let tls = self.tls.as_ref().map(async |tls| {
+            let reloading = keep_up_to_date(tls, requests.subscribe(), metrics);
+            tokio::join!(warn_of_expiry(tls.subscribe()), reloading);
+        });
+        tokio::join!(OptionFuture::from(tokens), OptionFuture::from(tls));
+        pending().await
+    }
+
+    async fn stop_revoked_calls(&self, mut tokens: watch::Receiver<Tokens>) {
+        while tokens.changed().await.is_ok() {
+            let tokens = tokens.borrow_and_update();
+            for call in self.resources.calls.all() {
+                if call.terms.token.as_ref().is_some_and(|token| !tokens.contains(token)) {
+                    call.stop(status::token_revoked());
+                }
+            }
+        }
     }
 
     fn gauges(&self) -> Gauges {
+        let Resources { config, streams, connections, budget, .. } = &*self.resources;
         Gauges {
-            open_streams: self.routes.streams.open_calls(),
-            connections: self.http2.open_connections(),
-            budget_in_use: self.routes.budget.in_use(),
-            budget: self.routes.config.memory_budget,
+            open_streams: streams
+                .holders()
+                .map(|call| call.record.log.caller.name.clone())
+                .collect(),
+            connections: connections.holders().len(),
+            budget_in_use: budget.in_use(),
+            budget: config.memory_budget,
+            max_memory: config.max_memory,
             certificate_expiry: self.tls.as_ref().and_then(|tls| tls.borrow().expiry()),
         }
+    }
+}
+
+impl fmt::Debug for Shared {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.resources.config.fmt(f)
     }
 }

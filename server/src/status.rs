@@ -2,13 +2,24 @@
 
 use std::{collections::HashMap, fmt::Display, time::Duration};
 
+use bytesize::ByteSize;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 use treecolor_proto::{error_info, v1};
 
-use crate::size::{SizeLimit, readable};
-
 const BROKEN_FRAMING: &str = "the request stream is broken";
+
+/// The most bytes in a message, and what sets that limit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct SizeLimit {
+    pub(crate) bytes: usize,
+    pub(crate) set_by: &'static str,
+}
+
+/// A size for people to read, such as `1.5 MiB`.
+pub(crate) fn readable(bytes: usize) -> impl Display {
+    ByteSize(bytes as u64).display().iec()
+}
 
 fn with_reason(code: Code, reason: &str, message: String) -> Status {
     let details = ErrorDetails::with_error_info(reason, error_info::DOMAIN, HashMap::new());
@@ -47,12 +58,35 @@ pub(crate) fn overloaded(limit: usize) -> Status {
     with_reason(Code::Unavailable, error_info::OVERLOADED, message)
 }
 
+pub(crate) fn gave_up_stream_place(limit: usize) -> Status {
+    let message = format!(
+        "the server has its limit of {limit} calls open (--max-streams); this one was idle, and its \
+         caller held more than a newcomer's"
+    );
+    with_reason(Code::Unavailable, error_info::OVERLOADED, message)
+}
+
+pub(crate) fn gave_up_connection_place(limit: usize) -> Status {
+    let message = format!(
+        "the server has its limit of {limit} connections open (--max-connections), and this one was idle"
+    );
+    with_reason(Code::Unavailable, error_info::OVERLOADED, message)
+}
+
+pub(crate) fn gave_up_memory(flag: &str) -> Status {
+    let message = format!(
+        "the server is short of memory ({flag}); this call held some without moving, and its caller \
+         held the most"
+    );
+    with_reason(Code::Unavailable, error_info::STALLED, message)
+}
+
 pub(crate) fn stalled(timeout: Duration) -> Status {
     let message = format!(
         "the call held memory for a large message and moved next to no bytes for {timeout:?} \
          (--stall-timeout)"
     );
-    with_reason(Code::Unavailable, "STALLED", message)
+    with_reason(Code::Unavailable, error_info::STALLED, message)
 }
 
 pub(crate) fn draining() -> Status {
@@ -76,12 +110,16 @@ pub(crate) fn token_revoked() -> Status {
     Status::unauthenticated("the call's token has been removed from the server")
 }
 
-pub(crate) fn not_one_request() -> Status {
-    Status::internal("SolveOne takes exactly one request; send several with Solve")
+pub(crate) fn distrusted() -> Status {
+    Status::unauthenticated("the server no longer trusts the authority of the client's certificate")
 }
 
-pub(crate) fn unknown_service() -> Status {
-    Status::unimplemented("no such service; this is treecolor.v1.SolverService")
+pub(crate) fn unfinished(timeout: Duration) -> Status {
+    Status::deadline_exceeded(format!("the health request was not finished within {timeout:?}"))
+}
+
+pub(crate) fn unknown_method() -> Status {
+    Status::unimplemented("no such method; this is treecolor.v1.SolverService")
 }
 
 pub(crate) fn unknown_compression() -> Status {
@@ -99,14 +137,15 @@ pub(crate) fn internal(cause: impl Display) -> Status {
 }
 
 /// The label of a status with which the server turned a call away. A rejected game, a passed
-/// deadline and a cancellation are not refusals, and a stall is recorded by its own guard.
+/// deadline and a cancellation are not refusals.
 pub(crate) fn cause_of_refusal(status: &Status) -> Option<&'static str> {
     let reason = || status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
     match status.code() {
         Code::Unauthenticated => Some("unauthenticated"),
         Code::Unimplemented => Some("unimplemented"),
         Code::Unavailable | Code::ResourceExhausted => {
-            let (reason, causes) = (reason(), ["overloaded", "draining", "message_too_large"]);
+            let (reason, causes) =
+                (reason(), ["overloaded", "stalled", "draining", "message_too_large"]);
             causes.into_iter().find(|cause| cause.eq_ignore_ascii_case(&reason))
         }
         Code::Internal if status.message().starts_with(BROKEN_FRAMING) => Some("broken_framing"),

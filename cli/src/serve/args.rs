@@ -30,6 +30,9 @@ pub(crate) struct Args {
     /// How much to log
     #[arg(long, env = "TREECOLOR_LOG_LEVEL", value_name = "LEVEL", value_parser = log_level(), ignore_case = true, default_value = "info")]
     pub(super) log_level: LevelFilter,
+    /// Log a game that takes longer, from its first byte until its reply is ready
+    #[arg(long, env = "TREECOLOR_LOG_SLOW", value_name = "TIME", value_parser = humantime::parse_duration, default_value = "1s")]
+    log_slow: Duration,
     #[command(flatten)]
     access: AccessFlags,
     #[command(flatten)]
@@ -76,16 +79,22 @@ struct LimitFlags {
     /// End a call that sends a larger message, before or after decompression
     #[arg(long, env = "TREECOLOR_MAX_MESSAGE_SIZE", value_name = "SIZE", value_parser = size, default_value = "256MiB")]
     max_message_size: usize,
-    /// The memory that large requests and their replies share [default: 2GiB, or less in a container]
+    /// The most memory that the process takes [default: what its container or machine has, less a margin]
+    #[arg(long, env = "TREECOLOR_MAX_MEMORY", value_name = "SIZE", value_parser = size)]
+    max_memory: Option<usize>,
+    /// The memory that large requests and their replies share [default: half of --max-memory, at most 2GiB]
     #[arg(long, env = "TREECOLOR_MEMORY_BUDGET", value_name = "SIZE", value_parser = size)]
     memory_budget: Option<usize>,
     /// End a call that holds budget and moves next to no bytes for this long
     #[arg(long, env = "TREECOLOR_STALL_TIMEOUT", value_name = "TIME", value_parser = time, default_value = "30s")]
     stall_timeout: Duration,
-    /// The most open connections. A new one replaces the longest idle one, or waits
+    /// The most open connections. A new one takes the place of an idle one, or waits
     #[arg(long, env = "TREECOLOR_MAX_CONNECTIONS", value_name = "N", value_parser = count(), default_value = "2048")]
     max_connections: usize,
-    /// The most calls open at once. Further calls are refused
+    /// Send GOAWAY to a connection of up to this age, so that its client finds new replicas
+    #[arg(long, env = "TREECOLOR_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = time, default_value = "5m")]
+    max_connection_age: Duration,
+    /// The most calls open at once. A new one takes the place of a larger holder's idle one, or is refused
     #[arg(long, env = "TREECOLOR_MAX_STREAMS", value_name = "N", value_parser = count(), default_value = "4096")]
     max_streams: usize,
     /// Exit within this time of SIGTERM or Ctrl-C
@@ -109,19 +118,20 @@ impl Args {
         }
     }
 
-    pub(super) fn has_memory_budget(&self) -> bool {
-        self.limits.memory_budget.is_some()
-    }
-
-    pub(super) fn config(&self) -> Result<Config, Error> {
+    /// `available` is the default of `--max-memory`.
+    pub(super) fn config(&self, available: Option<usize>) -> Result<Config, Error> {
         let Self { access, limits, .. } = self;
         let mut config = Config::default();
         config.max_nodes = limits.max_nodes;
         config.max_listed_moves = limits.max_listed_moves;
         config.max_message_size = limits.max_message_size;
-        config.memory_budget = limits.memory_budget.unwrap_or(config.memory_budget);
+        config.max_memory = limits.max_memory.or(available);
+        let half = config.max_memory.map_or(usize::MAX, |limit| limit / 2);
+        config.memory_budget = limits.memory_budget.unwrap_or(half.min(config.memory_budget));
         config.stall_timeout = limits.stall_timeout;
         config.max_connections = limits.max_connections;
+        config.max_connection_age = limits.max_connection_age;
+        config.log_slow = self.log_slow;
         config.max_streams = limits.max_streams;
         config.drain_timeout = limits.drain_timeout;
         config.tokens = access.token_file.as_deref().map(Tokens::load).transpose()?;
@@ -146,7 +156,7 @@ mod tests {
             assert_eq!(flag.get_env().unwrap().to_str().unwrap(), format!("TREECOLOR_{name}"));
         }
         let args = Args::from_arg_matches(&command.get_matches_from(["serve"])).unwrap();
-        assert_eq!(format!("{:?}", args.config().unwrap()), format!("{:?}", Config::default()));
+        assert_eq!(format!("{:?}", args.config(None).unwrap()), format!("{:?}", Config::default()));
     }
 
     #[test]
@@ -172,12 +182,22 @@ mod tests {
     fn each_limit_sets_its_own_field() {
         let line = "serve --max-nodes 1 --max-listed-moves 2 --max-message-size 3MiB \
                     --memory-budget 4MiB --stall-timeout 5s --max-connections 6 --max-streams 7 \
-                    --drain-timeout 8s";
+                    --drain-timeout 8s --max-memory 9GiB --max-connection-age 10s --log-slow 11s";
         let matches = Args::augment_args(Command::new("serve")).get_matches_from(line.split(' '));
-        let config = Args::from_arg_matches(&matches).unwrap().config().unwrap();
+        let config = Args::from_arg_matches(&matches).unwrap().config(Some(1)).unwrap();
         assert_eq!([config.max_nodes, config.max_listed_moves], [1, 2]);
         assert_eq!([config.max_message_size, config.memory_budget], [3 << 20, 4 << 20]);
         assert_eq!([config.max_connections, config.max_streams], [6, 7]);
         assert_eq!([config.stall_timeout, config.drain_timeout], [5, 8].map(Duration::from_secs));
+        assert_eq!([config.max_connection_age, config.log_slow], [10, 11].map(Duration::from_secs));
+        assert_eq!(config.max_memory, Some(9 << 30));
+    }
+
+    #[test]
+    fn the_budget_follows_from_the_memory_that_is_available() {
+        let matches = Args::augment_args(Command::new("serve")).get_matches_from(["serve"]);
+        let args = Args::from_arg_matches(&matches).unwrap();
+        let budget = |mib: usize| args.config(Some(mib << 20)).unwrap().memory_budget >> 20;
+        assert_eq!([448, 4096, 20_000].map(budget), [224, 2048, 2048]);
     }
 }

@@ -33,7 +33,7 @@ impl Log {
         let layer = fmt::layer().with_writer(writer).with_target(false).log_internal_errors(false);
         let layer = match format {
             LogFormat::Text => layer.boxed(),
-            LogFormat::Json => layer.json().flatten_event(true).with_span_list(false).boxed(),
+            LogFormat::Json => layer.json().flatten_event(true).boxed(),
         };
         let ours = Targets::new().with_target("treecolor", level);
         tracing_subscriber::registry().with(layer).with(ours).init();

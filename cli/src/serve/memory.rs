@@ -2,30 +2,40 @@
 
 use std::time::Duration;
 
+use mimalloc::sys::{mi_option_arena_purge_min_size, mi_option_page_reclaim_on_free};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 
-/// What the process takes for itself and its allocator.
-const OWN_BYTES: usize = 128 << 20;
+/// The least that the server accepts as its limit.
+const LEAST: usize = 64 << 20;
 
-/// The limit of this process's control group, if that is less than the machine has.
-pub(super) fn container_limit() -> Option<usize> {
+/// What the process may take of its control group's limit, or of the machine's memory if that is less.
+pub(super) fn available() -> Option<usize> {
     let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
     system.refresh_memory();
     let only_this = ProcessesToUpdate::Some(&[id]);
     system.refresh_processes_specifics(only_this, false, ProcessRefreshKind::nothing());
-    let limit = system.process(id)?.cgroup_limits()?.total_memory;
-    (limit < system.total_memory()).then_some(limit)?.try_into().ok()
+    let group = system.process(id).and_then(|process| process.cgroup_limits());
+    let total = group.map_or(u64::MAX, |group| group.total_memory).min(system.total_memory());
+    usize::try_from(total).ok().filter(|&total| total > 0).map(less_socket_buffers)
 }
 
-/// The memory budget for a container of `limit` bytes. After the process's own needs, a quarter of
-/// the rest is left for streams and sockets.
-pub(super) fn budget_within(limit: usize) -> usize {
-    (limit.saturating_sub(OWN_BYTES) / 4 * 3).max(limit / 4)
+/// The kernel charges its socket buffers to the same limit.
+fn less_socket_buffers(total: usize) -> usize {
+    (total - total / 8).max(LEAST)
 }
 
-/// Asks the allocator every second to return unused memory to the system. It does that by itself
+/// Returns all unused memory to the system at once.
+pub(super) fn release() {
+    mimalloc::collect(true);
+}
+
+/// Keeps returning memory that has been unused for some seconds. The allocator does that by itself
 /// only while it is being used, so an idle server would keep its peak.
 pub(super) async fn return_freed_memory() {
+    // A page that a thread has taken back is freed only by that thread, which may be asleep.
+    mimalloc::option_set(mi_option_page_reclaim_on_free, -1);
+    // In KiB. By default only whole huge pages are returned, and one small buffer pins 2 MiB.
+    mimalloc::option_set(mi_option_arena_purge_min_size, 64);
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
         _ = tokio::task::spawn_blocking(|| mimalloc::collect(false)).await;
@@ -37,8 +47,8 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_budget_leaves_room_in_a_container_of_any_size() {
-        let budgets = [64, 256, 512, 2048].map(|mib| budget_within(mib << 20) >> 20);
-        assert_eq!(budgets, [16, 96, 288, 1440]);
+    fn a_margin_is_left_wherever_the_server_can_spare_one() {
+        let limits = [32, 512, 8192].map(|mib| less_socket_buffers(mib << 20) >> 20);
+        assert_eq!(limits, [64, 448, 7168]);
     }
 }

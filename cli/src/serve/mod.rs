@@ -23,10 +23,9 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
         let message = format!("{address} is open to other machines; {objection}");
         return Err(CommandError::new(Exit::Usage, message));
     }
-    let mut config = args.config().map_err(failed)?;
-    let container = (!args.has_memory_budget()).then(memory::container_limit).flatten();
-    let container = container.filter(|&limit| memory::budget_within(limit) < config.memory_budget);
-    config.memory_budget = container.map_or(config.memory_budget, memory::budget_within);
+    let mut config = args.config(memory::available()).map_err(failed)?;
+    config.release_memory = Some(memory::release);
+    let memory = config.max_memory.map(|limit| [limit, config.budget_within_limit()]);
     let lowered = descriptors::connections_that_fit().filter(|&fit| fit < config.max_connections);
     config.max_connections = lowered.unwrap_or(config.max_connections);
     // The server leaves the last twentieth of its drain timeout to the process.
@@ -47,10 +46,9 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
         tokio::spawn(server.clone().serve_metrics(listener));
         tracing::info!("metrics on http://{address}/metrics");
     }
-    if let Some(limit) = container {
-        let [limit, budget] =
-            [limit, memory::budget_within(limit)].map(|it| ByteSize(it as u64).display().iec());
-        tracing::info!("the memory budget is {budget}, to fit the container's limit of {limit}");
+    if let Some(sizes) = memory {
+        let [limit, budget] = sizes.map(|it| ByteSize(it as u64).display().iec());
+        tracing::info!("the memory limit is {limit}, with a budget of {budget} for large requests");
     }
     if let Some(limit) = lowered {
         tracing::warn!(

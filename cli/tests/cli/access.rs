@@ -10,7 +10,10 @@ use std::{
 
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::{Code, Request, Streaming, transport::Channel};
+use tonic::{
+    Code, Request, Streaming,
+    transport::{Certificate, Channel, ClientTlsConfig, Endpoint, Identity},
+};
 use treecolor_proto::v1::{self, solver_service_client::SolverServiceClient};
 
 use crate::{
@@ -30,16 +33,22 @@ fn ask(server: &Process, tree: &str, flags: &[&str]) -> Run {
 struct StockCall {
     requests: mpsc::UnboundedSender<v1::SolveRequest>,
     responses: Streaming<v1::SolveResponse>,
+    /// This keeps the connection open after the call.
+    _client: SolverServiceClient<Channel>,
 }
 
 impl StockCall {
     async fn open(server: &Process, token: &str) -> Self {
-        let endpoint = Channel::from_shared(format!("http://{}", server.address)).unwrap();
+        Self::at(Channel::from_shared(format!("http://{}", server.address)).unwrap(), token).await
+    }
+
+    async fn at(endpoint: Endpoint, token: &str) -> Self {
         let (requests, queue) = mpsc::unbounded_channel();
         let mut request = Request::new(UnboundedReceiverStream::new(queue));
         request.metadata_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
         let mut client = SolverServiceClient::new(endpoint.connect().await.unwrap());
-        Self { requests, responses: client.solve(request).await.unwrap().into_inner() }
+        let responses = client.solve(request).await.unwrap().into_inner();
+        Self { requests, responses, _client: client }
     }
 
     fn send(&self, id: &str, tree: &str) {
@@ -190,18 +199,19 @@ async fn a_named_callers_bad_games_are_in_the_metrics_and_once_in_the_log() {
         r#"rejections_total{caller="judge",reason="duplicate_node"} 5"#,
         r#"caller_games_total{caller="judge",result="rejected"} 5"#,
         r#"caller_games_total{caller="unnamed",result="second_wins"} 1"#,
-        r#"calls_total{code="UNAUTHENTICATED"} "#,
         r#"refusals_total{cause="unauthenticated"} "#,
     ] {
         assert!(page.contains(&format!("\ntreecolor_{sample}")), "no {sample} in {page}");
     }
     server.signal("TERM");
     let (_, log) = server.wait();
-    let warnings: Vec<_> = log.lines().take_while(|line| line.contains("WARN")).collect();
-    let [rejected, refused] = warnings[..] else { panic!("{log}") };
+    let warnings: Vec<_> = log.lines().filter(|line| line.contains("WARN")).collect();
+    let [rejected, refused, ..] = warnings[..] else { panic!("{log}") };
     let fields = r#"caller="judge\u{202e}" reason="duplicate_node" id="7\nWARN \u{1b}[2J""#;
     assert!(rejected.contains(fields), "{log}");
     assert!(refused.contains(r#"caller="anonymous" reason="unauthenticated""#), "{log}");
+    assert!(log.contains(r#"reason="duplicate_node" unlogged=4"#), "{log}");
+    assert_eq!(log.matches("a game was rejected").count(), 1);
     assert!(!log.contains("hunter") && !page.contains("hunter"));
 }
 
@@ -219,6 +229,55 @@ fn a_client_certificate_names_its_caller_and_a_refused_one_is_explained() {
         ask(&server, "[3,3]", &["--tls-ca", &ca, "--tls-cert", &certificate, "--tls-key", &key]);
         assert!(server.await_log("WARN").contains(logged));
     }
+}
+
+/// A stream of a stock client, over mutual TLS with this holder's certificate.
+async fn open_with_certificate(server: &Process, files: &Credentials, holder: &str) -> StockCall {
+    let read = |name: &str| fs::read(files.path(name)).unwrap();
+    let identity =
+        Identity::from_pem(read(&format!("{holder}.pem")), read(&format!("{holder}.key")));
+    let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read("ca.pem")));
+    let endpoint = Channel::from_shared(format!("https://{}", server.address)).unwrap();
+    StockCall::at(endpoint.tls_config(tls.identity(identity)).unwrap(), "none").await
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn removing_an_authority_ends_its_calls_behind_their_answers_and_adding_one_ends_none() {
+    let files = Credentials::new();
+    let [ours, foreign] =
+        ["ca.pem", "foreign-ca.pem"].map(|it| fs::read_to_string(files.path(it)).unwrap());
+    files.write("trusted", &ours);
+    let [trusted, certificate, key] =
+        ["trusted", "server.pem", "server.key"].map(|it| path(&files, it));
+    let mut server = Process::serve(&[
+        "--tls-cert",
+        &certificate,
+        "--tls-key",
+        &key,
+        "--tls-client-ca",
+        &trusted,
+        "--metrics-listen",
+        "127.0.0.1:0",
+    ]);
+    let mut removed = open_with_certificate(&server, &files, "client").await;
+
+    files.write("trusted", &format!("{ours}{foreign}"));
+    server.signal("HUP");
+    server.await_log("reloaded");
+    let mut kept = open_with_certificate(&server, &files, "foreign").await;
+    removed.send("before", "[3,3]");
+    server.await_log("rejected");
+
+    files.write("trusted", &foreign);
+    server.signal("HUP");
+    assert_eq!(removed.next_id().await, Ok("before".into()));
+    assert_eq!(removed.next_id().await, Err(Code::Unauthenticated));
+    while !server.scrape().contains("treecolor_connections 1") {
+        kept.send("after", EXAMPLE);
+        assert_eq!(kept.next_id().await, Ok("after".into()));
+    }
+    kept.send("last", EXAMPLE);
+    assert_eq!(kept.next_id().await, Ok("last".into()));
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! The memory that the binary takes. These move gigabytes, so only `.ci/run` runs them, optimized.
+//! The memory that the binary takes. These move gigabytes, so only `.ci/release` runs them.
 
 use std::{
     fs,
@@ -12,13 +12,17 @@ use std::{
 use futures_util::{StreamExt, future::join_all, stream};
 use prost::{Message, bytes::Bytes};
 use tonic::transport::Channel;
+use treecolor_client::Client;
 use treecolor_proto::{raw::solver_service_client::SolverServiceClient, v1};
 
-use crate::support::{
-    EXAMPLE,
-    process::{Process, memory},
-    treecolor,
-    trees::{Form, Shape, Tree, Values},
+use crate::{
+    fixtures::{self, Credentials},
+    support::{
+        EXAMPLE,
+        process::{Process, memory},
+        treecolor,
+        trees::{Form, Shape, Tree, Values},
+    },
 };
 
 const MIB: usize = 1 << 20;
@@ -29,7 +33,7 @@ const MIB: usize = 1 << 20;
 fn poll_until(mut condition: impl FnMut() -> bool) -> Duration {
     let start = Instant::now();
     while !condition() {
-        assert!(start.elapsed() < Duration::from_secs(120), "the condition never held");
+        assert!(start.elapsed() < Duration::from_secs(60), "the condition never held");
         thread::sleep(Duration::from_millis(100));
     }
     start.elapsed()
@@ -86,71 +90,183 @@ async fn huge_trees_from_32_clients_stay_within_the_budget_and_the_memory_goes_b
     }
 }
 
-/// Opens `streams` calls and fills each one's window with requests. The client grants the widest
-/// windows and then reads nothing, so that only the socket holds the server back.
-fn flood_without_reading(address: &str, message: &[u8], streams: u32) -> TcpStream {
-    const WIDEST: u32 = i32::MAX as u32;
-    let frame = |kind: u8, flags: u8, stream: u32, payload: &[u8]| {
-        let length = (payload.len() as u32).to_be_bytes();
-        [&length[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
-    };
-    let (data, headers, settings, window_update, end_headers, ack) = (0, 1, 4, 8, 4, 1);
-    let mut socket = TcpStream::connect(address).unwrap();
-    let opening = [
-        b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n".to_vec(),
-        frame(settings, 0, 0, &[&[0, 4][..], &WIDEST.to_be_bytes()].concat()),
-        frame(window_update, 0, 0, &(WIDEST - 65_535).to_be_bytes()),
-    ];
-    socket.write_all(&opening.concat()).unwrap();
-    socket.read_exact(&mut [0]).unwrap();
-    socket.write_all(&frame(settings, ack, 0, &[])).unwrap();
+/// A caller who sends far ahead and reads nothing, through HTTP/2 frames that it writes itself.
+#[derive(Clone, Copy, Debug)]
+struct Flood {
+    connections: usize,
+    streams: u32,
+    nodes: i32,
+    lists_moves: bool,
+    /// Whether each request has a frame of its own.
+    is_unbatched: bool,
+}
 
-    let text = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
-    let path = "/treecolor.v1.SolverService/Solve";
-    let fields = [
-        (":method", "POST"),
-        (":scheme", "http"),
-        (":path", path),
-        ("content-type", "application/grpc"),
-    ];
-    let block = fields.map(|(name, value)| [vec![0], text(name), text(value)].concat()).concat();
-    let request = [&[0][..], &(message.len() as u32).to_be_bytes(), message].concat();
-    let requests = request.repeat(MIB / request.len());
-    for stream in (0..streams).map(|index| 2 * index + 1) {
-        socket.write_all(&frame(headers, end_headers, stream, &block)).unwrap();
-        for piece in requests.chunks(16 << 10) {
-            socket.write_all(&frame(data, 0, stream, piece)).unwrap();
-        }
+fn http2_frame(kind: u8, flags: u8, stream: u32, payload: &[u8]) -> Vec<u8> {
+    let length = (payload.len() as u32).to_be_bytes();
+    [&length[1..], &[kind, flags], &stream.to_be_bytes(), payload].concat()
+}
+
+fn complete(nodes: i32) -> v1::SolveRequest {
+    let form = v1::tree::Form::LevelOrder(v1::LevelOrder { values: (1..=nodes).collect() });
+    v1::SolveRequest {
+        tree: Some(v1::Tree { form: Some(form) }),
+        x: Some(nodes),
+        ..Default::default()
     }
-    socket
+}
+
+impl Flood {
+    fn request(self) -> Vec<u8> {
+        let top_moves = if self.lists_moves { i32::MAX } else { 0 };
+        let request =
+            v1::SolveRequest { top_moves, include_line: self.lists_moves, ..complete(self.nodes) };
+        let message = request.encode_to_vec();
+        [&[0][..], &(message.len() as u32).to_be_bytes(), &message].concat()
+    }
+
+    /// Fills each stream's window once, or until the server closes the connection. It grants no
+    /// window beyond HTTP/2's first.
+    fn fill_windows(self, address: &str) -> TcpStream {
+        let (data, headers, settings, window_update, end_headers, ack) = (0, 1, 4, 8, 4, 1);
+        let mut socket = TcpStream::connect(address).unwrap();
+        socket.set_write_timeout(Some(Duration::from_secs(30))).unwrap();
+        socket.write_all(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n").unwrap();
+        socket.write_all(&http2_frame(settings, 0, 0, &[])).unwrap();
+        // Only the server's first window update leaves room for all that follows.
+        let mut header = [0; 9];
+        while header[3] != window_update {
+            socket.read_exact(&mut header).unwrap();
+            socket.read_exact(&mut vec![0; header[2].into()]).unwrap();
+        }
+        socket.write_all(&http2_frame(settings, ack, 0, &[])).unwrap();
+
+        let text = |text: &str| [&[text.len() as u8], text.as_bytes()].concat();
+        let fields = [
+            (":method", "POST"),
+            (":scheme", "http"),
+            (":path", "/treecolor.v1.SolverService/Solve"),
+            ("content-type", "application/grpc"),
+            ("authorization", "Bearer g"),
+        ];
+        let block =
+            fields.map(|(name, value)| [vec![0], text(name), text(value)].concat()).concat();
+        let request = self.request();
+        let requests = request.repeat(MIB / request.len());
+        let frame_size = if self.is_unbatched { request.len() } else { 16 << 10 };
+        _ = (0..self.streams).map(|index| 2 * index + 1).try_for_each(|stream| {
+            let mut bytes = http2_frame(headers, end_headers, stream, &block);
+            requests
+                .chunks(frame_size)
+                .for_each(|it| bytes.extend(http2_frame(data, 0, stream, it)));
+            socket.write_all(&bytes)
+        });
+        socket
+    }
+
+    /// Sends requests that are longer than a window, which takes a client that obeys flow control.
+    async fn send_large(self, address: &str) -> impl Sized {
+        let socket = tokio::net::TcpStream::connect(address).await.unwrap();
+        let (mut client, connection) = h2::client::handshake(socket).await.unwrap();
+        let (request, mut calls) = (Bytes::from(self.request()), Vec::new());
+        let connection = AbortOnDrop(tokio::spawn(async { _ = connection.await }));
+        for _ in 0..self.streams {
+            let head = http::Request::post("http://test/treecolor.v1.SolverService/Solve")
+                .header("content-type", "application/grpc")
+                .header("authorization", "Bearer g");
+            client = client.ready().await.unwrap();
+            let (response, mut body) = client.send_request(head.body(()).unwrap(), false).unwrap();
+            (0..4).for_each(|_| body.send_data(request.clone(), false).unwrap());
+            calls.push((response, body));
+        }
+        (calls, connection)
+    }
+}
+
+struct AbortOnDrop(tokio::task::JoinHandle<()>);
+
+impl Drop for AbortOnDrop {
+    fn drop(&mut self) {
+        self.0.abort();
+    }
+}
+
+/// The server has done all that it can once its own metrics stand still and no thread is running.
+fn wait_until_it_rests(server: &Process) -> String {
+    let mut page = String::new();
+    poll_until(|| {
+        let was_idle = is_idle(server.id());
+        let ours = server.scrape().lines().filter(|it| it.starts_with("treecolor_")).collect();
+        mem::replace(&mut page, ours) == page && was_idle
+    });
+    page
 }
 
 #[test]
 #[ignore = "heavy"]
-fn a_stream_that_is_sent_far_ahead_and_never_read_takes_under_3_mib() {
-    const STREAMS: u32 = 200;
-    for (nodes, top_moves) in [(3, 0), (99, i32::MAX), (16_000, i32::MAX)] {
+fn a_stream_that_is_sent_far_ahead_and_never_read_takes_what_the_manual_says() {
+    // A complete tree of 16,000 nodes is about the largest that takes no budget.
+    for (streams, nodes, is_unbatched, most) in
+        [(200, 3, false, 3), (200, 99, false, 3), (200, 16_000, false, 3), (20, 1, true, 32)]
+    {
         let server = Process::serve(&["--metrics-listen", "127.0.0.1:0"]);
         let before = memory(server.id(), "VmRSS");
-        // A complete tree of 16,000 nodes is about the largest that takes no budget.
-        let form = v1::tree::Form::LevelOrder(v1::LevelOrder { values: (1..=nodes).collect() });
-        let tree = Some(v1::Tree { form: Some(form) });
-        let request = v1::SolveRequest { tree, x: Some(1), top_moves, ..Default::default() };
-        let message = request.encode_to_vec();
-        let _open = flood_without_reading(&server.address, &message, STREAMS);
-
-        // The server has done all that it can once its metrics stand still and no thread is running.
-        let mut page = String::new();
-        poll_until(|| {
-            let was_idle = is_idle(server.id());
-            let metrics = server.scrape().split_once("\r\n\r\n").unwrap().1.to_owned();
-            mem::replace(&mut page, metrics) == page && was_idle
-        });
-        assert!(page.contains(&format!("treecolor_open_streams {STREAMS}")), "{page}");
+        let flood = Flood { connections: 1, streams, nodes, lists_moves: nodes > 3, is_unbatched };
+        let _open = flood.fill_windows(&server.address);
+        let page = wait_until_it_rests(&server);
+        assert!(page.contains(&format!("treecolor_open_streams {streams}")), "{page}");
         assert!(page.contains("treecolor_budget_used_bytes 0"), "{page}");
-        let each = (memory(server.id(), "VmHWM") - before) / STREAMS as usize;
-        println!("{nodes} nodes, top_moves {top_moves}: {} KiB a stream", each >> 10);
-        assert!(each < 3 * MIB);
+        let each = (memory(server.id(), "VmHWM") - before) / streams as usize;
+        println!("{flood:?}: {} KiB a stream", each >> 10);
+        assert!(each < most * MIB);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "heavy"]
+async fn beside_a_caller_who_reads_nothing_another_is_answered_within_the_memory_limit() {
+    let files = Credentials::new();
+    let tokens = files.write("tokens", "g greedy\nm modest");
+    let flood =
+        Flood { connections: 1, streams: 0, nodes: 0, lists_moves: true, is_unbatched: false };
+    for flood in [
+        Flood { streams: 400, nodes: 15_001, ..flood },
+        Flood { streams: 300, nodes: 1, lists_moves: false, is_unbatched: true, ..flood },
+        Flood { connections: 32, streams: 2, nodes: 1_000_000, ..flood },
+        Flood { connections: 200, streams: 2, nodes: 15_001, ..flood },
+    ] {
+        let flags = ["--max-memory", "512MiB", "--token-file", tokens.to_str().unwrap()];
+        let mut server = Process::serve(&flags);
+        let (mut writers, mut clients) = (Vec::new(), Vec::new());
+        for _ in 0..flood.connections {
+            let address = server.address.clone();
+            match flood.nodes {
+                1_000_000 => clients.push(flood.send_large(&server.address).await),
+                _ => writers.push(thread::spawn(move || flood.fill_windows(&address))),
+            }
+        }
+        let modest = Client::builder(&server.address).token("m").connect().await.unwrap();
+        let (start, mut longest) = (Instant::now(), Duration::ZERO);
+        while start.elapsed() < Duration::from_secs(8) {
+            let asked = Instant::now();
+            let solution = modest.solve(fixtures::complete(1_000_000)).await.unwrap();
+            assert_eq!(solution.score().second, 999_999);
+            longest = longest.max(asked.elapsed());
+        }
+        drop((writers.into_iter().map(|it| it.join().unwrap()).collect::<Vec<_>>(), clients));
+
+        let waited = poll_until(|| memory(server.id(), "VmRSS") < 128 * MIB);
+        let peak = memory(server.id(), "VmHWM") / MIB;
+        println!(
+            "{flood:?}: peak {peak} MiB, under 128 after {waited:.1?}, longest game {longest:.1?}"
+        );
+        assert!(peak < 512 && waited <= Duration::from_secs(10));
+        server.signal("TERM");
+        let (_, log) = server.wait();
+        assert!(!log.contains(r#"caller="modest" reason="memory""#), "{log}");
+        assert!(
+            flood.nodes == 1_000_000 || log.contains(r#"caller="greedy" reason="memory""#),
+            "{log}"
+        );
     }
 }
 

@@ -4,6 +4,7 @@ use std::{
     io::Write,
     net::{TcpListener, TcpStream},
     process::Command,
+    time::Duration,
 };
 
 use futures_util::{StreamExt, future::join_all};
@@ -18,6 +19,11 @@ use crate::{
 
 fn ask(server: &Process, flags: &[&str]) -> Run {
     run(&[&["solve", EXAMPLE, "-x", "3", "--server", &server.address], flags].concat(), "")
+}
+
+async fn stock_client(server: &Process) -> SolverServiceClient<Channel> {
+    let endpoint = Channel::from_shared(format!("http://{}", server.address)).unwrap();
+    SolverServiceClient::new(endpoint.connect().await.unwrap())
 }
 
 #[test]
@@ -35,6 +41,7 @@ fn what_cannot_start_says_why_in_one_line() {
         ("--listen [::]:0 --tls-cert server.pem --tls-key server.key", 2, "--allow-anonymous"),
         ("--listen 0.0.0.0:0 --token-file empty", 2, "--tls-key, or pass --allow-plaintext"),
         ("--memory-budget lots", 2, "such as 512MiB"),
+        ("--max-memory 10MiB", 1, "at least 64"),
         ("--stall-timeout 0s", 2, "above 0"),
         ("--max-streams 0", 2, "--max-streams"),
         ("--log-level warning", 2, "off, error, warn, info, debug"),
@@ -69,13 +76,7 @@ async fn without_the_right_token_neither_call_answers_and_no_token_is_logged() {
             "{run:?}"
         );
     }
-    let channel = Channel::from_shared(format!("http://{}", server.address))
-        .unwrap()
-        .connect()
-        .await
-        .unwrap();
-    let status =
-        SolverServiceClient::new(channel).solve_one(SolveRequest::default()).await.unwrap_err();
+    let status = stock_client(&server).await.solve_one(SolveRequest::default()).await.unwrap_err();
     assert_eq!(status.code(), Code::Unauthenticated);
 
     server.signal("TERM");
@@ -136,7 +137,7 @@ fn the_metrics_keep_their_names() {
         "budget_used_bytes 0",
         "budget_bytes 1048576",
         r#"caller_games_total{caller="anonymous",result="second_wins"} 1"#,
-        r#"calls_total{code="OK"} "#,
+        "max_memory_bytes ",
         "connections ",
         "budget_wait_seconds_count 0",
         r#"reload_failures_total{files="tls"} 0"#,
@@ -152,16 +153,8 @@ async fn a_signal_ends_streams_with_unavailable_and_the_process_with_0() {
         let mut server = Process::serve(&["--log-format", "json", "--drain-timeout", "2s"]);
         let _silent = TcpStream::connect(&server.address).unwrap();
         assert_eq!(ask(&server, &[]).status, 0);
-        let channel = Channel::from_shared(format!("http://{}", server.address))
-            .unwrap()
-            .connect()
-            .await
-            .unwrap();
-        let mut responses = SolverServiceClient::new(channel)
-            .solve(tokio_stream::pending())
-            .await
-            .unwrap()
-            .into_inner();
+        let mut responses =
+            stock_client(&server).await.solve(tokio_stream::pending()).await.unwrap().into_inner();
 
         server.signal(signal);
         assert_eq!(responses.message().await.unwrap_err().code(), Code::Unavailable);
@@ -248,8 +241,7 @@ async fn a_log_that_nobody_reads_holds_up_neither_games_nor_the_exit() {
     let tokens = files.write("tokens", &tokens);
     let flags = ["--token-file", tokens.to_str().unwrap(), "--metrics-listen", "127.0.0.1:0"];
     let mut server = Process::serve(&flags);
-    let endpoint = Channel::from_shared(format!("http://{}", server.address)).unwrap();
-    let mut client = SolverServiceClient::new(endpoint.connect().await.unwrap());
+    let mut client = stock_client(&server).await;
     // Each caller is logged once for each reason, and all the lines are more than the log can queue.
     for caller in 0..900 {
         for list in ["[]", "[1,1]", "[1,a]", "[1,null,null,2]", "[1]", "[2]"] {
@@ -294,4 +286,69 @@ fn a_unix_socket_replaces_only_the_one_that_a_killed_server_left() {
     server.signal("TERM");
     assert_eq!(server.wait().0, Some(0));
     assert!(!files.path("socket").exists() && files.path("ca.pem").exists());
+}
+
+const TRACE_ID: &str = "4c1f0a9be27d45c3a80b6e5d3f19c772";
+
+/// Sends games on one stream, with a token and a trace. Each is its id, its list and its `top_moves`.
+async fn send_traced(server: &Process, games: Vec<(String, String, i32)>) {
+    let request = |(id, list, top_moves)| {
+        let tree = Some(v1::Tree { form: Some(v1::tree::Form::Text(list)) });
+        SolveRequest { id, tree, top_moves, x: Some(1), ..Default::default() }
+    };
+    let count = games.len();
+    let mut call = tonic::Request::new(tokio_stream::iter(games).map(request));
+    for (name, value) in [
+        ("authorization", "Bearer sesame".to_owned()),
+        ("traceparent", format!("00-{TRACE_ID}-1122334455667788-01")),
+        ("x-request-id", format!("r\"1{}", "x".repeat(500))),
+    ] {
+        call.metadata_mut().insert(name, value.parse().unwrap());
+    }
+    let mut client = stock_client(server).await;
+    assert_eq!(client.solve(call).await.unwrap().into_inner().count().await, count);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_slow_game_and_every_rejection_are_found_by_id_caller_and_trace() {
+    let files = Credentials::new();
+    let tokens = files.write("tokens", "sesame judge");
+    let flags =
+        ["--log-level", "debug", "--log-format", "json", "--log-slow", "0s", "--token-file"];
+    let mut server = Process::serve(&[&flags[..], &[tokens.to_str().unwrap()]].concat());
+    let mut games: Vec<_> =
+        (1..=5).map(|it| (format!("bad-{it}"), "[1,1]".to_owned(), 0)).collect();
+    games.push(("cheap".to_owned(), EXAMPLE.to_owned(), 0));
+    games.push(("slow".to_owned(), format!("{:?}", Vec::from_iter(1..=50_000)), 1));
+    send_traced(&server, games).await;
+
+    server.signal("TERM");
+    let lines: Vec<Value> =
+        server.wait().1.lines().map(|it| serde_json::from_str(it).unwrap()).collect();
+    let traced: Vec<_> = lines.iter().filter(|it| it["trace_id"] == TRACE_ID).collect();
+    let [rejections @ .., slow, end] = &traced[..] else { panic!("{lines:?}") };
+    let ids: Vec<_> = rejections.iter().map(|it| it["id"].as_str().unwrap()).collect();
+    assert_eq!(ids, ["bad-1", "bad-2", "bad-3", "bad-4", "bad-5"]);
+    assert!(slow["id"] == "slow" && slow["nodes"] == 50_000 && slow["level"] == "WARN", "{slow}");
+    for time in
+        [&slow["arriving_ms"], &slow["waiting_ms"], &slow["solving_ms"], &end["duration_ms"]]
+    {
+        assert!(time.as_f64().unwrap() > 0.0, "{slow} {end}");
+    }
+    assert_eq!(end["code"], "Ok");
+    for line in traced {
+        assert_eq!(line["caller"], "judge");
+        assert_eq!(line["request_id"], format!("r\"1{}", "x".repeat(125)));
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_call_that_passes_its_deadline_is_a_warning() {
+    let mut server = Process::serve(&[]);
+    let mut call = tonic::Request::new(tokio_stream::pending());
+    call.set_timeout(Duration::from_millis(500));
+    let mut client = stock_client(&server).await;
+    let mut responses = client.solve(call).await.unwrap().into_inner();
+    assert_eq!(responses.message().await.unwrap_err().code(), Code::DeadlineExceeded);
+    assert!(server.await_log("WARN").contains("a call passed its deadline"));
 }

@@ -133,7 +133,7 @@ def test_the_kubernetes_file_keeps_to_the_schema(tmp_path):
 
 
 def test_the_manuals_recipe_makes_certificates_that_work(start_server, tmp_path, monkeypatch):
-    page = (ROOT / "docs" / "access.md").read_text()
+    page = (ROOT / "docs" / "operations.md").read_text()
     make, serve, ask = re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S)
     monkeypatch.chdir(tmp_path)
     subprocess.run(["bash", "-e", "-c", make], check=True)

@@ -232,7 +232,7 @@ async fn an_overloaded_server_is_tried_again() {
 
 #[tokio::test(start_paused = true)]
 async fn a_game_past_its_deadline_fails_alone() {
-    // Another caller's half-sent message may need all the budget, so large games wait for ever.
+    // Another caller's half-sent message may need all the budget, so large games wait for a second.
     let server = InMemoryServer::started(|config| {
         (config.memory_budget, config.stall_timeout) = (8 << 20, Duration::MAX)
     })
@@ -244,7 +244,7 @@ async fn a_game_past_its_deadline_fails_alone() {
 
     let client = server
         .builder()
-        .deadline(Duration::from_secs(1))
+        .deadline(Duration::from_millis(500))
         .max_games_in_flight(1)
         .connect()
         .await
@@ -256,7 +256,7 @@ async fn a_game_past_its_deadline_fails_alone() {
         answers.next().await.unwrap().result.unwrap_err().kind(),
         ErrorKind::DeadlineExceeded
     );
-    assert_eq!(started.elapsed(), Duration::from_secs(1));
+    assert_eq!(started.elapsed(), Duration::from_millis(500));
     assert_numbered(answers.next().await, 2);
 }
 

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use crate::{Error, size};
+use crate::{Error, status::readable};
 
 const MAX_BYTES: usize = 16 << 20;
 
@@ -27,7 +27,7 @@ impl File {
             let (file, mut bytes) = (fs::File::open(path)?, Vec::new());
             (&file).take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
             if bytes.len() > MAX_BYTES {
-                return Err(io::Error::other(format!("it is over {}", size::readable(MAX_BYTES))));
+                return Err(io::Error::other(format!("it is over {}", readable(MAX_BYTES))));
             }
             Ok(Self { role, path: path.to_owned(), is_regular: file.metadata()?.is_file(), bytes })
         };

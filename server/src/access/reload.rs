@@ -12,7 +12,7 @@ use tokio::{
 };
 
 use super::file::File;
-use crate::{Error, metrics::Metrics};
+use crate::{Error, observe::Metrics};
 
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// Files must stay the same for this long before they are used, since they may be half written.

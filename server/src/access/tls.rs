@@ -13,7 +13,7 @@ use tokio_rustls::{
     rustls::{
         RootCertStore, ServerConfig,
         crypto::{CryptoProvider, aws_lc_rs},
-        pki_types::{CertificateDer, PrivateKeyDer, pem, pem::PemObject},
+        pki_types::{CertificateDer, PrivateKeyDer, UnixTime, pem, pem::PemObject},
         server::{WebPkiClientVerifier, danger::ClientCertVerifier},
     },
 };
@@ -34,7 +34,8 @@ pub(super) const ISSUE_A_LEAF: &str = "it is marked as an authority (CA:TRUE), a
 /// The server's certificate and key, and whose client certificates it accepts.
 #[derive(Clone)]
 pub struct Tls {
-    pub(super) acceptor: TlsAcceptor,
+    pub(crate) acceptor: TlsAcceptor,
+    verifier: Arc<dyn ClientCertVerifier>,
     files: Vec<File>,
     /// In seconds since 1970.
     expiry: Option<i64>,
@@ -47,6 +48,13 @@ impl Tls {
         let mut files = vec![File::read("certificate", certificate)?, File::read("key", key)?];
         files.extend(client_ca.map(|path| File::read("client CA", path)).transpose()?);
         Self::from_files(files)
+    }
+
+    /// Whether a client could have connected at that `time` with this chain.
+    pub(crate) fn trusts(&self, chain: &[CertificateDer<'_>], time: UnixTime) -> bool {
+        chain.split_first().is_some_and(|(leaf, intermediates)| {
+            self.verifier.verify_client_cert(leaf, intermediates, time).is_ok()
+        })
     }
 
     pub(crate) fn expiry(&self) -> Option<i64> {
@@ -83,14 +91,15 @@ impl Reload for Tls {
         let mut config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()
             .map_err(Error::new)?
-            .with_client_cert_verifier(verifier)
+            .with_client_cert_verifier(verifier.clone())
             .with_single_cert(chain, private)
             .map_err(|cause| {
                 certificate
                     .error(format!("it does not work with the key {:?}: {cause}", key.path()))
             })?;
-        config.alpn_protocols = vec![b"h2".to_vec()];
-        Ok(Self { acceptor: Arc::new(config).into(), files, expiry, is_authority })
+        // HTTP/1 is accepted only to say that this is a gRPC server.
+        config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
+        Ok(Self { acceptor: Arc::new(config).into(), verifier, files, expiry, is_authority })
     }
 
     fn log_warnings(&self) {

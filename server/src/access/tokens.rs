@@ -1,6 +1,6 @@
 //! Bearer tokens.
 
-use std::{collections::HashSet, fmt, path::Path};
+use std::{collections::HashSet, fmt, path::Path, sync::Arc};
 
 use http::{HeaderMap, header::AUTHORIZATION};
 use subtle::ConstantTimeEq;
@@ -12,12 +12,11 @@ use crate::Error;
 #[derive(Clone)]
 pub struct Tokens {
     file: File,
-    tokens: Vec<Token>,
+    tokens: Vec<Arc<Token>>,
 }
 
-#[derive(Clone)]
 pub(crate) struct Token {
-    secret: String,
+    pub(crate) secret: String,
     pub(crate) name: Option<String>,
 }
 
@@ -34,14 +33,13 @@ impl Tokens {
         Ok(tokens)
     }
 
-    /// The token that a client sends.
-    #[doc(hidden)]
+    /// The file's first token, which is the one that a client with this file sends.
     pub fn first(&self) -> &str {
         self.tokens.first().map_or("", |token| &token.secret)
     }
 
     /// The token that a request offers, if it is one of ours.
-    pub(crate) fn find(&self, headers: &HeaderMap) -> Option<&Token> {
+    pub(crate) fn find(&self, headers: &HeaderMap) -> Option<&Arc<Token>> {
         let (scheme, offered) = headers.get(AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
         self.find_secret(offered.trim()).filter(|_| scheme.eq_ignore_ascii_case("bearer"))
     }
@@ -51,7 +49,7 @@ impl Tokens {
     }
 
     /// Compares in constant time, so that timing a wrong guess reveals only the tokens' lengths.
-    fn find_secret(&self, offered: &str) -> Option<&Token> {
+    fn find_secret(&self, offered: &str) -> Option<&Arc<Token>> {
         self.tokens.iter().find(|token| token.secret.as_bytes().ct_eq(offered.as_bytes()).into())
     }
 
@@ -70,7 +68,7 @@ impl Tokens {
                 file.error(format!("line {number} has a token for a name, and names are logged"))
             );
         }
-        let tokens = tokens.into_iter().map(|(_, token)| token).collect();
+        let tokens = tokens.into_iter().map(|(_, token)| Arc::new(token)).collect();
         Ok(Self { file, tokens })
     }
 }
@@ -118,6 +116,12 @@ impl Reload for Tokens {
 impl fmt::Debug for Tokens {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Tokens").finish_non_exhaustive()
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Token").field("name", &self.name).finish_non_exhaustive()
     }
 }
 

@@ -6,10 +6,11 @@ use std::{
         Arc,
         atomic::{AtomicUsize, Ordering::Relaxed},
     },
+    vec,
 };
 
 use bytes::Bytes;
-use futures_util::{Stream, StreamExt, stream};
+use futures_util::{Stream, StreamExt, TryFutureExt, stream};
 use tokio::sync::{Notify, mpsc};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::Status;
@@ -51,16 +52,30 @@ struct Space {
     bytes: usize,
 }
 
+/// Counts toward the queue until all its replies have been taken.
+struct Batch {
+    replies: vec::IntoIter<Bytes>,
+    _space: Space,
+}
+
+/// Counts toward the queue for as long as it lives, since a large one waits beside tonic.
+struct JobReply {
+    bytes: Bytes,
+    _space: Space,
+}
+
 pub(super) fn new() -> (ReplyQueue, impl Stream<Item = Result<Bytes, Status>>) {
     let (entries, queued) = mpsc::unbounded_channel();
-    let replies = UnboundedReceiverStream::new(queued).flat_map(|(entry, space)| {
-        let replies = match entry {
-            QueuedReplies::Batch(replies) => stream::iter(replies).map(Ok).left_stream(),
-            QueuedReplies::Job(job) => stream::once(job.reply()).right_stream(),
-        };
-        // The closure owns `space`, so the entry counts toward the queue until all its replies have
-        // been taken.
-        replies.inspect(move |_| _ = &space)
+    let replies = UnboundedReceiverStream::new(queued).flat_map(|(entry, space)| match entry {
+        QueuedReplies::Batch(replies) => {
+            stream::iter(Batch { replies: replies.into_iter(), _space: space })
+                .map(Ok)
+                .left_stream()
+        }
+        QueuedReplies::Job(job) => {
+            let in_space = |bytes| Bytes::from_owner(JobReply { bytes, _space: space });
+            stream::once(job.reply().map_ok(in_space)).right_stream()
+        }
     });
     (
         ReplyQueue { entries, queued_bytes: Arc::default(), batch: Vec::new(), batch_bytes: 0 },
@@ -105,6 +120,20 @@ impl ReplyQueue {
         self.queued_bytes.bytes.fetch_add(space.bytes, Relaxed);
         // This fails only when the response has been dropped, which also ends our task.
         _ = self.entries.send((entry, space));
+    }
+}
+
+impl Iterator for Batch {
+    type Item = Bytes;
+
+    fn next(&mut self) -> Option<Bytes> {
+        self.replies.next()
+    }
+}
+
+impl AsRef<[u8]> for JobReply {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
     }
 }
 

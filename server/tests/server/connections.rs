@@ -54,6 +54,7 @@ async fn connections_past_the_limit_wait_while_none_is_idle() {
         assert_eq!(first.score().await, 2);
     }
     assert_eq!(server.metric("open_streams").await, 1.0);
+    assert_eq!(server.metric("connection_waits_total").await, 1.0);
     drop(first);
     assert_eq!(second.score().await, 4);
 }
@@ -69,4 +70,23 @@ async fn a_peer_that_never_speaks_or_stops_answering_pings_is_dropped() {
         socket.read_to_end(&mut Vec::new()).await.unwrap();
         assert!(start.elapsed() >= Duration::from_secs(seconds));
     }
+}
+
+#[tokio::test]
+async fn an_old_connection_gets_goaway_and_its_calls_go_on() {
+    let age = Duration::from_millis(500);
+    let server = TestServer::start(|config| config.max_connection_age = age).await;
+    let (start, peer) = (Instant::now(), server.connect().await);
+    let mut call = peer.open(SOLVE, &[]).await;
+    while peer.0.clone().ready().await.is_ok() {
+        call.send(&complete(3));
+        assert_eq!(call.score().await, 2);
+    }
+    assert!(start.elapsed() >= age * 4 / 5);
+    // A second connection has aged by the time of its own GOAWAY, well past any grace for the first.
+    assert!(RawPeer::connect(&server).await.read_until(GOAWAY).await.is_some());
+    call.send(&complete(100_000));
+    call.finish();
+    assert_eq!(call.score().await, 99_999);
+    call.ends(tonic::Code::Ok, None).await;
 }

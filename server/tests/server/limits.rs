@@ -93,19 +93,3 @@ async fn health_takes_only_small_messages() {
     let status = HealthClient::new(server.channel().await).check(largest).await.unwrap_err();
     assert_eq!(status.code(), Code::NotFound);
 }
-
-#[tokio::test]
-async fn calls_past_the_limit_are_refused_but_health_is_not() {
-    let server = TestServer::start(|config| config.max_streams = 1).await;
-    let mut first = server.solve().await;
-    server.until("open_streams", |open| open == 1.0).await;
-    let status = server.solve().await.ends(Code::Unavailable, Some("OVERLOADED")).await;
-    assert!(status.message().contains("--max-streams"));
-    HealthClient::new(server.channel().await).check(HealthCheckRequest::default()).await.unwrap();
-
-    first.finish();
-    server.until("open_streams", |open| open == 0.0).await;
-    let mut next = server.solve().await;
-    next.send(&complete(3));
-    assert_eq!(next.score().await, 2);
-}

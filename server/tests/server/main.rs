@@ -9,6 +9,7 @@ mod lifecycle;
 mod limits;
 mod protocol;
 mod root;
+mod sharing;
 mod stalls;
 mod support;
 mod winning;

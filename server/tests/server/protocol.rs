@@ -2,6 +2,10 @@
 
 use futures_util::StreamExt;
 use prost::Message;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
 use tonic::Code;
 use tonic_health::pb::{
     HealthCheckRequest, health_check_response::ServingStatus, health_client::HealthClient,
@@ -10,6 +14,7 @@ use tonic_reflection::pb::v1::{
     ServerReflectionRequest, ServerReflectionResponse, server_reflection_request::MessageRequest,
     server_reflection_response::MessageResponse,
 };
+use treecolor_proto::v1::Reason;
 
 use crate::support::{SOLVE, SOLVE_ONE, TestServer, complete, frame};
 
@@ -46,6 +51,7 @@ async fn a_request_that_is_not_grpc_gets_an_http_error() {
         ("POST", None, 415),
         ("POST", Some("application/json"), 415),
         ("POST", Some("application/grpc-web+proto"), 415),
+        ("POST", Some("application/grpc+json"), 415),
         ("POST", Some("application/grpc+proto"), 200),
         ("POST", Some("application/grpc; charset=utf-8"), 200),
     ] {
@@ -58,7 +64,70 @@ async fn a_request_that_is_not_grpc_gets_an_http_error() {
         let (response, _) = sender.send_request(request.body(()).unwrap(), true).unwrap();
         assert_eq!(response.await.unwrap().status(), expected, "{method} {content_type:?}");
     }
-    assert_eq!(server.metric(r#"refusals_total{cause="not_grpc"}"#).await, 5.0);
+    assert_eq!(server.metric(r#"refusals_total{cause="not_grpc"}"#).await, 6.0);
+}
+
+#[tokio::test]
+async fn http_1_gets_a_page_that_says_what_this_is_and_repeats_nothing() {
+    let server = TestServer::start(|_| {}).await;
+    for start in ["GET /echo HTTP/1.1", "GET /echo HTTP/1.0", &format!("POST {SOLVE_ONE} HTTP/1.1")]
+    {
+        let mut socket = TcpStream::connect(server.address).await.unwrap();
+        let request = format!("{start}\r\nhost: echo\r\ncontent-type: application/grpc\r\n\r\n");
+        socket.write_all(request.as_bytes()).await.unwrap();
+        let mut page = String::new();
+        socket.read_to_string(&mut page).await.unwrap();
+        for words in [" 505 ", "content-type: text/plain", "a gRPC server", "grpcurl -plaintext"] {
+            assert!(page.contains(words) && !page.contains("echo"), "{page}");
+        }
+    }
+}
+
+#[tokio::test]
+async fn an_empty_request_is_rejected_in_its_place_among_large_ones() {
+    let server = TestServer::start(|_| {}).await;
+    let mut call = server.solve().await;
+    let [empty, large] = [vec![], complete(20_000).encode_to_vec()].map(|it| frame(0, &it));
+    call.send_bytes([&empty, &large, &empty, &empty, &large].map(Vec::as_slice).concat());
+    for is_empty in [true, false, true, true, false] {
+        match is_empty {
+            true => assert_eq!(call.rejection().await.0.reason(), Reason::EmptyTree),
+            false => assert_eq!(call.score().await, 19_999),
+        }
+    }
+}
+
+#[tokio::test]
+async fn calls_are_counted_under_the_usual_names_and_unknown_methods_share_one() {
+    let server = TestServer::start(|_| {}).await;
+    let peer = server.connect().await;
+    for path in ["/a/b", "/treecolor.v1.SolverService/Other"] {
+        peer.open(path, &[]).await.ends(Code::Unimplemented, None).await;
+    }
+    let (mut finished, mut cancelled) =
+        (peer.open(SOLVE_ONE, &[]).await, peer.open(SOLVE, &[]).await);
+    cancelled.send(&complete(3));
+    cancelled.score().await;
+    drop(cancelled);
+    finished.send(&complete(3));
+    finished.finish();
+    finished.message().await.unwrap();
+    finished.ends(Code::Ok, None).await;
+    server.until("open_streams", |open| open == 0.0).await;
+
+    let page = server.get("/metrics", "*/*").await;
+    let ours = r#"grpc_service="treecolor.v1.SolverService",grpc_method="#;
+    let unknown = r#"grpc_type="unknown",grpc_service="unknown",grpc_method="unknown""#;
+    for sample in [
+        format!(r#"started_total{{grpc_type="unary",{ours}"SolveOne"}} 1"#),
+        format!(r#"handled_total{{grpc_type="unary",{ours}"SolveOne",grpc_code="OK"}} 1"#),
+        format!(r#"handled_total{{grpc_type="bidi_stream",{ours}"Solve",grpc_code="Canceled"}} 1"#),
+        format!(r#"handling_seconds_count{{grpc_type="bidi_stream",{ours}"Solve"}} 1"#),
+        format!(r#"handled_total{{{unknown},grpc_code="Unimplemented"}} 2"#),
+    ] {
+        assert!(page.contains(&format!("\ngrpc_server_{sample}\n")), "no {sample} in {page}");
+    }
+    assert_eq!(page.contains("\nprocess_resident_memory_bytes "), cfg!(target_os = "linux"));
 }
 
 #[tokio::test]

@@ -77,8 +77,8 @@ async fn slow_link(rate: usize) -> Peer {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_steady_upload_is_judged_by_its_bytes_and_not_by_whole_frames() {
-    for (rate, is_fast_enough) in [(30_000, true), (5_000, true), (3_000, false)] {
+async fn a_steady_upload_needs_one_frame_in_each_timeout() {
+    for (rate, is_fast_enough) in [(30_000, true), (24_000, true), (3_000, false)] {
         let mut call = slow_link(rate).await.open(SOLVE, &[]).await;
         let message = frame(0, &complete(175_000).encode_to_vec());
         call.send_bytes(message[..5].to_vec());

@@ -1,0 +1,166 @@
+//! The sockets that tonic serves: the connection limit, TLS, and how a connection is closed. There is
+//! no HTTP/2 here.
+
+mod handshake;
+mod listener;
+mod socket;
+
+use std::{
+    future::pending,
+    net::SocketAddr,
+    sync::{Arc, atomic::Ordering::Relaxed},
+    time::Duration,
+};
+
+use futures_util::future::BoxFuture;
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use self::socket::{Io, linger};
+pub(crate) use self::{
+    listener::{Listener, accept},
+    socket::Socket,
+};
+use crate::{
+    Tls,
+    resources::{Connection, Resources},
+    status,
+};
+
+/// The time for the TLS handshake, and again for HTTP/2's preface.
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+/// How long a connection without calls stays after GOAWAY if its peer does not reply. A call that
+/// crossed the GOAWAY on the wire arrives within this time.
+const GOAWAY_GRACE: Duration = Duration::from_millis(350);
+/// How long a connection that has lost its place may take over its last answers.
+const TIME_TO_GIVE_WAY: Duration = Duration::from_secs(3);
+
+/// Serves the calls of one socket until it has closed.
+pub(crate) type Transport = dyn Fn(Socket) -> BoxFuture<'static, ()> + Send + Sync;
+
+pub(crate) struct Acceptor {
+    pub(crate) resources: Arc<Resources>,
+    pub(crate) tls: Option<watch::Receiver<Tls>>,
+    /// Closes the listener, and sends GOAWAY on every connection.
+    pub(crate) draining: CancellationToken,
+    pub(crate) transport: Box<Transport>,
+}
+
+impl Acceptor {
+    /// Accepts connections until the drain, and returns once they have all closed. Dropping the
+    /// future cuts them off.
+    pub(crate) async fn serve(self: &Arc<Self>, listener: impl Listener) {
+        let (connections, cut_off) = (TaskTracker::new(), CancellationToken::new());
+        let _cut_off_when_dropped = cut_off.drop_guard_ref();
+        let accepting = async {
+            loop {
+                let (socket, address) = accept(&listener).await;
+                let (acceptor, connection) = (self.clone(), self.connection(address));
+                let place = self.resources.connections.admit(&connection).await;
+                connections.spawn(cut_off.clone().run_until_cancelled_owned(async move {
+                    let serving = acceptor.serve_socket(Box::new(socket), &connection);
+                    until_displaced(serving, &connection).await;
+                    drop(place);
+                }));
+            }
+        };
+        self.draining.run_until_cancelled(accepting).await;
+        drop(listener);
+        connections.close();
+        connections.wait().await;
+    }
+
+    /// Serves a connection that was made some other way. It has no TLS and no age limit, and takes
+    /// no place.
+    pub(crate) async fn serve_io(&self, io: impl Io) {
+        let connection = self.connection(None);
+        until_displaced(self.serve_until(Box::new(io), &connection, pending()), &connection).await;
+    }
+
+    fn connection(&self, address: Option<SocketAddr>) -> Arc<Connection> {
+        let Resources { callers, shortage, .. } = &*self.resources;
+        Arc::new(Connection::new(address, callers.get("anonymous"), shortage.clone()))
+    }
+
+    async fn serve_socket(&self, socket: Box<dyn Io>, connection: &Arc<Connection>) {
+        let (io, trust) = match self.tls.clone() {
+            None => (socket, None),
+            Some(tls) => {
+                let handshake = handshake::accept(socket, tls, connection, &self.resources);
+                match self.draining.run_until_cancelled(handshake).await.flatten() {
+                    Some(secured) => secured,
+                    None => return,
+                }
+            }
+        };
+        let aged = async {
+            // Without jitter, connections that came together would all come back together.
+            let age = self.resources.config.max_connection_age;
+            sleep(age - (age / 5).mul_f64(fastrand::f64())).await;
+            connection.go_away.cancel();
+            pending().await
+        };
+        let distrusted = async {
+            let Some(trust) = trust else { return pending().await };
+            trust.lost().await;
+            connection.is_distrusted.store(true, Relaxed);
+            self.resources.calls.of(connection).for_each(|call| call.stop(status::distrusted()));
+            _ = timeout(self.resources.config.stall_timeout, leave(connection)).await;
+        };
+        let must_close = async {
+            tokio::select! {
+                () = aged => {}
+                () = distrusted => {}
+            }
+        };
+        self.serve_until(io, connection, must_close).await;
+    }
+
+    /// Lends the socket to the transport, and takes it back if that does not close it in time.
+    async fn serve_until(
+        &self,
+        io: Box<dyn Io>,
+        connection: &Arc<Connection>,
+        must_close: impl Future<Output = ()>,
+    ) {
+        let (socket, loan) = Socket::lend(io, connection.clone());
+        let drained = async {
+            self.draining.cancelled().await;
+            leave(connection).await;
+        };
+        tokio::select! {
+            () = (self.transport)(socket) => {}
+            () = drained => {}
+            () = must_close => {}
+        }
+        if let Some(io) = loan.take_back().await {
+            linger(io).await;
+        }
+    }
+}
+
+/// Drops `serving`, and the socket with it, if the connection must make room for others.
+async fn until_displaced(serving: impl Future<Output = ()>, connection: &Connection) {
+    let displaced = async {
+        connection.displaced.cancelled().await;
+        _ = timeout(TIME_TO_GIVE_WAY, leave(connection)).await;
+    };
+    tokio::select! {
+        () = serving => {}
+        () = displaced => {}
+        () = connection.close.cancelled() => {}
+    }
+}
+
+/// Sends GOAWAY, and resolves once nothing would be lost by closing. HTTP/2 closes by itself before
+/// that, unless the peer does not reply.
+async fn leave(connection: &Connection) {
+    connection.go_away.cancel();
+    sleep(GOAWAY_GRACE).await;
+    while !connection.is_finished() {
+        sleep(GOAWAY_GRACE / 4).await;
+    }
+}

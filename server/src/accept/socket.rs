@@ -1,0 +1,178 @@
+//! A socket while tonic has it. tonic runs each connection in a task of its own, so this wrapper is
+//! the only way to pause one, to close one by force, or to get its socket back.
+
+use std::{
+    io::{self, ErrorKind, IoSlice},
+    pin::Pin,
+    sync::{Arc, atomic::Ordering::Relaxed},
+    task::{Context, Poll, ready},
+    time::Duration,
+};
+
+use futures_util::{FutureExt, future::BoxFuture};
+use tokio::{
+    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf},
+    sync::oneshot,
+    time::{Sleep, sleep, timeout},
+};
+use tonic::transport::server::Connected;
+
+use super::HANDSHAKE_TIMEOUT;
+use crate::resources::Connection;
+
+/// The length of the greeting with which an HTTP/2 client starts. Keepalive begins only after it.
+const PREFACE_LENGTH: usize = 24;
+/// After our side has closed, how long the peer may be silent, and how long it may take in all.
+const LINGER_SILENCE: Duration = Duration::from_secs(2);
+const LINGER_LIMIT: Duration = Duration::from_secs(30);
+
+pub(crate) trait Io: AsyncRead + AsyncWrite + Unpin + Send + 'static {}
+
+impl<T: AsyncRead + AsyncWrite + Unpin + Send + 'static> Io for T {}
+
+pub(crate) struct Socket {
+    /// These two are `None` once it has gone back to its [`Loan`].
+    io: Option<Box<dyn Io>>,
+    owner: Option<oneshot::Sender<Box<dyn Io>>>,
+    connection: Arc<Connection>,
+    /// How many bytes of the preface are still to come, and by when.
+    preface: Option<(usize, Pin<Box<Sleep>>)>,
+    pause: Option<BoxFuture<'static, ()>>,
+    recalled: oneshot::Receiver<()>,
+}
+
+/// The owner's end of a [`Socket`]. Dropping it makes every read and write fail.
+pub(super) struct Loan {
+    recall: oneshot::Sender<()>,
+    returned: oneshot::Receiver<Box<dyn Io>>,
+}
+
+impl Socket {
+    pub(super) fn lend(io: Box<dyn Io>, connection: Arc<Connection>) -> (Self, Loan) {
+        let ((recall, recalled), (owner, returned)) = (oneshot::channel(), oneshot::channel());
+        let preface = Some((PREFACE_LENGTH, Box::pin(sleep(HANDSHAKE_TIMEOUT))));
+        let socket =
+            Self { io: Some(io), owner: Some(owner), connection, preface, pause: None, recalled };
+        (socket, Loan { recall, returned })
+    }
+
+    fn io(&mut self, cx: &mut Context<'_>) -> io::Result<Pin<&mut dyn Io>> {
+        if self.io.is_some() && self.recalled.poll_unpin(cx).is_ready() {
+            self.give_back();
+        }
+        let io = self.io.as_mut().ok_or(ErrorKind::ConnectionAborted)?;
+        Ok(Pin::new(&mut **io))
+    }
+
+    fn give_back(&mut self) {
+        _ = self.io.take().zip(self.owner.take()).map(|(io, owner)| owner.send(io));
+        // This also ends the transport's wait for further sockets.
+        self.connection.go_away.cancel();
+    }
+
+    fn poll_output<T>(
+        &mut self,
+        cx: &mut Context<'_>,
+        write: impl FnOnce(Pin<&mut dyn Io>, &mut Context<'_>) -> Poll<io::Result<T>>,
+    ) -> Poll<io::Result<T>> {
+        let written = write(self.io(cx)?, cx);
+        self.connection.is_full.store(written.is_pending(), Relaxed);
+        written
+    }
+
+    fn poll_resumed(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        if self.connection.is_paused() {
+            let connection = self.connection.clone();
+            let pause =
+                self.pause.get_or_insert_with(|| async move { connection.resumed().await }.boxed());
+            ready!(pause.poll_unpin(cx));
+        }
+        self.pause = None;
+        Poll::Ready(())
+    }
+}
+
+impl Loan {
+    pub(super) async fn take_back(self) -> Option<Box<dyn Io>> {
+        drop(self.recall);
+        self.returned.await.ok()
+    }
+}
+
+impl Drop for Socket {
+    fn drop(&mut self) {
+        self.give_back();
+    }
+}
+
+impl Connected for Socket {
+    type ConnectInfo = Arc<Connection>;
+
+    fn connect_info(&self) -> Arc<Connection> {
+        self.connection.clone()
+    }
+}
+
+impl AsyncRead for Socket {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        self.io(cx)?;
+        ready!(self.poll_resumed(cx));
+        let before = buffer.filled().len();
+        let read = self.io(cx)?.poll_read(cx, buffer);
+        if let Some((missing, deadline)) = &mut self.preface {
+            *missing = missing.saturating_sub(buffer.filled().len() - before);
+            if *missing == 0 {
+                self.preface = None;
+            } else if deadline.poll_unpin(cx).is_ready() {
+                self.connection.log().connection_failed("it sent no HTTP/2 preface in time");
+                return Poll::Ready(Err(ErrorKind::TimedOut.into()));
+            }
+        }
+        read
+    }
+}
+
+impl AsyncWrite for Socket {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.poll_output(cx, |io, cx| io.poll_write(cx, bytes))
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        slices: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        self.poll_output(cx, |io, cx| io.poll_write_vectored(cx, slices))
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        self.io.as_ref().is_some_and(|io| io.is_write_vectored())
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.poll_output(cx, |io, cx| io.poll_flush(cx))
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.poll_output(cx, |io, cx| io.poll_shutdown(cx))
+    }
+}
+
+/// Closing a socket with unread input resets it, and that can destroy what is still on its way to
+/// the peer: answers, or a TLS alert. So this reads on until the peer has closed too.
+pub(super) async fn linger(mut io: Box<dyn Io>) {
+    let closing = async {
+        _ = io.shutdown().await;
+        let mut discarded = vec![0; 4 << 10];
+        while let Ok(Ok(1..)) = timeout(LINGER_SILENCE, io.read(&mut discarded)).await {}
+    };
+    _ = timeout(LINGER_LIMIT, closing).await;
+}

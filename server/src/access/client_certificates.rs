@@ -1,0 +1,29 @@
+//! What a client's certificate says, and why one is refused.
+
+use tokio_rustls::rustls::{self, CertificateError, pki_types::CertificateDer};
+use x509_parser::parse_x509_certificate;
+
+use super::tls::{ADD_EXTENSIONS, ISSUE_A_LEAF};
+
+pub(crate) fn subject(certificate: &CertificateDer<'_>) -> Option<String> {
+    let subject = parse_x509_certificate(certificate).ok()?.1.subject().to_string();
+    Some(subject).filter(|subject| !subject.is_empty())
+}
+
+pub(crate) fn explain(error: &rustls::Error) -> String {
+    let advice = match error {
+        rustls::Error::NoCertificatesPresented => "it is missing, and --tls-client-ca requires one",
+        rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer) => {
+            "it was not issued by an authority in --tls-client-ca"
+        }
+        // rustls has no variants for these, and passes on the names that webpki gives them.
+        rustls::Error::InvalidCertificate(cause) => match format!("{cause:?}") {
+            name if name.contains("CaUsedAsEndEntity") => ISSUE_A_LEAF,
+            name if name.contains("UnsupportedCertVersion") => ADD_EXTENSIONS,
+            _ => return format!("the client's certificate is refused: {cause}"),
+        },
+        rustls::Error::InvalidMessage(_) => return "the client does not speak TLS".to_owned(),
+        _ => return format!("the TLS handshake failed: {error}"),
+    };
+    format!("the client's certificate is refused: {advice}")
+}

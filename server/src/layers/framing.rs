@@ -1,0 +1,165 @@
+//! Reading gRPC messages from a request body, so that a limit can act on a message's prefix before
+//! any memory is spent on it.
+
+use std::{sync::Arc, task::Poll};
+
+use bytes::{Buf, Bytes};
+use futures_util::{
+    FutureExt,
+    future::{self, BoxFuture},
+};
+use http_body_util::BodyExt;
+use tonic::{Status, body::Body};
+
+use crate::{resources::Call, status};
+
+/// gRPC puts a compression flag and a big-endian length before each message.
+const PREFIX_LENGTH: usize = 5;
+
+/// How much more is read after a stop: as much as a caller can have sent ahead by then.
+const READ_AFTER_STOP: usize = 1 << 20;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Prefix {
+    pub(super) flag: u8,
+    pub(super) length: usize,
+}
+
+/// Whether a read goes on waiting for bytes once the input has been told to stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum AtStop {
+    GiveUp,
+    Finish,
+}
+
+pub(super) struct MessageReader {
+    body: Body,
+    pub(super) call: Arc<Call>,
+    /// Taken from the body, but not read yet.
+    chunk: Bytes,
+    stop: Stop,
+}
+
+enum Stop {
+    When(BoxFuture<'static, Status>),
+    Stopped { status: Status, read_since: usize },
+}
+
+impl Prefix {
+    /// The prefix of an uncompressed message.
+    pub(super) fn encode(length: usize) -> [u8; PREFIX_LENGTH] {
+        let [a, b, c, d] = (length as u32).to_be_bytes();
+        [0, a, b, c, d]
+    }
+
+    fn decode([flag, length @ ..]: [u8; PREFIX_LENGTH]) -> Self {
+        Self { flag, length: u32::from_be_bytes(length) as usize }
+    }
+}
+
+impl MessageReader {
+    pub(super) fn new(body: Body, call: Arc<Call>) -> Self {
+        Self { body, call, chunk: Bytes::new(), stop: Stop::When(future::pending().boxed()) }
+    }
+
+    /// Once `stop` gives a status, what has already arrived is read, and then that status ends the
+    /// input.
+    pub(super) fn stop_when(&mut self, stop: BoxFuture<'static, Status>) {
+        self.stop = Stop::When(stop);
+    }
+
+    /// Whether another message follows.
+    pub(super) async fn has_more(&mut self) -> Result<bool, Status> {
+        match (self.refill(AtStop::GiveUp).await?, &self.stop) {
+            (true, Stop::Stopped { status, read_since }) if *read_since > READ_AFTER_STOP => {
+                Err(status.clone())
+            }
+            (has_more, _) => Ok(has_more),
+        }
+    }
+
+    /// The usual case: a run of uncompressed messages of at most `max_length` that are here whole.
+    /// They keep their prefixes. The run ends before an empty message, and may itself be empty.
+    pub(super) fn take_whole_messages(&mut self, max_length: usize, run_length: usize) -> Bytes {
+        let mut end = 0;
+        while end < run_length
+            && let Some((&prefix, rest)) = self.chunk[end..].split_first_chunk()
+            && let Prefix { flag: 0, length: length @ 1.. } = Prefix::decode(prefix)
+            && length <= max_length.min(rest.len())
+        {
+            end += PREFIX_LENGTH + length;
+        }
+        self.chunk.split_to(end)
+    }
+
+    pub(super) async fn prefix(&mut self) -> Result<Prefix, Status> {
+        let mut prefix = [0; PREFIX_LENGTH];
+        let mut unfilled = &mut prefix[..];
+        let fill = |piece: &[u8]| bytes::BufMut::put_slice(&mut unfilled, piece);
+        self.consume(PREFIX_LENGTH, AtStop::GiveUp, fill).await?;
+        Ok(Prefix::decode(prefix))
+    }
+
+    /// Appends the next `length` bytes to `bytes`. Those of a message that must be finished count as
+    /// the call's progress.
+    pub(super) async fn read(
+        &mut self,
+        bytes: &mut Vec<u8>,
+        length: usize,
+        at_stop: AtStop,
+    ) -> Result<(), Status> {
+        bytes.reserve_exact(length);
+        self.consume(length, at_stop, |piece| bytes.extend_from_slice(piece)).await
+    }
+
+    pub(super) async fn skip(&mut self, length: usize) -> Result<(), Status> {
+        self.consume(length, AtStop::GiveUp, |_| ()).await
+    }
+
+    async fn consume(
+        &mut self,
+        mut length: usize,
+        at_stop: AtStop,
+        mut take: impl FnMut(&[u8]),
+    ) -> Result<(), Status> {
+        while length > 0 {
+            if !self.refill(at_stop).await? {
+                return Err(status::broken_framing("it ends within a message"));
+            }
+            let piece = length.min(self.chunk.len());
+            take(&self.chunk[..piece]);
+            if at_stop == AtStop::Finish {
+                self.call.count_progress(piece);
+            }
+            self.chunk.advance(piece);
+            length -= piece;
+        }
+        Ok(())
+    }
+
+    /// Makes the chunk non-empty, or returns false at the end of the input.
+    async fn refill(&mut self, at_stop: AtStop) -> Result<bool, Status> {
+        while self.chunk.is_empty() {
+            let frame = future::poll_fn(|cx| {
+                if let Stop::When(stop) = &mut self.stop
+                    && let Poll::Ready(status) = stop.poll_unpin(cx)
+                {
+                    self.stop = Stop::Stopped { status, read_since: 0 };
+                }
+                match (self.body.frame().poll_unpin(cx), &self.stop) {
+                    (Poll::Pending, Stop::Stopped { status, .. }) if at_stop == AtStop::GiveUp => {
+                        Poll::Ready(Some(Err(status.clone())))
+                    }
+                    (frame, _) => frame,
+                }
+            });
+            let Some(frame) = frame.await else { return Ok(false) };
+            self.chunk = frame?.into_data().unwrap_or_default();
+            self.call.count_received(self.chunk.len());
+            if let Stop::Stopped { read_since, .. } = &mut self.stop {
+                *read_since += self.chunk.len();
+            }
+        }
+        Ok(true)
+    }
+}

@@ -1,0 +1,120 @@
+//! Follows a response to its end. It lets the call be ended early, sees how much the reader takes,
+//! and records the status.
+
+use std::{
+    future::poll_fn,
+    pin::{Pin, pin},
+    sync::Arc,
+    task::{Context, Poll, ready},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use http::{HeaderMap, Response};
+use http_body::{Body as _, Frame};
+use tokio::time::Instant;
+use tonic::{Status, body::Body};
+
+use crate::{
+    resources::{Call, InState, State},
+    status,
+};
+
+/// A call that is dropped before its status has been cancelled by its caller.
+struct Responding {
+    call: Arc<Call>,
+    has_status: bool,
+}
+
+/// A piece of a response that HTTP/2 has not yet given to the socket.
+struct Unsent {
+    bytes: Bytes,
+    held_back: InState,
+}
+
+pub(crate) async fn follow(
+    call: Arc<Call>,
+    response: impl Future<Output = Result<Response<Body>, Status>>,
+) -> Response<Body> {
+    let mut responding = Responding { call, has_status: false };
+    let (call, mut response) = (&responding.call, pin!(response));
+    let response = poll_fn(|cx| {
+        call.check_ended(cx)?;
+        // tonic's own timer wakes this task at the deadline, and would then answer CANCELLED.
+        if call.terms.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+            return Poll::Ready(Err(status::deadline_exceeded()));
+        }
+        response.as_mut().poll(cx)
+    });
+    let response = response.await.unwrap_or_else(Status::into_http);
+    if response.body().is_end_stream() {
+        responding.finish(response.headers());
+        return response;
+    }
+    response.map(|body| {
+        responding.call.set_response(body);
+        Body::new(responding)
+    })
+}
+
+impl Responding {
+    fn finish(&mut self, headers: &HeaderMap) {
+        if let Some(status) = Status::from_header_map(headers) {
+            self.call.finish(&status);
+            self.has_status = true;
+        }
+    }
+}
+
+impl http_body::Body for Responding {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        let frame = match ready!(self.call.poll_response(cx)) {
+            None => return Poll::Ready(None),
+            Some(Ok(frame)) => frame,
+            Some(Err(status)) => {
+                let mut trailers = HeaderMap::new();
+                status.add_header(&mut trailers)?;
+                Frame::trailers(trailers)
+            }
+        };
+        frame.trailers_ref().inspect(|trailers| self.finish(trailers));
+        let track = |bytes| {
+            Bytes::from_owner(Unsent { bytes, held_back: self.call.enter(State::HeldBack, 1) })
+        };
+        Poll::Ready(Some(Ok(frame.map_data(track))))
+    }
+}
+
+impl Drop for Responding {
+    fn drop(&mut self) {
+        let Self { call, has_status } = self;
+        if !*has_status {
+            // A client cancels at its own deadline, which comes a little before ours.
+            let is_near = |deadline: Instant| {
+                let slack = (deadline - call.record.began) / 20 + Duration::from_millis(5);
+                Instant::now() + slack >= deadline
+            };
+            let is_late = call.terms.deadline.is_some_and(is_near);
+            call.finish(&if is_late { status::deadline_exceeded() } else { status::cancelled() });
+        }
+        call.drop_response();
+    }
+}
+
+impl AsRef<[u8]> for Unsent {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
+impl Drop for Unsent {
+    fn drop(&mut self) {
+        self.held_back.call.count_progress(self.bytes.len());
+    }
+}

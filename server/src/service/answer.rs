@@ -1,0 +1,193 @@
+//! From a request's bytes to its reply's: decode, check the limits, solve, encode.
+
+use std::{
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use bytes::{Bytes, BytesMut};
+use tonic::Status;
+use treecolor_solver::{Reason, Rejection, Score};
+
+use crate::{
+    Config,
+    observe::{Method, SlowGame},
+    resources::{Call, Resources, cost},
+    status,
+    wire::{self, Reply, Request, Solved},
+};
+
+const MAX_BUFFER_SIZE: usize = 8 << 10;
+
+/// Answers the requests of one call, on one thread.
+#[derive(Debug)]
+pub(super) struct Answerer {
+    pub(super) resources: Arc<Resources>,
+    pub(super) call: Arc<Call>,
+    /// When the game at hand was begun, if it is timed for the metrics. The end of one game is the
+    /// start of the next, which halves the looks at the clock.
+    clock: Option<Instant>,
+    /// Only a game on a thread can be slow enough for the log.
+    job: Option<JobTimes>,
+    /// The size of the latest tree.
+    nodes: usize,
+    /// Replies are cut from this, so that each does not need an allocation of its own.
+    buffer: BytesMut,
+    /// The size of the next buffer. It starts at nothing, since many calls have just one reply.
+    buffer_size: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct JobTimes {
+    first_byte: Instant,
+    arriving: Duration,
+    on_its_thread: Instant,
+}
+
+/// Why a request has no solution.
+enum Unsolved {
+    Rejected(Rejection),
+    Cancelled,
+}
+
+impl From<Rejection> for Unsolved {
+    fn from(rejection: Rejection) -> Self {
+        Self::Rejected(rejection)
+    }
+}
+
+impl Answerer {
+    pub(super) fn new(resources: Arc<Resources>, call: Arc<Call>) -> Self {
+        Self {
+            resources,
+            call,
+            clock: None,
+            job: None,
+            nodes: 0,
+            buffer: BytesMut::new(),
+            buffer_size: 0,
+        }
+    }
+
+    /// An answerer for the same call on another thread.
+    pub(super) fn fork(&self) -> Self {
+        Self::new(self.resources.clone(), self.call.clone())
+    }
+
+    pub(super) fn config(&self) -> &Config {
+        &self.resources.config
+    }
+
+    /// Notes that a game has reached its thread.
+    pub(super) fn start_job(&mut self, first_byte: Instant, arriving: Duration) {
+        self.job = Some(JobTimes { first_byte, arriving, on_its_thread: Instant::now() });
+        self.stop_clock();
+    }
+
+    /// Must come before any wait between two games.
+    pub(super) fn stop_clock(&mut self) {
+        self.clock = None;
+    }
+
+    /// Decodes a request and checks its size, without building anything.
+    pub(super) fn decode(&mut self, request: &mut Request<'_>) -> Result<(), Rejection> {
+        if self.clock.is_none() && self.resources.metrics.are_served() {
+            self.clock = Some(Instant::now());
+        }
+        request.decode()?;
+        if cost::needs_exact_count(request, self.config()) {
+            request.tree.count_exactly();
+        }
+        let (nodes, limit) = (request.tree.most_nodes(), self.config().max_nodes);
+        self.nodes = nodes;
+        if nodes > limit {
+            let message =
+                format!("the tree has {nodes} nodes, past the limit of {limit} (--max-nodes)");
+            return Err(Rejection::new(Reason::TooLarge, request.tree.field(), message));
+        }
+        Ok(())
+    }
+
+    /// Solves a request that has been decoded. If `is_cancelled`, the work stops at the end of its current stage.
+    pub(super) fn answer(
+        &mut self,
+        request: &mut Request<'_>,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<Bytes, Status> {
+        let id = request.id;
+        match self.solve(request, is_cancelled) {
+            Ok(solved) => self.reply(id, Ok(&solved)),
+            Err(Unsolved::Rejected(rejection)) => self.reply(id, Err(rejection)),
+            Err(Unsolved::Cancelled) => Err(status::cancelled()),
+        }
+    }
+
+    /// Rejects a request, of which `message` may be just the start.
+    pub(super) fn reject(&mut self, message: &[u8], rejection: Rejection) -> Result<Bytes, Status> {
+        self.reply(wire::salvage_id(message), Err(rejection))
+    }
+
+    fn solve(
+        &self,
+        request: &mut Request<'_>,
+        is_cancelled: impl Fn() -> bool,
+    ) -> Result<Solved, Unsolved> {
+        let go_on = || if is_cancelled() { Err(Unsolved::Cancelled) } else { Ok(()) };
+        go_on()?;
+        request.read_moves();
+        request.question.max_listed_moves = Some(self.config().max_listed_moves);
+        let solution = request.tree.check(request.question.n.is_some(), |tree| {
+            go_on()?;
+            Ok::<_, Unsolved>(tree.solve(&request.question).map_err(name_list_limit)?)
+        })?;
+        go_on()?;
+        request.late_fault().map_or(Ok(solution), |fault| Err(fault.into()))
+    }
+
+    fn reply(&mut self, id: &str, result: Result<&Solved, Rejection>) -> Result<Bytes, Status> {
+        self.record(id, result.as_ref().map(|solved| solved.score()));
+        let reply = match self.call.record.method {
+            Method::Solve => Reply::response(id, result),
+            _ => Reply::solution(result.map_err(wire::rejection).map_err(status::rejected)?),
+        };
+        let length = reply.max_len();
+        if self.buffer.capacity() < length {
+            self.buffer = BytesMut::with_capacity(length.max(self.buffer_size));
+            self.buffer_size = (2 * self.buffer_size).clamp(256, MAX_BUFFER_SIZE);
+        }
+        reply.encode(&mut self.buffer);
+        Ok(self.buffer.split().freeze())
+    }
+
+    fn record(&mut self, id: &str, result: Result<Score, &Rejection>) {
+        let record = &self.call.record;
+        let time = self.clock.as_mut().map(|clock| {
+            let start = std::mem::replace(clock, Instant::now());
+            *clock - start
+        });
+        match (result, time) {
+            (Ok(score), Some(time)) => record.solved(score, time),
+            (Ok(_), None) => {}
+            (Err(rejection), time) => record.rejected(id, rejection, time.unwrap_or_default()),
+        }
+        if let Some(JobTimes { first_byte, arriving, on_its_thread }) = self.job
+            && first_byte.elapsed() > self.config().log_slow
+        {
+            let waiting = (on_its_thread - first_byte).saturating_sub(arriving);
+            let nodes = result.map_or(self.nodes, |score| (score.first + score.second) as usize);
+            record.log.slow(
+                id,
+                nodes,
+                SlowGame { arriving, waiting, solving: on_its_thread.elapsed() },
+            );
+        }
+    }
+}
+
+/// The solver knows the limit on lists, but not the flag that sets it.
+fn name_list_limit(mut rejection: Rejection) -> Rejection {
+    if rejection.reason == Reason::TooLarge {
+        rejection.message.push_str(" (--max-listed-moves)");
+    }
+    rejection
+}

@@ -1,0 +1,88 @@
+//! How large messages pass between the layers and the service without going through tonic.
+//!
+//! tonic keeps a stream's largest buffer for as long as the stream lives, but a large message must
+//! have an allocation of its own that goes when it has been answered. So it is set aside, and an empty
+//! message goes through tonic in its place. That marker keeps the order, whenever tonic yields.
+
+use std::{
+    collections::VecDeque,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+
+use super::Compression;
+use crate::resources::{InState, Share};
+
+/// The most bytes in a small message. It goes through tonic, and needs no budget.
+pub(crate) const SMALL: usize = 64 << 10;
+/// An empty message, with gRPC's prefix.
+pub(crate) const MARKER: &[u8] = &[0; 5];
+
+/// The requests whose markers are on their way through tonic. The layers put this into the request's
+/// extensions.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LargeRequests(Arc<Mutex<VecDeque<SetAside>>>);
+
+#[derive(Debug)]
+pub(crate) enum SetAside {
+    /// A request that really is empty, and would be taken for a marker.
+    Empty,
+    /// It holds budget at its caller's pace until the service takes it.
+    Whole(LargeRequest, InState),
+    /// It is too long for the budget. Only its start was kept, decompressed, for the sake of its id.
+    OverBudget { start: Vec<u8>, length: usize },
+}
+
+/// A request that has arrived whole, and holds its length of the budget.
+#[derive(Debug)]
+pub(crate) struct LargeRequest {
+    pub(crate) message: Vec<u8>,
+    pub(crate) compression: Option<Compression>,
+    pub(crate) share: Share,
+    /// When its first byte was read, and how long the rest took once it was admitted.
+    pub(crate) began: Instant,
+    pub(crate) arriving: Duration,
+}
+
+/// The replies whose markers are on their way through tonic, each with its marker's position among
+/// the bytes of the response. The service puts this into the response's extensions.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct LargeReplies(Arc<Mutex<VecDeque<(u64, Bytes)>>>);
+
+impl LargeRequests {
+    /// Returns the marker.
+    pub(crate) fn push(&self, request: SetAside) -> Bytes {
+        self.0.lock().push_back(request);
+        Bytes::from_static(MARKER)
+    }
+
+    /// The request that `message` stands for, if it is a marker.
+    pub(crate) fn behind(&self, message: &[u8]) -> Option<SetAside> {
+        if message.is_empty() { self.0.lock().pop_front() } else { None }
+    }
+}
+
+impl LargeReplies {
+    /// A function from each reply of one response, in order, to the message that tonic is given for it.
+    pub(crate) fn set_aside(self) -> impl FnMut(Bytes) -> Bytes {
+        let mut position = 0;
+        move |mut reply| {
+            if reply.len() > SMALL {
+                self.0.lock().push_back((position, std::mem::take(&mut reply)));
+            }
+            position += (MARKER.len() + reply.len()) as u64;
+            reply
+        }
+    }
+
+    pub(crate) fn next_marker(&self) -> Option<u64> {
+        self.0.lock().front().map(|&(position, _)| position)
+    }
+
+    pub(crate) fn pop(&self) -> Option<Bytes> {
+        self.0.lock().pop_front().map(|(_, reply)| reply)
+    }
+}

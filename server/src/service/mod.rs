@@ -1,0 +1,178 @@
+//! The two calls of `treecolor.v1.SolverService`, behind tonic's generated trait.
+//!
+//! A cheap game gets its [`answer`] on the spot, which lets many replies share one write. A costly or
+//! large one becomes one of the [`jobs`] that run on threads. The [`reply_queue`] keeps them in order,
+//! and large messages take the [`handoff`].
+
+mod answer;
+mod compression;
+mod handoff;
+mod jobs;
+mod large_game;
+mod reflection;
+mod reply_queue;
+
+use std::{future::poll_fn, sync::Arc, time::Duration};
+
+use bytes::Bytes;
+use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
+use tokio::task::yield_now;
+use tokio_util::task::AbortOnDropHandle;
+use tonic::{Extensions, Request, Response, Status, Streaming};
+use treecolor_proto::raw::solver_service_server::SolverService;
+
+use self::{answer::Answerer, jobs::Job, reply_queue::ReplyQueue};
+pub(crate) use self::{
+    compression::{ACCEPTED_COMPRESSIONS, Compression, FIRST_BLOCK},
+    handoff::{LargeReplies, LargeRequest, LargeRequests, MARKER, SMALL, SetAside},
+    reflection::Reflection,
+};
+use crate::{
+    resources::{Resources, State, cost},
+    status, wire,
+};
+
+/// A game that takes longer than this goes to a thread, so that it holds up no other call.
+const MAX_TIME_ON_THE_SPOT: Duration = Duration::from_micros(150);
+/// After cheap games have taken this long, their replies are sent and other calls get a turn.
+const TURN: Duration = Duration::from_micros(400);
+
+#[derive(Debug)]
+pub(crate) struct Solver(pub(crate) Arc<Resources>);
+
+/// What one call needs to solve its games.
+struct SolveCall {
+    answerer: Answerer,
+    large_requests: LargeRequests,
+}
+
+enum StartedGame {
+    Answered { reply: Bytes, time: Duration },
+    Running(Job),
+}
+
+#[tonic::async_trait]
+impl SolverService for Solver {
+    type SolveStream = BoxStream<'static, Result<Bytes, Status>>;
+
+    /// The requests are read by a task of their own. A large one that has begun to arrive is then
+    /// solved, and gives its memory back, even while the caller reads nothing.
+    async fn solve(
+        &self,
+        request: Request<Streaming<Bytes>>,
+    ) -> Result<Response<Self::SolveStream>, Status> {
+        let (_, extensions, messages) = request.into_parts();
+        let (queue, replies) = reply_queue::new();
+        let reading = tokio::spawn(self.call(extensions)?.answer_all(messages, queue));
+        let end = stream::once(AbortOnDropHandle::new(reading))
+            .filter_map(async |end| end.map_err(status::internal).flatten().err().map(Err));
+        Ok(respond(|aside| replies.map_ok(aside.set_aside()).chain(end).boxed()))
+    }
+
+    async fn solve_one(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Status> {
+        let (_, extensions, message) = request.into_parts();
+        let reply = match self.call(extensions)?.start(message)? {
+            StartedGame::Answered { reply, .. } => reply,
+            StartedGame::Running(job) => job.reply().await?,
+        };
+        if reply.len() <= SMALL {
+            return Ok(Response::new(reply));
+        }
+        Ok(respond(|aside| aside.set_aside()(reply)))
+    }
+}
+
+impl Solver {
+    /// Collects what the layers have left in the request.
+    fn call(&self, mut extensions: Extensions) -> Result<SolveCall, Status> {
+        let left = extensions.remove();
+        let (call, large_requests) =
+            left.ok_or_else(|| status::internal("a call passed no layers"))?;
+        Ok(SolveCall { answerer: Answerer::new(self.0.clone(), call), large_requests })
+    }
+}
+
+impl SolveCall {
+    async fn answer_all(
+        mut self,
+        mut messages: Streaming<Bytes>,
+        mut queue: ReplyQueue,
+    ) -> Result<(), Status> {
+        let mut this_turn = Duration::ZERO;
+        loop {
+            let next = poll_fn(|cx| {
+                let next = messages.poll_next_unpin(cx);
+                if next.is_pending() {
+                    self.flush(&mut queue);
+                    this_turn = Duration::ZERO;
+                }
+                next
+            });
+            let Some(message) = next.await.transpose()? else { return Ok(()) };
+            match self.start(message)? {
+                StartedGame::Answered { reply, time } => {
+                    queue.push_reply(reply);
+                    this_turn += time;
+                }
+                StartedGame::Running(mut job) => {
+                    // A call's requests get their memory in order. Otherwise a later one could hold,
+                    // for a reply that must wait its turn, the memory that an earlier one needs.
+                    let has_memory = job.has_memory();
+                    queue.push_job(job);
+                    has_memory.await;
+                    this_turn = TURN;
+                }
+            }
+            if this_turn >= TURN || queue.is_full() {
+                self.flush(&mut queue);
+                let call = &self.answerer.call;
+                if queue.is_full() {
+                    let _waiting = call.enter(State::HeldBack, 1);
+                    queue.wait_for_room().await;
+                }
+                call.connection.resumed().await;
+                yield_now().await;
+                this_turn = Duration::ZERO;
+            }
+        }
+    }
+
+    fn start(&mut self, message: Bytes) -> Result<StartedGame, Status> {
+        let Self { answerer, large_requests } = self;
+        match large_requests.behind(&message) {
+            None | Some(SetAside::Empty) => {}
+            Some(SetAside::Whole(request, _holding)) => {
+                return Ok(StartedGame::Running(jobs::large(answerer.fork(), request)));
+            }
+            Some(SetAside::OverBudget { start, length }) => {
+                let reply = answerer.reject(&start, large_game::over_budget(length, answerer))?;
+                return Ok(StartedGame::Answered { reply, time: TURN });
+            }
+        }
+        let mut request = wire::Request::undecoded(&message);
+        if let Err(rejection) = answerer.decode(&mut request) {
+            let reply = answerer.reject(&message, rejection)?;
+            return Ok(StartedGame::Answered { reply, time: cost::time_to_reject(message.len()) });
+        }
+        let time = cost::time(&request, answerer.config());
+        if time <= MAX_TIME_ON_THE_SPOT {
+            let reply = answerer.answer(&mut request, || false)?;
+            return Ok(StartedGame::Answered { reply, time });
+        }
+        let reply_length = cost::reply_length(&request, answerer.config());
+        Ok(StartedGame::Running(jobs::small(answerer.fork(), message.to_vec(), reply_length)))
+    }
+
+    fn flush(&mut self, queue: &mut ReplyQueue) {
+        self.answerer.stop_clock();
+        queue.flush();
+    }
+}
+
+/// A response whose large replies are set aside.
+fn respond<T>(replies: impl FnOnce(LargeReplies) -> T) -> Response<T> {
+    let aside = LargeReplies::default();
+    let mut response = Response::new(replies(aside.clone()));
+    response.extensions_mut().insert(aside);
+    response
+}
