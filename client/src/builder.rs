@@ -2,6 +2,7 @@
 
 use std::{io, sync::Arc, time::Duration};
 
+use futures_util::{FutureExt, TryFutureExt};
 use tokio::io::{AsyncRead, AsyncWrite};
 
 use crate::{
@@ -68,7 +69,8 @@ impl Builder {
         F: Future<Output = io::Result<Io>> + Send + 'static,
         Io: AsyncRead + AsyncWrite + Send + Unpin + 'static,
     {
-        Self::new(Servers::Connector(Connector::new(open)))
+        let boxed = move || open().map_ok(|io| Box::new(io) as _).boxed();
+        Self::new(Servers::Connector(Connector(Arc::new(boxed))))
     }
 
     /// Uses TLS. An `https://` address does too, with the default settings.
@@ -188,6 +190,6 @@ impl Builder {
             }
         };
         let transport = Transport::new(targets, self.headers?, self.settings);
-        Ok(Client { state: Arc::new(ClientState::new(self.settings, transport)) })
+        Ok(Client { state: Arc::new(ClientState::new(transport)) })
     }
 }

@@ -1,12 +1,12 @@
 //! The async client.
 
-use std::{future::poll_fn, sync::Arc};
+use std::{fmt::Display, future::poll_fn, sync::Arc};
 
-use tokio_stream::Stream;
+use futures_util::{Stream, StreamExt};
 
 use crate::{
-    Answers, Error, ErrorKind, Game, Solution, TaggedAnswers, client_state::ClientState,
-    submitter::SubmitterHandle, wire::response,
+    Answers, Error, ErrorKind, Game, KeyedGame, Solution, Solvable, TaggedAnswers,
+    client_state::ClientState, game::Numbered, submitter::SubmitterHandle, wire::response,
 };
 
 /// A client of one or more treecolor servers. Clones are cheap, and share their connections and
@@ -32,13 +32,23 @@ impl Client {
         response::decode(&settled?.reply?, &id)
     }
 
-    /// Every move that wins for the player to move, best first. A grader should accept any of them.
-    pub async fn winning_moves(&self, game: Game) -> Result<Vec<i32>, Error> {
-        let solution = self.solve(game.all_moves().only_winning()).await?;
-        Ok(solution.top_moves.into_iter().map(|rated| rated.node).collect())
+    /// Solves one game on a tree with your own keys. [`KeyedGame`] has an example.
+    pub async fn solve_keyed<K: Clone + Display>(
+        &self,
+        game: KeyedGame<K>,
+    ) -> Result<Solution<K>, Error> {
+        let (game, translation) = game.numbered();
+        KeyedGame::translate(translation, self.solve(game).await)
     }
 
-    /// Solves a stream of games, which may be endless, and may wait for one answer before it gives
+    /// Every move that wins for the player to move, best first. A grader should accept any of them.
+    pub async fn winning_moves<G: Solvable>(&self, game: G) -> Result<Vec<G::Node>, Error> {
+        let (game, translation) = game.numbered();
+        let result = self.solve(game.all_moves().only_winning()).await;
+        Ok(G::translate(translation, result)?.top_moves.into_iter().map(|it| it.node).collect())
+    }
+
+    /// Solves a stream of games, keyed or not, which may be endless, and may wait for one answer before it gives
     /// the next game.
     ///
     /// ```no_run
@@ -54,8 +64,8 @@ impl Client {
     /// }
     /// # }
     /// ```
-    pub fn solve_stream<S: Stream<Item = Game>>(&self, games: S) -> Answers<S> {
-        Answers::new(self.state.clone(), games)
+    pub fn solve_stream<S: Stream<Item = G>, G: Solvable>(&self, games: S) -> Answers<S, G> {
+        Answers(self.solve_tagged(games.map((|game| ((), game)) as _)))
     }
 
     /// As [`Self::solve_stream`], but each game comes with a value of your own, such as a database
@@ -73,15 +83,18 @@ impl Client {
     /// }
     /// # Ok(()) }
     /// ```
-    pub fn solve_tagged<S: Stream<Item = (T, Game)>, T>(&self, games: S) -> TaggedAnswers<S, T> {
+    pub fn solve_tagged<S: Stream<Item = (T, G)>, T, G: Solvable>(
+        &self,
+        games: S,
+    ) -> TaggedAnswers<S, T, G> {
         TaggedAnswers::new(self.state.clone(), games)
     }
 
     /// Solves the games of an iterator as a stream. The iterator should not block.
-    pub fn solve_all<I: IntoIterator<Item = Game>>(
+    pub fn solve_all<I: IntoIterator<Item: Solvable>>(
         &self,
         games: I,
-    ) -> Answers<impl Stream<Item = Game> + use<I>> {
+    ) -> Answers<impl Stream<Item = I::Item> + use<I>, I::Item> {
         self.solve_stream(futures_util::stream::iter(games))
     }
 

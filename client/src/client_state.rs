@@ -1,4 +1,4 @@
-//! What a client, its clones and its streams share: the settings, the transport and the drivers.
+//! What a client, its clones and its streams share: the transport, with its settings, and the drivers.
 
 use std::sync::{
     Arc, PoisonError, RwLock,
@@ -14,13 +14,11 @@ use crate::{
     Error,
     driver::{DriverCommand, DriverHandle},
     engine::SubmitterId,
-    settings::Settings,
     transport::Transport,
 };
 
 #[derive(Debug)]
 pub(crate) struct ClientState {
-    pub(crate) settings: Settings,
     pub(crate) transport: Arc<Transport>,
     /// Each runtime that the client is used on has a driver of its own. Tasks and sockets belong to
     /// one runtime, which may be shut down or no longer run while the client is still in use.
@@ -30,9 +28,8 @@ pub(crate) struct ClientState {
 }
 
 impl ClientState {
-    pub(crate) fn new(settings: Settings, transport: Transport) -> Self {
-        let (transport, submitters) = (Arc::new(transport), AtomicU64::new(0));
-        Self { settings, transport, drivers: RwLock::default(), submitters }
+    pub(crate) fn new(transport: Transport) -> Self {
+        Self { transport: transport.into(), drivers: RwLock::default(), submitters: 0.into() }
     }
 
     pub(crate) fn new_submitter_id(&self) -> SubmitterId {
@@ -58,7 +55,7 @@ impl ClientState {
         }
         let mut drivers = self.drivers.write().unwrap_or_else(PoisonError::into_inner);
         find(&drivers).unwrap_or_else(|| {
-            let driver = DriverHandle::start(self.transport.clone(), self.settings.retry_for);
+            let driver = DriverHandle::start(self.transport.clone());
             let commands = driver.commands.clone();
             drivers.retain(|driver| !driver.commands.is_closed());
             drivers.push(driver);

@@ -25,7 +25,8 @@ enum Details {
 }
 
 /// The kinds of [`Error`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
@@ -42,19 +43,6 @@ pub enum ErrorKind {
     InvalidSetting,
     /// The peer does not speak treecolor's protocol. Check the address.
     Protocol,
-}
-
-impl Display for ErrorKind {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Rejected => "rejected",
-            Self::Unavailable => "unavailable",
-            Self::DeadlineExceeded => "deadline_exceeded",
-            Self::Refused => "refused",
-            Self::InvalidSetting => "invalid_setting",
-            Self::Protocol => "protocol",
-        })
-    }
 }
 
 impl Error {

@@ -49,11 +49,9 @@ pub use client::Client;
 pub use error::{Error, ErrorKind};
 pub use game::{
     Answer, Edge, Game, Move, Outcome, Player, RatedMove, Reason, Region, Rejection, Score, Side,
-    Slot, Solution, Tree,
+    Slot, Solution, Solvable, Tree,
 };
-#[doc(hidden)]
-pub use keyed::Numbering;
-pub use keyed::{KeyedGame, KeyedTree};
+pub use keyed::{IntoKey, KeyedGame, KeyedTree};
 pub use settings::Compression;
 pub use stream::{Answers, TaggedAnswers};
 pub use tls::Tls;

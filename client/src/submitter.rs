@@ -51,7 +51,7 @@ impl SubmitterHandle {
 
     /// Encodes a game, and returns its id and what to submit.
     pub(crate) fn encode(&mut self, game: Game) -> (String, Submission) {
-        let deadline = game.deadline.or(self.state.settings.deadline);
+        let deadline = game.deadline.or(self.state.transport.settings.deadline);
         let (id, request) = self.encoder.encode(game);
         (id, Submission { request, deadline })
     }

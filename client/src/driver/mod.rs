@@ -55,7 +55,8 @@ pub(crate) struct DriverHandle {
 
 impl DriverHandle {
     /// Starts a driver on the current runtime.
-    pub(crate) fn start(transport: Arc<Transport>, retry_for: Duration) -> Self {
+    pub(crate) fn start(transport: Arc<Transport>) -> Self {
+        let retry_for = transport.settings.retry_for;
         let (commands, inbox) = mpsc::unbounded_channel();
         let driver = Driver {
             engine: Engine::new(retry_for, Instant::now().into_std(), fastrand::u64(..)),

@@ -3,19 +3,21 @@
 mod answer;
 mod rejection;
 mod solution;
+mod solvable;
 mod tree;
 
 use std::time::Duration;
 
 use treecolor_proto::v1;
 
-pub(crate) use self::tree::EncodedTree;
 pub use self::{
     answer::Answer,
     rejection::{Reason, Rejection},
     solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution},
+    solvable::Solvable,
     tree::{Edge, Slot, Tree},
 };
+pub(crate) use self::{solvable::Numbered, tree::EncodedTree};
 use crate::settings::CENTURY;
 
 /// A tree, the moves made on it so far, and what to report.

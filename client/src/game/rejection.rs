@@ -1,7 +1,5 @@
 //! What is wrong with a game.
 
-use std::fmt;
-
 /// A fault in a game.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
@@ -31,7 +29,8 @@ impl Rejection {
 /// ```
 /// assert_eq!(treecolor_client::Reason::NotATree.to_string(), "not_a_tree");
 /// ```
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[strum(serialize_all = "snake_case")]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[cfg_attr(feature = "serde", serde(rename_all = "snake_case"))]
@@ -57,21 +56,4 @@ pub enum Reason {
     /// A reason that is newer than this SDK.
     #[cfg_attr(feature = "serde", serde(other))]
     Other,
-}
-
-impl fmt::Display for Reason {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::EmptyTree => "empty_tree",
-            Self::Malformed => "malformed",
-            Self::NotATree => "not_a_tree",
-            Self::DuplicateNode => "duplicate_node",
-            Self::CountMismatch => "count_mismatch",
-            Self::MissingMove => "missing_move",
-            Self::UnknownNode => "unknown_node",
-            Self::IllegalMove => "illegal_move",
-            Self::TooLarge => "too_large",
-            Self::Other => "other",
-        })
-    }
 }

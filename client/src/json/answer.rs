@@ -81,15 +81,15 @@ impl<'de> Deserialize<'de> for Error {
 }
 
 #[derive(Serialize)]
-struct WrittenAnswer<'a> {
+struct WrittenAnswer<'a, K> {
     id: &'a str,
     #[serde(flatten)]
-    solution: Option<&'a Solution>,
+    solution: Option<&'a Solution<K>>,
     #[serde(flatten)]
     error: Option<&'a Error>,
 }
 
-impl Serialize for Answer {
+impl<K: Serialize> Serialize for Answer<K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (solution, error) = (self.result.as_ref().ok(), self.result.as_ref().err());
         WrittenAnswer { id: &self.id, solution, error }.serialize(serializer)
@@ -97,17 +97,17 @@ impl Serialize for Answer {
 }
 
 #[derive(Deserialize)]
-struct ReadAnswer {
+struct ReadAnswer<K> {
     #[serde(default)]
     id: String,
     #[serde(flatten)]
-    solution: ReadSolution<i32>,
+    solution: ReadSolution<K>,
     #[serde(flatten)]
     error: ErrorFields,
 }
 
-impl ReadAnswer {
-    fn check(self) -> Result<Answer, &'static str> {
+impl<K> ReadAnswer<K> {
+    fn check(self) -> Result<Answer<K>, &'static str> {
         let result = match self.error.check()? {
             None => Ok(self.solution.check()?),
             Some(_) if self.solution.has_score() => {
@@ -120,7 +120,7 @@ impl ReadAnswer {
 }
 
 /// The JSON does not hold an answer's `index`, so that is read as 0.
-impl<'de> Deserialize<'de> for Answer {
+impl<'de, K: Deserialize<'de>> Deserialize<'de> for Answer<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         ReadAnswer::deserialize(deserializer)?.check().map_err(D::Error::custom)
     }

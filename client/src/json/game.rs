@@ -89,15 +89,14 @@ impl<'de, K: Deserialize<'de> + Hash + Eq + Display> Deserialize<'de> for KeyedG
         let (None, Some(edges)) = (&fields.root, fields.edges.take()) else {
             return Err(Error::custom("a tree with keys is given as `edges`, without `root`"));
         };
-        let tree = KeyedTree::edges(edges);
-        let mut keyed = match &fields.x {
-            Some(x) => Self::new(tree, x),
-            None => Self::without_x(tree),
-        };
-        if let Some(y) = &fields.y {
+        let mut keyed = Self::opening(KeyedTree::edges(edges));
+        if let Some(x) = fields.x.take() {
+            keyed = keyed.play(x);
+        }
+        if let Some(y) = fields.y.take() {
             keyed = keyed.y(y);
         }
-        keyed = keyed.moves(fields.moves.iter().flatten());
+        keyed = keyed.moves(fields.moves.take().unwrap_or_default());
         keyed.game = fields.set_options(keyed.game);
         Ok(keyed)
     }

@@ -1,9 +1,9 @@
 //! A game on a tree with the user's own keys.
 
-use std::{borrow::Borrow, fmt::Display, hash::Hash, time::Duration};
+use std::{fmt::Display, hash::Hash, time::Duration};
 
-use super::{KeyedTree, wording::RejectedGame};
-use crate::{Error, ErrorKind, Game, Solution};
+use super::{IntoKey, KeyedTree, translation::Translation};
+use crate::{Error, Game, Solution, Solvable, game::Numbered};
 
 /// A [`Game`] whose moves are keys of a [`KeyedTree`]. Its solution or rejection names keys too.
 ///
@@ -16,7 +16,7 @@ use crate::{Error, ErrorKind, Game, Solution};
 /// let solution = client.solve_keyed(KeyedGame::new(tree.clone(), "bob")).await?;
 /// assert_eq!(solution.best_move(), Some("cy"));
 ///
-/// let later = KeyedGame::new(tree.clone(), "ann").y("eve").moves(["bob"]).n(5);
+/// let later = KeyedGame::new(tree.clone(), "ann").play("eve").play("bob").n(5);
 /// let solution = client.solve_keyed(later.all_moves().only_winning().include_line()).await?;
 /// assert_eq!((solution.top_moves()[0].node, solution.line()[1].node), ("cy", "dee"));
 ///
@@ -29,21 +29,15 @@ use crate::{Error, ErrorKind, Game, Solution};
 pub struct KeyedGame<K> {
     tree: KeyedTree<K>,
     pub(crate) game: Game,
-    /// The moves that name no node, as text. They are sent as -1, -2 and so on, which leaves it to
+    /// The moves that name no node. They are sent as -1, -2 and so on, which leaves it to
     /// the server to say which of a game's faults comes first.
-    unknown: Vec<String>,
+    unknown: Vec<K>,
 }
 
 impl<K> KeyedGame<K> {
     /// The board is empty: where should the first player open?
     pub fn opening(tree: KeyedTree<K>) -> Self {
-        Self { game: Game::opening(tree.numbered()), tree, unknown: Vec::new() }
-    }
-
-    /// A game that is rejected because x is missing, unless its tree has a fault.
-    #[doc(hidden)]
-    pub fn without_x(tree: KeyedTree<K>) -> Self {
-        Self { game: Game::new(tree.numbered(), None), tree, unknown: Vec::new() }
+        Self { game: Game::opening(tree.0.tree.clone()), tree, unknown: Vec::new() }
     }
 
     /// See [`Game::id`].
@@ -80,92 +74,59 @@ impl<K> KeyedGame<K> {
     pub fn deadline(self, deadline: Duration) -> Self {
         Self { game: self.game.deadline(deadline), ..self }
     }
-
-    /// The game as the server sees it, for a stream. [`Self::with_keys`] translates its result.
-    ///
-    /// ```
-    /// # use treecolor_client::{KeyedGame, KeyedTree};
-    /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
-    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
-    /// let tree = KeyedTree::edges([[7_u64 << 40, 8], [8, 9]]);
-    /// let games = [KeyedGame::new(tree.clone(), &9), KeyedGame::opening(tree)];
-    /// let tagged = games.map(|game| (game.clone(), game.numbered()));
-    /// let mut answers = client.solve_tagged(tokio_stream::iter(tagged));
-    /// while let Some((game, answer)) = answers.next().await {
-    ///     let solution = game.with_keys(answer.result)?;
-    ///     assert_eq!(solution.best_move(), Some(8));
-    /// }
-    /// # Ok(()) }
-    /// ```
-    pub fn numbered(&self) -> Game {
-        self.game.clone()
-    }
-
-    /// The numbers of x, y and the later moves, in order.
-    #[doc(hidden)]
-    pub fn numbered_moves(&self) -> Vec<i32> {
-        let request = &self.game.request;
-        request.x.iter().chain(&request.y).chain(&request.moves).copied().collect()
-    }
-
-    /// Translates the result of [`Self::numbered`] into keys.
-    pub fn with_keys(&self, result: Result<Solution, Error>) -> Result<Solution<K>, Error>
-    where
-        K: Clone + Display,
-    {
-        let rejected =
-            RejectedGame { tree: &self.tree, request: &self.game.request, unknown: &self.unknown };
-        let solution = result.map_err(|error| match error.rejection() {
-            Some(rejection) => rejected.reword(rejection).into(),
-            None => error,
-        })?;
-        solution.map_nodes(|number| self.tree.key(number).cloned()).ok_or_else(|| {
-            Error::new(ErrorKind::Protocol, "the answer names a node that is not in this tree")
-        })
-    }
 }
 
-/// A move is borrowed as the key of a `HashMap` is, so a `&str` will do for a `String`.
 impl<K: Hash + Eq> KeyedGame<K> {
     /// The first player has colored `x`.
-    pub fn new<Q>(tree: KeyedTree<K>, x: &Q) -> Self
-    where
-        K: Borrow<Q>,
-        Q: Hash + Eq + Display + ?Sized,
-    {
-        let mut keyed = Self::without_x(tree);
-        keyed.game.request.x = Some(keyed.number(x));
-        keyed
+    pub fn new(tree: KeyedTree<K>, x: impl IntoKey<K>) -> Self {
+        Self::opening(tree).play(x)
     }
 
-    /// The second player has replied with `y`.
-    pub fn y<Q>(mut self, y: &Q) -> Self
-    where
-        K: Borrow<Q>,
-        Q: Hash + Eq + Display + ?Sized,
-    {
+    /// See [`Game::play`].
+    pub fn play(mut self, node: impl IntoKey<K>) -> Self {
+        let node = self.number(node);
+        Self { game: self.game.play(node), ..self }
+    }
+
+    /// See [`Game::y`].
+    pub fn y(mut self, y: impl IntoKey<K>) -> Self {
         self.game.request.y = Some(self.number(y));
         self
     }
 
-    /// The nodes colored after x and y. The rules say whose each is; passes are not listed.
-    pub fn moves<'a, Q>(mut self, moves: impl IntoIterator<Item = &'a Q>) -> Self
-    where
-        K: Borrow<Q>,
-        Q: Hash + Eq + Display + ?Sized + 'a,
-    {
+    /// See [`Game::moves`].
+    pub fn moves(mut self, moves: impl IntoIterator<Item: IntoKey<K>>) -> Self {
         self.game.request.moves = moves.into_iter().map(|key| self.number(key)).collect();
         self
     }
 
-    fn number<Q>(&mut self, key: &Q) -> i32
-    where
-        K: Borrow<Q>,
-        Q: Hash + Eq + Display + ?Sized,
-    {
-        self.tree.number(key).unwrap_or_else(|| {
-            self.unknown.push(key.to_string());
+    fn number(&mut self, key: impl IntoKey<K>) -> i32 {
+        let key = key.into_key();
+        self.tree.0.keys.get_index_of(&key).map(|number| number as i32).unwrap_or_else(|| {
+            self.unknown.push(key);
             i32::try_from(self.unknown.len()).map_or(i32::MIN, |count| -count)
         })
+    }
+}
+
+impl<K: Clone + Display> Solvable for KeyedGame<K> {
+    type Node = K;
+}
+
+impl<K: Clone + Display> Numbered<K> for KeyedGame<K> {
+    type Translation = Translation<K>;
+
+    fn numbered(self) -> (Game, Translation<K>) {
+        let Self { tree, game, unknown } = self;
+        let request = &game.request;
+        let played = request.x.iter().chain(&request.y).chain(&request.moves).copied().collect();
+        (game, Translation { tree, played, unknown })
+    }
+
+    fn translate(
+        with: Translation<K>,
+        result: Result<Solution, Error>,
+    ) -> Result<Solution<K>, Error> {
+        with.apply(result)
     }
 }

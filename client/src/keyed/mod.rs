@@ -1,15 +1,12 @@
 //! Games whose nodes have the user's own keys.
 //!
-//! The server knows only numbers. So a [`Numbering`] gives each key a number, the game is solved in
-//! numbers, and the solution is translated back. [`wording`] rewrites a rejection to name keys.
+//! The server knows only numbers. So a [`KeyedTree`] gives each key a number, the game is solved in
+//! numbers, and a [`translation`] puts its solution or its rejection back into keys.
 
 mod components;
 mod game;
-mod numbering;
-mod solve;
+mod key;
+mod translation;
 mod tree;
-mod wording;
 
-pub use game::KeyedGame;
-pub use numbering::Numbering;
-pub use tree::KeyedTree;
+pub use self::{game::KeyedGame, key::IntoKey, tree::KeyedTree};

@@ -6,17 +6,18 @@ mod window;
 
 use std::{
     fmt,
-    future::poll_fn,
     pin::Pin,
     sync::Arc,
     task::{Context, Poll, ready},
 };
 
+use futures_util::{Stream, StreamExt, stream::Map};
 use tokio::task::coop;
-use tokio_stream::Stream;
 
 use self::window::Window;
-use crate::{Answer, Game, client_state::ClientState, submitter::SubmitterHandle};
+use crate::{
+    Answer, Game, Solvable, client_state::ClientState, game::Numbered, submitter::SubmitterHandle,
+};
 
 /// A batch is small enough that sending starts soon, and large enough that many games share a
 /// write.
@@ -30,86 +31,77 @@ const BATCH_BYTES: usize = 256 << 10;
 /// an error at once, until a server is back; so an error that is not a rejection names a game that
 /// went unanswered. Dropping this cancels all that is in flight.
 #[must_use = "nothing is sent until answers are asked for"]
-pub struct Answers<S>(Pipeline<S, ()>);
+pub struct Answers<S, G: Solvable = Game>(pub(crate) TaggedAnswers<WithEmptyTags<S, G>, (), G>);
+
+type WithEmptyTags<S, G> = Map<S, fn(G) -> ((), G)>;
 
 /// As [`Answers`], but each answer comes with the value that its game came with. It is made by
 /// [`Client::solve_tagged`](crate::Client::solve_tagged).
 #[must_use = "nothing is sent until answers are asked for"]
-pub struct TaggedAnswers<S, T>(Pipeline<S, T>);
+pub struct TaggedAnswers<S, T, G: Solvable = Game> {
+    /// The input, or `None` once it has ended.
+    input: Option<Pin<Box<S>>>,
+    window: Window<Kept<T, G>>,
+    submitter: SubmitterHandle,
+}
 
-impl<S: Stream<Item = Game>> Answers<S> {
-    pub(crate) fn new(state: Arc<ClientState>, games: S) -> Self {
-        Self(Pipeline::new(state, games))
-    }
+/// What stays in this process while a game is in flight.
+type Kept<T, G> = (T, <G as Numbered<<G as Solvable>::Node>>::Translation);
 
+impl<S: Stream<Item = G>, G: Solvable> Answers<S, G> {
     /// The next answer, or `None` when every game has had its own. It is safe to cancel.
-    pub async fn next(&mut self) -> Option<Answer> {
-        poll_fn(|cx| Pin::new(&mut *self).poll_next(cx)).await
+    pub async fn next(&mut self) -> Option<Answer<G::Node>> {
+        StreamExt::next(self).await
     }
 }
 
-impl<S: Stream<Item = (T, Game)>, T> TaggedAnswers<S, T> {
-    pub(crate) fn new(state: Arc<ClientState>, games: S) -> Self {
-        Self(Pipeline::new(state, games))
-    }
+impl<S: Stream<Item = G>, G: Solvable> Stream for Answers<S, G> {
+    type Item = Answer<G::Node>;
 
-    /// The next value and its game's answer, or `None` when every game has had its own. It is safe
-    /// to cancel.
-    pub async fn next(&mut self) -> Option<(T, Answer)> {
-        poll_fn(|cx| Pin::new(&mut *self).poll_next(cx)).await
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        self.0.poll_next_unpin(cx).map(|next| next.map(|((), answer)| answer))
     }
 }
 
-impl<S: Stream<Item = Game>> Stream for Answers<S> {
-    type Item = Answer;
+impl<S: Stream<Item = (T, G)>, T, G: Solvable> Stream for TaggedAnswers<S, T, G> {
+    type Item = (T, Answer<G::Node>);
 
-    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Answer>> {
-        self.0.poll_next(cx, |game| ((), game)).map(|next| next.map(|((), answer)| answer))
+    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        let next = ready!(self.poll_numbered(cx));
+        Poll::Ready(next.map(|((tag, translation), Answer { index, id, result })| {
+            (tag, Answer { index, id, result: G::translate(translation, result) })
+        }))
     }
 }
 
-impl<S: Stream<Item = (T, Game)>, T> Stream for TaggedAnswers<S, T> {
-    type Item = (T, Answer);
-
-    fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<(T, Answer)>> {
-        self.0.poll_next(cx, |tagged| tagged)
-    }
-}
-
-impl<S> fmt::Debug for Answers<S> {
+impl<S, G: Solvable> fmt::Debug for Answers<S, G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Answers").finish_non_exhaustive()
     }
 }
 
-impl<S, T> fmt::Debug for TaggedAnswers<S, T> {
+impl<S, T, G: Solvable> fmt::Debug for TaggedAnswers<S, T, G> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("TaggedAnswers").finish_non_exhaustive()
     }
 }
 
-/// Takes games with tags of type `T` from the input `S`, and gives their answers.
-struct Pipeline<S, T> {
-    /// The input, or `None` once it has ended.
-    input: Option<Pin<Box<S>>>,
-    window: Window<T>,
-    submitter: SubmitterHandle,
-}
+/// It may move, because its input is boxed and no tag is ever pinned.
+impl<S, T, G: Solvable> Unpin for TaggedAnswers<S, T, G> {}
 
-/// A pipeline may move, because its input is boxed and no tag is ever pinned.
-impl<S, T> Unpin for Pipeline<S, T> {}
-
-impl<S: Stream, T> Pipeline<S, T> {
-    fn new(state: Arc<ClientState>, input: S) -> Self {
-        let window = Window::new(&state.settings);
+impl<S: Stream<Item = (T, G)>, T, G: Solvable> TaggedAnswers<S, T, G> {
+    pub(crate) fn new(state: Arc<ClientState>, input: S) -> Self {
+        let window = Window::new(&state.transport.settings);
         Self { input: Some(Box::pin(input)), window, submitter: SubmitterHandle::new(state) }
     }
 
-    fn poll_next(
-        &mut self,
-        cx: &mut Context<'_>,
-        split: impl Fn(S::Item) -> (T, Game),
-    ) -> Poll<Option<(T, Answer)>> {
+    /// The next value and its game's answer, or `None` when every game has had its own. It is safe
+    /// to cancel.
+    pub async fn next(&mut self) -> Option<(T, Answer<G::Node>)> {
+        StreamExt::next(self).await
+    }
+
+    fn poll_numbered(&mut self, cx: &mut Context<'_>) -> Poll<Option<(Kept<T, G>, Answer)>> {
         if !self.window.is_due_a_refill()
             && let Some(answer) = self.window.pop()
         {
@@ -118,7 +110,7 @@ impl<S: Stream, T> Pipeline<S, T> {
         // Answers may always be ready, so this yields now and then to let the driver run on this
         // thread.
         ready!(coop::poll_proceed(cx)).made_progress();
-        let has_more = self.take_batch(cx, split);
+        let has_more = self.take_batch(cx);
         while let Poll::Ready(results) = self.submitter.poll_results(cx) {
             self.window.settle(results);
         }
@@ -136,7 +128,7 @@ impl<S: Stream, T> Pipeline<S, T> {
     }
 
     /// Takes in a batch of games and submits it. Returns whether more may be ready.
-    fn take_batch(&mut self, cx: &mut Context<'_>, split: impl Fn(S::Item) -> (T, Game)) -> bool {
+    fn take_batch(&mut self, cx: &mut Context<'_>) -> bool {
         let (mut batch, mut bytes) = (Vec::new(), 0);
         let has_more = loop {
             let Some(input) = self.input.as_mut().filter(|_| self.window.has_room()) else {
@@ -146,10 +138,10 @@ impl<S: Stream, T> Pipeline<S, T> {
                 break true;
             }
             match input.as_mut().poll_next(cx) {
-                Poll::Ready(Some(item)) => {
-                    let (tag, game) = split(item);
+                Poll::Ready(Some((tag, game))) => {
+                    let (game, translation) = game.numbered();
                     let (id, game) = self.submitter.encode(game);
-                    bytes += self.window.push(tag, id, &game);
+                    bytes += self.window.push((tag, translation), id, &game);
                     batch.push(game);
                 }
                 Poll::Ready(None) => self.input = None,

@@ -10,7 +10,6 @@
 mod address_list;
 mod call;
 mod connection;
-mod connector;
 mod headers;
 mod health;
 mod socket;
@@ -27,7 +26,9 @@ use tokio::time::timeout;
 
 use self::socket::{PingInterval, Socket};
 pub(crate) use self::{
-    connection::Connection, connector::Connector, headers::Headers, target::Target,
+    connection::Connection,
+    headers::Headers,
+    target::{Connector, Target},
 };
 use crate::{
     Error,
@@ -41,7 +42,7 @@ use crate::{
 pub(crate) struct Transport {
     targets: Vec<Target>,
     headers: Headers,
-    settings: Settings,
+    pub(crate) settings: Settings,
     ping_interval: Arc<PingInterval>,
 }
 

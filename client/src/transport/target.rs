@@ -5,9 +5,11 @@ use std::{
     fmt, io,
     net::{IpAddr, SocketAddr},
     path::PathBuf,
+    sync::Arc,
     time::Duration,
 };
 
+use futures_util::future::BoxFuture;
 use http::Uri;
 use tokio::{
     net::{TcpStream, lookup_host},
@@ -15,7 +17,7 @@ use tokio::{
 };
 use tokio_rustls::{TlsConnector, rustls::pki_types::ServerName};
 
-use super::{connector::Connector, socket::Io, tls_advice};
+use super::{socket::Io, tls_advice};
 use crate::{
     Error, ErrorKind, Tls,
     engine::ReplicaAddress,
@@ -37,6 +39,18 @@ pub(super) enum SocketKind {
     Tcp,
     Unix(PathBuf),
     Connector(Connector),
+}
+
+/// The user's own way to open a connection, from `Builder::with_connector`.
+#[derive(Clone)]
+pub(crate) struct Connector(pub(crate) Arc<dyn Fn() -> Connecting + Send + Sync>);
+
+type Connecting = BoxFuture<'static, io::Result<Box<dyn Io>>>;
+
+impl fmt::Debug for Connector {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Connector")
+    }
 }
 
 impl Target {
@@ -133,7 +147,7 @@ impl Target {
             SocketKind::Unix(path) => Box::new(tokio::net::UnixStream::connect(path).await?),
             #[cfg(not(unix))]
             SocketKind::Unix(_) => return Err(io::Error::from(io::ErrorKind::Unsupported).into()),
-            SocketKind::Connector(connector) => connector.open().await?,
+            SocketKind::Connector(connector) => connector.0().await?,
         };
         Ok(match &self.tls {
             Some((connector, name)) => Box::new(connector.connect(name.clone(), io).await?),

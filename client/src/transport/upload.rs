@@ -4,15 +4,15 @@
 //! reset at once, and compression happens off the async workers.
 
 use std::{
-    pin::Pin,
+    mem,
     sync::Arc,
     task::{Context, Poll, Wake, Waker},
 };
 
 use bytes::Bytes;
-use futures_util::stream;
-use http_body::{Body as _, Frame};
-use http_body_util::{BodyExt, StreamBody};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+use http_body::Frame;
+use http_body_util::{BodyDataStream, BodyExt, StreamBody};
 use tokio::{
     sync::{Notify, oneshot},
     task::spawn_blocking,
@@ -25,8 +25,11 @@ use tonic::{Status, body::Body};
 /// would wait for the window without polling this body, and so miss a cancellation.
 const CHUNK: usize = 250_007;
 
+/// tonic ends a frame once it has this many bytes.
+const TONIC_FRAME: usize = 32 << 10;
+
 pub(super) struct Upload {
-    body: Body,
+    body: BodyDataStream<Body>,
     is_compressed: bool,
     progress: Arc<Notify>,
     /// What is left of a large frame.
@@ -37,6 +40,7 @@ pub(super) struct Upload {
 
 impl Upload {
     pub(super) fn new(body: Body, is_compressed: bool, progress: Arc<Notify>) -> Self {
+        let body = body.into_data_stream();
         Self { body, is_compressed, progress, rest: Bytes::new(), written: None }
     }
 
@@ -56,11 +60,9 @@ impl Upload {
             self.progress.notify_one();
         }
         if self.rest.is_empty() {
-            let frame = match self.is_compressed {
-                true => self.frame_off_the_workers().await?,
-                false => self.body.frame().await.transpose()?,
-            };
-            match frame.and_then(|frame| frame.into_data().ok()) {
+            let data =
+                if self.is_compressed { self.compressed().await? } else { self.plain().await? };
+            match data {
                 Some(data) if data.len() > CHUNK => self.rest = data,
                 small => return Ok(small),
             }
@@ -71,13 +73,33 @@ impl Upload {
         Ok(Some(Bytes::from_owner(Chunk { data, _on_drop })))
     }
 
+    /// tonic cuts a run of small requests into frames, and grows a new buffer for each while the
+    /// last is alive. Joining them lets it reuse one buffer, and makes for fewer writes.
+    async fn plain(&mut self) -> Result<Option<Bytes>, Status> {
+        let mut joined = match self.body.try_next().await? {
+            Some(first) if (TONIC_FRAME..2 * TONIC_FRAME).contains(&first.len()) => {
+                let mut joined = Vec::with_capacity(CHUNK);
+                joined.extend_from_slice(&first);
+                joined
+            }
+            other => return Ok(other),
+        };
+        while joined.len() < CHUNK - 2 * TONIC_FRAME
+            && let Some(Some(next)) = self.body.next().now_or_never()
+        {
+            joined.extend_from_slice(&next?);
+        }
+        Ok(Some(joined.into()))
+    }
+
     /// tonic compresses while its body is polled, so this polls it on a blocking thread.
-    async fn frame_off_the_workers(&mut self) -> Result<Option<Frame<Bytes>>, Status> {
+    async fn compressed(&mut self) -> Result<Option<Bytes>, Status> {
         let woken = Arc::new(NotifyOnWake::default());
         loop {
-            let (mut body, waker) = (std::mem::take(&mut self.body), Waker::from(woken.clone()));
+            let mut body = mem::replace(&mut self.body, Body::empty().into_data_stream());
+            let waker = Waker::from(woken.clone());
             let polling = spawn_blocking(move || {
-                (Pin::new(&mut body).poll_frame(&mut Context::from_waker(&waker)), body)
+                (body.poll_next_unpin(&mut Context::from_waker(&waker)), body)
             });
             let poll;
             (poll, self.body) = polling.await.map_err(|cause| Status::from_error(cause.into()))?;

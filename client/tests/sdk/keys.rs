@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use treecolor_client::{Client, ErrorKind, Game, KeyedGame, KeyedTree, Numbering, Reason, Tree};
+use treecolor_client::{Client, Game, KeyedGame, KeyedTree, Reason, Tree};
 
 use crate::tcp_server::TcpServer;
 
@@ -34,7 +34,7 @@ async fn a_keyed_game_gets_the_solution_of_the_plain_game_in_its_keys() {
         let plain = Game::new(Tree::edges(&edges), x).y(y).all_moves().include_line();
         let plain = client.solve(plain).await.unwrap();
         let tree = KeyedTree::edges(edges.iter().map(|edge| edge.map(key)));
-        let keyed = KeyedGame::new(tree, &key(x)).y(&key(y)).n(nodes).all_moves().include_line();
+        let keyed = KeyedGame::new(tree, key(x)).y(key(y)).n(nodes).all_moves().include_line();
         let keyed = client.solve_keyed(keyed).await.unwrap();
 
         assert_eq!((keyed.score(), keyed.to_move()), (plain.score(), plain.to_move()));
@@ -92,24 +92,38 @@ async fn a_rejection_names_keys() {
 }
 
 #[tokio::test]
-async fn a_key_on_no_edge_is_a_tree_only_if_it_is_alone() {
+async fn keyed_games_stream_and_list_their_winning_moves_in_keys() {
     let (_server, client) = connect().await;
-    let game = |keys: &[&str], edges| {
-        let mut numbering = Numbering::<String>::default();
-        keys.iter().for_each(|&key| _ = numbering.number(key));
-        KeyedGame::new(numbering.into_tree(edges), "a")
-    };
-    assert_eq!(client.solve_keyed(game(&["a", "a"], vec![])).await.unwrap().score().first, 1);
-    let error = client.solve_keyed(game(&["a", "b", "c"], vec![(0, 1)])).await.unwrap_err();
-    assert!(error.to_string().starts_with(r#"nodes "a" and "c" are not connected"#), "{error}");
+    let tree = named("a-b b-c c-d d-e");
+    let games = ["a", "e", "zed"].map(|x| KeyedGame::new(tree.clone(), x));
+    let expected = [Ok("b"), Ok("d"), Err(r#"x is "zed", but the tree has no such node"#)];
+    let mut plain = client.solve_all(games.clone());
+    let mut tagged = client.solve_tagged(tokio_stream::iter(expected.into_iter().zip(games)));
+    for _ in expected {
+        let (expected, answer) = tagged.next().await.unwrap();
+        for answer in [answer, plain.next().await.unwrap()] {
+            let best = answer.result.map(|it| it.best_move().unwrap()).map_err(|it| it.to_string());
+            assert_eq!(best.as_deref().map_err(String::as_str), expected);
+        }
+    }
+    assert_eq!(client.winning_moves(KeyedGame::new(tree, "b")).await.unwrap(), ["c"]);
 }
 
 #[tokio::test]
-async fn a_solution_that_names_a_node_of_another_tree_is_an_error() {
+async fn a_move_is_a_key_a_reference_or_a_str() {
     let (_server, client) = connect().await;
-    let result = client.solve(Game::new(Tree::text("[0,2]"), 0)).await;
-    let error = KeyedGame::new(named("a-b"), "a").with_keys(result).unwrap_err();
-    assert_eq!(error.kind(), ErrorKind::Protocol);
+    let keys = ["d".to_owned()];
+    let mut game = KeyedGame::opening(named("a-b b-c c-d")).play("a").play(keys.first().unwrap());
+    for expected in ["b", "c"] {
+        let best = client.solve_keyed(game.clone()).await.unwrap().best_move().unwrap();
+        assert_eq!(best, expected);
+        game = game.play(best);
+    }
+    assert_eq!(client.solve_keyed(game).await.unwrap().to_move(), None);
+
+    let tree = KeyedTree::edges([(7_u64 << 40, 8), (8, 9), (9, 10)]);
+    let game = KeyedGame::new(tree, 10).y(7 << 40).moves(vec![9]);
+    assert_eq!(client.solve_keyed(game).await.unwrap().best_move(), Some(8));
 }
 
 #[tokio::test]

@@ -31,7 +31,7 @@ async fn rejections_keep_their_place_among_the_solutions() {
         }
     }
     assert!(answers.next().await.is_none() && answers.next().await.is_none());
-    assert!(client.solve_all([]).next().await.is_none());
+    assert!(client.solve_all(Vec::<Game>::new()).next().await.is_none());
 }
 
 #[tokio::test]

@@ -67,11 +67,6 @@ impl Tree {
         Self::from_pairs(&Vec::from_iter(ends.map(|(a, b)| (*a.borrow(), *b.borrow()))))
     }
 
-    /// The same as [`Self::edges`].
-    pub fn from_edges(edges: impl IntoIterator<Item: Edge<Node: Borrow<i32>>>) -> Self {
-        Self::edges(edges)
-    }
-
     pub(crate) fn from_pairs(edges: &[(i32, i32)]) -> Self {
         Self(Ok(encode::edges(edges).into()))
     }

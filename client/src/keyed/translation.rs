@@ -1,25 +1,39 @@
-//! Wording a rejection in the user's keys.
+//! Putting the result of a numbered game into the user's keys.
 //!
 //! The server's message names numbers, and its wording may change, so it is never parsed. The
 //! reason and the field say which fault it is, and the game itself supplies the details.
 
 use std::fmt::Display;
 
-use treecolor_proto::v1;
-
 use super::{KeyedTree, components::Components};
-use crate::{Reason, Rejection};
+use crate::{Error, ErrorKind, Reason, Rejection, Solution};
 
-/// What is known of a rejected game.
-pub(super) struct RejectedGame<'a, K> {
-    pub(super) tree: &'a KeyedTree<K>,
-    pub(super) request: &'a v1::SolveRequest,
+/// What is kept of a keyed game while it is being solved.
+#[derive(Debug)]
+pub struct Translation<K> {
+    pub(super) tree: KeyedTree<K>,
+    /// The numbers of x, y and the later moves.
+    pub(super) played: Vec<i32>,
     /// The keys that were sent as -1, -2 and so on.
-    pub(super) unknown: &'a [String],
+    pub(super) unknown: Vec<K>,
 }
 
-impl<K: Display> RejectedGame<'_, K> {
-    pub(super) fn reword(&self, rejection: &Rejection) -> Rejection {
+impl<K: Clone + Display> Translation<K> {
+    pub(super) fn apply(&self, result: Result<Solution, Error>) -> Result<Solution<K>, Error> {
+        let solution = result.map_err(|error| match error.rejection() {
+            Some(rejection) => self.reword(rejection).into(),
+            None => error,
+        })?;
+        solution.map_nodes(|number| self.key(number).cloned()).ok_or_else(|| {
+            Error::new(ErrorKind::Protocol, "the answer names a node that is not in this tree")
+        })
+    }
+
+    fn key(&self, number: i32) -> Option<&K> {
+        self.tree.0.keys.get_index(number.try_into().ok()?)
+    }
+
+    fn reword(&self, rejection: &Rejection) -> Rejection {
         let Rejection { reason, field, .. } = rejection;
         let message = match reason {
             // For a numbered tree, these messages are about counts, limits and options, and name no
@@ -42,26 +56,19 @@ impl<K: Display> RejectedGame<'_, K> {
     }
 
     /// The node that `field` names, and the moves that were made before it.
-    fn move_in(&self, field: &str) -> Option<(i32, Vec<i32>)> {
-        let v1::SolveRequest { x, y, moves, .. } = self.request;
+    fn move_in(&self, field: &str) -> Option<(i32, &[i32])> {
+        let later = || field.strip_prefix("moves[")?.strip_suffix(']')?.parse::<usize>().ok();
         let turn = match field {
             "x" => 0,
             "y" => 1,
-            _ => field
-                .strip_prefix("moves[")?
-                .strip_suffix(']')?
-                .parse::<usize>()
-                .ok()?
-                .checked_add(2)?,
+            _ => later()?.checked_add(2)?,
         };
-        let mut played = x.iter().chain(y).chain(moves).copied();
-        let earlier = played.by_ref().take(turn).collect();
-        Some((played.next()?, earlier))
+        Some((*self.played.get(turn)?, &self.played[..turn]))
     }
 
     fn why_illegal(&self, field: &str) -> Option<String> {
         let (node, earlier) = self.move_in(field)?;
-        let why = if earlier.len() == self.tree.node_count() {
+        let why = if earlier.len() == self.tree.0.keys.len() {
             "the game is over: every node is colored; leave this move out"
         } else if earlier.contains(&node) {
             "that node is already colored; choose an uncolored one"
@@ -73,7 +80,7 @@ impl<K: Display> RejectedGame<'_, K> {
 
     /// Names the first edge that a tree cannot have, or else two nodes that no path joins.
     fn why_not_a_tree(&self) -> Option<String> {
-        let (edges, nodes) = (self.tree.numbered_edges(), self.tree.node_count() as i32);
+        let (edges, nodes) = (&self.tree.0.edges, self.tree.0.keys.len() as i32);
         let mut components = Components::new(nodes);
         if let Some(index) = edges.iter().position(|&(a, b)| !components.join(a, b)) {
             let (a, b) = edges[index];
@@ -97,10 +104,8 @@ impl<K: Display> RejectedGame<'_, K> {
     /// The key of a node, in quotes, with control characters escaped and a long key cut short.
     fn name(&self, number: i32) -> String {
         const LONGEST: usize = 100;
-        let key = match self.tree.key(number) {
-            Some(key) => key.to_string(),
-            None => self.unknown.get(!number as usize).cloned().unwrap_or_default(),
-        };
+        let key = self.key(number).or_else(|| self.unknown.get(!number as usize));
+        let key = key.map(K::to_string).unwrap_or_default();
         match key.char_indices().nth(LONGEST) {
             Some((end, _)) => format!("{:?}...", &key[..end]),
             None => format!("{key:?}"),

@@ -1,0 +1,37 @@
+//! What a client can solve.
+
+use crate::{Error, Game, Solution};
+
+/// A [`Game`] or a [`KeyedGame`](crate::KeyedGame).
+pub trait Solvable: Numbered<Self::Node> {
+    /// How its solution names a node: by its value, or by its key.
+    type Node;
+}
+
+/// The way into the server's numbers and back. It cannot be named outside the crate.
+pub trait Numbered<Node> {
+    type Translation;
+
+    fn numbered(self) -> (Game, Self::Translation);
+
+    fn translate(
+        with: Self::Translation,
+        result: Result<Solution, Error>,
+    ) -> Result<Solution<Node>, Error>;
+}
+
+impl Solvable for Game {
+    type Node = i32;
+}
+
+impl Numbered<i32> for Game {
+    type Translation = ();
+
+    fn numbered(self) -> (Game, ()) {
+        (self, ())
+    }
+
+    fn translate((): (), result: Result<Solution, Error>) -> Result<Solution, Error> {
+        result
+    }
+}
