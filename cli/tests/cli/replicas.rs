@@ -132,11 +132,11 @@ fn the_command_line_keeps_its_answers_and_exits_3_when_the_servers_are_gone() {
         .unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines();
-    writeln!(stdin, "root = [1,2,3], x = 2").unwrap();
+    writeln!(stdin, r#"{{"root": [1,2,3], "x": 2}}"#).unwrap();
     assert!(answers.next().unwrap().unwrap().contains("second_wins"));
 
     drop(server);
-    writeln!(stdin, "root = [1,2,3], x = 2").unwrap();
+    writeln!(stdin, r#"{{"root": [1,2,3], "x": 2}}"#).unwrap();
     let output = child.wait_with_output().unwrap();
     let stderr = String::from_utf8(output.stderr).unwrap();
     assert_eq!(output.status.code(), Some(3));
