@@ -1,4 +1,8 @@
-"""The real binary, for clients that share no code with it. `.ci/run` generates the stubs."""
+"""The real binary, for clients that share no code with it.
+
+Run `source .ci/tools` first. TREECOLOR may name another `treecolor` than the one that
+`cargo test` builds.
+"""
 
 import os
 import re
@@ -8,12 +12,18 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[3]
-BINARIES = ROOT / "target" / "debug"
+BINARY = Path(os.environ.get("TREECOLOR", ROOT / "target" / "debug" / "treecolor")).resolve()
+DEPLOY = ROOT / "docs" / "deploy"
+
+
+def blocks(page, language):
+    """The text of each code block of a Markdown page that is in this language."""
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S)
 
 
 @pytest.fixture(autouse=True)
 def treecolor_on_path(monkeypatch):
-    monkeypatch.setenv("PATH", f"{BINARIES}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setenv("PATH", f"{BINARY.parent}{os.pathsep}{os.environ['PATH']}")
 
 
 @pytest.fixture
@@ -22,7 +32,7 @@ def start_server():
     servers = []
 
     def start(*flags):
-        command = [BINARIES / "treecolor", "serve", *flags]
+        command = [BINARY, "serve", *flags]
         environment = os.environ | {"TREECOLOR_LISTEN": "127.0.0.1:0"}
         server = subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)
         servers.append(server)

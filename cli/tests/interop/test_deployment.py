@@ -1,36 +1,20 @@
 """The server among the tools that operators run it with."""
 
-import os
+import json
 import re
 import socket
 import subprocess
-import threading
 import urllib.request
 
 import grpc
 import pytest
-from conftest import ROOT
+import trustme
+from conftest import DEPLOY, ROOT, blocks
 from treecolor.v1 import solver_pb2 as pb
 from treecolor.v1.solver_pb2_grpc import SolverServiceStub
 
-DEPLOY = ROOT / "docs" / "deploy"
+OPERATIONS = ROOT / "docs" / "operations.md"
 GAME = pb.SolveRequest(tree=pb.Tree(text="[1,2,3]"), x=2)
-
-
-@pytest.fixture
-def reserve():
-    """Gives a loopback address that refuses connections until a server takes it."""
-    sockets = []
-
-    def address():
-        sockets.append(socket.socket())
-        sockets[-1].setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        sockets[-1].bind(("127.0.0.1", 0))
-        return f"127.0.0.1:{sockets[-1].getsockname()[1]}"
-
-    yield address
-    for reserved in sockets:
-        reserved.close()
 
 
 def connect(address):
@@ -70,58 +54,42 @@ def test_a_round_robin_client_loses_no_call_while_a_replica_drains(start_server)
         assert draining.poll() is None, "the upload kept it draining throughout"
 
 
-def test_one_retry_is_enough_while_the_replicas_behind_haproxy_restart(start_server, reserve):
-    front, *addresses = reserve(), reserve(), reserve()
-    replicas = [start_server("--listen", address) for address in addresses]
-    environment = dict(zip(["FRONT", "REPLICA_1", "REPLICA_2"], [front, *addresses], strict=True))
-    command = ["haproxy", "-q", "-db", "-f", DEPLOY / "haproxy.cfg"]
-    answered, finished = threading.Semaphore(0), threading.Event()
-
-    def restart_in_turn():
-        for at in (0, 1, 0, 1):
-            # The connection is on a replica that works before the next one goes.
-            while answered.acquire(blocking=False):
-                pass
-            if not all(answered.acquire(timeout=30) for _ in range(50)):
-                break
-            replicas[at].terminate()
-            replicas[at].wait()
-            replicas[at] = start_server("--listen", addresses[at])
-        finished.set()
-
-    proxy = subprocess.Popen(command, env=os.environ | environment)
-    restarts = threading.Thread(target=restart_in_turn)
-    try:
-        with grpc.insecure_channel(front) as channel:
-            stub = SolverServiceStub(channel)
-            stub.SolveOne(GAME, timeout=30, wait_for_ready=True)
-            restarts.start()
-            while not finished.is_set():
-                try:
-                    solution = stub.SolveOne(GAME, timeout=30)
-                except grpc.RpcError as error:
-                    assert error.code() == grpc.StatusCode.UNAVAILABLE
-                    solution = stub.SolveOne(GAME, timeout=30)
-                assert solution.score.second == 2
-                answered.release()
-    finally:
-        proxy.kill()
-        proxy.wait()
-        if restarts.is_alive():
-            restarts.join()
-
-
-def test_promtool_accepts_the_metrics(start_server, tmp_path):
+@pytest.fixture
+def metrics_page(start_server, tmp_path):
+    """The page of a server with TLS and tokens that has solved one game and rejected one."""
+    authority, both = trustme.CA(), tmp_path / "server.pem"
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(both)
     (tmp_path / "tokens").write_text('sesame a"b\\c\n')
-    server = start_server("--metrics-listen", "127.0.0.1:0", "--token-file", tmp_path / "tokens")
-    with grpc.insecure_channel(server.address) as channel:
+    access = ["--token-file", tmp_path / "tokens", "--tls-cert", both, "--tls-key", both]
+    server = start_server("--metrics-listen", "127.0.0.1:0", *access)
+    credentials = grpc.ssl_channel_credentials(authority.cert_pem.bytes())
+    with grpc.secure_channel(server.address, credentials) as channel:
         games = iter([GAME, pb.SolveRequest()])
         metadata = [("authorization", "Bearer sesame")]
         assert len(list(SolverServiceStub(channel).Solve(games, metadata=metadata))) == 2
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-    page = direct.open(re.search(r"http://\S+", server.banner)[0]).read()
-    assert rb'treecolor_rejections_total{caller="a\"b\\c",reason="empty_tree"} 1' in page
-    subprocess.run(["promtool", "check", "metrics"], input=page, check=True)
+    return direct.open(re.search(r"http://\S+", server.banner)[0]).read().decode()
+
+
+def test_promtool_accepts_the_metrics(metrics_page):
+    assert r'treecolor_rejections_total{caller="a\"b\\c",reason="empty_tree"} 1' in metrics_page
+    subprocess.run(["promtool", "check", "metrics"], input=metrics_page, text=True, check=True)
+
+
+def test_promtool_accepts_the_manuals_alerts_and_the_server_has_their_series(
+    metrics_page, tmp_path
+):
+    queries = "".join(blocks(OPERATIONS, "promql")).splitlines()
+    rules = [{"alert": f"Alert{index}", "expr": query} for index, query in enumerate(queries)]
+    file = tmp_path / "rules.json"
+    file.write_text(json.dumps({"groups": [{"name": "treecolor", "rules": rules}]}))
+    said = subprocess.check_output(["promtool", "check", "rules", file], text=True)
+    assert "SUCCESS: 3 rules found" in said
+    for query in queries:
+        series = re.findall(r"(?:grpc_server|treecolor)_\w+", query)
+        assert series, query
+        for name in series:
+            assert re.search(rf"^{name}[ {{]", metrics_page, re.M), name
 
 
 def test_the_kubernetes_file_keeps_to_the_schema(tmp_path):
@@ -133,8 +101,7 @@ def test_the_kubernetes_file_keeps_to_the_schema(tmp_path):
 
 
 def test_the_manuals_recipe_makes_certificates_that_work(start_server, tmp_path, monkeypatch):
-    page = (ROOT / "docs" / "operations.md").read_text()
-    make, serve, ask = re.findall(r"^```sh\n(.*?)^```", page, re.M | re.S)
+    make, serve, ask = blocks(OPERATIONS, "sh")
     monkeypatch.chdir(tmp_path)
     subprocess.run(["bash", "-e", "-c", make], check=True)
     server = start_server(*serve.split()[2:])

@@ -29,12 +29,13 @@ def codes(channel, **options):
 
 
 def test_a_caller_who_reads_only_once_it_is_held_back_gets_every_answer(serve):
-    total, sent = 200_000, 0
+    total, sent = 30_000, 0
 
     def requests():
         nonlocal sent
         for sent in range(1, total + 1):
-            yield complete(sent % 3 + 1, id=str(sent))
+            # Long ids fill the windows with fewer games.
+            yield complete(sent % 3 + 1, id=f"{sent:01000}")
 
     with grpc.insecure_channel(serve()) as channel:
         stub = SolverServiceStub(channel)
@@ -99,3 +100,11 @@ def test_a_missing_or_foreign_certificate_gets_nothing(serve, tmp_path):
 
     assert outcome(ours) == {grpc.StatusCode.OK}
     assert outcome(None) == outcome(foreign) == {grpc.StatusCode.UNAVAILABLE}
+
+
+def test_a_unix_socket_needs_the_authority_option(serve, tmp_path):
+    address = serve("--listen", f"unix:{tmp_path}/socket")
+    with grpc.insecure_channel(address, [("grpc.default_authority", "localhost")]) as channel:
+        assert set(codes(channel)) == {grpc.StatusCode.OK}
+    with grpc.insecure_channel(address) as channel:
+        assert grpc.StatusCode.OK not in set(codes(channel))
