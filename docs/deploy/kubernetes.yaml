@@ -26,16 +26,14 @@ spec:
       enableServiceLinks: false
       containers:
         - name: treecolor
-          image: treecolor
+          # Without a tag, the image would be pulled at every start.
+          image: treecolor:0.2.0
           args:
             - --token-file=/etc/treecolor/tokens
             - --tls-cert=/etc/treecolor/tls.crt
             - --tls-key=/etc/treecolor/tls.key
             - --metrics-listen=0.0.0.0:9090
             - --log-format=json
-            - --memory-budget=2GiB
-            - --max-streams=512
-            - --max-connections=128
           ports:
             - {name: grpc, containerPort: 50051}
             - {name: metrics, containerPort: 9090}
@@ -52,15 +50,15 @@ spec:
             timeoutSeconds: 5
             failureThreshold: 6
           resources:
-            # The budget (2048), 3 MiB a stream (1536), 1 MiB a connection (128), the process (128),
-            # and up to 10 MiB of the kernel's socket buffers for each connection (1280).
-            requests: {cpu: "2", memory: 5Gi}
-            limits: {memory: 5Gi}
+            # The server keeps within this limit by itself. Its budget is then 448 MiB.
+            limits: {memory: 1Gi}
+            requests: {cpu: 250m, memory: 1Gi}
           securityContext:
             allowPrivilegeEscalation: false
             capabilities: {drop: [ALL]}
             readOnlyRootFilesystem: true
             runAsNonRoot: true
+            seccompProfile: {type: RuntimeDefault}
           # With no subPath, a changed secret reaches the running server.
           volumeMounts:
             - {name: secrets, mountPath: /etc/treecolor, readOnly: true}
@@ -78,3 +76,13 @@ spec:
   selector: {app: treecolor}
   ports:
     - {name: grpc, port: 50051, appProtocol: grpc}
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: treecolor
+spec:
+  # Draining a node evicts one replica at a time.
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: treecolor}
