@@ -7,9 +7,10 @@ use std::{
 };
 
 use fastrand::Rng;
+use futures_util::future::join_all;
 use prost::Message;
+use prost_types::{ListValue, Value, value::Kind};
 use tonic::transport::Channel;
-use treecolor_client::{Client, Game};
 use treecolor_proto::v1::{self, solver_service_client::SolverServiceClient};
 
 use crate::trees::{Shape, Tree, Values};
@@ -19,19 +20,35 @@ use crate::trees::{Shape, Tree, Values};
 pub struct Games(Arc<[Sample]>);
 
 struct Sample {
-    slots: Vec<i32>,
-    x: i32,
+    request: v1::SolveRequest,
     score: i32,
 }
 
-impl Sample {
-    fn request(&self) -> v1::SolveRequest {
-        let form = v1::tree::Form::LevelOrder(v1::LevelOrder { values: self.slots.clone() });
-        v1::SolveRequest {
-            tree: Some(v1::Tree { form: Some(form) }),
-            x: Some(self.x),
-            ..Default::default()
-        }
+/// The field of a request that holds its list.
+#[derive(Clone, Copy)]
+pub enum Field {
+    LevelOrder,
+    Root,
+    Text,
+}
+
+impl Field {
+    fn request(self, values: Vec<i32>) -> v1::SolveRequest {
+        let form = match self {
+            Self::LevelOrder => v1::tree::Form::LevelOrder(v1::LevelOrder { values }),
+            Self::Text => {
+                v1::tree::Form::Text(format!("{values:?}").replace(' ', "").replace("-1", "null"))
+            }
+            Self::Root => {
+                let kind = |value| match value {
+                    -1 => Kind::NullValue(0),
+                    _ => Kind::NumberValue(f64::from(value)),
+                };
+                let values = values.into_iter().map(|it| Value { kind: Some(kind(it)) }).collect();
+                return v1::SolveRequest { root: Some(ListValue { values }), ..Default::default() };
+            }
+        };
+        v1::SolveRequest { tree: Some(v1::Tree { form: Some(form) }), ..Default::default() }
     }
 }
 
@@ -47,13 +64,19 @@ pub fn score_of(response: v1::SolveResponse) -> i32 {
 }
 
 impl Games {
-    /// Every other game has x among the first few nodes, where the regions take the most counting.
     pub fn new(nodes: usize, distinct: usize) -> Self {
+        Self::in_field(Field::LevelOrder, nodes, distinct)
+    }
+
+    /// Every other game has x among the first few nodes, where the regions take the most counting.
+    pub fn in_field(field: Field, nodes: usize, distinct: usize) -> Self {
         let mut rng = Rng::with_seed(nodes as u64);
         let sample = |index| {
             let tree = Tree::new(nodes, Shape::Bushy, Values::Dense, &mut rng);
             let x = rng.usize(..if index % 2 == 0 { 4 } else { nodes });
-            Sample { slots: tree.level_order(), x: tree.values[x], score: tree.score(x) }
+            let request =
+                v1::SolveRequest { x: Some(tree.values[x]), ..field.request(tree.level_order()) };
+            Sample { request, score: tree.score(x) }
         };
         Self((0..distinct).map(sample).collect())
     }
@@ -67,14 +90,14 @@ impl Games {
     }
 
     pub fn request(&self, index: usize) -> (v1::SolveRequest, i32) {
-        (self.at(index).request(), self.at(index).score)
+        (self.at(index).request.clone(), self.at(index).score)
     }
 
     /// Streams games with the generated client and its defaults. The answers must be right, or all
     /// `constant` if that is given.
     pub async fn send_plain(self, address: String, count: usize, constant: Option<i32>) {
         let games = self.clone();
-        let requests = tokio_stream::iter((0..count).map(move |index| games.at(index).request()));
+        let requests = tokio_stream::iter((0..count).map(move |index| games.request(index).0));
         let mut client = SolverServiceClient::new(channel(&address).await);
         let mut responses = client.solve(requests).await.unwrap().into_inner();
         for index in 0..count {
@@ -83,23 +106,27 @@ impl Games {
         }
     }
 
-    /// Streams games with the SDK, building each tree from its values as the plain client must.
-    pub async fn send_with_sdk(self, address: String, count: usize) {
-        let game = |index| {
-            Game::new(treecolor_client::Tree::level_order(&self.at(index).slots), self.at(index).x)
+    /// As [`Self::send_plain`], but with `SolveOne`, 64 calls at a time on one connection.
+    pub async fn send_unary(self, address: String, count: usize, constant: Option<i32>) {
+        const CALLS: usize = 64;
+        let client = SolverServiceClient::new(channel(&address).await);
+        let call_after_call = |first| {
+            let (games, mut client) = (self.clone(), client.clone());
+            tokio::spawn(async move {
+                for (request, score) in (first..count).step_by(CALLS).map(|it| games.request(it)) {
+                    let solution = client.solve_one(request).await.unwrap().into_inner();
+                    assert_eq!(solution.score.unwrap().second(), constant.unwrap_or(score));
+                }
+            })
         };
-        let mut answers = Client::connect(address).await.unwrap().solve_all((0..count).map(game));
-        for index in 0..count {
-            let score = answers.next().await.unwrap().result.unwrap().score();
-            assert_eq!(score.second.cast_signed(), self.at(index).score);
-        }
+        join_all((0..CALLS).map(call_after_call)).await.into_iter().for_each(Result::unwrap);
     }
 
     /// The bytes of each game once, with gRPC's prefix.
     pub fn bytes(&self) -> Vec<u8> {
         self.0
             .iter()
-            .flat_map(|sample| [vec![0; 5], sample.request().encode_to_vec()])
+            .flat_map(|sample| [vec![0; 5], sample.request.encode_to_vec()])
             .flatten()
             .collect()
     }

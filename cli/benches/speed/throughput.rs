@@ -7,21 +7,21 @@ use futures_util::future::join_all;
 use crate::{baselines, load::Games, median, process::Process};
 
 const ROUNDS: usize = 5;
+/// With fewer, a round would measure a burst of new callers, and not a steady load.
+const LEAST_GAMES_A_STREAM: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Contender {
     Ours { streams: usize },
-    Sdk,
     NoOp,
     Textbook,
     Tcp,
 }
 
-const CONTENDERS: [(&str, Contender); 7] = [
+const CONTENDERS: [(&str, Contender); 6] = [
     ("treecolor", Contender::Ours { streams: 1 }),
     ("no-op", Contender::NoOp),
     ("textbook", Contender::Textbook),
-    ("treecolor, through the SDK", Contender::Sdk),
     ("treecolor, 8 streams", Contender::Ours { streams: 8 }),
     ("treecolor, 64 streams", Contender::Ours { streams: 64 }),
     ("raw TCP, the same bytes", Contender::Tcp),
@@ -37,7 +37,11 @@ pub async fn run() {
         // The first round only warms up.
         for round in 0..=ROUNDS {
             for ((_, contender), rates) in CONTENDERS.into_iter().zip(&mut rates) {
-                let count = if contender == Contender::Textbook { count / 4 } else { count };
+                let count = match contender {
+                    Contender::Ours { streams } => count.max(streams * LEAST_GAMES_A_STREAM),
+                    Contender::Textbook => count / 4,
+                    _ => count,
+                };
                 let plain = |server: &Process, count, constant| {
                     tokio::spawn(games.clone().send_plain(server.address.clone(), count, constant))
                 };
@@ -48,9 +52,6 @@ pub async fn run() {
                     }
                     Contender::NoOp => vec![plain(&no_op, count, Some(baselines::CONSTANT_SCORE))],
                     Contender::Textbook => vec![plain(&textbook, count, None)],
-                    Contender::Sdk => {
-                        vec![tokio::spawn(games.clone().send_with_sdk(ours.address.clone(), count))]
-                    }
                     Contender::Tcp => {
                         games.send_bare(&bytes, &tcp.address, count);
                         Vec::new()

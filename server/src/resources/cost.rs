@@ -18,8 +18,8 @@ const SOLVING_A_POSITION: usize = 48;
 const ENCODED_RATED_MOVE: usize = 24;
 const ENCODED_LINE_MOVE: usize = 10;
 
-/// Whether it matters that a `level_order` has fewer nodes than slots. Counting them would add a tenth
-/// to the classic question's time, so a list that is far from every limit is charged for its slots.
+/// Whether it matters that a list has fewer nodes than its length allows. Counting them takes a pass
+/// over it, so a classic question that is far from every limit is charged for its length.
 pub(crate) fn needs_exact_count(request: &Request<'_>, config: &Config) -> bool {
     !request.is_classic()
         || request.tree.most_nodes() > config.max_nodes
@@ -55,6 +55,7 @@ pub(crate) fn worst_case_memory(length: usize, config: &Config) -> usize {
 pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
     let per_node = match (request.is_classic(), request.tree.form()) {
         (true, Form::LevelOrder) => 2,
+        (true, Form::List | Form::Text) => 12,
         (true, _) => 30,
         (false, _) => 60,
     };

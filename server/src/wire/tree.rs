@@ -63,8 +63,8 @@ pub(crate) struct MeasuredTree<'a> {
     parts: usize,
     replaced: usize,
     most_nodes: usize,
-    /// How many items a [`Form::List`] has.
-    items: usize,
+    /// The most slots that a [`Form::List`] has.
+    most_slots: usize,
     text: &'a str,
     columns: [Column<'a>; 2],
 }
@@ -114,10 +114,9 @@ impl<'a> MeasuredTree<'a> {
             }
             Form::Nested => self.most_nodes += nested::count_below(part.bytes()?)?,
             Form::List => {
-                for item in list::items(part.bytes()?) {
-                    self.most_nodes += usize::from(item?.is_number());
-                    self.items += 1;
-                }
+                let size = list::Size::at_most(part.bytes()?.len());
+                self.most_nodes += size.nodes;
+                self.most_slots += size.slots;
             }
             Form::LevelOrder | Form::Edges => {
                 for field in field::all(part.bytes()?) {
@@ -143,21 +142,27 @@ impl<'a> MeasuredTree<'a> {
     }
 
     /// The number of nodes, if this is a tree. Until [`Self::count_exactly`] is called, the missing
-    /// children of a `level_order` count too.
+    /// children of a `level_order` or a `root` add to it.
     pub(crate) fn most_nodes(&self) -> usize {
         self.most_nodes
     }
 
-    /// Makes [`Self::most_nodes`] exact, which takes a pass over a `level_order`.
+    /// Makes [`Self::most_nodes`] exact, which takes a pass over a `level_order` or a `root`.
     pub(crate) fn count_exactly(&mut self) {
-        if self.form == Form::LevelOrder {
-            self.most_nodes = self.pieces_of_column(0).map(count_nodes).sum();
+        match self.form {
+            Form::LevelOrder => self.most_nodes = self.pieces_of_column(0).map(count_nodes).sum(),
+            Form::List => {
+                let size = list::Size::of(self.occurrences(ROOT));
+                (self.most_nodes, self.most_slots) = (size.nodes, size.slots);
+            }
+            Form::Text | Form::Nested | Form::Edges => {}
         }
     }
 
     /// The memory that it takes to join columns that came in pieces, or to read a list into slots.
     pub(crate) fn copied_bytes(&self) -> usize {
-        self.columns.iter().map(Column::copied_bytes).sum::<usize>() + size_of::<i32>() * self.items
+        self.columns.iter().map(Column::copied_bytes).sum::<usize>()
+            + size_of::<i32>() * self.most_slots
     }
 
     /// Checks the tree and lends it to `then`, since it may borrow from buffers made here.
@@ -181,7 +186,7 @@ impl<'a> MeasuredTree<'a> {
                 then(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))
             }
             Form::List => {
-                let slots = list::slots(self.occurrences(ROOT), self.items)?;
+                let slots = list::slots(self.occurrences(ROOT), self.most_slots)?;
                 then(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))
             }
             Form::LevelOrder => {
