@@ -13,7 +13,7 @@
 //! # Ok(()) }
 //! ```
 //!
-//! A [`Server`] runs under a [`Config`], and [`Tls`] and [`Tokens`] guard it.
+//! A [`Server`] runs under a [`Config`], and [`Tls`] and [`Tokens`] secure it.
 //!
 //! Inside, a request travels in one direction: `accept` takes its socket, tonic's server carries its
 //! call, the `layers` apply one limit each, and the `service` decodes it with `wire` and asks the solver.

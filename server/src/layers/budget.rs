@@ -40,7 +40,7 @@ async fn read(
     Resources { budget, config, .. }: &Resources,
 ) -> Result<SetAside, Status> {
     let LargeMessage { length, compression, .. } = message;
-    if length > budget.largest_share() {
+    if length > budget.largest_permit() {
         return Ok(SetAside::OverBudget { start: message.skip().await?, length });
     }
     let worst_case = match compression {
@@ -48,10 +48,10 @@ async fn read(
         None => cost::worst_case_memory(length, config),
     };
     let (began, waiting) = (Instant::now(), call.enter(State::HeldBack, 1));
-    let share = budget.admit_upload(call.holder, length, worst_case).await;
+    let permit = budget.admit_upload(call.holder, length, worst_case).await;
     drop(waiting);
     let (admitted, holding) = (Instant::now(), call.enter(State::HoldingBudget, length));
     let message = message.read().await?;
     let arriving = admitted.elapsed();
-    Ok(SetAside::Whole(LargeRequest { message, compression, share, began, arriving }, holding))
+    Ok(SetAside::Whole(LargeRequest { message, compression, permit, began, arriving }, holding))
 }

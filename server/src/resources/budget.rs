@@ -20,7 +20,7 @@ pub(crate) struct Budget {
 /// What one request holds of the budget: first its message, then its working memory as well, and
 /// at last only its reply. Dropping it gives everything back.
 #[derive(Debug)]
-pub(crate) struct Share {
+pub(crate) struct BudgetPermit {
     budget: Budget,
     account: AccountId,
     granted: usize,
@@ -32,8 +32,8 @@ impl Budget {
     }
 
     /// The most that one request can ever get.
-    pub(crate) fn largest_share(&self) -> usize {
-        self.ledger.lock().largest_share()
+    pub(crate) fn largest_permit(&self) -> usize {
+        self.ledger.lock().largest_permit()
     }
 
     pub(crate) fn in_use(&self) -> usize {
@@ -51,15 +51,15 @@ impl Budget {
         holder: Holder,
         length: usize,
         worst_case: usize,
-    ) -> Share {
+    ) -> BudgetPermit {
         let account = self.ledger.lock().open(holder, length, worst_case);
-        let mut share = Share { budget: self.clone(), account, granted: 0 };
-        share.wait_for(Purpose::Upload, length).await;
-        share
+        let mut permit = BudgetPermit { budget: self.clone(), account, granted: 0 };
+        permit.wait_for(Purpose::Upload, length).await;
+        permit
     }
 }
 
-impl Share {
+impl BudgetPermit {
     /// Grows to `bytes` in all, for a solve, if that takes no waiting. Returns whether it did.
     pub(crate) fn try_to_grow(&mut self, bytes: usize) -> bool {
         if bytes > self.granted && self.budget.ledger.lock().try_to_grow(self.account, bytes) {
@@ -86,7 +86,7 @@ impl Share {
     }
 }
 
-impl Drop for Share {
+impl Drop for BudgetPermit {
     fn drop(&mut self) {
         self.budget.ledger.lock().close(self.account);
     }

@@ -21,7 +21,7 @@ mod threads;
 use std::{sync::Arc, thread};
 
 pub(crate) use self::{
-    budget::{Budget, Share},
+    budget::{Budget, BudgetPermit},
     call::{Call, InState, State, Terms},
     connection::{Connection, Peer},
     holder::CallerId,

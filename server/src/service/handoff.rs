@@ -14,7 +14,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use super::Compression;
-use crate::resources::{InState, Share};
+use crate::resources::{InState, BudgetPermit};
 
 /// The most bytes in a small message. It goes through tonic, and needs no budget.
 pub(crate) const SMALL: usize = 64 << 10;
@@ -41,7 +41,7 @@ pub(crate) enum SetAside {
 pub(crate) struct LargeRequest {
     pub(crate) message: Vec<u8>,
     pub(crate) compression: Option<Compression>,
-    pub(crate) share: Share,
+    pub(crate) permit: BudgetPermit,
     /// When its first byte was read, and how long the rest took once it was admitted.
     pub(crate) began: Instant,
     pub(crate) arriving: Duration,

@@ -17,7 +17,7 @@ use super::{
     large_game::{LargeGame, Unfinished},
 };
 use crate::{
-    resources::{Call, InState, Resources, Share, State},
+    resources::{BudgetPermit, Call, InState, Resources, State},
     status,
     wire::Request,
 };
@@ -32,10 +32,10 @@ pub(super) struct Job {
     pub(super) unbudgeted_bytes: usize,
 }
 
-/// Keeps its share of the budget until its last byte has been sent.
+/// Keeps its memory in the budget until its last byte has been sent.
 struct LargeReply {
     bytes: Bytes,
-    _share: Share,
+    _permit: BudgetPermit,
     _holding: InState,
 }
 
@@ -79,7 +79,7 @@ async fn solve_large(mut game: LargeGame) -> Result<Bytes, Status> {
             Ok(reply) => break reply,
             Err(Unfinished::NeedsMemory(bytes)) => {
                 let _waiting = call.enter(State::HeldBack, 1);
-                game.request.share.grow(bytes).await;
+                game.request.permit.grow(bytes).await;
             }
             Err(Unfinished::Failed(status)) => return Err(status),
         }
@@ -87,9 +87,9 @@ async fn solve_large(mut game: LargeGame) -> Result<Bytes, Status> {
     if bytes.len() <= SMALL {
         return Ok(bytes);
     }
-    let share = game.into_share_for_reply(bytes.len());
+    let permit = game.into_permit_for_reply(bytes.len());
     let holding = call.enter(State::HoldingBudget, bytes.len());
-    Ok(Bytes::from_owner(LargeReply { bytes, _share: share, _holding: holding }))
+    Ok(Bytes::from_owner(LargeReply { bytes, _permit: permit, _holding: holding }))
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

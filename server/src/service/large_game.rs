@@ -1,4 +1,4 @@
-//! A large request on its thread: it is decompressed, measured and solved within its share of the budget.
+//! A large request on its thread: it is decompressed, measured and solved within the memory budget.
 
 use bytes::Bytes;
 use tokio::sync::oneshot;
@@ -12,7 +12,7 @@ use super::{
     handoff::{LargeRequest, SMALL},
 };
 use crate::{
-    resources::{Share, cost},
+    resources::{BudgetPermit, cost},
     status,
     wire::Request,
 };
@@ -20,12 +20,12 @@ use crate::{
 pub(super) struct LargeGame {
     pub(super) answerer: Answerer,
     pub(super) request: LargeRequest,
-    /// Dropped once the share is all that the solve needs.
+    /// Dropped once the permit is all that the solve needs.
     pub(super) waiting_for_memory: Option<oneshot::Sender<()>>,
 }
 
 pub(super) enum Unfinished {
-    /// Only the message has been kept. It can be tried again once the share has so many bytes.
+    /// Only the message has been kept. It can be tried again once the permit has so many bytes.
     NeedsMemory(usize),
     Failed(Status),
 }
@@ -45,12 +45,12 @@ impl LargeGame {
         }
     }
 
-    /// Frees the message, and then all of the share but the reply's length.
-    pub(super) fn into_share_for_reply(self, length: usize) -> Share {
-        let LargeRequest { message, mut share, .. } = self.request;
+    /// Frees the message, and then all of the permit but the reply's length.
+    pub(super) fn into_permit_for_reply(self, length: usize) -> BudgetPermit {
+        let LargeRequest { message, mut permit, .. } = self.request;
         drop(message);
-        share.shrink_to_reply(length);
-        share
+        permit.shrink_to_reply(length);
+        permit
     }
 
     fn decompress_and_solve(
@@ -64,12 +64,12 @@ impl LargeGame {
             return Err(status::message_too_large(None, limit).into());
         }
         let both = self.request.message.len() + length;
-        if both > self.answerer.resources.budget.largest_share() {
+        if both > self.answerer.resources.budget.largest_permit() {
             let rejection = over_budget(both, &self.answerer);
             let start = compression.decompress_start(&self.request.message, SMALL);
             return Ok(self.answerer.reject(&start, rejection)?);
         }
-        if !self.request.share.try_to_grow(both) {
+        if !self.request.permit.try_to_grow(both) {
             return Err(Unfinished::NeedsMemory(both));
         }
         match compression.decompress(&self.request.message, length) {
@@ -86,7 +86,7 @@ impl LargeGame {
         decompressed: Option<&[u8]>,
         cancelled: &CancellationToken,
     ) -> Result<Bytes, Unfinished> {
-        let (answerer, share) = (&mut self.answerer, &mut self.request.share);
+        let (answerer, permit) = (&mut self.answerer, &mut self.request.permit);
         let (message, compressed) = match decompressed {
             Some(decompressed) => (decompressed, Some(&mut self.request.message)),
             None => (&self.request.message[..], None),
@@ -96,11 +96,11 @@ impl LargeGame {
             return Ok(answerer.reject(message, rejection)?);
         }
         let cost = cost::memory(&request, answerer.config());
-        if cost > answerer.resources.budget.largest_share() {
+        if cost > answerer.resources.budget.largest_permit() {
             let rejection = over_budget(cost, answerer);
             return Ok(answerer.reject(message, rejection)?);
         }
-        if !share.try_to_grow(cost) {
+        if !permit.try_to_grow(cost) {
             let to_decompress = compressed.map_or(0, |compressed| compressed.len() + message.len());
             return Err(Unfinished::NeedsMemory(cost.max(to_decompress)));
         }
@@ -113,11 +113,11 @@ impl LargeGame {
 
 /// The rejection of a request that would take `cost` bytes.
 pub(super) fn over_budget(cost: usize, answerer: &Answerer) -> Rejection {
-    let (share, budget) =
-        (answerer.resources.budget.largest_share(), answerer.config().memory_budget);
-    let [cost, share, budget] = [cost, share, budget].map(status::readable);
+    let (permit, budget) =
+        (answerer.resources.budget.largest_permit(), answerer.config().memory_budget);
+    let [cost, permit, budget] = [cost, permit, budget].map(status::readable);
     let message = format!(
-        "the request needs at least {cost} of memory, but one request can have only {share} of the \
+        "the request needs at least {cost} of memory, but one request can have only {permit} of the \
          server's {budget} (--memory-budget)"
     );
     Rejection::new(Reason::TooLarge, "tree", message)

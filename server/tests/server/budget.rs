@@ -83,7 +83,7 @@ async fn one_connection_full_of_slow_uploads_leaves_room_for_another() {
         slow.push(call);
     }
     server.until("budget_used_bytes", |used| used > (26 * MIB) as f64).await;
-    server.until("open_streams", |open| open == 500.0).await;
+    hog.round_trip().await;
 
     let mut bystander = server.solve().await;
     bystander.send(&complete(300_000));

@@ -17,7 +17,7 @@ async fn a_new_connection_displaces_the_longest_idle_one_though_it_watches_healt
     let start = Instant::now();
     let mut longest_idle = RawPeer::connect(&server).await;
     let idle = server.connect().await;
-    server.until("connections", |open| open == 3.0).await;
+    idle.round_trip().await;
     longest_idle.call("/grpc.health.v1.Health/Watch", &[]).await;
     longest_idle.read_until(DATA).await.unwrap();
 

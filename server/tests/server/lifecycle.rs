@@ -26,8 +26,9 @@ async fn a_drain_answers_what_was_taken_in_and_then_ends_every_call() {
     let large = frame(0, &complete(500_000).encode_to_vec());
     busy.send_bytes(large[..1000].to_vec());
     server.until("budget_used_bytes", |used| used > 0.0).await;
-    let mut unary = server.connect().await.open(SOLVE_ONE, &[]).await;
-    server.until("open_streams", |open| open == 3.0).await;
+    let peer = server.connect().await;
+    let mut unary = peer.open(SOLVE_ONE, &[]).await;
+    peer.round_trip().await;
     assert!(server.get("/healthz", "*/*").await.starts_with("HTTP/1.1 200"));
 
     server.shut_down();

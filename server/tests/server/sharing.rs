@@ -114,8 +114,9 @@ async fn an_unfinished_health_check_keeps_no_connection_and_takes_no_place() {
     for _ in 0..16 {
         let peer = server.connect().await;
         checks.extend(join_all((0..8).map(|_| peer.open(CHECK, &[]))).await);
+        peer.round_trip().await;
     }
-    server.until("connections", |open| open == 16.0).await;
+    assert_eq!(server.metric("connections").await, 16.0);
     used_stream(&server.connect().await, MODEST).await;
     check_health(&server).await;
 }

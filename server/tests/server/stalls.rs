@@ -71,8 +71,8 @@ async fn slow_link(rate: usize) -> Peer {
         }
     });
     let peer = Peer::over(client).await;
-    // One round trip, so that the client has the server's settings.
-    peer.open("/", &[]).await.ends(Code::Unimplemented, None).await;
+    // After this, the client has the server's settings.
+    peer.round_trip().await;
     peer
 }
 

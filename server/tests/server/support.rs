@@ -78,6 +78,7 @@ impl TestServer {
         value.unwrap_or_else(|| panic!("no {name} in {page}")).parse().unwrap()
     }
 
+    /// Polls a metric. This is only for what no caller is told, such as that memory has been freed.
     pub async fn until(&self, metric: &str, holds: impl Fn(f64) -> bool) {
         let poll = async {
             while !holds(self.metric(metric).await) {
@@ -98,6 +99,11 @@ impl Peer {
         let (requests, connection) = handshake.await.unwrap();
         tokio::spawn(connection);
         Self(requests)
+    }
+
+    /// Returns once the server has taken the connection on, and has read all that was sent on it.
+    pub async fn round_trip(&self) {
+        self.open("/", &[]).await.message().await.unwrap_err();
     }
 
     pub async fn open(&self, path: &str, headers: &[(&str, &str)]) -> RawCall {

@@ -53,8 +53,8 @@ impl Ledger {
         }
     }
 
-    pub(super) fn largest_share(&self) -> usize {
-        self.size.largest_share()
+    pub(super) fn largest_permit(&self) -> usize {
+        self.size.largest_permit()
     }
 
     pub(super) fn in_use(&self) -> usize {
@@ -64,7 +64,7 @@ impl Ledger {
     /// A new account, which holds nothing yet.
     pub(super) fn open(&mut self, holder: Holder, length: usize, worst_case: usize) -> AccountId {
         self.opened += 1;
-        let worst_case = worst_case.min(self.largest_share()).max(length);
+        let worst_case = worst_case.min(self.largest_permit()).max(length);
         self.accounts.insert(AccountId(self.opened), Account::new(holder, length, worst_case));
         AccountId(self.opened)
     }

@@ -33,7 +33,7 @@ pub(super) struct Rules<'a> {
     total: Usage,
     by_caller: HashMap<CallerId, Usage>,
     /// The admitted requests that are not yet solved, with the least needy first. Those in the
-    /// reserve are left out, since they can always be solved last, with the largest share.
+    /// reserve are left out, since they can always be solved last, with the largest permit.
     unsolved: Vec<&'a Account>,
     /// Whether an earlier waiter holds back solves.
     solves_wait: bool,
@@ -59,7 +59,7 @@ impl BudgetSize {
 
     /// The most that one request can hold. It leaves room for the reserve, and the same amount for
     /// other requests' messages.
-    pub(super) fn largest_share(self) -> usize {
+    pub(super) fn largest_permit(self) -> usize {
         self.capacity - 2 * self.reserve
     }
 }

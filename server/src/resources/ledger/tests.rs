@@ -37,7 +37,7 @@ impl Ledger {
 fn one_request_can_have_seven_eighths() {
     let mut ledger = Ledger::new(160 * MIB);
     let request = ledger.lone_upload(140 * MIB, usize::MAX);
-    assert_eq!(ledger.largest_share(), 140 * MIB);
+    assert_eq!(ledger.largest_permit(), 140 * MIB);
     assert!(request.is_granted() && ledger.try_to_grow(request.id, 140 * MIB));
 }
 
@@ -122,7 +122,7 @@ fn in_any_schedule_every_request_finishes_within_the_budget() {
         while to_come > 0 || !requests.is_empty() {
             assert!(ledger.in_use() <= CAPACITY, "seed {seed}");
             if to_come > 0 && (requests.is_empty() || rng.bool()) {
-                let worst_case = ledger.largest_share() >> rng.u32(0..4);
+                let worst_case = ledger.largest_permit() >> rng.u32(0..4);
                 let length = rng.usize(1024..=worst_case) >> rng.u32(0..6);
                 let most = if rng.bool() { worst_case } else { rng.usize(length..=worst_case) };
                 let needs = vec![most, rng.usize(length..=most)];
