@@ -55,7 +55,7 @@ pub(crate) fn worst_case_memory(length: usize, config: &Config) -> usize {
 pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
     let per_node = match (request.is_classic(), request.tree.form()) {
         (true, Form::LevelOrder) => 2,
-        (true, Form::List | Form::Text) => 12,
+        (true, Form::List | Form::Text) => 15,
         (true, _) => 30,
         (false, _) => 60,
     };

@@ -1,6 +1,6 @@
 //! Decoding the request's `root`: a `google.protobuf.ListValue` of whole numbers and nulls.
 
-use std::iter;
+use std::hint::{black_box, select_unpredictable};
 
 use treecolor_solver::{Reason, Rejection};
 
@@ -9,10 +9,19 @@ use super::field::{self, Field, Undecodable};
 /// The number of `ListValue.values`.
 const VALUES: u32 = 1;
 
-// The bytes in which every protobuf library writes a null, and those before a number's eight: the key
-// and length of an item, and then the key of its kind.
-const NULL: &[u8; 4] = &[0x0a, 2, 0x08, 0];
-const NUMBER: &[u8; 3] = &[0x0a, 9, 0x11];
+// How protobuf libraries write a null, and what they write before a number's eight bytes: the key
+// and the length of an item, and then the key of its kind. No encoding of either is shorter.
+const NULL: u32 = u32::from_le_bytes([0x0a, 2, 0x08, 0]);
+const BEFORE_NUMBER: u32 = u32::from_le_bytes([0x0a, 9, 0x11, 0]);
+const NULL_LENGTH: usize = 4;
+const NUMBER_LENGTH: usize = 11;
+
+/// How many nodes and slots a list has.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Size {
+    pub(super) nodes: usize,
+    pub(super) slots: usize,
+}
 
 /// A `google.protobuf.Value`.
 #[derive(Clone, Copy, Debug)]
@@ -44,7 +53,6 @@ impl ListValueItem {
     }
 
     /// The value of a node, or -1 for a missing child.
-    #[inline]
     fn slot(self) -> Option<i32> {
         match self {
             Self::Null => Some(-1),
@@ -76,74 +84,70 @@ impl ListValueItem {
     }
 }
 
-/// The items of one `ListValue`, up to and including its first fault.
-#[inline]
-fn items(mut list: &[u8]) -> impl Iterator<Item = Result<ListValueItem, Undecodable>> {
-    iter::from_fn(move || {
-        if let Some((number, rest)) = list.strip_prefix(NUMBER).and_then(<[u8]>::split_first_chunk)
-        {
-            list = rest;
-            Some(Ok(ListValueItem::Number(f64::from_le_bytes(*number))))
-        } else if let Some(rest) = list.strip_prefix(NULL) {
-            list = rest;
-            Some(Ok(ListValueItem::Null))
-        } else {
-            let item;
-            (item, list) = any_item(list);
-            item
-        }
-    })
-}
-
-/// The next item in any encoding, and what follows it.
-#[cold]
-fn any_item(mut list: &[u8]) -> (Option<Result<ListValueItem, Undecodable>>, &[u8]) {
-    while !list.is_empty() {
-        match field::read(&mut list) {
-            Ok(Field { number: VALUES, payload }) => {
-                return (Some(payload.bytes().and_then(ListValueItem::decode)), list);
-            }
-            Ok(_) => {}
-            Err(fault) => return (Some(Err(fault)), &[]),
-        }
-    }
-    (None, list)
-}
-
-/// How many nodes and slots a list has.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Size {
-    pub(super) nodes: usize,
-    pub(super) slots: usize,
-}
-
 impl Size {
-    /// The most that so many bytes can hold. No encoding is shorter than the usual one.
+    /// The most that so many bytes can hold.
     pub(super) fn at_most(length: usize) -> Self {
-        Self { nodes: length / (NUMBER.len() + size_of::<f64>()), slots: length / NULL.len() }
+        Self { nodes: length / NUMBER_LENGTH, slots: length / NULL_LENGTH }
     }
 
-    /// The size of a list's `parts` together, up to the first item that is no slot.
+    /// The size of a list's `parts` together, up to their first fault.
     pub(super) fn of<'a>(parts: impl Iterator<Item = &'a [u8]>) -> Self {
-        let slots = parts.flat_map(items).map_while(|item| item.ok()?.slot());
-        slots.fold(Self::default(), |size, slot| Self {
-            nodes: size.nodes + usize::from(slot >= 0),
-            slots: size.slots + 1,
-        })
+        let mut size = Self::default();
+        _ = each_slot(parts, |slot| {
+            size.nodes += usize::from(slot >= 0);
+            size.slots += 1;
+        });
+        size
     }
 }
 
-/// Reads the `parts` of a list, which have at most `count` slots together, into level-order slots.
-pub(super) fn slots<'a>(
+/// Reads the `parts` of a list as level-order slots.
+#[inline(never)]
+pub(super) fn each_slot<'a>(
     parts: impl Iterator<Item = &'a [u8]>,
-    count: usize,
-) -> Result<Vec<i32>, Rejection> {
-    let mut slots = Vec::with_capacity(count);
-    for part in parts {
-        for item in items(part) {
-            let item = item.map_err(|fault| fault.in_field("root"))?;
-            slots.push(item.slot().ok_or_else(|| item.rejection(slots.len()))?);
+    mut visit: impl FnMut(i32),
+) -> Result<(), Rejection> {
+    let mut count = 0;
+    for mut list in parts {
+        loop {
+            let next = match usual_slot(list) {
+                None => any_slot(list, count)?,
+                usual => usual,
+            };
+            let Some((slot, length)) = next else { break };
+            visit(slot);
+            (list, count) = (&list[length..], count + 1);
         }
     }
-    Ok(slots)
+    Ok(())
+}
+
+/// Reads a null or a node in its usual bytes, and returns the slot and the length read. The two
+/// alternate at random, so no branch tells them apart.
+#[inline]
+fn usual_slot(list: &[u8]) -> Option<(i32, usize)> {
+    let item = list.first_chunk::<NUMBER_LENGTH>()?;
+    let start = u32::from_le_bytes(*item.first_chunk()?);
+    let number = f64::from_le_bytes(*item.last_chunk()?);
+    // Adding 2^52 leaves a whole number in the low bits, which is faster than `as`.
+    let value = (number + (1_u64 << 52) as f64).to_bits() as i32 & i32::MAX;
+    let is_exact = f64::from(value).to_bits() == number.to_bits();
+    let (is_null, is_node) = (start == NULL, (start & 0x00ff_ffff == BEFORE_NUMBER) & is_exact);
+    let read = select_unpredictable(is_null, (-1, NULL_LENGTH), (value, NUMBER_LENGTH));
+    // Without `black_box`, the compiler makes a branch of each side.
+    black_box(is_null | is_node).then_some(read)
+}
+
+/// As [`usual_slot`], for the item with this `index` in any encoding. `None` is the end of the list.
+#[cold]
+fn any_slot(list: &[u8], index: usize) -> Result<Option<(i32, usize)>, Rejection> {
+    let (mut rest, locate) = (list, |fault: Undecodable| fault.in_field("root"));
+    while !rest.is_empty() {
+        if let Field { number: VALUES, payload } = field::read(&mut rest).map_err(locate)? {
+            let item = payload.bytes().and_then(ListValueItem::decode).map_err(locate)?;
+            let slot = item.slot().ok_or_else(|| item.rejection(index))?;
+            return Ok(Some((slot, list.len() - rest.len())));
+        }
+    }
+    Ok(None)
 }

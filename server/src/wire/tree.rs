@@ -172,7 +172,8 @@ impl<'a> MeasuredTree<'a> {
         then: impl FnOnce(CheckedTree<'_>) -> Result<T, E>,
     ) -> Result<T, E> {
         if self.parts == 0 {
-            let message = "there is no tree; set root, or one of tree.text, tree.level_order, tree.root and tree.edges";
+            let message =
+                "there is no tree; set tree.text, tree.level_order, tree.root, tree.edges or root";
             return Err(Rejection::new(Reason::EmptyTree, "tree", message).into());
         }
         let locate = |mut rejection: Rejection| {
@@ -186,7 +187,8 @@ impl<'a> MeasuredTree<'a> {
                 then(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))
             }
             Form::List => {
-                let slots = list::slots(self.occurrences(ROOT), self.most_slots)?;
+                let mut slots = Vec::with_capacity(self.most_slots);
+                list::each_slot(self.occurrences(ROOT), |slot| slots.push(slot))?;
                 then(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))
             }
             Form::LevelOrder => {
@@ -247,7 +249,8 @@ fn check_no_null_became_zero(slots: &[[u8; 4]]) -> Result<(), Rejection> {
     };
     if has(slots.get(1..).unwrap_or_default(), 0) && !has(slots, -1) {
         let message = "the list has a 0, which is what JSON tools make of a null; send a list with \
-                       nulls as tree.text or root, or, if 0 is a node, give n or end the list with -1";
+                       nulls as tree.text (from grpcurl, root works too), or, if 0 is a node, give n \
+                       or end the list with -1";
         return Err(Rejection::new(Reason::Malformed, "", message));
     }
     Ok(())

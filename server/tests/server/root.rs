@@ -37,6 +37,7 @@ async fn an_item_that_is_no_node_and_no_null_is_named() {
         (node(2.5), "2.5"),
         (node(-1), "-1"),
         (node(2_147_483_648_u32), "2147483648"),
+        (node(4_294_967_301.0), "4294967301"),
         (node(1e300), "1e300"),
         (node(f64::NAN), "NaN"),
         (Kind::StringValue("2".to_owned()), "a string"),
@@ -102,7 +103,7 @@ async fn a_0_that_may_have_been_a_null_gets_no_answer() {
             (rejection.reason(), &*rejection.field),
             (Reason::Malformed, "tree.level_order")
         );
-        for way_out in ["tree.text or root", "give n", "with -1"] {
+        for way_out in ["tree.text", "root", "give n", "with -1"] {
             assert!(rejection.message.contains(way_out), "{rejection:?}");
         }
     }

@@ -1,6 +1,6 @@
 //! One item of a list.
 
-use std::hint::select_unpredictable;
+use std::hint::{black_box, select_unpredictable};
 
 use super::{excerpt, spelling};
 
@@ -35,7 +35,9 @@ pub(super) fn short(bytes: &[u8]) -> Option<(i32, usize)> {
     let pairs = (digits.wrapping_mul(10 << 8 | 1) >> 8) & 0x00ff_00ff_00ff_00ff;
     let fours = (pairs.wrapping_mul(100 << 16 | 1) >> 16) & 0x0000_ffff_0000_ffff;
     let value = (fours.wrapping_mul(10_000 << 32 | 1) >> 32) as i32;
-    (is_number | is_null).then_some((select_unpredictable(is_null, -1, value), length as usize + 1))
+    let slot = select_unpredictable(is_null, -1, value);
+    // Without `black_box`, the compiler makes a branch of each side.
+    black_box(is_number | is_null).then_some((slot, length as usize + 1))
 }
 
 /// Reads what nearly every other item of a long list looks like: digits or `null`, then a comma, with at

@@ -47,8 +47,14 @@ pub fn count_nodes(text: &str) -> usize {
     };
     let starts_node = |before: u8, byte: u8| byte.is_ascii_digit() & !is_in_number(before);
     let first = bytes.first().is_some_and(u8::is_ascii_digit);
-    let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-    usize::from(first) + pairs.filter(|&(&before, &byte)| starts_node(before, byte)).count()
+    // A block's count fits a byte, so the compiler counts with vector instructions.
+    const BLOCK: usize = 192;
+    let blocks = bytes.chunks(BLOCK).zip(bytes.get(1..).unwrap_or_default().chunks(BLOCK));
+    let count = |(before, block): (&[u8], &[u8])| {
+        let starts = before.iter().zip(block).map(|(&before, &byte)| starts_node(before, byte));
+        usize::from(starts.map(u8::from).sum::<u8>())
+    };
+    usize::from(first) + blocks.map(count).sum::<usize>()
 }
 
 /// A byte offset, and what is wrong there.
