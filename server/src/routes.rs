@@ -1,32 +1,34 @@
 //! The services on offer, and the layers that a request passes on its way to each.
 
 use std::{
+    convert::Infallible,
     sync::{Arc, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
-use futures_util::FutureExt;
-use http::{HeaderValue, Request, Response};
+use futures_util::{FutureExt, TryFutureExt, future};
+use http::{Request, Response};
 use tokio::{
     sync::watch,
-    time::{Instant, sleep, timeout},
+    time::{sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
-use tonic::{Status, body::Body};
+use tonic::body::Body;
 use tonic_health::pb::health_server::HealthServer;
-use tower::ServiceExt;
+use tower::Service;
 use treecolor_proto::raw::solver_service_server::SolverServiceServer;
 
 use crate::{
     Error, Tokens,
     layers::{
-        budget, caller, deadline, large_replies,
+        budget, caller, deadline,
         message_size::{self, Messages},
-        protocol, request_body, response,
+        protocol, request_body,
+        response::{self, Routed},
     },
     observe::{CallRecord, Health, Log, Method},
     resources::{Call, Connection, Resources, Terms},
-    service::{ACCEPTED_COMPRESSIONS, LargeRequests, Reflection, SMALL, Solver},
+    service::{Compression, LargeRequests, Reflection, SMALL, Solver},
     status::{self, SizeLimit},
 };
 
@@ -61,32 +63,31 @@ impl Routes {
         })
     }
 
-    /// Answers any HTTP request.
+    /// Answers any HTTP request. All that needs no waiting is done at once, and not in the future.
+    /// That keeps the future small, which tonic moves several times, and our deadline before tonic's.
     pub(crate) fn respond(
-        self: Arc<Self>,
+        &self,
         request: Request<Body>,
-    ) -> impl Future<Output = Response<Body>> {
-        // This is not left to the future, so that our deadline is never later than tonic's.
-        let deadline = deadline::of(request.headers());
-        async move {
-            if let Some(refusal) = protocol::refusal(&request) {
-                self.resources.metrics.count_refusal("not_grpc");
-                return refusal;
-            }
-            let Some(call) = self.open_call(&request, deadline) else {
-                return status::internal("a call has no connection").into_http();
-            };
-            let mut response = response::follow(call.clone(), self.route(request, &call)).await;
-            let accepted = HeaderValue::from_static(ACCEPTED_COMPRESSIONS);
-            response.headers_mut().insert("grpc-accept-encoding", accepted);
-            response
-        }
+    ) -> impl Future<Output = Result<Response<Body>, Infallible>> + use<> {
+        let announce = Compression::announcement(request.headers());
+        let response = match self.open_call(&request) {
+            Ok(call) => response::follow(self.route(request, &call), call).left_future(),
+            Err(refusal) => future::lazy(|_| *refusal).right_future(),
+        };
+        response.map(|response| Ok(announce(response)))
     }
 
-    fn open_call(&self, request: &Request<Body>, deadline: Option<Instant>) -> Option<Arc<Call>> {
+    fn open_call(&self, request: &Request<Body>) -> Result<Arc<Call>, Box<Response<Body>>> {
         let Resources { callers, metrics, calls, .. } = &*self.resources;
-        let connection = request.extensions().get::<Arc<Connection>>()?.clone();
-        let method = Method::at(request.uri().path());
+        if let Some(refusal) = protocol::refusal(request) {
+            metrics.count_refusal("not_grpc");
+            return Err(refusal.into());
+        }
+        let connection = request.extensions().get::<Arc<Connection>>().cloned();
+        let connection =
+            connection.ok_or_else(|| status::internal("a call has no connection").into_http())?;
+        let (method, deadline) =
+            (Method::at(request.uri().path()), deadline::of(request.headers()));
         // The tokens stay locked until the call is listed, so that no revocation can miss it.
         let tokens = self.tokens.as_ref().map(watch::Receiver::borrow);
         let token = tokens.as_ref().and_then(|tokens| tokens.find(request.headers()));
@@ -94,20 +95,16 @@ impl Routes {
         let log = Log::of_call(peer.caller.clone(), connection.address, request.headers());
         let record = CallRecord::begin(method, log, metrics.clone());
         let token = token.filter(|_| !method.is_health()).cloned();
-        Some(calls.open(connection, peer, record, Terms { deadline, token }))
+        Ok(calls.open(connection, peer, record, Terms { deadline, token }))
     }
 
     /// This and the three services below read from top to bottom as a request travels.
-    async fn route(
-        &self,
-        request: Request<Body>,
-        call: &Arc<Call>,
-    ) -> Result<Response<Body>, Status> {
+    fn route(&self, request: Request<Body>, call: &Arc<Call>) -> Routed {
         if call.connection.is_distrusted.load(Relaxed) {
             return Err(status::distrusted());
         }
         if call.record.method.is_health() {
-            return self.health(request, call).boxed().await;
+            return self.health(request, call);
         }
         if self.tokens.is_some() && call.terms.token.is_none() {
             return Err(status::unauthenticated());
@@ -117,16 +114,12 @@ impl Routes {
         }
         self.resources.streams.admit(call)?;
         match call.record.method {
-            Method::Solve | Method::SolveOne => self.solver(request, call).await,
-            _ => self.reflection(request, call).boxed().await,
+            Method::Solve | Method::SolveOne => self.solver(request, call),
+            _ => self.reflection(request, call),
         }
     }
 
-    async fn solver(
-        &self,
-        request: Request<Body>,
-        call: &Arc<Call>,
-    ) -> Result<Response<Body>, Status> {
+    fn solver(&self, request: Request<Body>, call: &Arc<Call>) -> Routed {
         let limit = self.resources.config.size_limit();
         let (mut head, mut messages) = message_size::limit(request, limit, call)?;
         // `SolveOne` ends by itself after one request, so a drain lets it finish.
@@ -137,43 +130,61 @@ impl Routes {
         head.extensions.insert((call.clone(), aside.clone()));
         let body =
             request_body::new(budget::admit(messages, aside, self.resources.clone()), call.clone());
-        let Ok(response) = self.solver.clone().oneshot(Request::from_parts(head, body)).await;
-        Ok(large_replies::splice(response))
+        Ok(self.solver.clone().call(Request::from_parts(head, body)))
     }
 
     /// Health needs no token, and a check needs no place, so that a full server still answers probes.
-    async fn health(
-        &self,
-        request: Request<Body>,
-        call: &Arc<Call>,
-    ) -> Result<Response<Body>, Status> {
+    fn health(&self, request: Request<Body>, call: &Arc<Call>) -> Routed {
         if call.record.method == Method::HealthWatch {
             self.resources.watches.admit(call)?;
         }
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for health messages" };
         let (head, messages) = message_size::limit(request, limit, call)?;
         let body = request_body::new(messages.all_small(), call.clone());
-        let response = self.health.clone().oneshot(Request::from_parts(head, body));
-        let Ok(response) = timeout(HEALTH_TIMEOUT, response)
-            .await
-            .map_err(|_| status::unfinished(HEALTH_TIMEOUT))?;
-        Ok(response)
+        let response = self.health.clone().call(Request::from_parts(head, body));
+        let too_late = |_| Ok(status::unfinished(HEALTH_TIMEOUT).into_http());
+        Ok(timeout(HEALTH_TIMEOUT, response).unwrap_or_else(too_late).boxed())
     }
 
-    async fn reflection(
-        &self,
-        request: Request<Body>,
-        call: &Arc<Call>,
-    ) -> Result<Response<Body>, Status> {
+    fn reflection(&self, request: Request<Body>, call: &Arc<Call>) -> Routed {
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for reflection messages" };
         let (head, mut messages) = message_size::limit(request, limit, call)?;
         self.stop_at_drain(&mut messages);
         let body = request_body::new(messages.all_small(), call.clone());
-        Ok(self.reflection.clone().respond(Request::from_parts(head, body)).await)
+        Ok(self.reflection.clone().respond(Request::from_parts(head, body)))
     }
 
     fn stop_at_drain(&self, messages: &mut Messages) {
         let grace_over = self.draining.clone().cancelled_owned().then(|()| sleep(DRAIN_GRACE));
         messages.stop_when(grace_over.map(|()| status::draining()).boxed());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use http_body_util::{BodyExt, Full};
+
+    use super::*;
+    use crate::Config;
+
+    /// There is no runtime here, so a task or a timer would panic.
+    #[test]
+    fn a_small_unary_call_takes_no_task_no_timer_and_few_allocations() {
+        let resources = Arc::new(Resources::new(Config::default()));
+        let connection = Connection::new(None, resources.callers.get(""), Default::default());
+        let routes = Routes::new(resources, None, CancellationToken::new()).unwrap();
+        // The list [7], packed, and x = 7.
+        let message = b"\0\0\0\0\x0c\x12\x08\x12\x06\x0a\x04\x07\0\0\0\x20\x07";
+        let request = Request::post("/treecolor.v1.SolverService/SolveOne")
+            .version(http::Version::HTTP_2)
+            .header("content-type", "application/grpc")
+            .extension(Arc::new(connection))
+            .body(Body::new(Full::from(&message[..])));
+        let counted = allocation_counter::measure(|| {
+            let Ok(response) = routes.respond(request.unwrap()).now_or_never().unwrap();
+            let body = response.into_body().collect().now_or_never().unwrap().unwrap();
+            assert_eq!(body.trailers().unwrap()["grpc-status"], "0");
+        });
+        assert!(counted.count_total <= 30, "{counted:?}");
     }
 }

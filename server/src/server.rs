@@ -37,7 +37,7 @@ async fn transport(socket: Socket, routes: Arc<Routes>) {
 
     let go_away = socket.connect_info().go_away.clone().cancelled_owned();
     let incoming = stream::iter([Ok::<_, Infallible>(socket)]).chain(stream::pending());
-    let service = tower::service_fn(move |request| routes.clone().respond(request).never_error());
+    let service = tower::service_fn(move |request| routes.respond(request));
     let served = tonic::transport::Server::builder()
         // How far a caller may send ahead on a stream.
         .initial_stream_window_size(STREAM_WINDOW)
@@ -133,7 +133,7 @@ impl Server {
     }
 
     /// Serves Prometheus metrics at `/metrics`, and the server's health at `/healthz`, until the
-    /// future is dropped. Solved games are counted and timed from this call on.
+    /// future is dropped. Calls and solved games are counted and timed from now on.
     pub fn serve_metrics(self, listener: TcpListener) -> impl Future<Output = ()> + Send {
         let Self(shared) = self;
         shared.resources.metrics.are_served.store(true, Relaxed);

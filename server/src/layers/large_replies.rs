@@ -27,7 +27,7 @@ struct Splice {
     reply: Bytes,
 }
 
-pub(crate) fn splice(mut response: Response<Body>) -> Response<Body> {
+pub(super) fn splice(mut response: Response<Body>) -> Response<Body> {
     let Some(aside) = response.extensions_mut().remove() else { return response };
     response.map(|from_tonic| {
         Body::new(Splice {

@@ -5,7 +5,7 @@ pub(crate) mod budget;
 pub(crate) mod caller;
 pub(crate) mod deadline;
 mod framing;
-pub(crate) mod large_replies;
+mod large_replies;
 pub(crate) mod message_size;
 pub(crate) mod protocol;
 pub(crate) mod request_body;

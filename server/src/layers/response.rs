@@ -1,20 +1,23 @@
-//! Follows a response to its end. It lets the call be ended early, sees how much the reader takes,
-//! and records the status.
+//! Follows a response to its end. It lets the call be ended early, has large replies spliced in, sees
+//! how much the reader takes, and records the status.
 
 use std::{
+    convert::Infallible,
     future::poll_fn,
-    pin::{Pin, pin},
+    pin::Pin,
     sync::Arc,
     task::{Context, Poll, ready},
     time::Duration,
 };
 
 use bytes::Bytes;
+use futures_util::{FutureExt, future::BoxFuture};
 use http::{HeaderMap, Response};
 use http_body::{Body as _, Frame};
 use tokio::time::Instant;
 use tonic::{Status, body::Body};
 
+use super::large_replies;
 use crate::{
     resources::{Call, InState, State},
     status,
@@ -32,34 +35,44 @@ struct Unsent {
     held_back: InState,
 }
 
-pub(crate) async fn follow(
-    call: Arc<Call>,
-    response: impl Future<Output = Result<Response<Body>, Status>>,
-) -> Response<Body> {
-    let mut responding = Responding { call, has_status: false };
-    let (call, mut response) = (&responding.call, pin!(response));
-    let response = poll_fn(|cx| {
-        call.check_ended(cx)?;
-        // tonic's own timer wakes this task at the deadline, and would then answer CANCELLED.
-        if call.terms.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-            return Poll::Ready(Err(status::deadline_exceeded()));
-        }
-        response.as_mut().poll(cx)
-    });
-    let response = response.await.unwrap_or_else(Status::into_http);
-    if response.body().is_end_stream() {
-        responding.finish(response.headers());
-        return response;
+/// A service's response in the making, or the status that keeps a request from its service.
+pub(crate) type Routed = Result<BoxFuture<'static, Result<Response<Body>, Infallible>>, Status>;
+
+pub(crate) fn follow(mut routed: Routed, call: Arc<Call>) -> impl Future<Output = Response<Body>> {
+    let responding = Responding { call, has_status: false };
+    async move {
+        let call = &responding.call;
+        let response = poll_fn(|cx| {
+            call.check_ended(cx)?;
+            // tonic's own timer wakes this task at the deadline, and would then answer CANCELLED.
+            if call.terms.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
+                return Poll::Ready(Err(status::deadline_exceeded()));
+            }
+            let response = routed.as_mut().map_err(|status| status.clone())?;
+            response.poll_unpin(cx).map(|Ok(response)| Ok(response))
+        });
+        let response = response.await.map_or_else(Status::into_http, large_replies::splice);
+        responding.send(response)
     }
-    response.map(|body| {
-        responding.call.set_response(body);
-        Body::new(responding)
-    })
 }
 
 impl Responding {
+    fn send(mut self, response: Response<Body>) -> Response<Body> {
+        if response.body().is_end_stream() {
+            self.finish(response.headers());
+            return response;
+        }
+        response.map(|body| {
+            self.call.set_response(body);
+            Body::new(self)
+        })
+    }
+
     fn finish(&mut self, headers: &HeaderMap) {
-        if let Some(status) = Status::from_header_map(headers) {
+        // Reading a whole status copies the headers, which the usual one is not worth.
+        let is_ok = headers.get(Status::GRPC_STATUS).is_some_and(|code| code == "0");
+        let status = if is_ok { Some(Status::ok("")) } else { Status::from_header_map(headers) };
+        if let Some(status) = status {
             self.call.finish(&status);
             self.has_status = true;
         }

@@ -35,7 +35,7 @@ const CODES: usize = 17;
 const CALL_SECONDS: [f64; 11] = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0];
 
 pub(crate) struct Metrics {
-    /// Whether anyone can scrape them. Until then, solved games are neither timed nor counted.
+    /// Whether anyone can scrape them. Until then, calls and solved games are neither timed nor counted.
     pub(crate) are_served: AtomicBool,
     pub(crate) dropped_log_lines: OnceLock<Box<dyn Fn() -> u64 + Send + Sync>>,
     pub(crate) budget_wait_seconds: Histogram,

@@ -27,7 +27,9 @@ pub(crate) struct CallRecord {
 
 impl CallRecord {
     pub(crate) fn begin(method: Method, log: Log, metrics: Arc<Metrics>) -> Self {
-        metrics.count_start(method);
+        if metrics.are_served() {
+            metrics.count_start(method);
+        }
         let (gave_way, has_ended) = Default::default();
         Self { method, log, metrics, began: Instant::now(), gave_way, has_ended }
     }
@@ -68,7 +70,9 @@ impl CallRecord {
             return;
         }
         let time = self.began.elapsed();
-        self.metrics.count_end(self.method, status.code(), time);
+        if self.metrics.are_served() {
+            self.metrics.count_end(self.method, status.code(), time);
+        }
         self.log.ended(self.method, status, time);
         if status.code() == Code::DeadlineExceeded {
             self.log.passed_deadline(self.method, time);

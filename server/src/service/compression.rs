@@ -2,13 +2,12 @@
 
 use std::io::{self, Read, Take};
 
-use http::HeaderMap;
-use tonic::Status;
+use http::{HeaderMap, HeaderName, HeaderValue, Response};
+use tonic::{Status, body::Body};
 
 use crate::status;
 
-/// For the `grpc-accept-encoding` header.
-pub(crate) const ACCEPTED_COMPRESSIONS: &str = "gzip,zstd,identity";
+const ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
 
 /// A zstd frame names the window that its decoder must allocate. 8 MiB is HTTP's limit (RFC 9659),
 /// and enough for every level up to 19.
@@ -26,11 +25,26 @@ pub(crate) enum Compression {
 impl Compression {
     /// Takes the call's compression out of its headers: tonic sees only decompressed messages.
     pub(crate) fn take(headers: &mut HeaderMap) -> Result<Option<Self>, Status> {
-        match headers.remove("grpc-encoding").as_ref().map(|name| name.as_bytes()) {
+        match headers.remove(ENCODING).as_ref().map(|name| name.as_bytes()) {
             None | Some(b"identity") => Ok(None),
             Some(b"gzip") => Ok(Some(Self::Gzip)),
             Some(b"zstd") => Ok(Some(Self::Zstd)),
             Some(_) => Err(status::unknown_compression()),
+        }
+    }
+
+    /// What to do to the response for a request with these headers: gRPC wants a caller who names a
+    /// compression to be told which ones are accepted.
+    pub(crate) fn announcement(
+        headers: &HeaderMap,
+    ) -> impl FnOnce(Response<Body>) -> Response<Body> + use<> {
+        let is_wanted = headers.contains_key(ENCODING);
+        move |mut response| {
+            if is_wanted {
+                let accepted = HeaderValue::from_static("gzip,zstd,identity");
+                response.headers_mut().insert("grpc-accept-encoding", accepted);
+            }
+            response
         }
     }
 

@@ -14,7 +14,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use super::Compression;
-use crate::resources::{InState, BudgetPermit};
+use crate::resources::{BudgetPermit, InState};
 
 /// The most bytes in a small message. It goes through tonic, and needs no budget.
 pub(crate) const SMALL: usize = 64 << 10;

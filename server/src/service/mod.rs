@@ -23,7 +23,7 @@ use treecolor_proto::raw::solver_service_server::SolverService;
 
 use self::{answer::Answerer, jobs::Job, reply_queue::ReplyQueue};
 pub(crate) use self::{
-    compression::{ACCEPTED_COMPRESSIONS, Compression, FIRST_BLOCK},
+    compression::{Compression, FIRST_BLOCK},
     handoff::{LargeReplies, LargeRequest, LargeRequests, MARKER, SMALL, SetAside},
     reflection::Reflection,
 };

@@ -6,7 +6,9 @@
 
 use std::convert::Infallible;
 
-use futures_util::{FutureExt, StreamExt, TryStreamExt, stream, stream::BoxStream};
+use futures_util::{
+    FutureExt, StreamExt, TryStreamExt, future::BoxFuture, stream, stream::BoxStream,
+};
 use tonic::{Request, Response, Status, Streaming, body::Body};
 use tonic_reflection::pb::{
     v1::{
@@ -17,7 +19,7 @@ use tonic_reflection::pb::{
     },
     v1alpha,
 };
-use tower::{ServiceExt, util::BoxCloneSyncService};
+use tower::{Service, util::BoxCloneSyncService};
 
 use crate::Error;
 
@@ -40,10 +42,12 @@ impl Reflection {
     }
 
     /// Serves both versions, whose messages are the same on the wire.
-    pub(crate) async fn respond(self, mut request: http::Request<Body>) -> http::Response<Body> {
+    pub(crate) fn respond(
+        self,
+        mut request: http::Request<Body>,
+    ) -> BoxFuture<'static, Result<http::Response<Body>, Infallible>> {
         *request.uri_mut() = http::Uri::from_static(V1_PATH);
-        let Ok(response) = ServerReflectionServer::new(self).oneshot(request).await;
-        response
+        ServerReflectionServer::new(self).call(request)
     }
 
     async fn answer(self, request: ServerReflectionRequest) -> ServerReflectionResponse {

@@ -38,7 +38,9 @@ async fn what_is_not_on_offer_is_unimplemented() {
     for path in ["/", "/other.Service/Solve", "/treecolor.v1.SolverService/Other"] {
         peer.open(path, &[]).await.ends(Code::Unimplemented, None).await;
     }
-    peer.open(SOLVE, &[("grpc-encoding", "snappy")]).await.ends(Code::Unimplemented, None).await;
+    let mut compressed = peer.open(SOLVE, &[("grpc-encoding", "snappy")]).await;
+    let status = compressed.ends(Code::Unimplemented, None).await;
+    assert_eq!(status.metadata().get("grpc-accept-encoding").unwrap(), "gzip,zstd,identity");
 }
 
 #[tokio::test]
