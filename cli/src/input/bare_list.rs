@@ -1,5 +1,4 @@
-//! A list without brackets, such as `1 2 3 null 4`. With `--format parents` its n may stand above
-//! it, and a count of tests above that.
+//! A list without brackets, such as `1 2 3 null 4`. With `--format parents` its n may stand above it.
 
 use std::io;
 
@@ -13,43 +12,28 @@ use super::{
 };
 
 pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
-    let (options, mut text) = (source.options, String::new());
-    let is_parents = options.format == ListFormat::Parents;
-    // A second line could be more of the first list, so a list without its n must stand alone.
-    let mut lines = 0;
-    source.look_ahead(b'\n', |piece| {
-        lines += usize::from(!kind::is_blank(piece.trim()));
-        lines < 3 && piece.ends_with('\n')
-    })?;
-    let (mut count, mut n, mut tests) = (None, None, 0);
-    loop {
-        source.begin_game();
-        let (line, read) = (source.line, source.read_line(&mut text)?);
-        let list = text.split("//").next().unwrap_or_default().trim_end();
-        let number = keys::value(list.trim()).ok().filter(|_| is_parents && n.is_none());
-        let tree = match read {
+    let (options, mut lines, mut text) = (source.options, Vec::new(), String::new());
+    while lines.len() < 3 {
+        let line = source.line;
+        match source.read_line(&mut text)? {
             Line::End => break,
-            Line::TooLarge => Err(Refusal::too_large(options)),
-            _ if kind::is_blank(list.trim()) && (n != Some(1) || !list.is_empty()) => continue,
-            _ if number.is_some() && lines > 2 && count.is_none() && tests == 0 => {
-                count = number;
-                continue;
-            }
-            _ if number.is_some() && lines > 1 => {
-                n = number;
-                continue;
-            }
-            _ if n.is_none() && (lines > 1 || tests > 0) => {
-                let cause = "a list needs brackets, unless it is the only line";
-                return emit(FoundGame { id: None, line, game: Err(Refusal::at(line, cause)) });
-            }
-            _ if n.is_none() && !list.contains(|c: char| c.is_ascii_digit()) => continue,
-            _ => list::read_tree(Span { text: list, line, column: 1 }, options.format, n),
-        };
-        let given = Given { n: n.take(), ..Given::default() };
-        tests += 1;
-        emit(FoundGame { id: None, line, game: tree.map(|tree| Draft { tree, given }) })?;
+            Line::TooLarge => return emit(FoundGame::at(line, Err(Refusal::too_large(options)))),
+            Line::Read if kind::is_blank(text.trim()) => {}
+            Line::Read => lines.push((line, text.split("//").take(1).collect::<String>())),
+        }
     }
-    let Some(count) = count.filter(|&count| count != tests || n.is_some()) else { return Ok(()) };
-    Err(io::Error::other(format!("it counts {count} tests, but has {tests}")))
+    let n = lines.first().and_then(|(_, first)| keys::value(first.trim()).ok());
+    let (n, (line, list)) = match &lines[..] {
+        _ if !lines.iter().any(|(_, text)| text.contains(char::is_numeric)) => return Ok(()),
+        [list] => (None, list),
+        [_, list] if n.is_some() && options.format == ListFormat::Parents => (n, list),
+        // A second line could be more of the first list.
+        _ => return emit(Refusal::at(lines[0].0, list::NO_BRACKETS).into()),
+    };
+    let tree =
+        list::read_tree(Span { text: list.trim_end(), line: *line, column: 1 }, options.format, n);
+    emit(FoundGame::at(
+        *line,
+        tree.map(|tree| Draft { tree, given: Given { n, ..Given::default() } }),
+    ))
 }

@@ -10,6 +10,9 @@ use super::{
     refusal::{Refusal, quote},
 };
 
+/// Two nodes, with the parent first if that is known.
+type Edge = (i32, i32);
+
 /// What is known of the two keys of each row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Ends {
@@ -30,27 +33,10 @@ pub(super) struct EdgeRows {
     rows: Vec<(u64, usize, usize)>,
 }
 
-/// The rows with their keys numbered.
-struct Numbered {
-    keys: Keys,
-    /// The parent comes first, if it is known.
-    edges: Vec<(i32, i32)>,
-    /// The nodes whose rows say that they have no parent.
-    roots: Vec<i32>,
-    /// The refusal of a key that is not allowed.
-    odd_key: Option<Refusal>,
-}
-
 impl EdgeRows {
     pub(super) fn push(&mut self, line: u64, [first, second]: [&str; 2]) {
         self.words.extend([first, second]);
         self.rows.push((line, self.words.len() - second.len(), self.words.len()));
-    }
-
-    pub(super) fn remove_first(&mut self) {
-        let mut rest = Self::default();
-        self.rows().skip(1).for_each(|(line, words)| rest.push(line, words));
-        *self = rest;
     }
 
     pub(super) fn len(&self) -> usize {
@@ -79,61 +65,51 @@ impl EdgeRows {
         } else if self.len() > options.max_nodes {
             return Err(Refusal::too_large(options));
         }
-        let Numbered { keys, mut edges, roots, odd_key } = self.number(ends, allowed, options)?;
-        let is_declared = |node| is_flag(&keys.word(node), &options.root);
-        let mut root = roots.first().copied();
-        match ends {
-            _ if root.is_some() => {
-                find_root(&keys, &edges, &roots)
-                    .map_err(|fault| odd_key.clone().unwrap_or(fault))?;
+        let is_root = |word: &str| is_flag(word, &options.root);
+        let is_null = |word: &str| {
+            !is_root(word) && (parents::is_null(word) || is_flag(word, &options.no_parent))
+        };
+        let has_odd_root =
+            self.words().any(|(_, word)| is_root(word) && keys::value(word).is_err());
+        let nodes = self.words().filter(|(_, word)| !is_null(word));
+        let (mut keys, odd_key) =
+            Keys::of(nodes, if has_odd_root { Allowed::Any } else { allowed });
+        let (mut edges, roots) = self.number(&mut keys, ends, options)?;
+        let root = match ends {
+            _ if !roots.is_empty() => find_root(&keys, &edges, &roots),
+            // The two columns of `--columns` may not be child and parent at all.
+            Ends::ParentAnd(ChildColumn::Chosen) => find_root(&keys, &edges, &[]).or(Ok(None)),
+            Ends::ParentAnd(_) => find_root(&keys, &edges, &[]),
+            Ends::Unnamed if !is_root("0") && are_ids_below_zero(&edges) => {
+                Err(parents::ambiguous("0"))
             }
-            Ends::ParentAnd(beside) => match find_root(&keys, &edges, &[]) {
-                Ok(Some(top)) => {
-                    let children = edges.iter().filter(|edge| edge.0 == top).count();
-                    let word = keys.word(top).into_owned();
-                    if !is_declared(top) && !parents::is_root(&word, children, beside)? {
-                        drop((keys, edges));
-                        return self.to_tree(
-                            ends,
-                            allowed,
-                            &Options { no_parent: Some(word), ..options.clone() },
-                        );
-                    }
-                    root = Some(top);
-                }
-                Err(fault) if beside != ChildColumn::Chosen => return Err(odd_key.unwrap_or(fault)),
-                _ => {}
-            },
-            // Ids beside their parents, with 0 above the top one, look like any other edges.
-            Ends::Unnamed if matches!(keys, Keys::Values) && !is_declared(0) => {
-                let zeros = edges.iter().filter(|edge| edge.0 == 0 || edge.1 == 0);
-                let mut ids = HashSet::new();
-                if matches!(zeros.take(2).collect::<Vec<_>>()[..], [(1.., 0)])
-                    && edges.iter().all(|edge| ids.insert(edge.0))
-                {
-                    return Err(parents::ambiguous("0"));
-                }
+            _ => Ok(None),
+        };
+        let root = root.map_err(|fault| odd_key.clone().unwrap_or(fault))?;
+        if let (Ends::ParentAnd(beside), Some(top), []) = (ends, root, &roots[..]) {
+            let (word, children) =
+                (keys.word(top), edges.iter().filter(|edge| edge.0 == top).count());
+            if !is_root(&word) && !parents::is_root(&word, children, beside)? {
+                let options = Options { no_parent: Some(word.into_owned()), ..options.clone() };
+                drop((keys, edges));
+                return self.to_tree(ends, allowed, &options);
             }
-            _ => {}
         }
         odd_key.map_or(Ok(()), Err)?;
         // Pictures start at the first node of the first edge.
-        let from_root = edges.iter().position(|edge| Some(edge.0) == root);
-        from_root.into_iter().for_each(|at| edges.swap(0, at));
+        if let Some(from_root) = edges.iter().position(|edge| Some(edge.0) == root) {
+            edges.swap(0, from_root);
+        }
         keys.into_tree(root.unwrap_or(0), edges)
     }
 
-    fn number(&self, ends: Ends, allowed: Allowed, options: &Options) -> Result<Numbered, Refusal> {
-        let is_root = |word: &str| is_flag(word, &options.root);
-        let is_placeholder = |word: &str| is_flag(word, &options.no_parent);
-        let is_null =
-            |word: &str| !is_root(word) && (parents::is_null(word) || is_placeholder(word));
-        let has_odd_root = options.root.as_ref().is_some_and(|root| keys::value(root).is_err())
-            && self.words().any(|(_, word)| is_root(word));
-        let allowed = if has_odd_root { Allowed::Any } else { allowed };
-        let (mut keys, odd_key) =
-            Keys::of(self.words().filter(|(_, word)| !is_null(word)), allowed);
-
+    /// Returns the edges, and the nodes whose rows say that they have no parent.
+    fn number(
+        &self,
+        keys: &mut Keys,
+        ends: Ends,
+        options: &Options,
+    ) -> Result<(Vec<Edge>, Vec<i32>), Refusal> {
         // Among names, a word such as `NA` is a node if it has a row of its own.
         let (has_names, has_parents) =
             (matches!(keys, Keys::Names(_)), matches!(ends, Ends::ParentAnd(_)));
@@ -143,36 +119,28 @@ impl EdgeRows {
                 && (parents::is_null(word) || parents::is_from_spreadsheet(word))
         };
         let children = self.rows().map(|(_, [_, child])| child);
-        let with_rows: HashSet<_> =
-            children.filter(|child| has_parents && is_doubtful(child)).collect();
-        let is_node = |word: &str| match ends {
-            _ if is_root(word) => Ok(true),
-            _ if is_placeholder(word) => Ok(false),
+        let with_rows: HashSet<_> = children.filter(|it| has_parents && is_doubtful(it)).collect();
+        let is_node = |word: &str, line| match ends {
+            _ if is_flag(word, &options.root) => Ok(true),
+            _ if is_flag(word, &options.no_parent) => Ok(false),
             _ if !is_doubtful(word) => Ok(!parents::is_null(word)),
-            Ends::Nodes => Ok(true),
-            Ends::ParentAnd(_) if with_rows.contains(word) => Ok(true),
-            Ends::ParentAnd(_) | Ends::Unnamed
-                if parents::is_null(word) && !word.eq_ignore_ascii_case("n") =>
-            {
+            _ if ends == Ends::Nodes || with_rows.contains(word) => Ok(true),
+            Ends::ParentAnd(_) if parents::is_null(word) && !word.eq_ignore_ascii_case("n") => {
                 Ok(false)
             }
-            _ => Err(parents::ambiguous(word)),
+            _ => Err(Refusal { line: Some(line), ..parents::ambiguous(word) }),
         };
-
-        let (mut edges, mut roots) = (Vec::with_capacity(self.len()), Vec::new());
-        let mut is_child_first = false;
+        let (mut edges, mut roots, mut is_child_first) = (Vec::new(), Vec::new(), false);
         for (line, [first, second]) in self.rows() {
-            let mut node = |word| keys.node(word).map_err(|cause| Refusal::at(line, cause));
-            let is_node = |word| is_node(word).map_err(|refusal| refusal.on_line(line));
             let may_be_parent =
-                matches!(ends, Ends::Nodes | Ends::Unnamed) || (!has_parents && !second.is_empty());
-            if !is_node(first)? {
-                roots.push(node(second)?);
-            } else if may_be_parent && !is_node(second)? {
+                !has_parents && (ends != Ends::SourceAndTarget || !second.is_empty());
+            if !is_node(first, line)? {
+                roots.push(keys.node(second, line)?);
+            } else if may_be_parent && !is_node(second, line)? {
                 is_child_first = true;
-                roots.push(node(first)?);
+                roots.push(keys.node(first, line)?);
             } else {
-                match (node(first)?, node(second)?) {
+                match (keys.node(first, line)?, keys.node(second, line)?) {
                     (parent, child) if parent == child && has_parents => roots.push(child),
                     edge => edges.push(edge),
                 }
@@ -181,13 +149,20 @@ impl EdgeRows {
         if is_child_first {
             edges.iter_mut().for_each(|edge| *edge = (edge.1, edge.0));
         }
-        Ok(Numbered { keys, edges, roots, odd_key })
+        Ok((edges, roots))
     }
+}
+
+/// Whether these may be ids beside their parents, with 0 above the top one.
+fn are_ids_below_zero(edges: &[Edge]) -> bool {
+    let (zeros, mut ids) = (edges.iter().filter(|edge| edge.0 == 0 || edge.1 == 0), HashSet::new());
+    matches!(zeros.take(2).collect::<Vec<_>>()[..], [(1.., 0)])
+        && edges.iter().all(|edge| ids.insert(edge.0))
 }
 
 /// Finds the node that is no node's child, and checks that there is only one. So a row that has
 /// lost its parent's cell cannot pass for the root's.
-fn find_root(keys: &Keys, edges: &[(i32, i32)], roots: &[i32]) -> Result<Option<i32>, Refusal> {
+fn find_root(keys: &Keys, edges: &[Edge], roots: &[i32]) -> Result<Option<i32>, Refusal> {
     let name = |node| quote(&keys.word(node));
     let (mut parents, mut children): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
     children.extend(roots);
@@ -215,11 +190,8 @@ fn find_root(keys: &Keys, edges: &[(i32, i32)], roots: &[i32]) -> Result<Option<
 /// Whether `word` is the value of `flag`, however a number in them is spelled.
 fn is_flag(word: &str, flag: &Option<String>) -> bool {
     let Some(flag) = flag else { return false };
-    match (keys::whole_number(word), keys::whole_number(flag)) {
-        (Some(word), Some(flag)) => word == flag,
-        _ => {
-            word == flag
-                || (!word.is_ascii() && keys::plain_spelling(word) == keys::plain_spelling(flag))
-        }
+    match keys::whole_number(flag) {
+        None => word == flag || (!word.is_ascii() && keys::plain_spelling(word) == *flag),
+        number => keys::whole_number(word) == number,
     }
 }

@@ -1,7 +1,7 @@
 //! The keys of nodes: small numbers, which go to the solver as they are, and large numbers and
 //! names, which are numbered first.
 
-use std::{borrow::Cow, hash::RandomState};
+use std::{borrow::Cow, collections::HashMap, hash::RandomState};
 
 use string_interner::{StringInterner, Symbol, backend::StringBackend};
 use treecolor_solver::text::spelling;
@@ -51,14 +51,6 @@ pub(super) enum Keys {
 }
 
 impl Keys {
-    pub(super) fn names() -> Self {
-        Self::Names(Box::new(Names(StringInterner::new())))
-    }
-
-    pub(super) fn has(&self, name: &str) -> bool {
-        matches!(self, Self::Names(names) if names.node(name).is_some())
-    }
-
     /// Finds the kind of `words`, each of which comes with its line. If they are more than is
     /// `allowed`, the refusal comes with it, for the caller to give unless it finds a better one.
     pub(super) fn of<'a>(
@@ -90,35 +82,60 @@ impl Keys {
         let advice = "in a table, --columns takes keys as they stand";
         let odd =
             odd.map(|(line, it)| Refusal::at(line, format!("{} {cause}; {advice}", quote(it))));
+        let table = || Box::new(Names(StringInterner::new()));
         match (name, negative.or(large)) {
-            (Some(_), _) => (Self::names(), odd),
-            (None, Some(_)) => (Self::Numbers(Box::new(Names(StringInterner::new()))), odd),
+            (Some(_), _) => (Self::Names(table()), odd),
+            (None, Some(_)) => (Self::Numbers(table()), odd),
             (None, None) => (Self::Values, odd),
         }
     }
 
     /// The number by which the solver knows the node that `word` names.
-    pub(super) fn node(&mut self, word: &str) -> Result<i32, String> {
+    pub(super) fn node(&mut self, word: &str, line: u64) -> Result<i32, Refusal> {
         /// Up to here, a floating-point number holds every whole number.
         const EXACT: u128 = 1 << 53;
-        match self {
-            _ if word.is_empty() => Err("an empty cell names no node".to_owned()),
-            Self::Values => word.parse().ok().filter(|&it| it >= 0).map_or_else(|| value(word), Ok),
-            Self::Numbers(numbers) => match whole_number(word).map(i128::unsigned_abs) {
-                None => value(word),
-                Some(EXACT..) if word.contains(['.', 'e', 'E']) => Err(format!(
-                    "{} has been rounded, so two keys may have become one; export the keys as text",
-                    quote(word)
-                )),
-                Some(_) => Ok(numbers.add(&plain_spelling(word))),
-            },
-            Self::Names(names) if word.is_ascii() => Ok(names.add(word)),
+        let is_rounded = || {
+            word.contains(['.', 'e', 'E'])
+                && whole_number(word).is_some_and(|it| it.unsigned_abs() >= EXACT)
+        };
+        let fault = match self {
+            _ if word.is_empty() => "is empty, and so names no node",
+            Self::Numbers(_) if is_rounded() => {
+                "has been rounded, so two keys may have become one; export them as text"
+            }
+            Self::Numbers(numbers) if is_number(word) => {
+                return Ok(numbers.add(&plain_spelling(word)));
+            }
+            Self::Values | Self::Numbers(_) => {
+                return value(word).map_err(|cause| Refusal::at(line, cause));
+            }
+            Self::Names(names) if word.is_ascii() => return Ok(names.add(word)),
             Self::Names(_) if word.contains(char::REPLACEMENT_CHARACTER) => {
-                Err(format!("the name {} is not UTF-8; save the file as UTF-8", quote(word)))
+                "is not UTF-8; save the file as UTF-8"
             }
             // An accented letter has two encodings, which look the same.
-            Self::Names(names) => Ok(names.add(&word.nfc().collect::<String>())),
-        }
+            Self::Names(names) => return Ok(names.add(&plain_spelling(word))),
+        };
+        Err(Refusal::at(line, format!("the key {} {fault}", quote(word))))
+    }
+
+    /// Numbers the nodes anew, with repeated names made unique: the second `lib` becomes `lib#2`. A
+    /// suffix is skipped if another node already has that name.
+    pub(super) fn with_suffixes(&self, nodes: &[i32]) -> (Self, Vec<i32>) {
+        let (mut unique, mut counts) = (Names(StringInterner::new()), HashMap::<i32, u32>::new());
+        let mut add = |&node: &i32| loop {
+            let count = *counts.entry(node).and_modify(|count| *count += 1).or_insert(1);
+            let name = if count == 1 {
+                self.word(node)
+            } else {
+                format!("{}#{count}", self.word(node)).into()
+            };
+            if count == 1 || !matches!(self, Self::Names(names) if names.node(&name).is_some()) {
+                return unique.add(&name);
+            }
+        };
+        let nodes = nodes.iter().map(&mut add).collect();
+        (Self::Names(Box::new(unique)), nodes)
     }
 
     /// The word for a number that [`Self::node`] gave.
@@ -158,18 +175,20 @@ fn check_tree(names: &Names, edges: &[(i32, i32)]) -> Result<(), Refusal> {
         });
         if first == second {
             let fault = if a == b { "is a self-loop" } else { "is repeated, or closes a cycle" };
-            return Err(Refusal::not_a_tree(format!(
-                "the edge from {} to {} {fault}",
-                name(a),
-                name(b)
-            )));
+            let (a, b) = (name(a), name(b));
+            return Err(Refusal::not_a_tree(format!("the edge from {a} to {b} {fault}")));
         }
         leaders[first.max(second) as usize] = first.min(second);
     }
     let Some((apart, _)) = (0..).zip(leaders).skip(1).find(|(node, leader)| node == leader) else {
         return Ok(());
     };
-    Err(Refusal::not_a_tree(format!("nodes {} and {} are not connected", name(0), name(apart))))
+    let advice = "if the first is a header, add --skip-rows";
+    Err(Refusal::not_a_tree(format!(
+        "nodes {} and {} are not connected; {advice}",
+        name(0),
+        name(apart)
+    )))
 }
 
 /// Reads a node's value or a count, or says why `word` is not one.

@@ -4,7 +4,8 @@ use std::io;
 
 use super::{
     columns, examples, keys,
-    options::{ListFormat, Options},
+    options::ListFormat,
+    pattern::pattern,
     source::{PIECE_BYTES, Source},
 };
 
@@ -19,78 +20,55 @@ pub(super) enum Kind {
     Json,
 }
 
-/// What the lines so far have shown. Empty lines and comments are not counted.
-#[derive(Default)]
-struct Evidence {
-    lines: usize,
-    /// The lines that hold nothing but numbers.
-    numeric_lines: usize,
-    /// The lines from the first header or row of numbers on.
-    table_lines: usize,
-    /// Opening brackets whose first item is still to come.
-    brackets: String,
-    has_game_in_comment: bool,
-}
-
 pub(super) fn of(source: &mut Source<'_>) -> io::Result<Kind> {
-    let (options, mut seen, mut kind) = (source.options, Evidence::default(), None);
+    let (options, mut kind) = (source.options, None);
+    // Comments are not counted, and a table's lines only from its header or first row of numbers.
+    let (mut lines, mut numeric_lines, mut table_lines) = (0, 0, 0);
+    // Opening brackets, while their first item is still to come.
+    let mut start = String::new();
     // A piece may end at a brace, since a JSON game need not wait for the end of its line.
     let text = source.look_ahead(b'}', |piece| {
-        kind = seen.add(piece, options);
-        kind.is_none()
+        let line = piece.trim();
+        if is_blank(line) {
+            return true;
+        }
+        start.push_str(line);
+        if table_lines == 0 && start.chars().all(|c| "[{ ".contains(c)) {
+            return true;
+        }
+        let words = || line.split([',', ';', '\t', '|', '│', ' ']).filter(|word| !word.is_empty());
+        let is_numeric = words().all(keys::is_number);
+        let may_be_game = table_lines == 0 || line.to_lowercase().contains("input");
+        if table_lines == 0 && starts_json(&start) {
+            kind = Some(Kind::Json);
+        } else if may_be_game && examples::has_game(&start) {
+            kind = Some(Kind::Examples);
+        } else {
+            let cells: Vec<_> = line.split([',', ';', '\t', '|', '│']).take(100).collect();
+            let is_row = table_lines > 0 || (is_numeric && words().nth(1).is_some());
+            let is_header =
+                || options.columns.is_some() || columns::by_header(&cells, &[]).is_some();
+            table_lines += usize::from(is_row || is_header());
+            (lines, numeric_lines) = (lines + 1, numeric_lines + usize::from(is_numeric));
+        }
+        start.clear();
+        let is_table = table_lines >= TABLE_LINES || (lines > 1 && numeric_lines == lines);
+        kind.is_none() && !is_table && !(lines == 1 && piece.len() >= PIECE_BYTES)
     })?;
-    refuse_other_formats(&String::from_utf8_lossy(&text), options)?;
+    let text = String::from_utf8_lossy(&text);
+    refuse_other_formats(&text, options.format)?;
+    let is_game = |line: &str| starts_json(line) || examples::has_game(line);
+    let mut comments = text.lines().map(|line| line.trim_start_matches(['#', '/', ' ']));
     Ok(match (kind, options.format) {
-        (Some(kind @ (Kind::Json | Kind::Examples)), _) => kind,
-        _ if !seen.brackets.is_empty() => Kind::Examples,
-        _ if seen.has_game_in_comment && seen.table_lines == 0 && seen.numeric_lines == 0 => {
+        (Some(kind), _) => kind,
+        _ if !start.is_empty() => Kind::Examples,
+        _ if table_lines + numeric_lines == 0 && comments.any(is_game) => {
             return Err(io::Error::other("its games are all in comments; take out their // or #"));
         }
-        (_, ListFormat::Auto) if seen.lines != 1 || options.columns.is_some() => Kind::Table,
+        (_, ListFormat::Auto) if lines != 1 || options.columns.is_some() => Kind::Table,
         (_, ListFormat::Edges) => Kind::Table,
         _ => Kind::BareList,
     })
-}
-
-impl Evidence {
-    fn add(&mut self, piece: &str, options: &Options) -> Option<Kind> {
-        let line = piece.trim();
-        if is_blank(line) {
-            let comment = line.trim_start_matches(['#', '/']);
-            self.has_game_in_comment |=
-                starts_json(comment) || examples::has_game(comment, options);
-            return None;
-        }
-        if self.table_lines == 0 {
-            let is_open = !self.brackets.is_empty();
-            self.brackets.push_str(line);
-            if starts_json(&self.brackets) {
-                return Some(Kind::Json);
-            } else if self.brackets.chars().all(|c| "[{ ".contains(c)) {
-                return None;
-            }
-            self.brackets.clear();
-            if is_open || examples::has_game(piece, options) {
-                return Some(Kind::Examples);
-            }
-        } else if line.to_lowercase().contains("input") && examples::has_game(piece, options) {
-            return Some(Kind::Examples);
-        }
-        let cells = line.split([',', ';', '\t', '|', '│']).take(100).collect::<Vec<_>>();
-        let words = || line.split([',', ';', '\t', '|', '│', ' ']).filter(|word| !word.is_empty());
-        let is_numeric = words().all(keys::is_number);
-        let is_table = self.table_lines > 0
-            || (is_numeric && words().nth(1).is_some())
-            || columns::by_header(&cells, &[]).is_some()
-            || options.columns.is_some();
-        self.lines += 1;
-        self.numeric_lines += usize::from(is_numeric);
-        self.table_lines += usize::from(is_table);
-        let is_settled = self.table_lines >= TABLE_LINES
-            || (self.lines > 1 && self.numeric_lines == self.lines)
-            || (piece.len() >= PIECE_BYTES && self.lines == 1);
-        is_settled.then_some(Kind::Table)
-    }
 }
 
 /// Whether a trimmed line is empty, a comment, or the fence of a block of code.
@@ -100,30 +78,20 @@ pub(super) fn is_blank(line: &str) -> bool {
 
 /// Whether an object, or an array of objects, starts here. A list in braces has no colon.
 fn starts_json(text: &str) -> bool {
-    let Some(inside) = text.trim_start_matches(['[', ' ']).strip_prefix('{') else { return false };
-    let inside = inside.trim_start();
-    let after_key = match inside.chars().next() {
-        Some(quote @ ('"' | '\'')) => inside[1..].split_once(quote).map_or("", |(_, after)| after),
-        _ => inside.trim_start_matches(char::is_alphanumeric),
-    };
-    after_key.trim_start().starts_with(':')
+    pattern!(r#"^[\[\s]*\{\s*("[^"]*"|'[^']*'|[[:word:]]+)\s*:"#).is_match(text)
 }
 
 /// Names the formats that people try but that are not read.
-fn refuse_other_formats(start: &str, options: &Options) -> io::Result<()> {
-    let first = start.lines().map(str::trim).find(|line| !is_blank(line)).unwrap_or_default();
-    let tree = first.trim_start_matches("[&R]").trim_start_matches("[&U]").trim_start();
-    let is_graph = ["digraph", "graph", "strict "].iter().any(|word| first.starts_with(word));
-    let is_nested = tree.starts_with('(') && options.format != ListFormat::Edges;
-    let format = match () {
-        () if is_graph && start.contains('{') && !first.contains('=') => "Graphviz",
-        () if start.starts_with("#NEXUS") || (is_nested && start.trim_end().ends_with(';')) => {
-            "Newick"
-        }
-        () => return Ok(()),
+fn refuse_other_formats(text: &str, format: ListFormat) -> io::Result<()> {
+    let name = if pattern!(r"(?m)^\s*(strict )?(di)?graph\b[^=\n]*\{").is_match(text) {
+        "Graphviz"
+    } else if pattern!(r"(?s)^#NEXUS|^\s*(\[&[RU]\]\s*)?\(.*;\s*$").is_match(text)
+        && format != ListFormat::Edges
+    {
+        "Newick"
+    } else {
+        return Ok(());
     };
-    Err(io::Error::other(format!(
-        "it looks like {format}, which is not read; export the tree as a table of edges, with a \
-         header such as parent,child"
-    )))
+    let advice = "export the tree as a table of edges, with a header such as parent,child";
+    Err(io::Error::other(format!("it looks like {name}, which is not read; {advice}")))
 }

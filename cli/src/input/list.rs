@@ -10,6 +10,8 @@ use super::{
     refusal::{Refusal, Span},
 };
 
+pub(super) const NO_BRACKETS: &str = "a list needs brackets, unless it is the only line";
+
 /// Reads the items of a list, with -1 for a null.
 pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, Refusal> {
     text::read(list.text).map_err(|error| list.refuse(error.offset, error.cause))

@@ -22,6 +22,7 @@ mod options;
 mod origin;
 mod pairs;
 mod parents;
+mod pattern;
 mod refusal;
 mod source;
 mod table;
@@ -44,6 +45,18 @@ pub(crate) struct FoundGame {
     /// The line at which it starts.
     pub(crate) line: u64,
     pub(crate) game: Result<Draft, Refusal>,
+}
+
+impl FoundGame {
+    fn at(line: u64, game: Result<Draft, Refusal>) -> Self {
+        Self { id: None, line, game }
+    }
+}
+
+impl From<Refusal> for FoundGame {
+    fn from(refusal: Refusal) -> Self {
+        Self::at(refusal.line.unwrap_or(1), Err(refusal))
+    }
 }
 
 /// Takes each game that a reader finds. An error ends the reading.

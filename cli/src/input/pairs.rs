@@ -1,109 +1,89 @@
 //! Lists of keys in any brackets: edges as in `[[0,1],(0,2),{"a","b"},]`, and moves.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, mem};
 
-use treecolor_solver::text::spelling::{self, BRACKETS, COMMAS};
+use treecolor_solver::text::spelling;
 
 use super::{
     edges::EdgeRows,
     keys, parents,
+    pattern::pattern,
     refusal::{Refusal, Span},
 };
 
 pub(super) const NO_PAIR: &str = "an edge must be a pair of nodes, such as [1,2]";
 
-/// The bracket that closes `open`. Pairs may be tuples, too.
-pub(super) fn closer_of(open: char) -> Option<char> {
-    BRACKETS.iter().chain([&('(', ')')]).find(|pair| pair.0 == open).map(|pair| pair.1)
+/// Whether it is an opening bracket. Pairs may be tuples, too.
+pub(super) fn is_opener(c: char) -> bool {
+    c == '(' || spelling::is_opener(c)
 }
 
-/// Whether the first item of a list is another list.
-pub(super) fn is_nested(list: &str) -> bool {
-    list.chars().skip(1).find(|&c| !spelling::is_space(c)).and_then(closer_of).is_some()
+/// Whether a list has a first item, which is not another list.
+pub(super) fn is_flat(list: &str) -> bool {
+    list.chars().skip(1).find(|&c| !spelling::is_space(c)).is_some_and(|c| !is_opener(c))
+}
+
+/// Counts the open brackets in `depth`, and returns the length of `text` up to where none is left.
+pub(super) fn end_of_list(text: &str, depth: &mut usize) -> Option<usize> {
+    let last = pattern!(r"[\[\](){}［］｛｝【】]").find_iter(text).find(|bracket| {
+        *depth = if bracket.as_str().starts_with(is_opener) {
+            *depth + 1
+        } else {
+            depth.saturating_sub(1)
+        };
+        *depth == 0
+    });
+    last.map(|bracket| bracket.end())
 }
 
 /// Adds the edges of a list of pairs, or of one pair.
 pub(super) fn read(list: Span<'_>, edges: &mut EdgeRows) -> Result<(), Refusal> {
-    let mut read_pair = |reader: &mut KeyReader<'_>| {
-        let start = *reader;
-        let [first, second] = &reader.keys()?[..] else { return Err(start.refuse(NO_PAIR)) };
+    each_flat_list(list, |keys| {
+        let [first, second] = &keys[..] else { return Err(NO_PAIR) };
         edges.push(list.line, [first, second]);
         Ok(())
-    };
-    let mut reader = KeyReader { list, rest: list.text };
-    if is_nested(list.text) { reader.each_item(read_pair) } else { read_pair(&mut reader) }
+    })
 }
 
 /// The items of a flat list. A null is empty.
 pub(super) fn keys(list: Span<'_>) -> Result<Vec<Cow<'_, str>>, Refusal> {
-    KeyReader { list, rest: list.text }.keys()
+    let mut all = None;
+    each_flat_list(list, |keys| all.replace(keys).map_or(Ok(()), |_| Err("expected one list")))?;
+    all.ok_or_else(|| list.refuse(0, "expected a list in brackets"))
 }
 
-#[derive(Clone, Copy)]
-struct KeyReader<'a> {
+/// Calls `each` with the keys of `list`, or of every list in it.
+fn each_flat_list<'a>(
     list: Span<'a>,
-    rest: &'a str,
+    mut each: impl FnMut(Vec<Cow<'a, str>>) -> Result<(), &'static str>,
+) -> Result<(), Refusal> {
+    let items =
+        pattern!(r#""(\\.|[^"\\])*"|'[^']*'|[^\s,;，；、\[\](){}［］｛｝【】]+|[^\s,;，；、]"#);
+    let (mut keys, mut depth, inner) = (Vec::new(), 0, if is_flat(list.text) { 1 } else { 2 });
+    for item in items.find_iter(list.text) {
+        let (word, refuse) = (item.as_str(), |cause| list.refuse(item.start(), cause));
+        if word.starts_with(is_opener) && depth < inner {
+            depth += 1;
+        } else if word.starts_with(|c| c == ')' || spelling::is_closer(c)) && depth > 0 {
+            if depth == inner || list.text[..item.start()].trim_end().len() == 1 {
+                each(mem::take(&mut keys)).map_err(refuse)?;
+            }
+            depth -= 1;
+        } else {
+            let key = key(word).filter(|_| depth == inner);
+            keys.push(key.ok_or_else(|| {
+                refuse("expected a whole number or a name in quotes, in brackets")
+            })?);
+        }
+    }
+    if depth == 0 { Ok(()) } else { Err(list.refuse(0, "the bracket is never closed")) }
 }
 
-impl<'a> KeyReader<'a> {
-    fn keys(&mut self) -> Result<Vec<Cow<'a, str>>, Refusal> {
-        let mut keys = Vec::new();
-        self.each_item(|reader| reader.key().map(|key| keys.push(key)))?;
-        Ok(keys)
-    }
-
-    /// Calls `item` at the start of each item of a list in brackets. It must consume the item.
-    fn each_item(
-        &mut self,
-        mut item: impl FnMut(&mut Self) -> Result<(), Refusal>,
-    ) -> Result<(), Refusal> {
-        let (start, mut characters) = (*self, self.rest.chars());
-        let close = characters.next().and_then(closer_of);
-        let close = close.ok_or_else(|| start.refuse("expected a list in brackets"))?;
-        self.rest = characters.as_str();
-        loop {
-            self.rest = self.rest.trim_start_matches(spelling::is_space);
-            if let Some(after) = self.rest.strip_prefix(close) {
-                self.rest = after;
-                return Ok(());
-            } else if self.rest.is_empty() {
-                return Err(
-                    start.refuse(format!("the bracket is never closed; end the list with {close}"))
-                );
-            }
-            item(self)?;
-            self.rest = self.rest.trim_start_matches(spelling::is_space);
-            self.rest = self.rest.strip_prefix(COMMAS).unwrap_or(self.rest);
-        }
-    }
-
-    /// Consumes a number, a null, or a name in quotes.
-    fn key(&mut self) -> Result<Cow<'a, str>, Refusal> {
-        let (start, text) = (*self, self.rest);
-        if text.starts_with('"') {
-            let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
-            let name = strings.next().and_then(Result::ok);
-            self.rest = &text[strings.byte_offset()..];
-            return name.map(Cow::Owned).ok_or_else(|| start.refuse("this string cannot be read"));
-        } else if let Some((name, after)) =
-            text.strip_prefix('\'').and_then(|it| it.split_once('\''))
-        {
-            self.rest = after;
-            return Ok(name.into());
-        }
-        let ends =
-            |c| spelling::is_space(c) || spelling::is_closer(c) || COMMAS.contains(&c) || c == ')';
-        let word;
-        (word, self.rest) = text.split_at(text.find(ends).unwrap_or(text.len()));
-        match word {
-            "" => Err(start.refuse("expected a node, or the bracket that was opened")),
-            _ if parents::is_null(word) => Ok("".into()),
-            _ if keys::is_number(word) => Ok(word.into()),
-            _ => Err(start.refuse("a node is a whole number, or a name in quotes")),
-        }
-    }
-
-    fn refuse(self, cause: impl AsRef<str>) -> Refusal {
-        self.list.refuse(self.list.text.len() - self.rest.len(), cause)
+fn key(word: &str) -> Option<Cow<'_, str>> {
+    match word.strip_prefix('\'') {
+        Some(name) => name.strip_suffix('\'').map(Cow::from),
+        None if word.starts_with('"') => serde_json::from_str(word).ok().map(Cow::Owned),
+        None if parents::is_null(word) => Some("".into()),
+        None => keys::is_number(word).then_some(word.into()),
     }
 }

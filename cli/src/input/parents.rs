@@ -20,6 +20,16 @@ pub(super) enum ChildColumn {
     Chosen,
 }
 
+impl ChildColumn {
+    pub(super) fn named(name: &str) -> Self {
+        match ["id", "key", "no"].iter().any(|end| name.ends_with(end)) {
+            _ if name.contains("child") => Self::Child,
+            true => Self::Id,
+            false => Self::Other,
+        }
+    }
+}
+
 /// Whether `parent`, which has no row and so many `children`, is the root. If not, it stands for
 /// no parent.
 pub(super) fn is_root(parent: &str, children: usize, beside: ChildColumn) -> Result<bool, Refusal> {

@@ -42,10 +42,6 @@ impl Refusal {
         let message = format!("the game is past the limit of {limit} nodes (--max-nodes)");
         Self::new(Reason::TooLarge, "tree", message)
     }
-
-    pub(super) fn on_line(self, line: u64) -> Self {
-        Self { line: Some(line), column: None, ..self }
-    }
 }
 
 impl From<&Rejection> for Refusal {
@@ -66,22 +62,22 @@ pub(super) struct Span<'a> {
 }
 
 impl Span<'_> {
+    /// The line and the column of what follows it.
+    pub(super) fn end(self) -> (u64, u64) {
+        let (start, last) =
+            self.text.rsplit_once('\n').map_or((self.column, self.text), |it| (1, it.1));
+        (self.line + self.text.matches('\n').count() as u64, start + last.chars().count() as u64)
+    }
+
     /// A refusal at the byte `offset`, with an excerpt of its line.
     pub(super) fn refuse(self, offset: usize, cause: impl AsRef<str>) -> Refusal {
         let (before, after) = self.text.split_at(self.text.floor_char_boundary(offset));
-        let (first_column, left) =
-            before.rsplit_once('\n').map_or((self.column, before), |(_, left)| (1, left));
-        let right = after.lines().next().unwrap_or_default();
-        let near = [
-            &left[left.floor_char_boundary(left.len().saturating_sub(12))..],
-            &right[..right.floor_char_boundary(24)],
-        ];
-        let message = format!("{} (near `{}`)", cause.as_ref(), near.concat().trim());
-        let line = self.line + before.matches('\n').count() as u64;
-        Refusal {
-            column: Some(first_column + left.chars().count() as u64),
-            ..Refusal::at(line, message)
-        }
+        let left = &before[before.floor_char_boundary(before.len().saturating_sub(12))..];
+        let right = &after[..after.floor_char_boundary(24)];
+        let near: String = left.rsplit('\n').take(1).chain(right.lines().take(1)).collect();
+        let (line, column) = Span { text: before, ..self }.end();
+        let message = format!("{} (near `{}`)", cause.as_ref(), near.trim());
+        Refusal { column: Some(column), ..Refusal::at(line, message) }
     }
 }
 

@@ -37,37 +37,42 @@ pub(super) enum Tree {
 
 impl Example {
     /// Keeps the first refusal.
-    pub(super) fn refuse(&mut self, refusal: Refusal) {
-        self.refusal.get_or_insert(refusal);
+    pub(super) fn note(&mut self, result: Result<(), Refusal>) {
+        self.refusal = self.refusal.take().or(result.err());
     }
 
     /// Adds the tree, or one more of its pairs.
     pub(super) fn add_list(&mut self, list: Token, format: ListFormat, options: &Options) {
+        let is_flat = pairs::is_flat(&list.text);
         if let Kind::BadList(refusal) = list.kind {
-            return self.refuse(*refusal);
-        }
-        let is_nested = pairs::is_nested(&list.text);
-        if !is_nested && format != ListFormat::Edges && !list.text.starts_with('(') {
+            self.note(Err(*refusal));
+        } else if is_flat && format != ListFormat::Edges && !list.text.starts_with('(') {
             self.tree = Some(Tree::List(list, format));
-            return;
+        } else {
+            let mut edges = match self.tree.take() {
+                Some(Tree::Pairs(edges)) => edges,
+                _ => EdgeRows::default(),
+            };
+            if edges.len() <= options.max_nodes {
+                self.note(pairs::read(list.span(), &mut edges));
+            }
+            self.tree = Some(if is_flat { Tree::Pairs(edges) } else { Tree::Edges(edges) });
         }
-        let mut edges = match self.tree.take() {
-            Some(Tree::Pairs(edges)) => edges,
-            _ => EdgeRows::default(),
-        };
-        if edges.len() <= options.max_nodes
-            && let Err(refusal) = pairs::read(list.span(), &mut edges)
-        {
-            self.refuse(refusal);
-        }
-        self.tree = Some(if is_nested { Tree::Edges(edges) } else { Tree::Pairs(edges) });
     }
 
     /// Adds a named value, or a bare number, which is n or else x.
-    pub(super) fn add_value(&mut self, value: &Token) {
-        if let Err(refusal) = self.set(value) {
-            self.refuse(refusal);
-        }
+    pub(super) fn add_value(&mut self, value: &Token, is_in_prose: bool) {
+        let result = match Part::named(&value.name) {
+            _ if !is_in_prose && !self.is_closed => self.set(value),
+            // Prose may repeat the game's own moves.
+            Some(Part::X) if self.given.x == Some(value.text.as_str().into()) => Ok(()),
+            Some(Part::Y) if self.given.y == Some(value.text.as_str().into()) => Ok(()),
+            Some(Part::N) => Ok(()),
+            _ => Err(value.refuse(
+                "this value is left over in prose; put it on its game's line, or start a comment with //",
+            )),
+        };
+        self.note(result);
     }
 
     fn set(&mut self, value: &Token) -> Result<(), Refusal> {
@@ -89,13 +94,11 @@ impl Example {
             (Part::X, _) => given.x.replace(text.into()).is_some(),
             _ => given.y.replace(text.into()).is_some(),
         };
+        let advice = "write each game's values on its line, or after its list";
         match &value.name[..] {
             _ if !was_given => Ok(()),
             "" => Err(value.refuse("only n and x can follow a list without their names")),
-            name => Err(value.refuse(format!(
-                "{} is given twice; write each game's values on its line, or after its list",
-                quote(name)
-            ))),
+            name => Err(value.refuse(format!("{} is given twice; {advice}", quote(name)))),
         }
     }
 

@@ -2,18 +2,18 @@
 
 use std::{io, mem};
 
-use treecolor_solver::text::spelling::{self, COMMAS};
+use treecolor_solver::text::spelling::COMMAS;
 
-use super::words::{self, COLONS, EQUALS, Label, Part};
+use super::words::{self, BREAKS, Part};
 use crate::input::{
     pairs,
+    pattern::pattern,
     refusal::{Refusal, Span},
     source::{Line, Source, count_numbers},
 };
 
-#[derive(Debug)]
 pub(super) enum Kind {
-    Label(Label),
+    Label,
     /// A list in brackets, which may never have been closed.
     List,
     /// A list that was refused while it was read.
@@ -21,13 +21,11 @@ pub(super) enum Kind {
     Word,
 }
 
-#[derive(Debug)]
 pub(super) struct Token {
     pub(super) kind: Kind,
     /// What stands before it with `=` or `:`, or nothing.
     pub(super) name: String,
     pub(super) text: String,
-    /// It is the first of its line, where HTML and a literal `\n` break lines too.
     pub(super) starts_line: bool,
     pub(super) line: u64,
     column: u64,
@@ -51,169 +49,123 @@ pub(super) struct Tokens<'s, 'a> {
     line: u64,
     column: u64,
     starts_line: bool,
-    /// A line was left out for its size, which the next token must say.
     is_too_large: bool,
 }
 
 impl<'s, 'a> Tokens<'s, 'a> {
     pub(super) fn new(source: &'s mut Source<'a>) -> Self {
-        let text = String::new();
-        Self { source, text, at: 0, line: 0, column: 1, starts_line: true, is_too_large: false }
+        let (text, line) = (String::new(), source.line);
+        Self { source, text, at: 0, line, column: 1, starts_line: true, is_too_large: false }
     }
 
     pub(super) fn next(&mut self) -> io::Result<Option<Token>> {
         if !self.skip_filler()? {
             return Ok(None);
         }
-        let (starts_line, mut name) = (mem::take(&mut self.starts_line), String::new());
-        let (mut line, mut column) = (self.line, self.column);
-        let (kind, text) = loop {
-            if self.is_too_large || words::starts_list(self.rest(), Part::named(&name).is_some()) {
-                break self.list()?;
-            } else if let Some((label, rest)) = Label::at_start(self.rest(), starts_line) {
-                self.leave(rest.len());
-                break (Kind::Label(label), String::new());
-            }
-            let quote = self.text[..self.at].chars().next_back().filter(|_| !name.is_empty());
-            let word = words::first(self.rest(), quote).to_owned();
-            self.leave(self.rest().len() - word.len());
-            if !name.is_empty() || !self.skip_sign(&word, starts_line)? {
-                break (Kind::Word, word);
-            }
-            (name, line, column, self.starts_line) = (word, self.line, self.column, false);
+        let starts_line = mem::take(&mut self.starts_line);
+        let label = words::label(self.rest(), starts_line).map(str::len);
+        let name = if label.is_none() { self.name()? } else { String::new() };
+        let (line, column) = (self.line, self.column);
+        let (kind, text) = if let Some(length) = label {
+            (Kind::Label, self.take(length).to_owned())
+        } else if self.is_too_large || words::starts_list(self.rest(), Part::named(&name).is_some())
+        {
+            self.list()?
+        } else {
+            (Kind::Word, self.word(!name.is_empty()).to_owned())
         };
         Ok(Some(Token { kind, name, text, starts_line, line, column }))
     }
 
-    /// If `word` is a name, skips to its value. A line may be wrapped on either side of the sign.
-    fn skip_sign(&mut self, word: &str, starts_line: bool) -> io::Result<bool> {
-        let is_part = Part::named(word).is_some();
-        while is_part && self.rest().trim().is_empty() && self.read_line()? {}
-        let sign = words::skip_markup(self.rest(), |c| words::is_quote(c) || spelling::is_space(c));
-        let value = match (sign.strip_prefix(EQUALS), sign.strip_prefix(COLONS)) {
-            _ if !word.ends_with(|c: char| c.is_alphanumeric() || c == ')') => return Ok(false),
-            (Some(value), _) if !value.starts_with('=') => value,
-            // Prose is full of colons, so one makes a name only where a value may follow.
-            (_, Some(value)) => match words::skip_markup(value, words::is_filler) {
-                "" if is_part || starts_line => value,
-                next if next.starts_with(|c: char| is_part && c.is_ascii_digit()) => value,
-                next if words::starts_list(next, is_part) => value,
-                next if is_part && !next.trim_end().contains(' ') => value,
-                _ => return Ok(false),
-            },
-            _ => return Ok(false),
-        };
-        self.leave(value.len());
-        self.skip_filler().map(|_| true)
+    /// Reads a name, if there is one, up to its value. A line may be wrapped around the sign.
+    fn name(&mut self) -> io::Result<String> {
+        if Part::named(self.rest().trim_end()).is_some() {
+            self.read_line()?;
+        }
+        let Some((name, length)) = words::name(self.rest()) else { return Ok(String::new()) };
+        let name = name.to_owned();
+        self.take(length);
+        self.skip_filler().map(|_| name)
     }
 
-    /// Skips space, punctuation, tags and comments. Returns false at the end of the input.
+    /// Reads a word. The value after a name may be in quotes, or be missing.
+    fn word(&mut self, is_value: bool) -> &str {
+        let rest = self.rest();
+        if is_value
+            && (words::label(rest, self.starts_line).is_some() || words::name(rest).is_some())
+        {
+            return "";
+        }
+        let quote =
+            self.text[..self.at].chars().next_back().filter(|&c| is_value && "\"'".contains(c));
+        let length = quote.and_then(|quote| rest.find(quote)).unwrap_or(words::word(rest).len());
+        self.starts_line = false;
+        self.take(length).trim_end_matches(['.', ')'])
+    }
+
+    /// Skips space, punctuation and comments. Returns false at the end of the input.
     fn skip_filler(&mut self) -> io::Result<bool> {
         loop {
-            if self.starts_line && words::starts_other_comment(self.rest().trim_start()) {
-                self.leave(self.rest().trim_start().len());
-                return Ok(true);
-            }
-            self.leave(words::skip_markup(self.rest(), words::is_filler).len());
             let rest = self.rest();
-            let is_address = self.text[..self.at].ends_with(':');
-            if self.is_too_large {
-                return Ok(true);
-            } else if rest.is_empty()
-                || rest.starts_with('#')
-                || (rest.starts_with("//") && !is_address)
-            {
-                self.source.begin_game();
-                if !self.read_line()? {
-                    return Ok(false);
+            let length = match rest.chars().next() {
+                _ if self.is_too_large => return Ok(true),
+                _ if self.starts_line && words::starts_other_comment(rest) => return Ok(true),
+                None => {
+                    self.source.begin_game();
+                    if self.read_line()? { 0 } else { return Ok(false) }
                 }
-            } else if let Some(after) = words::after_line_break(rest) {
-                self.leave(after.len());
-                self.starts_line = true;
-            } else if rest.starts_with(r"\r") || rest.starts_with("- ") {
-                self.leave(rest.len() - 2);
-            } else if rest.starts_with(['\\', '.']) && !rest[1..].starts_with(char::is_numeric) {
-                self.leave(rest.len() - 1);
-            } else {
-                return Ok(true);
-            }
+                Some('#') => rest.find(BREAKS).unwrap_or(rest.len()),
+                Some('.' | '-') if rest[1..].starts_with(char::is_whitespace) => 1,
+                Some(next) if words::is_filler(next) => next.len_utf8(),
+                Some(_) => return Ok(true),
+            };
+            self.starts_line |= self.take(length).ends_with(BREAKS);
         }
     }
 
-    /// Reads a list without its comments, up to its closing bracket or to what cannot be in it.
+    /// Reads a list up to its closing bracket, or up to a line that cannot be in it.
     fn list(&mut self) -> io::Result<(Kind, String)> {
-        let (mut list, mut depth, mut is_nested) = (String::new(), 0_usize, false);
-        let (mut numbers, mut hash_line) = (0, None);
+        let (mut list, mut depth, mut numbers, mut hash_line) = (String::new(), 0, 0, None);
         loop {
-            let rest = self.rest();
-            let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || byte == b',' || byte == b' ';
-            let (plain, rest) =
-                rest.split_at(rest.bytes().position(|it| !is_plain(it)).unwrap_or(0));
-            let starts_line = self.starts_line && plain.trim().is_empty();
-            let (Some(next), mut kept) = (rest.chars().next(), true) else { break };
-            let mut length = next.len_utf8();
-            list.push_str(plain);
-            match next {
-                _ if pairs::closer_of(next).is_some() => {
-                    is_nested |= depth == 1 && list.chars().skip(1).all(spelling::is_space);
-                    if depth > usize::from(is_nested) {
-                        self.leave(rest.len());
-                        self.starts_line = starts_line;
-                        break;
-                    }
-                    depth += 1;
-                }
-                _ if spelling::is_closer(next) || next == ')' => depth = depth.saturating_sub(1),
-                '"' | '\'' => length += rest[1..].find(next).map_or(0, |at| at + 1),
-                '\\' => kept = rest[1..].starts_with(char::is_alphanumeric),
-                '#' if starts_line
-                    && !rest[1..]
-                        .starts_with(|c| COMMAS.contains(&c) || spelling::is_closer(c)) =>
-                {
-                    hash_line.get_or_insert(self.line);
-                }
-                '#' if is_nested && depth == 1 => (length, kept) = (rest.len() - 1, false),
-                '/' if rest.starts_with("//") => (length, kept) = (rest.len() - 1, false),
-                _ => {}
-            }
-            list.push_str(if kept { &rest[..length] } else { "" });
-            self.leave(rest.len() - length);
-            self.starts_line = starts_line && spelling::is_space(next);
-            if depth == 0
-                || (next == '\n' && (!self.read_line()? || words::starts_part(self.rest())))
-            {
+            let end = pairs::end_of_list(self.rest(), &mut depth);
+            list.push_str(self.take(end.unwrap_or(self.rest().len())));
+            self.starts_line = end.is_none();
+            if depth == 0 || !self.read_line()? {
                 break;
-            } else if next == '\n' {
-                numbers += count_numbers(self.text.as_bytes());
-                self.is_too_large |= numbers > self.source.options.most_items();
-                list.truncate(if self.is_too_large { 0 } else { usize::MAX });
             }
+            let line = self.rest().trim_start();
+            let starts_part = pattern!(r"^[\w ,*]*[=＝:：]").is_match(line);
+            if starts_part || (line.starts_with(pairs::is_opener) && pairs::is_flat(&list)) {
+                break;
+            } else if pattern!(r"^#[^,;，；、\]}]").is_match(line) {
+                hash_line = hash_line.or(Some(self.line));
+            }
+            numbers += count_numbers(self.text.as_bytes());
+            self.is_too_large |= numbers > self.source.options.most_items();
+            // Only the start of such a list is kept, which shows whether it is flat.
+            list.truncate(if self.is_too_large {
+                list.floor_char_boundary(100)
+            } else {
+                usize::MAX
+            });
         }
+        let hash =
+            "this # may start a comment or be a missing child; write // for a comment, or null";
         let refusal = match hash_line.filter(|_| list.contains(COMMAS)) {
             _ if mem::take(&mut self.is_too_large) => Refusal::too_large(self.source.options),
-            Some(line) => Refusal::at(
-                line,
-                "this # may start a comment or be a missing child; write // for a comment, or null",
-            ),
+            Some(line) => Refusal::at(line, hash),
             None => return Ok((Kind::List, list)),
         };
         Ok((Kind::BadList(Box::new(refusal)), list))
     }
 
+    /// Adds the next line to what is left of this one. Returns false at the end of the input.
     fn read_line(&mut self) -> io::Result<bool> {
-        (self.at, self.line, self.column, self.starts_line) = (0, self.source.line, 1, true);
+        let rest = self.text.split_off(mem::take(&mut self.at));
         let read = self.source.read_line(&mut self.text)?;
         self.is_too_large |= read == Line::TooLarge;
-        if self.text.contains('&') {
-            self.text = html_escape::decode_html_entities(&self.text).into_owned();
-        } else if self
-            .text
-            .trim()
-            .strip_prefix("```")
-            .is_some_and(|it| it.chars().all(char::is_alphanumeric))
-        {
-            self.text.replace_range(.., "\n");
-        }
+        words::clean(&mut self.text);
+        self.text.insert_str(0, &rest);
         Ok(read != Line::End)
     }
 
@@ -221,10 +173,10 @@ impl<'s, 'a> Tokens<'s, 'a> {
         &self.text[self.at..]
     }
 
-    /// Moves on until `length` bytes of the line are left.
-    fn leave(&mut self, length: usize) {
-        let end = self.text.len() - length;
-        self.column += self.text[self.at..end].chars().count() as u64;
-        self.at = end;
+    fn take(&mut self, length: usize) -> &str {
+        let taken = &self.text[self.at..][..length];
+        (self.line, self.column) = Span { text: taken, line: self.line, column: self.column }.end();
+        self.at += length;
+        taken
     }
 }

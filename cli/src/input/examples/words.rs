@@ -1,50 +1,12 @@
 //! The words and signs that give pasted text its structure.
 
+use regex::Regex;
 use treecolor_solver::text::spelling::{self, COMMAS};
 
-use crate::input::{options::ListFormat, pairs};
+use crate::input::{options::ListFormat, pairs, pattern::pattern};
 
-pub(super) const EQUALS: [char; 2] = ['=', '＝'];
-pub(super) const COLONS: [char; 2] = [':', '：'];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Label {
-    /// A game may follow, as after `Input:` or `Example 2:`.
-    Game,
-    /// The expected answer follows.
-    Output,
-    /// Prose follows, as after `Explanation:`.
-    Remark,
-}
-
-const LABELS: [(Label, &[&str]); 4] = [
-    (Label::Game, &["input", "输入", "輸入", "示例"]),
-    (Label::Game, &["example", "test", "case", "testcase", "sample", "game"]),
-    (Label::Output, &["output", "expected", "answer", "输出", "輸出"]),
-    (Label::Remark, &["explanation", "constraints", "note", "解释", "提示"]),
-];
-
-impl Label {
-    /// The label that `text` starts with, such as `Sample input 2:`, and what follows it. Alone on
-    /// its line, a label needs no colon.
-    pub(super) fn at_start(text: &str, starts_line: bool) -> Option<(Self, &str)> {
-        let (mut label, mut rest) = (None, text);
-        for _ in 0..3 {
-            let (word, after) = rest.split_at(rest.find(|c: char| !c.is_alphabetic()).unwrap_or(0));
-            // Chinese has no spaces, so its label may end a longer run of letters.
-            let is_it =
-                |it: &&str| word.eq_ignore_ascii_case(it) || (!it.is_ascii() && word.ends_with(it));
-            let Some(next) = LABELS.iter().find(|(_, words)| words.iter().any(is_it)) else {
-                break;
-            };
-            let is_in_label =
-                |c: char| c.is_ascii_digit() || spelling::is_space(c) || "*#_".contains(c);
-            (label, rest) = (Some(next.0), skip_markup(after, is_in_label));
-        }
-        let is_alone = starts_line && (rest.is_empty() || after_line_break(rest).is_some());
-        label.zip(rest.strip_prefix(COLONS).or(is_alone.then_some(rest)))
-    }
-}
+/// What ends a line. `\r` stands for a break within a line of the input: a tag, or a literal `\n`.
+pub(super) const BREAKS: [char; 2] = ['\n', '\r'];
 
 /// A part of a game that can be named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,113 +22,122 @@ pub(super) enum Part {
 
 impl Part {
     pub(super) fn named(name: &str) -> Option<Self> {
-        const NAMES: [(&str, Part); 12] = [
-            ("root", Part::Tree(ListFormat::Auto)),
-            ("tree", Part::Tree(ListFormat::Auto)),
-            ("edges", Part::Tree(ListFormat::Edges)),
-            ("parent", Part::Tree(ListFormat::Parents)),
-            ("parents", Part::Tree(ListFormat::Parents)),
-            ("preorder", Part::Tree(ListFormat::Preorder)),
-            ("n", Part::N),
-            ("x", Part::X),
-            ("y", Part::Y),
-            ("moves", Part::Moves),
-            ("expected", Part::Expected),
-            ("output", Part::Expected),
+        const NAMES: [(&[&str], Part); 9] = [
+            (&["root", "tree"], Part::Tree(ListFormat::Auto)),
+            (&["edges"], Part::Tree(ListFormat::Edges)),
+            (&["parent", "parents"], Part::Tree(ListFormat::Parents)),
+            (&["preorder"], Part::Tree(ListFormat::Preorder)),
+            (&["n"], Part::N),
+            (&["x"], Part::X),
+            (&["y"], Part::Y),
+            (&["moves"], Part::Moves),
+            (&["expected", "output"], Part::Expected),
         ];
-        NAMES.iter().find(|(word, _)| name.eq_ignore_ascii_case(word)).map(|&(_, part)| part)
+        // A name may be in brackets or in italics.
+        let name = name.trim_matches(['(', '_']);
+        let is_it = |word: &&str| name.eq_ignore_ascii_case(word);
+        NAMES.iter().find(|(words, _)| words.iter().any(is_it)).map(|&(_, part)| part)
     }
 }
 
-/// Whether `c` is a quote, or Markdown's mark for code or emphasis.
-pub(super) fn is_quote(c: char) -> bool {
-    matches!(c, '"' | '\'' | '`' | '“' | '”' | '‘' | '’' | '*')
+/// Takes the comments, the HTML and the escapes out of a line.
+pub(super) fn clean(line: &mut String) {
+    if !pattern!(r"[<&\\#`]|//").is_match(line) {
+        return;
+    }
+    let mut replace = |old: &Regex, new: &str| *line = old.replace_all(line, new).into_owned();
+    // A formatter may have moved a tag's `>` to the next line.
+    replace(pattern!(r#"(?i)</?(br|p|pre|div|li|t[rd]|h\d)( [^<>]*=[^<>]*| ?/)?>|\\n"#), "\r");
+    replace(
+        pattern!(r#"(?i)</?([abiu]|em|strong|code|var|span|font)( [^<>]*=.*?)?(>|(?m:$))"#),
+        "",
+    );
+    replace(pattern!(r"^\s*```\w*|\\r"), "");
+    replace(pattern!(r"\\([\[\]{}])"), "$1");
+    replace(pattern!(r#"(?R)(^|[^:"])//.*|([\])}][ \t,;]*)#.*"#), "$1$2");
+    *line = html_escape::decode_html_entities(line).into_owned();
+}
+
+/// The label that `text` starts with, such as `Sample input 2:`. Alone on its line it needs no colon.
+pub(super) fn label(text: &str, starts_line: bool) -> Option<&str> {
+    let label = pattern!(
+        r"(?ix) ^ ( ( input | example | test | case | sample | game | output | expected | answer
+                      | \p{Han}{0,8} (输入|輸入|示例|输出|輸出) ) [\s0-9*\#_--\r\n]* ){1,3} [:：\r\n]"
+    );
+    let label = label.find(text)?.as_str();
+    label.strip_suffix(BREAKS).map_or(Some(label), |bare| starts_line.then_some(bare))
+}
+
+pub(super) fn is_output(label: &str) -> bool {
+    pattern!("(?i)output|expected|answer|出").is_match(label)
+}
+
+/// The name that `text` starts with, and the length of that with its `=` or `:`.
+pub(super) fn name(text: &str) -> Option<(&str, usize)> {
+    let (name, after) = text.split_at(word(text).len());
+    let sign = pattern!(r#"^[\s"'`*]*(==?|:=|[＝:：])"#).find(after)?.as_str();
+    let value = after[sign.len()..].trim_start_matches(is_filler);
+    let is_part = Part::named(name).is_some();
+    // Prose is full of colons, so one makes a name only where a value may follow.
+    let is_value = starts_list(value, is_part)
+        || value.is_empty()
+        || (is_part && (starts_number(value) || !value.trim_end().contains(' ')));
+    let is_name = !sign.ends_with("==") && (is_value || sign.ends_with(['=', '＝']));
+    (is_name && name.ends_with(|c: char| c.is_alphanumeric() || ")_".contains(c)))
+        .then_some((name, name.len() + sign.len()))
 }
 
 /// Whether `c` is punctuation that means nothing between the parts of a game.
 pub(super) fn is_filler(c: char) -> bool {
-    spelling::is_space(c)
-        || COMMAS.contains(&c)
-        || is_quote(c)
-        || matches!(c, '>' | '。' | ':' | '：')
+    spelling::is_space(c) || COMMAS.contains(&c) || "\"'`“”‘’*>|$。:：".contains(c)
 }
 
-/// The word that `text` starts with. If a quote stands `before` it, it runs to the closing one.
-pub(super) fn first(text: &str, before: Option<char>) -> &str {
-    let quoted = before.filter(|c| "\"'".contains(*c)).and_then(|quote| text.split_once(quote));
-    if let Some((name, _)) = quoted {
-        return name;
-    }
-    let ends =
-        |c| is_filler(c) || EQUALS.contains(&c) || spelling::is_opener(c) || "<\\".contains(c);
+/// The word that `text` starts with. An index, as in `size[0]`, is a part of it.
+pub(super) fn word(text: &str) -> &str {
+    let ends = |c| is_filler(c) || "=＝<".contains(c) || spelling::is_opener(c);
     let end = text.char_indices().skip(1).find(|&(_, c)| ends(c)).map_or(text.len(), |(at, _)| at);
-    // An index, as in `size[0]`, is a part of its word.
     let index = text[end..].strip_prefix('[').map(|it| it.trim_start_matches(char::is_numeric));
     let after = index.and_then(|it| it.strip_prefix(']')).unwrap_or(&text[end..]);
-    text[..text.len() - after.len()].trim_end_matches('.')
+    &text[..text.len() - after.len()]
 }
 
-/// Whether a list starts here. Prose is full of brackets too, so unless it `is_named` as a part,
-/// its first item must look like one.
+pub(super) fn starts_number(text: &str) -> bool {
+    text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
+}
+
+/// Whether a list starts here. Prose is full of brackets too, so unless the list `is_named` as a
+/// part, its first item must look like one.
 pub(super) fn starts_list(text: &str, is_named: bool) -> bool {
-    let mut characters = text.strip_prefix('\\').unwrap_or(text).chars();
-    let Some(open) = characters.next().filter(|&c| pairs::closer_of(c).is_some()) else {
-        return false;
-    };
-    let item = characters.as_str().trim_start_matches(spelling::is_space);
-    let word = first(item, None);
-    let is_number = item.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit());
-    match open {
-        _ if is_named || item.is_empty() || item.starts_with(['"', '\'', '\\', '[', '(', '{']) => {
-            true
-        }
-        '(' => is_number && item[word.len()..].trim_start().starts_with(COMMAS),
-        _ => is_number || spelling::is_null(word) || item.starts_with("//"),
+    let Some(item) = text.strip_prefix(pairs::is_opener) else { return false };
+    let item = item.trim_start_matches(spelling::is_space);
+    match text.starts_with('(') {
+        _ if is_named || item.is_empty() || item.starts_with(['"', '\'', '[', '(', '{']) => true,
+        true => pattern!(r"^-?[0-9.]+\s*[,;，]").is_match(item),
+        // `[12. A title]` is the text of a link.
+        false if starts_number(item) => !pattern!(r"^[0-9]+\. \p{L}").is_match(item),
+        false => spelling::is_null(word(item)),
     }
 }
 
-/// Whether a line starts with a label or a name, which ends a list that was left open.
-pub(super) fn starts_part(line: &str) -> bool {
-    let sign = line.chars().find(|&c| !c.is_alphanumeric() && !" ,*".contains(c));
-    sign.is_some_and(|sign| EQUALS.contains(&sign) || COLONS.contains(&sign))
-}
-
-/// Whether `text` starts like a comment of some language. Its signs are not skipped as filler, so
-/// that a move which was commented out is not played.
+/// Whether `text` starts like a comment of some other language. A move that was commented out must
+/// not be played.
 pub(super) fn starts_other_comment(text: &str) -> bool {
     ["/", "<!--", "--", "%", ";", "' ", "'''", "\"\"\""].iter().any(|sign| text.starts_with(sign))
-        && !text.starts_with("//")
 }
 
-/// Skips the characters that `is_skipped`, and HTML tags other than those that break a line.
-pub(super) fn skip_markup(mut text: &str, is_skipped: impl Fn(char) -> bool) -> &str {
-    loop {
-        text = text.trim_start_matches(&is_skipped);
-        match tag(text) {
-            Some((_, after)) if after_line_break(text).is_none() => text = after,
-            _ => return text,
-        }
-    }
+/// Whether a list has a number or another list in it.
+pub(super) fn has_nodes(list: &str) -> bool {
+    list.chars().skip(1).any(|c| c.is_numeric() || pairs::is_opener(c))
 }
 
-/// What follows the literal `\n`, or the HTML tag that breaks a line, at the start of `text`.
-pub(super) fn after_line_break(text: &str) -> Option<&str> {
-    const BLOCKS: [&str; 11] = ["br", "p", "pre", "div", "li", "tr", "td", "h1", "h2", "h3", "h4"];
-    let block =
-        tag(text).filter(|tag| BLOCKS.iter().any(|block| tag.0.eq_ignore_ascii_case(block)));
-    text.strip_prefix(r"\n").or(block.map(|(_, after)| after))
-}
-
-/// The name of the HTML tag that `text` starts with, and what follows the tag.
-fn tag(text: &str) -> Option<(&str, &str)> {
-    let inside = text.strip_prefix('<')?;
-    let (inside, after) = inside.split_at(inside.find(['<', '>', '\n'])?);
-    let (name, attributes) = inside
-        .trim_matches(['/', ' '])
-        .split_once(' ')
-        .unwrap_or((inside.trim_matches(['/', ' ']), "=\""));
-    let is_name = name.starts_with(char::is_alphabetic) && name.chars().all(char::is_alphanumeric);
-    // A formatter may have moved the `>` to the next line.
-    let after = after.strip_prefix('>').or((after == "\n").then_some(after))?;
-    (is_name && attributes.contains("=\"")).then_some((name, after))
+/// Whether a line has a list where a game may start: first, or after a label or a name.
+pub(in crate::input) fn has_game(line: &str) -> bool {
+    let mut line = line.to_owned();
+    clean(&mut line);
+    let places = pattern!(r#"(^|[=＝:：\r])[\s"'`“‘*>\u{feff}-]*"#).find_iter(&line);
+    places.map(|place| (place.as_str().starts_with('='), &line[place.end()..])).any(
+        |(is_named, list)| {
+            starts_list(list, is_named) && (is_named || has_nodes(list) || list.trim().len() == 1)
+        },
+    )
 }

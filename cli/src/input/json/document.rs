@@ -1,6 +1,6 @@
 //! JSON values in one flat list, so that neither reading nor dropping them recurses.
 
-use std::{borrow::Cow, iter};
+use std::{borrow::Cow, iter, mem};
 
 use crate::input::{
     pairs,
@@ -25,6 +25,8 @@ pub(super) struct Document {
     /// The key and then the text of each entry, end to end.
     text: String,
     first_line: u64,
+    /// The index of the innermost container that has not been closed.
+    open: usize,
 }
 
 struct Entry {
@@ -42,54 +44,35 @@ impl Document {
     pub(super) fn begin(&mut self, line: u64) {
         self.entries.clear();
         self.text.clear();
-        self.first_line = line;
-        self.push(0, "", Kind::Array, "", line);
+        (self.first_line, self.open) = (line, 0);
+        self.push("", Kind::Array, "", line);
     }
 
-    /// Adds a value to the open `container`, and returns the container that is open then.
-    pub(super) fn push(
-        &mut self,
-        container: usize,
-        key: &str,
-        kind: Kind,
-        text: &str,
-        line: u64,
-    ) -> usize {
+    /// Adds a value to the open container. Returns false if its offsets would not fit 32 bits.
+    pub(super) fn push(&mut self, key: &str, kind: Kind, text: &str, line: u64) -> bool {
         let (index, key) = (self.entries.len(), &key[..key.floor_char_boundary(u16::MAX.into())]);
+        let is_item = self.entries.get(self.open).is_some_and(|it| it.kind == Kind::Array);
         let opens = matches!(kind, Kind::Array | Kind::Object);
         self.entries.push(Entry {
             text_start: self.text.len() as u32,
-            end: if opens { container } else { index + 1 } as u32,
+            end: if opens { mem::replace(&mut self.open, index) } else { index + 1 } as u32,
             line: (line - self.first_line) as u32,
             key_length: key.len() as u16,
             kind,
-            is_item: self.entries.get(container).is_some_and(|it| it.kind == Kind::Array),
+            is_item,
         });
         self.text.extend([key, text]);
         self.entries[0].end = index as u32 + 1;
-        if opens { index } else { container }
+        self.text.len() + index < u32::MAX as usize
     }
 
-    /// Closes `container`, and returns the one around it.
-    pub(super) fn close(&mut self, container: usize) -> usize {
+    pub(super) fn close(&mut self) {
         let end = self.entries.len() as u32;
-        std::mem::replace(&mut self.entries[container].end, end) as usize
-    }
-
-    /// Whether one more value with so much text fits the 32 bits of an entry's offsets.
-    pub(super) fn has_room(&self, text: usize) -> bool {
-        self.text.len() + self.entries.len() + text < u32::MAX as usize
+        self.open = mem::replace(&mut self.entries[self.open].end, end) as usize;
     }
 
     pub(super) fn len(&self) -> usize {
         self.entries.len()
-    }
-
-    /// Drops the last top-level value, which starts at `index`.
-    pub(super) fn truncate(&mut self, index: usize) {
-        self.text.truncate(self.entries[index].text_start as usize);
-        self.entries.truncate(index);
-        self.entries[0].end = index as u32;
     }
 
     pub(super) fn value(&self, index: usize) -> Value<'_> {
@@ -141,10 +124,7 @@ impl<'a> Value<'a> {
 
     /// Whether its key is one of `names`, in any letter case.
     pub(super) fn is_named(self, names: &[&str]) -> bool {
-        names.iter().any(|name| {
-            name.len() == usize::from(self.entry().key_length)
-                && self.key().eq_ignore_ascii_case(name)
-        })
+        names.iter().any(|name| self.key().eq_ignore_ascii_case(name))
     }
 
     /// The text of a word or a list. Other values have none.
@@ -165,8 +145,8 @@ impl<'a> Value<'a> {
         (self.index..self.entry().end as usize).map(move |index| Self { index, ..self })
     }
 
-    pub(super) fn contains(self, other: Self) -> bool {
-        (self.index..self.entry().end as usize).contains(&other.index)
+    pub(super) fn has(self, name: &str) -> bool {
+        self.children().any(|member| member.is_named(&[name]))
     }
 
     /// The member with one of these names, even if it is null.
@@ -209,11 +189,10 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn refuse(self, cause: impl AsRef<str>) -> Refusal {
-        let near = match (self.key(), self.text()) {
-            ("", "") => String::new(),
-            ("", it) | (it, "") => format!(" (at {})", quote(it)),
-            (key, text) => format!(" (at {}: {})", quote(key), quote(text)),
-        };
+        let near: Vec<_> =
+            [self.key(), self.text()].into_iter().filter(|it| !it.is_empty()).map(quote).collect();
+        let near =
+            if near.is_empty() { String::new() } else { format!(" (at {})", near.join(": ")) };
         Refusal::at(self.line(), format!("{}{near}", cause.as_ref()))
     }
 }

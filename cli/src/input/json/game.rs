@@ -2,7 +2,7 @@
 
 use super::{
     document::{Kind, Value},
-    tree,
+    nested, tree,
 };
 use crate::input::{
     FoundGame,
@@ -22,8 +22,7 @@ const OPTIONS: [&[&str]; 5] = [MOVES, FIND_OPENING, TOP_MOVES, ONLY_WINNING, INC
 
 pub(super) fn read(object: Value<'_>, options: &Options) -> FoundGame {
     // The id of a tree's top node is not the game's.
-    let is_node = !tree::is_in(object)
-        && object.children().any(|it| it.is_named(&["val", "children", "left", "right"]));
+    let is_node = !tree::is_in(object) && nested::is_node(object);
     let id =
         object.get(&["id"]).and_then(|id| id.filter(|_| !is_node).map(Value::word).transpose());
     let game = id.clone().and_then(|_| draft(object, options));
@@ -31,17 +30,17 @@ pub(super) fn read(object: Value<'_>, options: &Options) -> FoundGame {
 }
 
 fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Refusal> {
-    if !object.is_object() {
+    if !object.is_container() || object.kind() == Kind::List {
         return Err(object.refuse("expected a game such as {\"root\":[1,2,3],\"x\":1}"));
     }
     let mut others =
         object.children().filter(|it| !it.is_named(&["id", "root", "n", "x", "expected"]));
     others.try_for_each(check_spelling)?;
     // In a tree that has been drawn, every node has an x and a y, which say where it is on the page.
-    let is_drawn = !tree::is_in(object)
-        && object.children().any(|it| {
-            it.is_named(&["children", "left", "right"]) && it.all().any(|it| it.is_named(&["x"]))
-        });
+    let has_x = |member: Value<'_>| {
+        member.is_named(&nested::CHILDREN) && member.all().any(|it| it.has("x"))
+    };
+    let is_drawn = !tree::is_in(object) && object.children().any(has_x);
     let node = |name| {
         object.get(&[name])?.filter(|_| !is_drawn).map(|it| it.word().map(Key::from)).transpose()
     };

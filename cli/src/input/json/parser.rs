@@ -6,130 +6,132 @@ use json_event_parser::{JsonEvent, LowLevelJsonParser};
 
 use super::document::{Document, Kind};
 use crate::input::{
+    pattern::pattern,
     refusal::Refusal,
     source::{PIECE_BYTES, Source, count_numbers},
 };
 
 pub(super) struct Parser<'s, 'a> {
-    pub(super) source: &'s mut Source<'a>,
+    source: &'s mut Source<'a>,
     /// The piece of the input that is being parsed, of which `at` bytes are done.
     piece: Vec<u8>,
     at: usize,
     pub(super) line: u64,
-    /// How many objects, arrays and items the document has.
-    pub(super) items: usize,
-}
-
-/// How the reading of a value ended.
-pub(super) enum Parsed {
-    Whole,
-    /// It was passed over, and the document holds only its start.
-    TooLarge,
-    /// The parser has moved on to the next line.
-    Broken(Refusal),
+    /// An array around the top-level values has been opened, and not closed.
+    pub(super) is_in_array: bool,
+    /// How many objects, arrays and items the game has.
+    items: usize,
 }
 
 impl<'s, 'a> Parser<'s, 'a> {
     pub(super) fn new(source: &'s mut Source<'a>) -> Self {
-        Self { source, piece: Vec::new(), at: 0, line: 0, items: 0 }
+        Self { source, piece: Vec::new(), at: 0, line: 0, is_in_array: false, items: 0 }
     }
 
-    /// What is left of this piece or the next, after white space and commas. It is empty at the end
-    /// of the input.
-    pub(super) fn peek(&mut self) -> io::Result<&[u8]> {
+    /// Begins a game, and counts toward the limits from zero.
+    pub(super) fn begin(&mut self, document: &mut Document) {
+        document.begin(self.line);
+        self.source.begin_game();
+        self.items = 0;
+    }
+
+    /// Moves on to the next top-level value. Returns false at the end of the input.
+    pub(super) fn find_value(&mut self) -> io::Result<bool> {
         loop {
-            self.skip(self.rest().iter().take_while(|byte| b" ,\t\n".contains(byte)).count());
-            if !self.rest().is_empty() || !self.read_on(b'}')? {
-                return Ok(self.rest());
+            if self.rest().is_empty() {
+                self.read_on(b'}')?;
+            }
+            match self.rest() {
+                [] => return Ok(false),
+                [b' ' | b',' | b'\t' | b'\n', ..] => self.at += 1,
+                [b'#' | b'`', ..] | [b'/', b'/', ..] => self.skip_line()?,
+                [b'[', rest @ ..]
+                    if !self.is_in_array && matches!(rest.trim_ascii(), [] | [b'{', ..]) =>
+                {
+                    (self.is_in_array, self.at) = (true, self.at + 1);
+                }
+                [b']', ..] if self.is_in_array => {
+                    (self.is_in_array, self.at) = (false, self.at + 1)
+                }
+                _ => return Ok(true),
             }
         }
     }
 
-    pub(super) fn skip(&mut self, length: usize) {
-        self.at += length;
-    }
-
-    pub(super) fn skip_line(&mut self) -> io::Result<()> {
-        self.at = self.piece.len();
-        self.source.skip_lines((!self.piece.ends_with(b"\n")).into())
-    }
-
-    /// Adds the next value to `document`.
-    pub(super) fn value(&mut self, document: &mut Document) -> io::Result<Parsed> {
+    /// Adds the next value to `document`. One that is too large is passed over, and after one that
+    /// is broken the parser moves on to the next line.
+    pub(super) fn value(&mut self, document: &mut Document) -> io::Result<Result<(), Refusal>> {
         let mut parser = LowLevelJsonParser::new().with_max_stack_size(usize::MAX);
-        let (mut key, mut container, mut depth) = (String::new(), 0, 0_usize);
-        let (first_line, mut has_ended, mut is_kept) = (self.line, false, true);
+        let (first_line, mut key, mut depth, mut is_kept) =
+            (self.line, String::new(), 0_usize, true);
         loop {
-            let step = parser.parse_next(&self.piece[self.at..], has_ended);
+            let step = parser.parse_next(&self.piece[self.at..], false);
             self.at += step.consumed_bytes;
-            let (event, line) = match step.event {
-                Some(Ok(event)) => (event, self.line),
-                Some(Err(_)) | None if has_ended => {
-                    return self.skip_line().map(|()| cut_short(first_line));
-                }
+            let line = self.line;
+            let value = match step.event {
                 Some(Err(error)) => return self.broken(error.message()),
                 None if self.rest().ends_with(b"\n") => {
                     return self.broken("a string is not closed");
                 }
                 None => {
-                    let last_line = self.line;
                     // A long string is parsed again after each piece, so its braces must not end one.
-                    has_ended =
-                        !self.read_on(if self.rest().len() > 1024 { b'\n' } else { b'}' })?;
-                    let is_wrapped =
-                        ["tree", "graph"].iter().any(|it| key.eq_ignore_ascii_case(it));
-                    if self.line > last_line && !is_wrapped && starts_game(self.rest()) {
-                        return Ok(cut_short(first_line));
+                    let has_more =
+                        self.read_on(if self.rest().len() > 1024 { b'\n' } else { b'}' })?;
+                    let may_be_game = self.line > line && !key.eq_ignore_ascii_case("tree");
+                    if !has_more || (may_be_game && starts_game(self.rest())) {
+                        self.at = if has_more { self.at } else { self.piece.len() };
+                        return Ok(Err(cut_short(first_line)));
                     }
                     continue;
                 }
-            };
-            let (kind, text) = match event {
-                JsonEvent::ObjectKey(name) => {
+                Some(Ok(JsonEvent::ObjectKey(name))) => {
                     name.trim().clone_into(&mut key);
                     continue;
                 }
-                JsonEvent::EndArray | JsonEvent::EndObject => {
-                    container = if is_kept { document.close(container) } else { 0 };
-                    depth -= 1;
-                    if depth == 0 { break } else { continue }
+                Some(Ok(JsonEvent::EndArray | JsonEvent::EndObject)) => None,
+                Some(Ok(JsonEvent::String(text) | JsonEvent::Number(text))) => {
+                    Some((Kind::Word, text))
                 }
-                JsonEvent::String(text) | JsonEvent::Number(text) => (Kind::Word, text),
-                JsonEvent::Boolean(truth) => {
-                    (Kind::Word, if truth { "true" } else { "false" }.into())
-                }
-                JsonEvent::Null => (Kind::Null, "".into()),
-                JsonEvent::StartObject => (Kind::Object, "".into()),
-                JsonEvent::StartArray => match self.flat_list()? {
-                    // The parser is shown only its closing bracket.
+                Some(Ok(JsonEvent::Boolean(truth))) => Some((Kind::Word, truth.to_string().into())),
+                Some(Ok(JsonEvent::Null)) => Some((Kind::Null, "".into())),
+                Some(Ok(JsonEvent::StartObject)) => Some((Kind::Object, "".into())),
+                Some(Ok(JsonEvent::StartArray)) => match self.flat_list()? {
+                    // The parser is shown only the list's closing bracket.
                     Some(length) => {
-                        let list =
-                            String::from_utf8_lossy(&self.piece[self.at - 1..][..length + 2]);
+                        parser.parse_next(b"]", false);
                         self.at += length;
-                        self.at += parser.parse_next(&self.piece[self.at..], false).consumed_bytes;
-                        (Kind::List, list)
+                        Some((
+                            Kind::List,
+                            String::from_utf8_lossy(&self.piece[self.at - length - 1..self.at]),
+                        ))
                     }
                     None if self.line > line && starts_game(self.rest()) => {
-                        return Ok(cut_short(first_line));
+                        return Ok(Err(cut_short(first_line)));
                     }
-                    None => (Kind::Array, "".into()),
+                    None => Some((Kind::Array, "".into())),
                 },
             };
-            let opens = matches!(kind, Kind::Array | Kind::Object);
-            self.items += usize::from(opens || key.is_empty());
-            is_kept &= self.items <= self.source.options.most_items()
-                && document.has_room(key.len() + text.len());
-            container = if is_kept { document.push(container, &key, kind, &text, line) } else { 0 };
-            key.clear();
-            depth += usize::from(opens);
+            if let Some((kind, text)) = value {
+                let opens = matches!(kind, Kind::Array | Kind::Object);
+                (depth, self.items) =
+                    (depth + usize::from(opens), self.items + usize::from(opens || key.is_empty()));
+                is_kept = is_kept
+                    && self.items <= self.source.options.most_items()
+                    && document.push(&key, kind, &text, line);
+                key.clear();
+            } else {
+                depth -= 1;
+                is_kept.then(|| document.close());
+            }
             if depth == 0 {
-                break;
+                return Ok(is_kept
+                    .then_some(())
+                    .ok_or_else(|| Refusal::too_large(self.source.options)));
             }
         }
-        Ok(if is_kept { Parsed::Whole } else { Parsed::TooLarge })
     }
 
-    /// The length of the items of the array that has just been opened, if they are all numbers and
+    /// The length of the rest of the array that has just been opened, if it holds only numbers and
     /// nulls. Such a list is left to the reader of lists, which is faster and knows more spellings.
     fn flat_list(&mut self) -> io::Result<Option<usize>> {
         let mut length = 0;
@@ -137,7 +139,7 @@ impl<'s, 'a> Parser<'s, 'a> {
             let new = &self.rest()[length..];
             let stop = memchr::memchr3(b'{', b'[', b'"', new).unwrap_or(new.len());
             if let Some(end) = memchr::memchr(b']', &new[..stop]) {
-                return Ok(Some(length + end));
+                return Ok(Some(length + end + 1));
             } else if stop < new.len() || new.ends_with(b"}") {
                 return Ok(None);
             }
@@ -145,59 +147,52 @@ impl<'s, 'a> Parser<'s, 'a> {
             if self.items > self.source.options.most_items() {
                 self.piece.truncate(self.at);
             }
-            // The opening bracket is kept.
             length = self.rest().len();
-            self.at -= 1;
-            let has_more = self.read_on(b'}')?;
-            self.at += 1;
-            if !has_more {
+            if !self.read_on(b'}')? {
                 return Ok(None);
             } else if starts_game(&self.rest()[length..]) {
-                self.piece.drain(self.at..self.at + length);
+                self.at += length;
                 return Ok(None);
             }
         }
     }
 
-    fn broken(&mut self, cause: &str) -> io::Result<Parsed> {
+    fn broken(&mut self, cause: &str) -> io::Result<Result<(), Refusal>> {
         let near = &self.piece[self.at.saturating_sub(12)..self.piece.len().min(self.at + 24)];
-        let near = String::from_utf8_lossy(near);
+        let near = String::from_utf8_lossy(near.trim_ascii());
         let message = format!(
-            "the JSON cannot be read from here to the end of the line: {cause} (near `{}`)",
-            near.trim()
+            "the JSON cannot be read from here to the end of the line: {cause} (near `{near}`)"
         );
-        self.skip_line().map(|()| Parsed::Broken(Refusal::at(self.line, message)))
+        self.skip_line().map(|()| Err(Refusal::at(self.line, message)))
+    }
+
+    fn skip_line(&mut self) -> io::Result<()> {
+        self.at = self.piece.len();
+        self.source.skip_lines((!self.piece.ends_with(b"\n")).into())
     }
 
     fn rest(&self) -> &[u8] {
         &self.piece[self.at..]
     }
 
-    /// Drops what is done, and adds the next piece. Returns false at the end of the input.
+    /// Adds the next piece, and drops what is done but for its last byte, which may open a list.
+    /// Returns false at the end of the input.
     fn read_on(&mut self, stop: u8) -> io::Result<bool> {
-        self.piece.drain(..mem::take(&mut self.at));
+        let kept = self.at.min(1);
+        self.piece.drain(..mem::replace(&mut self.at, kept) - kept);
         self.line = self.source.line;
         self.source.read_piece(stop, self.piece.len().max(PIECE_BYTES), &mut self.piece)
     }
 }
 
-fn cut_short(line: u64) -> Parsed {
-    Parsed::Broken(Refusal::at(line, "the JSON ends too early; a bracket or a brace is not closed"))
+pub(super) fn cut_short(line: u64) -> Refusal {
+    Refusal::at(line, "the JSON ends too early; a bracket or a brace is not closed")
 }
 
-/// Whether a line starts with an object that holds a tree. That is taken for the next game, so that
-/// a line that was cut short does not spoil it.
+/// Whether a line starts with an object that holds a list or edges. That is taken for the next game,
+/// so that a line that was cut short does not spoil it.
 fn starts_game(line: &[u8]) -> bool {
-    let Some(members) = line.trim_ascii_start().strip_prefix(b"{") else { return false };
-    let members = members.split(|&byte| byte == b'{').next().unwrap_or_default();
-    let mut parts = members[..members.len().min(256)].split(|&byte| byte == b'"');
-    let is_tree = |key: &[u8]| {
-        ["root", "edges", "tree"].iter().any(|it| key.eq_ignore_ascii_case(it.as_bytes()))
-    };
-    let value =
-        parts.find(|key| is_tree(key)).and(parts.next()).and_then(|it| it.strip_prefix(b":"));
-    value.is_some_and(|value| match value.trim_ascii() {
-        [] => parts.next().is_none_or(|string| string.starts_with(b"[")),
-        value => value.starts_with(b"["),
-    })
+    let start = || String::from_utf8_lossy(&line[..line.len().min(256)]);
+    line.trim_ascii_start().starts_with(b"{")
+        && pattern!(r#"(?i)^\s*\{[^{]*"(root|edges|tree)"\s*:\s*"?\["#).is_match(&start())
 }

@@ -3,15 +3,12 @@
 use super::document::{Kind, Value};
 use crate::input::{
     columns::{self, Columns},
-    draft::DraftTree,
     edges::{EdgeRows, Ends},
     options::Options,
     refusal::{Refusal, quote},
 };
 
-/// The members are chosen from this many objects.
-const SAMPLED_OBJECTS: usize = 1000;
-/// Of those, this many with different keys are tried.
+/// The members are chosen from this many objects with different keys.
 const SAMPLED_SHAPES: usize = 30;
 
 /// Which members of a row hold its parent and its own id.
@@ -23,44 +20,42 @@ pub(super) struct Members<'a> {
 
 /// Whether a top-level object may be one row among others, and not a game by itself.
 pub(super) fn is_row(object: Value<'_>, options: &Options) -> bool {
-    let holds_nodes = object
-        .all()
-        .skip(1)
-        .any(|it| it.is_object() && (it.is_item() || it.is_named(&["left", "right"])));
-    let is_row = |members: Members<'_>| object.children().any(|it| it.is_named(&[members.id]));
-    let is_game = object.children().any(|it| it.is_named(&["x"])) && holds_nodes;
-    !is_game && choose(object, options).map_or(!holds_nodes, is_row)
+    let holds_nodes = object.all().skip(1).any(|it| it.is_object() && is_listed(it));
+    !holds_nodes
+        || (!object.has("x") && choose(object, options).is_some_and(|it| object.has(it.id)))
+}
+
+/// Whether an object stands where a node does, and does not only refer to one, as a `parent` may.
+fn is_listed(object: Value<'_>) -> bool {
+    object.is_item()
+        || object.is_named(&["left", "right", "root"])
+        || key(object).is_ok_and(|id| id == object.key())
 }
 
 /// Chooses the members by their names, as for a table's header, from the first object in `scope`
 /// that has two that fit. Items of arrays are tried first, since other objects may be notes.
 pub(super) fn choose<'a>(scope: Value<'a>, options: &Options) -> Option<Members<'a>> {
-    let objects = || scope.all().filter(|it| it.is_object()).take(SAMPLED_OBJECTS);
+    let objects = scope.all().filter(|it| it.is_object());
     let is_item = |object: &Value<'_>| object.is_item() && object.index != scope.index;
     let mut tried = Vec::new();
-    for object in objects().filter(is_item).chain(objects().filter(|it| !is_item(it))) {
+    for object in objects.clone().filter(is_item).chain(objects.clone().filter(|it| !is_item(it))) {
         let names: Vec<_> =
-            object.children().filter(|it| key(*it).is_ok()).map(Value::key).take(300).collect();
-        if tried.contains(&names) || tried.len() == SAMPLED_SHAPES {
+            object.children().take(300).filter(|it| key(*it).is_ok()).map(Value::key).collect();
+        if tried.len() == SAMPLED_SHAPES || tried.contains(&names) {
             continue;
         }
-        let choose = |rows: &[Vec<&str>]| match &options.columns {
+        let cell = |row: Value<'a>, name| row.find(&[name]).ok()?.and_then(|it| key(it).ok());
+        let cells = |row| names.iter().map(|name| cell(row, name).unwrap_or("")).collect();
+        let rows = objects.clone().skip_while(|it| it.index < object.index).take(100);
+        let columns = match &options.columns {
             Some(flag) => columns::by_flag(flag, &names).ok(),
-            None => columns::by_header(&names, rows),
+            None => columns::by_header(&names, &rows.map(cells).collect::<Vec<_>>()),
         };
-        if choose(&[]).is_some_and(|it| it.ends != Ends::SourceAndTarget || object.is_item()) {
-            let cell = |row: Value<'a>, name| {
-                row.find(&[name]).ok().flatten().and_then(|it| key(it).ok()).unwrap_or("")
-            };
-            let rows = objects().skip_while(|it| it.index < object.index).take(100);
-            let columns = choose(
-                &rows
-                    .map(|row| names.iter().map(|name| cell(row, name)).collect())
-                    .collect::<Vec<_>>(),
-            )?;
-            if let [Some(parent), Some(id)] = columns.positions.map(|at| names.get(at)) {
-                return Some(Members { parent, id, columns });
-            }
+        if let Some(columns) =
+            columns.filter(|it| it.ends != Ends::SourceAndTarget || object.is_item())
+            && let [Some(parent), Some(id)] = columns.positions.map(|at| names.get(at))
+        {
+            return Some(Members { parent, id, columns });
         }
         tried.push(names);
     }
@@ -70,88 +65,55 @@ pub(super) fn choose<'a>(scope: Value<'a>, options: &Options) -> Option<Members<
 impl<'a> Members<'a> {
     /// Whether any object in `scope` names `node` as its parent.
     pub(super) fn name_as_parent(&self, scope: Value<'a>, node: Value<'a>) -> bool {
-        let id = node.get(&[self.id]).ok().flatten().and_then(|id| key(id).ok());
-        id.is_some()
-            && scope.all().any(|it| {
-                it.is_named(&[self.parent])
-                    && !node.children().take(300).any(|own| own.index == it.index)
-                    && key(it).ok() == id
-            })
-    }
-
-    pub(super) fn read(
-        &self,
-        scope: Value<'a>,
-        has_n: bool,
-        options: &Options,
-    ) -> Result<DraftTree, Refusal> {
-        let ends = if has_n { Ends::Nodes } else { self.columns.ends };
-        self.edges(scope)?.to_tree(ends, self.columns.allowed, options)
+        let Ok(Some(id)) = node.get(&[self.id]) else { return false };
+        let own = node.children().find(|it| it.is_named(&[self.parent])).map(|it| it.index);
+        let mut parents =
+            scope.all().filter(|it| it.is_named(&[self.parent]) && Some(it.index) != own);
+        parents.any(|parent| key(parent).is_ok_and(|parent| parent == id.text()))
     }
 
     /// The rows at any depth of `scope`.
     pub(super) fn edges(&self, scope: Value<'a>) -> Result<EdgeRows, Refusal> {
-        let are_links = self.columns.ends == Ends::SourceAndTarget;
-        let has = |object: Value<'_>, name| object.children().any(|it| it.is_named(&[name]));
-        let is_row = |it: &Value<'_>| has(*it, self.parent) && has(*it, self.id);
-        let (mut edges, mut outer_row, mut wrapper) =
-            (EdgeRows::default(), None::<Value<'_>>, None);
+        let is_row = |it: Value<'_>| it.has(self.parent) && it.has(self.id);
+        let (mut edges, mut has_top, mut wrapper) = (EdgeRows::default(), false, None);
         for value in scope.all().filter(|it| it.is_container()) {
-            let (parent, id) = (value.find(&[self.parent])?, value.find(&[self.id])?);
-            let id = id.map(key).transpose();
-            let is_listed = value.index != scope.index
-                && (value.is_item()
-                    || value.is_named(&["left", "right", "root"])
-                    || matches!(id, Ok(Some(id)) if id == value.key()));
-            match (parent, id) {
-                _ if value.kind() == Kind::Array
-                    && (value.is_named(&["children"])
-                        || value.children().any(|it| is_row(&it))) =>
-                {
-                    let is_lost = |item: &Value<'_>| {
-                        item.is_container() && !item.all().any(|it| it.is_named(&[self.id]))
-                    };
-                    if let Some(item) = value.children().find(is_lost) {
-                        return Err(item.refuse(format!(
-                            "this item stands among rows, but has no {}",
-                            quote(self.id)
-                        )));
-                    }
+            if value.kind() == Kind::Array
+                && (value.is_named(&["children"]) || value.children().any(is_row))
+            {
+                let is_lost =
+                    |item: &Value<'_>| item.is_container() && !item.all().any(|it| it.has(self.id));
+                if let Some(item) = value.children().find(is_lost) {
+                    return Err(item
+                        .refuse(format!("this stands among rows, but has no {}", quote(self.id))));
                 }
-                // The other objects only refer to nodes, as `"parent": {"id": 1}` does.
-                _ if are_links
-                    && !is_listed
-                    && !value.is_named(&["data"])
-                    && value.index != scope.index => {}
-                (Some(parent), Ok(Some(id))) => {
-                    edges.push(value.line(), [key(parent)?, id]);
-                    outer_row = outer_row.filter(|row| row.contains(value)).or(Some(value));
+            }
+            let Some(id) = value.find(&[self.id])? else { continue };
+            let parent = match value.find(&[self.parent])? {
+                Some(parent) => key(parent)?,
+                None if value.index == scope.index || !is_listed(value) => {
+                    wrapper = wrapper
+                        .or(key(id).ok().filter(|_| edges.len() == 0).map(|id| (value.line(), id)));
+                    continue;
                 }
-                (None, Ok(Some(_)))
-                    if is_listed && outer_row.is_some_and(|row| row.contains(value)) =>
-                {
-                    let holder = scope
-                        .all()
-                        .rfind(|it| it.contains(value) && !it.key().is_empty())
-                        .unwrap_or(value);
-                    return Err(holder.refuse(format!(
-                        "an object in here has {} but no {}, so it may be a node; give it a parent, or leave it out",
-                        quote(self.id), quote(self.parent)
+                None if has_top => {
+                    return Err(id.refuse(format!(
+                        "this may be a node, but has no {}; a tree has one root, and all children name their parent",
+                        quote(self.parent)
                     )));
                 }
-                (None, Ok(Some(id))) if is_listed => edges.push(value.line(), ["", id]),
-                (None, Ok(Some(id)))
-                    if edges.len() == 0
-                        && value.all().take(SAMPLED_OBJECTS).any(|it| is_row(&it)) =>
-                {
-                    wrapper = Some((value.line(), id))
-                }
-                (_, Err(refusal)) if is_listed || parent.is_some() => return Err(refusal),
-                _ => {}
+                None => "",
+            };
+            // A note such as `"range": {"from": 1, "to": 9}` is no link.
+            if self.columns.ends != Ends::SourceAndTarget
+                || value.is_item()
+                || value.is_named(&["data"])
+            {
+                has_top |= parent.is_empty();
+                edges.push(value.line(), [parent, key(id)?]);
             }
         }
         // The object around the rows is the top one if they name it, and it has no row among them.
-        if let Some((line, id)) = wrapper.filter(|_| !are_links)
+        if let Some((line, id)) = wrapper
             && edges.rows().any(|(_, [parent, _])| parent == id)
             && edges.rows().all(|(_, [_, child])| child != id)
         {

@@ -6,6 +6,7 @@ use csv::{ReaderBuilder, StringRecord};
 
 use crate::input::{
     keys,
+    pattern::pattern,
     source::{Line, Source},
 };
 
@@ -48,9 +49,20 @@ impl Row {
         self.filled().zip(0..).all(|(cell, position)| cell.parse() == Ok(position))
     }
 
-    /// Whether the row is a comment. One that starts with `#` may be data if it `fits` the table.
-    pub(super) fn is_comment(&self, fits: impl Fn(usize) -> bool) -> bool {
-        self.cell(0).starts_with("//") || (self.cell(0).starts_with('#') && !fits(self.len()))
+    /// Whether the row is a comment. One that starts with `#` is data if it has the table's `width`.
+    pub(super) fn is_comment(&self, width: Option<usize>) -> bool {
+        let first = self.cell(0);
+        first.starts_with("//")
+            || (first.starts_with('#') && (first == "#" || width != Some(self.len())))
+    }
+
+    /// Whether a row above a table of numbers is a title or a header. One that looks like an edge with
+    /// a typo, or with another separator, is not: skipping it would solve a different tree.
+    pub(super) fn is_title(&self) -> bool {
+        let text = self.filled().collect::<Vec<_>>().join(" ");
+        let is_date = pattern!(r"^[0-9]+[-/.][0-9]+[-/.][0-9]").is_match(&text);
+        let is_like_edge = pattern!(r"^[0-9]\S* [0-9]\S*$|^[\W0-9]*[0-9][\W0-9]*$").is_match(&text);
+        self.count_numbers() == 0 && (is_date || !is_like_edge)
     }
 
     /// Whether the row is empty, a horizontal rule or a code fence.
@@ -62,14 +74,10 @@ impl Row {
 
     /// The count of a closing line such as `(7 rows)` or `7 rows in set`.
     pub(super) fn closing_count(&self) -> Option<usize> {
-        if self.len() > 1 && !self.cell(1).is_empty() && !self.cell(1).starts_with("row") {
-            return None;
-        }
-        let line = self.filled().collect::<Vec<_>>().join(" ");
-        let (count, noun) = line.trim_start_matches(['(', '[']).split_once(" row")?;
-        let is_noun =
-            [")", " ", "(s)"].iter().any(|end| noun.trim_start_matches('s').starts_with(end));
-        count.parse().ok().filter(|_| is_noun || (noun == "s" && self.filled().count() == 1))
+        let closing = pattern!(r"^[(\[]?([0-9]+) rows?(\)|\(s\)|s$| (in set|selected|affected|x))");
+        let has_word = self.cells.as_slice().contains("row");
+        let line = has_word.then(|| self.filled().collect::<Vec<_>>().join(" "))?;
+        closing.captures(&line)?[1].parse().ok()
     }
 
     /// Whether a quote that was never closed has taken in the rows after it.
@@ -124,12 +132,7 @@ impl Read for Lines<'_, '_> {
             if self.source.read_line(line)? == Line::TooLarge {
                 return Err(io::Error::other("a row has more numbers than --max-nodes allows"));
             }
-            let is_spaced_oddly = || {
-                !line.is_ascii()
-                    || line.starts_with(' ')
-                    || ["  ", " \n", "\t"].iter().any(|it| line.contains(it))
-            };
-            if self.separator == ' ' && is_spaced_oddly() {
+            if self.separator == ' ' && pattern!(r"^ |\s\s|[^\S \n]").is_match(line) {
                 *line = line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n";
             } else if !self.separator.is_ascii() {
                 *line = line.replace('\t', " ").replace(self.separator, "\t");

@@ -3,19 +3,9 @@
 use crate::support::run;
 
 #[test]
-fn words_that_make_one_game_are_joined() {
+fn n_and_x_may_follow_a_list() {
     let expected = run(&["solve", "--json", "[1,2,3,null,4]", "-x", "1"], "").stdout;
-    for words in [
-        "[1,2,3,null,4] 4 1",
-        "1,2,3,null,4 4 1",
-        "[1, 2, 3, null, 4] -x 1",
-        "[ 1 2 3 # 4 ] 4 1",
-        "1 2 3 null 4 -x 1",
-        "1, 2, 3, None, 4 -x 1",
-        "[1,2,3,null,4] n=4 x=1",
-        "root = [1,2,3,null,4], n = 4, x = 1",
-        "Input: root=[1,2,3,null,4], x=1",
-    ] {
+    for words in ["[1,2,3,null,4] 4 1", "[1,2,3,null,4] n=4 x=1", "root=[1,2,3,null,4], x=1"] {
         let run =
             run(&["solve", "--json"].into_iter().chain(words.split(' ')).collect::<Vec<_>>(), "");
         assert_eq!((&run.stdout, run.status), (&expected, 0), "{words}: {run:?}");
@@ -31,10 +21,16 @@ fn whole_games_stay_apart() {
 
 #[test]
 fn what_cannot_be_joined_gets_the_right_command() {
-    for (words, advice) in
-        [(&["tree.txt", "3", "1"][..], "-n 3 -x 1"), (&["[1,", "-1,", "2]"], "in quotes")]
-    {
-        let run = run(&[&["solve"], words].concat(), "");
-        assert!(run.status == 2 && run.stderr.contains(advice), "{run:?}");
+    for (words, advice) in [
+        ("tree.txt 3 1", "-n 3 -x 1"),
+        ("1,2,3 3 1", "-n 3 -x 1"),
+        ("[1, -1, 2]", "in quotes"),
+        ("[1, 2, 3] -x 1", "in quotes"),
+        ("1, 2, 3 -x 1", "in quotes"),
+        ("1 null 3 -x 1", "in quotes"),
+        ("root = [1,2,3] -x 1", "in quotes"),
+    ] {
+        let run = run(&["solve"].into_iter().chain(words.split(' ')).collect::<Vec<_>>(), "");
+        assert!(run.status == 2 && run.stderr.contains(advice), "{words}: {run:?}");
     }
 }

@@ -16,6 +16,7 @@ fn json_in_any_layout() {
     assert_eq!(solve(pretty, "").json()[0]["id"], "7");
     for game in [
         r#"{"X": "3", "ROOT": "[1, 2, 3, 4, 5]", "N": 5.0, "y": null}"#,
+        r#"{"root": "1 2 3 4 5", "x": 3}"#,
         r#"{"root": "[\"1\",2,3,4,5]", "x": 3}"#,
         r#"{"edges": [[1,2],["3",1],[2,4],[2,5]], "x": 3, "y": 1, "moves": [2]}"#,
         r#"{"x":3,"root":{"Right":{"val":"3"},"left":{"val":2,"left":{"val":4,"name":"}"},"right":{"val":5,"left":null}},"val":1}}"#,
@@ -69,12 +70,12 @@ fn what_json_cannot_mean_is_named() {
     for (game, words) in [
         (r#"{"root":{"val":1,"kids":[{"val":2}]}}"#, "kids"),
         (r#"{"root":{"val":1,"kids":[2,3]}}"#, "kids"),
-        (r#"{"val":1,"children":[2,3]}"#, "a node or null"),
+        (r#"{"val":1,"children":[2,3]}"#, "a list of objects"),
         (r#"{"id":1,"children":[{"id":2},{"id":2}]}"#, "appears twice"),
         (r#"{"val":1,"left":{"val":"2x"},"right":{"val":3}}"#, "2x"),
-        (r#"{"nodes":[{"id":"1","left":"2"},{"id":"2"}],"root":"1"}"#, "is one node"),
-        (r#"{"root":"1","children":{"1":[2,3]}}"#, "must be a list"),
-        (r#"{"root":"1","byId":{"1":[2,3]}}"#, "is one node"),
+        (r#"{"nodes":[{"id":"1","left":"2"},{"id":"2"}],"root":"1"}"#, "no tree"),
+        (r#"{"root":"1","children":{"1":[2,3]}}"#, "a list of objects"),
+        (r#"{"root":"1","byId":{"1":[2,3]}}"#, "no tree"),
         (
             r#"{"nodes":[{"id":1},{"id":2},{"id":3}],"links":[{"source":1,"target":2}]}"#,
             "not connected",
@@ -82,7 +83,7 @@ fn what_json_cannot_mean_is_named() {
         (r#"{"nodes":[{"id":"a"},{"id":"b"}],"links":[{"source":"a","target":"c"}]}"#, "not among"),
         (r#"{"root":[1],"x":1,"find_opening":true}"#, "not both"),
         (r#"[{"id":1},{"id":2,"parent":1}"#, "ends too early"),
-        (r#"{"root":{"val":1,"left":{"value":2}}}"#, r#"no \"val\""#),
+        (r#"{"root":{"val":1,"left":{"value":2}}}"#, "give every node"),
         (r#"{"root":{"val":1,"left":{"val":-1}}}"#, "is negative"),
         (r#"{"root":{"val":1,"left":2}}"#, "a node or null"),
         (r#"{"root":{"val":1,"left":null,"Left":{"val":2}}}"#, "twice"),
@@ -93,7 +94,8 @@ fn what_json_cannot_mean_is_named() {
         (r#"{"edges":[[1,2,3]]}"#, "must be a pair"),
         (r#"{"root":[1,2,3],"y":2,"move":[3]}"#, r#"to \"moves\""#),
         (r#"{"root":[1,2,3],"includeLines":true}"#, "includeLine"),
-        (r#"{"data":[{"id":1,"parent":null,"kids":[{"id":2}]}]}"#, "kids"),
+        (r#"{"data":[{"id":1,"parent":null,"kids":[{"id":2}]}]}"#, "name their parent"),
+        (r#"{"tree":{"root":[1,2,3],"y":2}}"#, "belongs beside"),
         (r#"{"data":[{"id":1,"parent":null},{"id":2,"parent":1},{"key":3}]}"#, "among rows"),
         (r#"[{"id":1,"parent":null},{"id":2,"parent":1},{"id":3}]"#, "one root"),
         ("{\"val\":1,oops,\"left\":\n{\"val\":1}}", "JSON cannot be read"),

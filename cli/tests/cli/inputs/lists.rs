@@ -69,9 +69,8 @@ fn n_may_stand_above_a_list_of_parents() {
     check("4\n-1 0 1 1\n", "-x 0 --format parents", &[3]);
     check("4\n[-1,0,1,1]\n2\n[-1,0]\n", "-x 0 --format parents", &[3, 1]);
     check("4\n1 2 2\n", "-x 1 --format parents", &[3]);
-    check("3\n1\n\n4\n1 2 2\n2\n1\n", "-x 1 --format parents", &[0, 3, 1]);
     refused("4\n0 1 1\n", "-x 1 --format parents", "run from 1 to 4");
-    check("2\n4\n-1 0 1 1\n3\n-1 0\n", "-x 0 --format parents", &[3, BAD]);
+    refused("2\n4\n-1 0 1 1\n2\n-1 0\n", "-x 0 --format parents", "needs brackets");
 }
 
 #[test]

@@ -106,6 +106,15 @@ fn what_is_left_over_in_prose_is_refused_at_its_line() {
 }
 
 #[test]
+fn a_move_is_played_however_it_is_marked_up() {
+    for y in ["(y = 4)", "_y_ = 4", "$y = 4$", "|y=4|", "y := 4", "**y** = 4"] {
+        check(format!("Input: {FIRST}\n{y}"), "", &[3]);
+    }
+    check(format!("{FIRST} and y = 4"), "", &[3]);
+    check(format!("Input: {FIRST}, y 4"), "", &[BAD]);
+}
+
+#[test]
 fn prose_around_an_example_is_skipped() {
     for around in [
         "[1145. The game](https://example.com/1)\n- [ ] to do",

@@ -22,6 +22,7 @@ fn an_edge_table_in_any_layout() {
         "n m\n4 3\n1 2\n2 3\n2 4\n",
         "vertices,edges\n4,3\n1,2\n2,3\n2,4\n",
         "Sample input:\n2024-12-01\n4\n1 2\n2 3\n2 4\n",
+        "Parent, child relations\nparent,child\n1,2\n2,3\n2,4\n",
         "4,\n1,2\n2,3\n2,4\n",
         "```csv\n1,2\n2,3\n2,4\n```\n",
         ",1\n1,2\n2,3\n2,4\n",
@@ -133,7 +134,7 @@ fn the_columns_are_found_by_their_names_or_their_numbers() {
     let with_units = "id,parent\n(number),(number)\n1,\n2,1\n";
     refused(with_units, "-x 1", "(number)");
     check(with_units, "-x 1 --skip-rows 2", &[1]);
-    refused("team unit\nb a\nc b\nd a\n", "-x b --columns 1,2", "--skip-rows 1");
+    refused("team unit\nb a\nc b\nd a\n", "-x b --columns 1,2", "--skip-rows");
 }
 
 #[test]
