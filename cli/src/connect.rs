@@ -66,7 +66,6 @@ enum CompressionFlag {
 }
 
 impl Args {
-    #[allow(dead_code)]
     pub(crate) fn max_nodes(&self) -> usize {
         self.max_nodes
     }

@@ -1,8 +1,6 @@
-//! `treecolor solve --json` on a file of generated games, beside the released binary.
+//! `treecolor solve --json` on a file of generated games.
 
 use std::{
-    env,
-    ffi::OsStr,
     fs::{self, File},
     path::Path,
     process::Command,
@@ -26,29 +24,18 @@ pub fn run() {
     let expected = column(&games, "expected");
     let megabytes = fs::metadata(&games).unwrap().len() as f64 / 1e6;
 
-    let binaries = [Some(OURS.into()), env::var_os("TREECOLOR_RELEASED")];
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..ROUNDS {
-        for (binary, times) in binaries.iter().flatten().zip(&mut times) {
-            times.push(solve(binary, &games, &answers));
-            assert!(column(&answers, "second_player_wins") == expected, "an answer is wrong");
-        }
-    }
-    let [ours, released] =
-        times.map(|times| if times.is_empty() { f64::NAN } else { median(times) });
-    println!("\n| batch | seconds | MB/s | released, seconds | against the release |");
-    println!("|---|---|---|---|---|");
-    let (rate, ratio) = (megabytes / ours, released / ours);
-    println!("| {GAMES} games | {ours:.2} | {rate:.0} | {released:.2} | {ratio:.1}x |");
-}
-
-/// The seconds that one run takes.
-fn solve(binary: &OsStr, games: &Path, answers: &Path) -> f64 {
-    let mut command = Command::new(binary);
-    command.args(["solve", "--json"]).arg(games).stdout(File::create(answers).unwrap());
-    let start = Instant::now();
-    assert!(command.status().unwrap().success());
-    start.elapsed().as_secs_f64()
+    let round = |_| {
+        let mut solve = Command::new(OURS);
+        solve.args(["solve", "--json"]).arg(&games).stdout(File::create(&answers).unwrap());
+        let start = Instant::now();
+        assert!(solve.status().unwrap().success());
+        let seconds = start.elapsed().as_secs_f64();
+        assert!(column(&answers, "second_player_wins") == expected, "an answer is wrong");
+        seconds
+    };
+    let seconds = median((0..ROUNDS).map(round).collect());
+    println!("\n| batch | seconds | MB/s |\n|---|---|---|");
+    println!("| {GAMES} games | {seconds:.2} | {:.0} |", megabytes / seconds);
 }
 
 /// The id of each line of a file, with the truth that it has under `key`.

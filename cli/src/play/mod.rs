@@ -81,13 +81,15 @@ pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
     (given.find_opening, given.top_moves, given.include_line) = (given.x.is_none(), None, false);
     let position = InputPosition::new(draft)
         .map_err(|cause| CommandError::new(Exit::Failed, cause.message))?;
-    let state = PlayState::new(args.connection.connect().await?, position).await?;
+    let client = args.connection.connect().await?;
+    let state = PlayState::new(client.clone(), position).await?;
     random.map_or(Ok(()), session::say)?;
     let side = args.side.map(|side| match side {
         PlayerFlag::First => Player::First,
         PlayerFlag::Second => Player::Second,
     });
     Session::new(state, side).play().await?;
+    client.close().await;
     Ok(Exit::Success)
 }
 

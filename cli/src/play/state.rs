@@ -53,10 +53,7 @@ impl PlayState {
         let mut played = self.position.played();
         let moves = played.len();
         played.push(node);
-        let mut game = Game::new(self.sdk_tree.clone(), played[0]);
-        if let [_, y, later @ ..] = &played[..] {
-            game = game.y(*y).moves(later.iter().copied());
-        }
+        let game = played.iter().copied().fold(Game::opening(self.sdk_tree.clone()), Game::play);
         let solution = self.client.solve(game).await?;
         self.set_moves(&played);
         Ok(Checkpoint { moves, solution: mem::replace(&mut self.solution, solution) })

@@ -5,6 +5,7 @@ mod feed;
 mod json;
 mod output;
 mod pictures;
+mod replies;
 mod report;
 mod whole_file;
 mod words;
@@ -61,6 +62,10 @@ pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
     let mut report = Report::new(args.output, output);
     let batches = UnboundedReceiverStream::new(batches);
     let result = report_in_order(batches, answers, &mut report, wait_for_batch).await;
+    // After a failure, the games that are still in flight are not waited for.
+    if result.is_ok() {
+        client.close().await;
+    }
     let failure = result.and(report.finish()).map_or_else(CommandError::report, |()| Exit::Success);
     Ok(failure.max(report.output.exit))
 }

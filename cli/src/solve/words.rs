@@ -7,9 +7,10 @@ use std::{
 
 use anstyle::Style;
 use treecolor_client::{Player, Score, Side, Solution};
-use treecolor_solver::{Outcome, Question, Tree};
+use treecolor_solver::Tree;
 use unicode_width::UnicodeWidthStr;
 
+use super::replies::WinningReplies;
 use crate::{
     position::InputPosition,
     terminal::{Escaped, count},
@@ -22,14 +23,12 @@ pub(super) const X_IS_MISSING: &str = "x is missing; choose the first player's n
     the tree with --draw, or find the best opening with --opening";
 
 const BOLD: Style = Style::new().bold();
-/// How many of the other winning replies are named.
-const NAMED_REPLIES: usize = 5;
 
 pub(super) struct Words<'a> {
     position: &'a InputPosition,
     solution: &'a Solution,
-    /// For the classic question, the winning replies other than the best move, best first.
-    other_replies: Vec<i32>,
+    /// For the classic question. They include the best move.
+    replies: WinningReplies,
 }
 
 impl<'a> Words<'a> {
@@ -40,10 +39,8 @@ impl<'a> Words<'a> {
         tree: Option<&Tree>,
     ) -> Self {
         let x = position.x.filter(|_| position.is_classic() && solution.second_player_wins());
-        let mut other_replies =
-            x.zip(tree).map_or(Vec::new(), |(x, tree)| winning_replies(tree, x));
-        other_replies.retain(|&reply| Some(reply) != solution.best_move());
-        Self { position, solution, other_replies }
+        let replies = x.zip(tree).map(|(x, tree)| WinningReplies::to(x, tree)).unwrap_or_default();
+        Self { position, solution, replies }
     }
 
     /// The verdict and its reason, for a game that stands alone.
@@ -70,14 +67,15 @@ impl<'a> Words<'a> {
 
     /// The word that the problem's judge expects, and the other replies that it would accept.
     fn classic_answer(&self) -> String {
-        let named = self.other_replies.iter().take(NAMED_REPLIES);
-        let named =
-            named.map(|&node| self.position.name(node).to_string()).collect::<Vec<_>>().join(", ");
-        let others = match self.other_replies.len() {
+        let WinningReplies { count, best } = &self.replies;
+        let others = best.iter().filter(|&&node| Some(node) != self.solution.best_move());
+        let named: Vec<_> = others.map(|&node| self.position.name(node).to_string()).collect();
+        let named = named.join(", ");
+        let others = match count.saturating_sub(1) {
             _ if !self.solution.second_player_wins() => "No reply wins.".to_owned(),
             0 => "No other reply wins.".to_owned(),
             1 => format!("1 other reply wins: {named}."),
-            all @ ..=NAMED_REPLIES => format!("{all} other replies win: {named}."),
+            all if *count == best.len() => format!("{all} other replies win: {named}."),
             all => format!("{all} other replies win, such as {named}."),
         };
         format!("Answer: {}. {others}", self.solution.second_player_wins())
@@ -190,16 +188,6 @@ pub(super) fn ask_for_opening(
     writeln!(out, "{NO_OPENING} Choose a node with -x, or find the best with --opening.")?;
     let Some(file) = file else { return Ok(()) };
     writeln!(out, "The tree is drawn in {}.", Escaped(&file.to_string_lossy()))
-}
-
-/// The replies to `x` that win, best first. They are worked out in this process, since a server may
-/// refuse to list so many moves.
-fn winning_replies(tree: &Tree, x: i32) -> Vec<i32> {
-    let mut question = Question::after(x);
-    question.top_moves = usize::MAX;
-    let replies = tree.solve(&question).map_or(Vec::new(), |solution| solution.top_moves);
-    let winning = replies.iter().take_while(|reply| reply.score.outcome() == Outcome::SecondWins);
-    winning.map(|reply| reply.node).collect()
 }
 
 /// The score with `player`'s count first, such as "8 to 3".

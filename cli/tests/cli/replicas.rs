@@ -144,6 +144,22 @@ fn the_command_line_keeps_its_answers_and_exits_3_when_the_servers_are_gone() {
 }
 
 #[test]
+fn the_command_lines_calls_end_as_ok() {
+    let metrics = Port::reserve();
+    let server = Process::serve(&["--metrics-listen", &metrics.address().to_string()]);
+    for command in ["solve", "play"].repeat(5) {
+        let run = run(&[command, "[1,2,3]", "-x", "2", "--server", &server.address], "1\n");
+        assert_eq!(run.status, 0, "{run:?}");
+    }
+    let page = metrics::page(metrics.address());
+    let is_ok =
+        |line: &&str| line.starts_with("grpc_server_handled_total") && line.contains("\"OK\"");
+    let counts = page.lines().filter(is_ok).map(|line| line.rsplit(' ').next().unwrap());
+    // Each run makes a probe, and a call for its games.
+    assert_eq!(counts.map(|count| count.parse::<u32>().unwrap()).sum::<u32>(), 20, "{page}");
+}
+
+#[test]
 fn games_on_a_slow_link_do_not_spend_their_timeout_in_the_clients_queue() {
     let server = Process::serve(&[]);
     let relay = Relay::start(&server.address, Link { rate: Some(1e6), ..Link::default() });

@@ -2,19 +2,19 @@
 //!
 //! Only the shape is checked here. Whether it is a tree and the moves are legal is for the server
 //! to say. Other keys are ignored, so that a game may carry notes, as those of `treecolor generate`
-//! do.
+//! do. But a misspelt key is an error, since ignoring it would answer another question.
 
 use std::{
+    collections::HashMap,
     fmt::{self, Display},
     hash::Hash,
 };
 
 use serde::{
     Deserialize, Deserializer,
-    de::{Error, SeqAccess, Visitor},
+    de::{Error, IgnoredAny, SeqAccess, Unexpected, Visitor},
 };
 
-use super::number::WholeNumber;
 use crate::{Game, KeyedGame, KeyedTree, Tree};
 
 /// The keys of a game whose nodes are of the type `N`. A key that is `null` counts as absent.
@@ -36,6 +36,8 @@ struct GameFields<N> {
     include_line: Option<bool>,
     #[serde(alias = "onlyWinning")]
     only_winning: Option<bool>,
+    #[serde(flatten, deserialize_with = "check_other_keys")]
+    _others: (),
 }
 
 impl<N> GameFields<N> {
@@ -43,7 +45,7 @@ impl<N> GameFields<N> {
     fn set_options(self, game: Game) -> Game {
         let mut game = game.top_moves(self.top_moves.unwrap_or(0));
         let request = &mut game.request;
-        request.id = self.id.map(Id::into_string).unwrap_or_default();
+        request.id = self.id.map(|id| id.to_string()).unwrap_or_default();
         request.n = self.n.map(|n| n.0);
         request.find_opening = self.find_opening.unwrap_or(false);
         request.include_line = self.include_line.unwrap_or(false);
@@ -102,22 +104,41 @@ impl<'de, K: Deserialize<'de> + Hash + Eq + Display> Deserialize<'de> for KeyedG
     }
 }
 
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "`id` must be a string or a whole number")]
-enum Id {
-    Text(String),
-    Unsigned(u64),
-    Signed(i64),
-}
-
-impl Id {
-    fn into_string(self) -> String {
-        match self {
-            Self::Text(text) => text,
-            Self::Unsigned(number) => number.to_string(),
-            Self::Signed(number) => number.to_string(),
+fn check_other_keys<'de, D: Deserializer<'de>>(others: D) -> Result<(), D::Error> {
+    let names = ["n", "x", "y", "moves", "findopening", "topmoves", "onlywinning", "includeline"];
+    for key in HashMap::<String, IgnoredAny>::deserialize(others)?.keys() {
+        let plain = key.to_lowercase().replace('_', "");
+        let is_near =
+            |name: &&str| strsim::osa_distance(name, &plain) <= usize::from(name.len() > 1);
+        if names.iter().any(is_near) {
+            return Err(Error::custom(format!("`{key}` is not read; check its spelling")));
         }
     }
+    Ok(())
+}
+
+/// An `i32` that may be written as `5.0` or `1e5`, as tools do that have only floating point.
+#[derive(Clone, Copy)]
+struct WholeNumber(i32);
+
+impl<'de> Deserialize<'de> for WholeNumber {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let (number, expected) =
+            (f64::deserialize(deserializer)?, "a whole number of at most 2147483647");
+        let whole = Some(Self(number as i32)).filter(|whole| f64::from(whole.0) == number);
+        whole.ok_or_else(|| Error::invalid_value(Unexpected::Float(number), &expected))
+    }
+}
+
+#[derive(Deserialize, strum::Display)]
+#[serde(untagged, expecting = "`id` must be a string or a whole number")]
+enum Id {
+    #[strum(to_string = "{0}")]
+    Text(String),
+    #[strum(to_string = "{0}")]
+    Unsigned(u64),
+    #[strum(to_string = "{0}")]
+    Signed(i64),
 }
 
 /// A level-order list, or a string that holds one.

@@ -5,5 +5,4 @@
 
 mod answer;
 mod game;
-mod number;
 mod solution;

@@ -3,7 +3,6 @@
 //! The server knows only numbers. So a [`KeyedTree`] gives each key a number, the game is solved in
 //! numbers, and a [`translation`] puts its solution or its rejection back into keys.
 
-mod components;
 mod game;
 mod key;
 mod translation;

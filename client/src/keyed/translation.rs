@@ -5,7 +5,7 @@
 
 use std::fmt::Display;
 
-use super::{KeyedTree, components::Components};
+use super::KeyedTree;
 use crate::{Error, ErrorKind, Reason, Rejection, Solution};
 
 /// What is kept of a keyed game while it is being solved.
@@ -81,8 +81,8 @@ impl<K: Clone + Display> Translation<K> {
     /// Names the first edge that a tree cannot have, or else two nodes that no path joins.
     fn why_not_a_tree(&self) -> Option<String> {
         let (edges, nodes) = (&self.tree.0.edges, self.tree.0.keys.len() as i32);
-        let mut components = Components::new(nodes);
-        if let Some(index) = edges.iter().position(|&(a, b)| !components.join(a, b)) {
+        let mut leaders: Vec<_> = (0..nodes).collect();
+        if let Some(index) = edges.iter().position(|&edge| !join(&mut leaders, edge)) {
             let (a, b) = edges[index];
             let fault = match edges[..index].iter().position(|&it| it == (a, b) || it == (b, a)) {
                 _ if a == b => "is a self-loop".to_owned(),
@@ -94,7 +94,7 @@ impl<K: Clone + Display> Translation<K> {
                 "edge {number}, from {a} to {b}, {fault}; a tree has no such edge"
             ));
         }
-        let apart = (1..nodes).find(|&node| components.find(node) != components.find(0))?;
+        let apart = (1..nodes).find(|&node| leaders[node as usize] == node)?;
         let (first, apart) = (self.name(0), self.name(apart));
         Some(format!(
             "nodes {first} and {apart} are not connected; the edges must form a single tree"
@@ -111,4 +111,18 @@ impl<K: Clone + Display> Translation<K> {
             None => format!("{key:?}"),
         }
     }
+}
+
+/// Joins two sets of a union-find forest, and returns whether they were apart. A set's smallest node
+/// leads it.
+fn join(leaders: &mut [i32], (a, b): (i32, i32)) -> bool {
+    let [a, b] = [a, b].map(|mut node| {
+        while leaders[node as usize] != node {
+            leaders[node as usize] = leaders[leaders[node as usize] as usize];
+            node = leaders[node as usize];
+        }
+        node
+    });
+    leaders[a.max(b) as usize] = a.min(b);
+    a != b
 }

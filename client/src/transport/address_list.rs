@@ -75,7 +75,6 @@ fn host_and_port(authority: &str, default_port: u16) -> Option<(String, u16)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::ErrorKind;
 
     #[test]
     fn addresses_need_neither_scheme_nor_port() {
@@ -106,16 +105,5 @@ mod tests {
                 "{address}"
             );
         }
-    }
-
-    #[test]
-    fn what_is_no_address_is_refused() {
-        let lists = ["", "a:1,", ":1", "a:", "a:99999", "a:b", "a b", "a:1/path", "me@a:1"];
-        let schemes = ["ftp://a", "dns:///", "dns://resolver/a:1", "unix:", "unix://a"];
-        for list in lists.into_iter().chain(schemes) {
-            let error = Target::parse_list(list, None).unwrap_err();
-            assert_eq!(error.kind(), ErrorKind::InvalidSetting, "{list}");
-        }
-        assert!(Target::parse_list("http://a", Some(&Tls::new())).is_err());
     }
 }

@@ -4,14 +4,14 @@ use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{
-    Stream, TryStreamExt,
+    FutureExt, Stream, TryStreamExt,
     stream::{self, TryReadyChunksError},
 };
 use http::{HeaderMap, Request, Response};
 use http_body_util::BodyExt;
 use tokio::{sync::Notify, time::sleep};
 use tokio_util::sync::CancellationToken;
-use tonic::{Streaming, body::Body, codec::CompressionEncoding};
+use tonic::{Code, Status, Streaming, body::Body, codec::CompressionEncoding};
 use treecolor_proto::raw::solver_service_client::SolverServiceClient;
 
 use super::{Transport, connection::Connection, status, upload::Upload};
@@ -123,7 +123,11 @@ async fn hand_on(
             Ok(None) => return Ok(()),
             Err(TryReadyChunksError(last, status)) => {
                 on_replies(last);
-                return Err(status);
+                // After half a reply, tonic reports INTERNAL in place of the server's own status.
+                let trailers =
+                    batches.get_mut().trailers().now_or_never().and_then(|it| it.ok()?);
+                let own = trailers.and_then(|it| Status::from_header_map(&it.into_headers()));
+                return Err(own.filter(|own| own.code() != Code::Ok).unwrap_or(status));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::{error::Error as _, future::poll_fn, time::Duration};
 
+use prost::Message;
 use tokio::{
     task::JoinSet,
     time::{Instant, sleep},
@@ -9,6 +10,7 @@ use tokio::{
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 use treecolor_client::{Builder, Client, Compression, Error, ErrorKind};
+use treecolor_proto::v1;
 
 use crate::{
     fixtures::complete,
@@ -133,6 +135,43 @@ async fn a_server_that_takes_back_a_call_in_the_middle_of_a_stream_costs_no_game
         // A connection that tries games apart would not be reported.
         assert_eq!(log.take().matches("connected").count(), 30, "{reason}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_status_in_the_middle_of_a_reply_is_the_servers_own() {
+    let builder = peer(async |mut call| {
+        let (mut replies, mut trailers) = (call.send_headers(), http::HeaderMap::new());
+        let details = ErrorDetails::with_error_info("STALLED", "treecolor", []);
+        let status = Status::with_error_details(Code::Unavailable, "short of memory", details);
+        status.add_header(&mut trailers).unwrap();
+        replies.send_data(mock::REPLY[..7].into(), false).unwrap();
+        replies.send_trailers(trailers).unwrap();
+    });
+    let (error, time) = failure(builder, 3).await;
+    assert!(error.to_string().ends_with("short of memory (UNAVAILABLE)"), "{error}");
+    assert!(time >= RETRY_FOR, "{time:?}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_losing_move_is_no_winning_one_though_the_server_lists_it() {
+    let score = |first, second| Some(v1::Score { first: Some(first), second: Some(second) });
+    let rated = |node, score| v1::RatedMove { node: Some(node), score, ..Default::default() };
+    let solution = v1::Solution {
+        score: score(1, 2),
+        to_move: v1::Player::Second.into(),
+        best_move: Some(1),
+        top_moves: vec![rated(1, score(1, 2)), rated(3, score(2, 1))],
+        ..Default::default()
+    };
+    let result = Some(v1::solve_response::Result::Solution(solution));
+    let reply = v1::SolveResponse { result, ..Default::default() }.encode_to_vec();
+    let reply = bytes::Bytes::from([&[0, 0, 0, 0, reply.len() as u8], &reply[..]].concat());
+    let builder = peer(move |mut call| {
+        call.send_headers().send_data(reply.clone(), false).unwrap();
+        call.swallow()
+    });
+    let client = builder.connect().await.unwrap();
+    assert_eq!(client.winning_moves(complete(3)).await.unwrap(), [1]);
 }
 
 #[tokio::test(start_paused = true)]

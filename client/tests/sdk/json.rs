@@ -64,7 +64,9 @@ fn a_game_of_the_wrong_shape_is_an_error_that_names_the_cause() {
         (r#"{"root": [1], "edges": [], "x": 1}"#, "not both"),
         (r#"{"root": [1, 2.5]}"#, "`2.5`, expected a whole number"),
         (r#"{"root": [2147483648]}"#, "at most 2147483647"),
-        (r#"{"root": [[1]]}"#, "expected a whole number"),
+        (r#"{"root": [[1]]}"#, "invalid type: sequence"),
+        (r#"{"root": [1], "move": [1]}"#, "`move` is not read"),
+        (r#"{"root": [1], "Y": 1}"#, "`Y` is not read"),
         (r#"{"root": 1}"#, "expected a level-order list"),
         (r#"{"root": [1], "x": 1, "x": 2}"#, "duplicate field `x`"),
         (r#"{"root": [1], "id": []}"#, "`id` must be"),
@@ -74,7 +76,7 @@ fn a_game_of_the_wrong_shape_is_an_error_that_names_the_cause() {
         let error = from_str::<Game>(game).unwrap_err().to_string();
         assert!(error.contains(cause), "{game}: {error}");
     }
-    assert!(from_str::<Game>(r#"{"root": [2147483647]}"#).is_ok());
+    assert!(from_str::<Game>(r#"{"root": [2147483647], "z": {"a": [1]}}"#).is_ok());
 }
 
 #[test]

@@ -144,6 +144,17 @@ async fn addresses_are_taken_as_grpc_users_write_them() {
 }
 
 #[test]
+fn what_is_no_address_is_refused() {
+    let lists = ["", "a:1,", ":1", "a:", "a:99999", "a:b", "a b", "a:1/path", "me@a:1"];
+    let schemes = ["ftp://a", "dns:///", "dns://resolver/a:1", "unix:", "unix://a"];
+    let builders = lists.into_iter().chain(schemes).map(Client::builder);
+    for builder in builders.chain([Client::builder("http://a").tls(treecolor_client::Tls::new())]) {
+        let error = builder.clone().connect_lazy().unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::InvalidSetting, "{builder:?}");
+    }
+}
+
+#[test]
 fn the_public_types_keep_their_auto_traits() {
     fn is_shareable<T: Send + Sync + Unpin>() {}
     fn is_send(_: impl Send) {}
