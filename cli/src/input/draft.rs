@@ -67,11 +67,12 @@ impl DraftTree {
         }
     }
 
-    /// The number of nodes, if they make a tree.
-    pub(crate) fn node_count(&self) -> usize {
+    /// Whether it has more than so many nodes, if they make a tree.
+    pub(super) fn has_more_than(&self, nodes: usize) -> bool {
         match &self.form {
-            DraftForm::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count(),
-            DraftForm::Edges(edges) => edges.len() + 1,
+            DraftForm::LevelOrder(slots) if slots.len() <= nodes => false,
+            DraftForm::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count() > nodes,
+            DraftForm::Edges(edges) => edges.len() >= nodes,
         }
     }
 }

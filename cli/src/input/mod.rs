@@ -67,7 +67,7 @@ pub(crate) fn read(bytes: impl Read, options: &Options, emit: Emit<'_>) -> io::R
     let mut has_games = false;
     let mut emit = |mut found: FoundGame| {
         has_games = true;
-        if found.game.as_ref().is_ok_and(|game| game.tree.node_count() > options.max_nodes) {
+        if found.game.as_ref().is_ok_and(|game| game.tree.has_more_than(options.max_nodes)) {
             found.game = Err(Refusal::too_large(options));
         }
         emit(found)

@@ -154,5 +154,6 @@ impl<'a> Source<'a> {
 
 /// How many runs of digits end in `text`.
 pub(super) fn count_numbers(text: &[u8]) -> usize {
-    text.windows(2).filter(|pair| pair[0].is_ascii_digit() & !pair[1].is_ascii_digit()).count()
+    let ends = |(last, next): (&u8, &u8)| u32::from(last.is_ascii_digit() & !next.is_ascii_digit());
+    text.iter().zip(text.get(1..).unwrap_or_default()).map(ends).fold(0, u32::wrapping_add) as usize
 }

@@ -8,6 +8,8 @@ use std::iter;
 
 use treecolor_solver::Tree;
 
+use crate::{exit::CommandError, input::DraftForm, position::InputPosition};
+
 /// How many of the best replies are kept.
 const KEPT: usize = 6;
 
@@ -19,15 +21,24 @@ pub(super) struct WinningReplies {
 }
 
 impl WinningReplies {
-    pub(super) fn to(x: i32, tree: &Tree) -> Self {
-        let Some(x) = tree.nodes().position(|node| node.value == x) else { return Self::default() };
-        let parents: Vec<_> = tree.nodes().map(|node| node.parent.unwrap_or(0) as u32).collect();
-        let to_centroid = distances(&parents, centroid(&parents, x));
+    /// The replies to `x` in a position that the server has accepted.
+    pub(super) fn to(x: i32, position: &InputPosition) -> Result<Self, CommandError> {
+        let (values, parents) = match &position.tree.form {
+            DraftForm::LevelOrder(slots) => of_list(slots),
+            DraftForm::Edges(_) => of_tree(&position.checked_tree()?),
+        };
+        Ok(Self::among(&values, &parents, x))
+    }
+
+    /// `parents` has the index of each node's parent, which comes before it. The root is its own.
+    fn among(values: &[i32], parents: &[u32], x: i32) -> Self {
+        let Some(x) = values.iter().position(|&value| value == x) else { return Self::default() };
+        let to_centroid = distances(parents, centroid(parents, x));
         let (mut count, mut best) = (0, Vec::new());
-        for ((node, to_x), &distance) in tree.nodes().zip(distances(&parents, x)).zip(&to_centroid)
+        for ((&node, to_x), &distance) in values.iter().zip(distances(parents, x)).zip(&to_centroid)
         {
             // Replies take the path up to its middle, so two distances give the same score.
-            let rank = (to_x / 2, node.value);
+            let rank = (to_x / 2, node);
             count += usize::from(distance < to_centroid[x]);
             if best.get(KEPT - 1).is_none_or(|last| rank < *last) && distance < to_centroid[x] {
                 best.insert(best.partition_point(|other| *other < rank), rank);
@@ -36,6 +47,24 @@ impl WinningReplies {
         }
         Self { count, best: best.into_iter().map(|(_, node)| node).collect() }
     }
+}
+
+fn of_tree(tree: &Tree) -> (Vec<i32>, Vec<u32>) {
+    tree.nodes().map(|node| (node.value, node.parent.unwrap_or(0) as u32)).unzip()
+}
+
+/// As [`of_tree`], without checking the list again. Every slot is written at the end, which moves on
+/// only after a node, since a branch would be mispredicted.
+fn of_list(slots: &[i32]) -> (Vec<i32>, Vec<u32>) {
+    let nodes = slots.iter().filter(|&&slot| slot >= 0).count();
+    let (mut values, mut parents, mut end) = (vec![0; nodes], vec![0; nodes], 0);
+    for (slot, &value) in (0_u32..).zip(slots) {
+        if end < nodes {
+            (values[end], parents[end]) = (value, slot.saturating_sub(1) / 2);
+            end += usize::from(value >= 0);
+        }
+    }
+    (values, parents)
 }
 
 /// The node that leaves no region with more than half of the nodes. Of two, the one nearer to `x`.
@@ -48,7 +77,7 @@ fn centroid(parents: &[u32], x: usize) -> usize {
     lower.or_else(|| sizes.iter().rposition(|&size| 2 * size as usize > nodes)).unwrap_or(0)
 }
 
-/// How far each node is from `start`. Each node comes after its parent.
+/// How far each node is from `start`.
 fn distances(parents: &[u32], start: usize) -> Vec<u32> {
     let mut distances = vec![u32::MAX; parents.len()];
     climb(parents, start).zip(0..).for_each(|(node, distance)| distances[node] = distance);
@@ -65,9 +94,15 @@ fn climb(parents: &[u32], start: usize) -> impl Iterator<Item = usize> {
 
 #[cfg(test)]
 mod tests {
-    use treecolor_solver::Question;
+    use treecolor_solver::{LevelOrder, Question};
 
     use super::*;
+
+    #[test]
+    fn a_list_has_the_parents_of_its_tree() {
+        let slots = [4, -1, 2, 0, 5, -1, -1, 3, -1, -1, -1];
+        assert_eq!(of_list(&slots), of_tree(&LevelOrder::new(&slots).unwrap().to_tree()));
+    }
 
     #[test]
     fn they_are_the_replies_that_the_solver_rates_as_winning() {
@@ -82,7 +117,11 @@ mod tests {
             question.only_winning = true;
             let rated = tree.solve(&question).unwrap().top_moves;
             let best = rated.iter().take(KEPT).map(|reply| reply.node).collect();
-            assert_eq!(WinningReplies::to(1, &tree), WinningReplies { count: rated.len(), best });
+            let (values, parents) = of_tree(&tree);
+            assert_eq!(
+                WinningReplies::among(&values, &parents, 1),
+                WinningReplies { count: rated.len(), best }
+            );
         }
     }
 }

@@ -55,13 +55,8 @@ impl Report {
             Outcome::SecondWins => &mut self.counts.second_wins,
             Outcome::Draw => &mut self.counts.draws,
         } += 1;
-        let lists_replies =
-            !self.flags.json && position.is_classic() && solution.second_player_wins();
-        let tree = (lists_replies || self.flags.has_pictures())
-            .then(|| position.checked_tree())
-            .transpose()?;
-        let board = tree.as_ref().filter(|_| self.flags.has_pictures());
-        let board = board.map(|tree| Board::new(position, tree, &solution, View::Forecast));
+        let tree = self.flags.has_pictures().then(|| position.checked_tree()).transpose()?;
+        let board = tree.as_ref().map(|tree| Board::new(position, tree, &solution, View::Forecast));
         let picture = board.map(|board| (board, words::verdict(position, &solution)));
         // The file is saved before anything is printed, since a closed pipe would end the run.
         if let Some((board, title)) = &picture {
@@ -69,13 +64,15 @@ impl Report {
         }
 
         let (id, is_batch) = (&tag.id, self.is_batch);
-        self.output.result(|out| {
-            if self.flags.json {
-                return json::solved(out, id, &solution, position.tree.names.as_deref());
-            }
-            let words = words::Words::new(position, &solution, tree.as_ref());
-            if is_batch { words.summarize(out, id) } else { words.explain(out) }
-        })?;
+        if self.flags.json {
+            let names = position.tree.names.as_deref();
+            self.output.result(|out| json::solved(out, id, &solution, names))?;
+        } else {
+            let words = words::Words::new(position, &solution)?;
+            self.output.result(|out| {
+                if is_batch { words.summarize(out, id) } else { words.explain(out) }
+            })?;
+        }
         let wins = solution.second_player_wins();
         if position.is_classic() && position.given.expected.contains(&!wins) {
             let game = self.locate(tag, tag.line, None);

@@ -7,11 +7,11 @@ use std::{
 
 use anstyle::Style;
 use treecolor_client::{Player, Score, Side, Solution};
-use treecolor_solver::Tree;
 use unicode_width::UnicodeWidthStr;
 
 use super::replies::WinningReplies;
 use crate::{
+    exit::CommandError,
     position::InputPosition,
     terminal::{Escaped, count},
 };
@@ -32,15 +32,13 @@ pub(super) struct Words<'a> {
 }
 
 impl<'a> Words<'a> {
-    /// `tree` is needed if the question is the classic one and the second player wins.
     pub(super) fn new(
         position: &'a InputPosition,
         solution: &'a Solution,
-        tree: Option<&Tree>,
-    ) -> Self {
+    ) -> Result<Self, CommandError> {
         let x = position.x.filter(|_| position.is_classic() && solution.second_player_wins());
-        let replies = x.zip(tree).map(|(x, tree)| WinningReplies::to(x, tree)).unwrap_or_default();
-        Self { position, solution, replies }
+        let replies = x.map(|x| WinningReplies::to(x, position)).transpose()?.unwrap_or_default();
+        Ok(Self { position, solution, replies })
     }
 
     /// The verdict and its reason, for a game that stands alone.

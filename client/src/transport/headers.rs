@@ -11,18 +11,11 @@ use crate::{
     failure::{Failure, FailureKind},
 };
 
-/// The headers that HTTP/2 forbids or gRPC sets, beside those that begin with `grpc-`.
-const RESERVED: [&str; 9] = [
-    "connection",
-    "content-length",
-    "content-type",
-    "host",
-    "keep-alive",
-    "proxy-connection",
-    "te",
-    "transfer-encoding",
-    "upgrade",
-];
+/// The headers that HTTP/2 forbids.
+const FORBIDDEN: [&str; 6] =
+    ["connection", "host", "keep-alive", "proxy-connection", "transfer-encoding", "upgrade"];
+/// The headers that belong to gRPC, beside those that begin with `grpc-`.
+const RESERVED: [&str; 3] = ["content-length", "content-type", "te"];
 
 type TokenSource = Arc<dyn Fn() -> BoxFuture<'static, io::Result<String>> + Send + Sync>;
 
@@ -36,7 +29,8 @@ impl Headers {
     pub(crate) fn with(mut self, name: &str, value: &str) -> Result<Self, Error> {
         let invalid = |why| Error::invalid_setting(format!("the header {name:?} {why}"));
         let name = HeaderName::try_from(name).map_err(|_| invalid("has no valid name"))?;
-        if name.as_str().starts_with("grpc-") || RESERVED.contains(&name.as_str()) {
+        let text = name.as_str();
+        if text.starts_with("grpc-") || RESERVED.contains(&text) || FORBIDDEN.contains(&text) {
             return Err(invalid("belongs to gRPC or to HTTP/2"));
         }
         let value =

@@ -55,15 +55,9 @@ impl fmt::Debug for Connector {
 
 impl Target {
     pub(crate) fn of_connector(connector: Connector) -> Self {
-        let (socket_kind, origin) =
-            (SocketKind::Connector(connector), Uri::from_static("http://treecolor"));
-        Self {
-            name: "the server".to_owned(),
-            socket_kind,
-            origin,
-            tls: None,
-            allows_plaintext: false,
-        }
+        let (name, socket_kind) = ("the server".to_owned(), SocketKind::Connector(connector));
+        let origin = Uri::from_static("http://treecolor");
+        Self { name, socket_kind, origin, tls: None, allows_plaintext: false }
     }
 
     pub(super) fn new(
@@ -189,11 +183,8 @@ mod tests {
             ("a.test:1", Some(&tls), "192.0.2.1", true),
         ] {
             let target = Target::parse_list(address, tls).unwrap().remove(0);
-            assert_eq!(
-                target.may_send_token_to(peer.parse().unwrap()),
-                is_sent,
-                "{address} {peer}"
-            );
+            let may_send = target.may_send_token_to(peer.parse().unwrap());
+            assert_eq!(may_send, is_sent, "{address} {peer}");
         }
     }
 }

@@ -10,7 +10,7 @@ use std::{
 };
 
 use bytes::Bytes;
-use futures_util::{StreamExt, TryStreamExt, stream};
+use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
 use http_body::Frame;
 use http_body_util::{BodyDataStream, BodyExt, StreamBody};
 use tokio::{
@@ -24,6 +24,9 @@ use tonic::{Status, body::Body};
 /// no power of two, so that HTTP/2's window runs out within a chunk: between two chunks, hyper
 /// would wait for the window without polling this body, and so miss a cancellation.
 const CHUNK: usize = 250_007;
+
+/// tonic ends a frame once it has this many bytes.
+const TONIC_FRAME: usize = 32 << 10;
 
 pub(super) struct Upload {
     body: BodyDataStream<Body>,
@@ -57,11 +60,8 @@ impl Upload {
             self.progress.notify_one();
         }
         if self.rest.is_empty() {
-            let data = if self.is_compressed {
-                self.compressed().await?
-            } else {
-                self.body.try_next().await?
-            };
+            let data =
+                if self.is_compressed { self.compressed().await? } else { self.plain().await? };
             match data {
                 Some(data) if data.len() > CHUNK => self.rest = data,
                 small => return Ok(small),
@@ -71,6 +71,25 @@ impl Upload {
         self.written = Some(written);
         let data = self.rest.split_to(CHUNK.min(self.rest.len()));
         Ok(Some(Bytes::from_owner(Chunk { data, _on_drop })))
+    }
+
+    /// tonic cuts a run of small requests into frames, and grows a new buffer for each while the
+    /// last is alive. Joining them lets it reuse one buffer, and makes for fewer writes.
+    async fn plain(&mut self) -> Result<Option<Bytes>, Status> {
+        let mut joined = match self.body.try_next().await? {
+            Some(first) if (TONIC_FRAME..2 * TONIC_FRAME).contains(&first.len()) => {
+                let mut joined = Vec::with_capacity(CHUNK);
+                joined.extend_from_slice(&first);
+                joined
+            }
+            other => return Ok(other),
+        };
+        while joined.len() < CHUNK - 2 * TONIC_FRAME
+            && let Some(Some(next)) = self.body.next().now_or_never()
+        {
+            joined.extend_from_slice(&next?);
+        }
+        Ok(Some(joined.into()))
     }
 
     /// tonic compresses while its body is polled, so this polls it on a blocking thread.

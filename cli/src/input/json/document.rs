@@ -123,8 +123,10 @@ impl<'a> Value<'a> {
     }
 
     /// Whether its key is one of `names`, in any letter case.
+    #[inline(always)]
     pub(super) fn is_named(self, names: &[&str]) -> bool {
-        names.iter().any(|name| self.key().eq_ignore_ascii_case(name))
+        let length = usize::from(self.entry().key_length);
+        names.iter().any(|name| name.len() == length && self.key().eq_ignore_ascii_case(name))
     }
 
     /// The text of a word or a list. Other values have none.

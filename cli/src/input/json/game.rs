@@ -33,32 +33,34 @@ fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Refusal> {
     if !object.is_container() || object.kind() == Kind::List {
         return Err(object.refuse("expected a game such as {\"root\":[1,2,3],\"x\":1}"));
     }
-    let mut others =
-        object.children().filter(|it| !it.is_named(&["id", "root", "n", "x", "expected"]));
-    others.try_for_each(check_spelling)?;
+    let others = object.children().filter(|it| !it.is_named(&["id", "root", "n", "x", "expected"]));
+    others.clone().try_for_each(check_spelling)?;
+    // Most games have no other keys, so the options are not looked for.
+    let has_others = others.count() > 0;
+    let option = |names| if has_others { object.get(names) } else { Ok(None) };
     // In a tree that has been drawn, every node has an x and a y, which say where it is on the page.
     let has_x = |member: Value<'_>| {
         member.is_named(&nested::CHILDREN) && member.all().any(|it| it.has("x"))
     };
-    let is_drawn = !tree::is_in(object) && object.children().any(has_x);
+    let is_drawn = has_others && !tree::is_in(object) && object.children().any(has_x);
     let node = |name| {
         object.get(&[name])?.filter(|_| !is_drawn).map(|it| it.word().map(Key::from)).transpose()
     };
     let count = |value: Value<'_>| keys::value(value.word()?).map_err(|cause| value.refuse(cause));
     let moves = |list: Value<'_>| draft::moves(&list.words()?).map_err(|cause| list.refuse(cause));
-    let is_set = |names| match object.get(names)? {
+    let is_set = |names| match option(names)? {
         Some(value) => draft::expected_answer(value.text())
             .ok_or_else(|| value.refuse("expected true or false")),
         None => Ok(false),
     };
     // In the output of `solve --json`, this key holds a list of moves and not a count.
-    let top_moves = object.get(TOP_MOVES)?.filter(|it| it.kind() == Kind::Word);
+    let top_moves = option(TOP_MOVES)?.filter(|it| it.kind() == Kind::Word);
     let expected = object.children().filter(|it| it.is_named(&["expected", "output"]));
     let given = Given {
         n: object.get(&["n"])?.map(count).transpose()?,
         x: node("x")?,
         y: node("y")?,
-        moves: object.get(MOVES)?.map(moves).transpose()?,
+        moves: option(MOVES)?.map(moves).transpose()?,
         find_opening: is_set(FIND_OPENING)?,
         top_moves: top_moves.map(count).transpose()?.map(|count| count as usize),
         only_winning: is_set(ONLY_WINNING)?,

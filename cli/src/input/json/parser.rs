@@ -100,10 +100,8 @@ impl<'s, 'a> Parser<'s, 'a> {
                     Some(length) => {
                         parser.parse_next(b"]", false);
                         self.at += length;
-                        Some((
-                            Kind::List,
-                            String::from_utf8_lossy(&self.piece[self.at - length - 1..self.at]),
-                        ))
+                        let list = str::from_utf8(&self.piece[self.at - length - 1..self.at]);
+                        Some((Kind::List, list.unwrap_or("[?]").into()))
                     }
                     None if self.line > line && starts_game(self.rest()) => {
                         return Ok(Err(cut_short(first_line)));

@@ -86,7 +86,7 @@ fn read_objects(
                 |it: &Value<'_>| it.has_content() && !it.is_named(&["root", "tree", "moves"]);
             let other = game.children().chain(top.children()).find(is_other);
             other
-                .filter(|_| tree.node_count() == 1)
+                .filter(|_| !tree.has_more_than(1))
                 .map_or(Ok(tree), |it| Err(nested::may_hold_nodes(it)))
         }
         None => Err(Refusal::no_tree(ADVICE)),

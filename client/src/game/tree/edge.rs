@@ -3,7 +3,7 @@
 /// An edge between two nodes: a tuple, an array of two, or a reference to either.
 ///
 /// See [`Tree::edges`](crate::Tree::edges) and [`KeyedTree::edges`](crate::KeyedTree::edges).
-pub trait Edge: sealed::Sealed {
+pub trait Edge {
     /// The type of its two ends.
     type Node;
 
@@ -33,11 +33,4 @@ impl<E: Edge + Clone> Edge for &E {
     fn ends(self) -> (E::Node, E::Node) {
         self.clone().ends()
     }
-}
-
-mod sealed {
-    pub trait Sealed {}
-    impl<N> Sealed for (N, N) {}
-    impl<N> Sealed for [N; 2] {}
-    impl<E: Sealed> Sealed for &E {}
 }
