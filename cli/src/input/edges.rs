@@ -29,14 +29,15 @@ pub(super) enum Ends {
 pub(super) struct EdgeRows {
     /// The keys of all rows, end to end.
     words: String,
-    /// Each row's line, and where its two keys end in `words`.
-    rows: Vec<(u64, usize, usize)>,
+    /// Each row's line, and the lengths of its two keys.
+    rows: Vec<(u64, [u32; 2])>,
 }
 
 impl EdgeRows {
-    pub(super) fn push(&mut self, line: u64, [first, second]: [&str; 2]) {
-        self.words.extend([first, second]);
-        self.rows.push((line, self.words.len() - second.len(), self.words.len()));
+    pub(super) fn push(&mut self, line: u64, keys: [&str; 2]) {
+        let keys = keys.map(|key| &key[..key.floor_char_boundary(u32::MAX as usize)]);
+        self.words.extend(keys);
+        self.rows.push((line, keys.map(|key| key.len() as u32)));
     }
 
     pub(super) fn len(&self) -> usize {
@@ -44,9 +45,11 @@ impl EdgeRows {
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = (u64, [&str; 2])> {
-        self.rows.iter().scan(0, |start, &(line, middle, end)| {
-            let first = &self.words[std::mem::replace(start, end)..middle];
-            Some((line, [first, &self.words[middle..end]]))
+        self.rows.iter().scan(&self.words[..], |rest, &(line, lengths)| {
+            let (first, after) = rest.split_at(lengths[0] as usize);
+            let (second, after) = after.split_at(lengths[1] as usize);
+            *rest = after;
+            Some((line, [first, second]))
         })
     }
 
@@ -130,7 +133,8 @@ impl EdgeRows {
             }
             _ => Err(Refusal { line: Some(line), ..parents::ambiguous(word) }),
         };
-        let (mut edges, mut roots, mut is_child_first) = (Vec::new(), Vec::new(), false);
+        let (mut edges, mut roots, mut is_child_first) =
+            (Vec::with_capacity(self.len()), Vec::new(), false);
         for (line, [first, second]) in self.rows() {
             let may_be_parent =
                 !has_parents && (ends != Ends::SourceAndTarget || !second.is_empty());

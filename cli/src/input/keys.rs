@@ -82,7 +82,9 @@ impl Keys {
         let advice = "in a table, --columns takes keys as they stand";
         let odd =
             odd.map(|(line, it)| Refusal::at(line, format!("{} {cause}; {advice}", quote(it))));
-        let table = || Box::new(Names(StringInterner::new()));
+        // A tree's edges name each node twice, on average.
+        let nodes = kinds.iter().map(|kind| kind.0).sum::<usize>() / 2 + 1;
+        let table = || Box::new(Names(StringInterner::with_capacity(nodes)));
         match (name, negative.or(large)) {
             (Some(_), _) => (Self::Names(table()), odd),
             (None, Some(_)) => (Self::Numbers(table()), odd),

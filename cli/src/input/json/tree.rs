@@ -135,18 +135,22 @@ fn read_links(
     let Some(nodes) = game.all().find(|it| it.is_named(&["nodes"]) && it.has_content()) else {
         return links.to_tree(ends, Allowed::Unmixed, options);
     };
-    let keys = match nodes.kind() {
-        Kind::List => nodes.words()?,
-        _ => nodes.children().map(|node| rows::key(node).unwrap_or("").into()).collect(),
-    };
-    if keys.len() > links.len() + 1 {
+    let numbers = if nodes.kind() == Kind::List { nodes.words()? } else { Vec::new() };
+    let keys = nodes.children().map(|node| rows::key(node).unwrap_or(""));
+    let keys = keys.chain(numbers.iter().map(|number| &**number));
+    let count = keys.clone().count();
+    if count > links.len() + 1 {
         return Err(Refusal::not_a_tree(
             "there are too few edges, so some \"nodes\" are not connected",
         ));
     }
-    let listed: HashSet<_> = keys.iter().map(|key| &**key).collect();
-    let has_unique_keys = listed.len() == keys.len();
-    if links.words().any(|(_, end)| !listed.contains(end)) {
+    let mut listed = HashSet::with_capacity(count);
+    listed.extend(keys.clone());
+    let (has_unique_keys, are_listed) =
+        (listed.len() == count, links.words().all(|(_, end)| listed.contains(end)));
+    drop(listed);
+    if !are_listed {
+        let keys: Vec<_> = keys.collect();
         let mut by_position = EdgeRows::default();
         for (line, ends) in links.rows() {
             let [Some(a), Some(b)] = ends.map(|end| keys.get(end.parse::<usize>().ok()?)) else {
@@ -158,7 +162,5 @@ fn read_links(
         // Nodes that share a name can be told apart only by their positions.
         links = if has_unique_keys { by_position } else { links };
     }
-    drop(listed);
-    drop(keys);
     links.to_tree(Ends::Nodes, Allowed::Any, options)
 }
