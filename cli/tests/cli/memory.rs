@@ -206,7 +206,7 @@ fn wait_until_it_rests(server: &Process) -> String {
 fn a_stream_that_is_sent_far_ahead_and_never_read_takes_what_the_manual_says() {
     // A complete tree of 16,000 nodes is about the largest that takes no budget.
     for (streams, nodes, is_unbatched, most) in
-        [(200, 3, false, 3), (200, 99, false, 3), (200, 16_000, false, 3), (20, 1, true, 32)]
+        [(200, 3, false, 3), (200, 99, false, 3), (200, 16_000, false, 3), (20, 1, true, 24)]
     {
         let server = Process::serve(&["--metrics-listen", "127.0.0.1:0"]);
         let before = memory(server.id(), "VmRSS");

@@ -64,6 +64,11 @@ impl CallRecord {
         self.log.gave_way(scarce, status);
     }
 
+    /// The connection has logged that, so the end of this call needs no further line.
+    pub(crate) fn connection_gave_way(&self) {
+        self.gave_way.store(true, Relaxed);
+    }
+
     /// Only the first end of a call counts.
     pub(crate) fn ended(&self, status: &Status) {
         if self.has_ended.swap(true, Relaxed) {

@@ -146,7 +146,10 @@ impl ConnectionPlaces {
         let status = status::gave_up_connection_place(self.limit);
         loser.log().gave_way("connection_places", &status);
         loser.displaced.cancel();
-        self.calls.of(loser).for_each(|call| call.stop(status.clone()));
+        for call in self.calls.of(loser) {
+            call.record.connection_gave_way();
+            call.stop(status.clone());
+        }
         true
     }
 
