@@ -13,6 +13,7 @@ use futures_util::{FutureExt, future::BoxFuture};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf},
     sync::oneshot,
+    task::yield_now,
     time::{Sleep, sleep, timeout},
 };
 use tonic::transport::server::Connected;
@@ -22,6 +23,8 @@ use crate::resources::Connection;
 
 /// The length of the greeting with which an HTTP/2 client starts. Keepalive begins only after it.
 const PREFACE_LENGTH: usize = 24;
+/// h2 reads for as long as there are bytes, which would hold up small games on the same thread.
+const BYTES_PER_TURN: usize = 512 << 10;
 /// After our side has closed, how long the peer may be silent, and how long it may take in all.
 const LINGER_SILENCE: Duration = Duration::from_secs(2);
 const LINGER_LIMIT: Duration = Duration::from_secs(30);
@@ -38,6 +41,7 @@ pub(crate) struct Socket {
     /// How many bytes of the preface are still to come, and by when.
     preface: Option<(usize, Pin<Box<Sleep>>)>,
     pause: Option<BoxFuture<'static, ()>>,
+    read_this_turn: usize,
     recalled: oneshot::Receiver<()>,
 }
 
@@ -51,8 +55,9 @@ impl Socket {
     pub(super) fn lend(io: Box<dyn Io>, connection: Arc<Connection>) -> (Self, Loan) {
         let ((recall, recalled), (owner, returned)) = (oneshot::channel(), oneshot::channel());
         let preface = Some((PREFACE_LENGTH, Box::pin(sleep(HANDSHAKE_TIMEOUT))));
+        let (io, owner) = (Some(io), Some(owner));
         let socket =
-            Self { io: Some(io), owner: Some(owner), connection, preface, pause: None, recalled };
+            Self { io, owner, connection, preface, pause: None, read_this_turn: 0, recalled };
         (socket, Loan { recall, returned })
     }
 
@@ -80,14 +85,17 @@ impl Socket {
         written
     }
 
+    /// Waits while memory is short, and lets other tasks run after each turn.
     fn poll_resumed(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        if self.connection.is_paused() {
+        let must_pause = self.read_this_turn >= BYTES_PER_TURN || self.connection.is_paused();
+        if must_pause && self.pause.is_none() {
             let connection = self.connection.clone();
-            let pause =
-                self.pause.get_or_insert_with(|| async move { connection.resumed().await }.boxed());
-            ready!(pause.poll_unpin(cx));
+            self.pause = Some(yield_now().then(async move |()| connection.resumed().await).boxed());
         }
-        self.pause = None;
+        if let Some(pause) = &mut self.pause {
+            ready!(pause.poll_unpin(cx));
+            (self.pause, self.read_this_turn) = (None, 0);
+        }
         Poll::Ready(())
     }
 }
@@ -123,8 +131,10 @@ impl AsyncRead for Socket {
         ready!(self.poll_resumed(cx));
         let before = buffer.filled().len();
         let read = self.io(cx)?.poll_read(cx, buffer);
+        let length = buffer.filled().len() - before;
+        self.read_this_turn += length;
         if let Some((missing, deadline)) = &mut self.preface {
-            *missing = missing.saturating_sub(buffer.filled().len() - before);
+            *missing = missing.saturating_sub(length);
             if *missing == 0 {
                 self.preface = None;
             } else if deadline.poll_unpin(cx).is_ready() {
