@@ -242,7 +242,7 @@ impl Engine {
 
     fn report_reachability(&mut self) {
         let Some(since) = self.reachability_check else { return };
-        let result = if self.replicas.has_ready() {
+        let result = if self.replicas.has_reachable() {
             Ok(())
         } else if self.replicas.all_failed_a_probe_since().is_some_and(|failed| failed >= since) {
             Err(self.replicas.error("cannot connect: "))

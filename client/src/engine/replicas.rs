@@ -52,6 +52,8 @@ struct Replica {
     backoff: Backoff,
     /// The replica's latest failure. The answer to a game clears it.
     failure: Option<FailedAttempt>,
+    /// Whether its latest failure was that it had too many calls open.
+    was_full: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -172,7 +174,7 @@ impl Replicas {
         if self.find(&address).is_none() {
             let (state, backoff) =
                 (ReplicaState::Down { until: now }, Backoff::new(self.rng.u64(..)));
-            self.replicas.push(Replica { address, state, backoff, failure: None });
+            self.replicas.push(Replica { address, state, backoff, failure: None, was_full: false });
         }
     }
 
@@ -240,6 +242,7 @@ impl Replicas {
             tracing::debug!(%error, retry_in = ?wait, "a replica failed again");
         }
         replica.failure = Some(FailedAttempt { attempt: connection, was_accepted, error });
+        replica.was_full = failure.kind == FailureKind::Overloaded;
         let until = now + wait;
         replica.state = if is_refusing {
             ReplicaState::Refusing { until }
@@ -276,6 +279,11 @@ impl Replicas {
 
     pub(super) fn has_ready(&self) -> bool {
         self.replicas.iter().any(|replica| matches!(replica.state, ReplicaState::Ready(_)))
+    }
+
+    /// Whether a replica is ready, or has accepted the client and only lacks a place for its call.
+    pub(super) fn has_reachable(&self) -> bool {
+        self.has_ready() || self.replicas.iter().any(|replica| replica.was_full)
     }
 
     pub(super) fn are_all_refusing(&self, now: Instant) -> bool {

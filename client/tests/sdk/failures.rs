@@ -222,7 +222,7 @@ async fn an_overloaded_server_is_tried_again() {
     let server = TcpServer::started(|config| config.max_streams = 1);
     let mut holder = server.builder().connect_lazy().unwrap().solve_all((0..).map(numbered));
     holder.next().await;
-    let (log, client) = (Log::capture(), server.builder().connect_lazy().unwrap());
+    let (log, client) = (Log::capture(), server.builder().connect().await.unwrap());
     let (solution, ()) = tokio::join!(client.solve(complete(3)), async {
         log.until("a replica failed").await;
         drop(holder);
