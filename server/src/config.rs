@@ -14,7 +14,7 @@ pub struct Config {
     pub max_listed_moves: usize,
     /// A message of more bytes, before or after decompression, ends its call.
     pub max_message_size: usize,
-    /// The most bytes that the whole process may take, which is at least 64 MiB. Near it, the caller
+    /// The most bytes that the whole process may take, at least [`Self::MIN_MEMORY`]. Near it, the caller
     /// that holds the most gives way. There is no such limit unless this is set.
     pub max_memory: Option<usize>,
     /// Makes the allocator return freed memory to the system. This is called whenever the process
@@ -63,6 +63,15 @@ impl Default for Config {
 }
 
 impl Config {
+    /// The least that [`Self::max_memory`] can be.
+    pub const MIN_MEMORY: usize = 64 << 20;
+
+    /// The connection limit that a server with these settings has. A connection takes about 90 KiB,
+    /// and all of them get no more than a quarter of [`Self::max_memory`].
+    pub fn connections_within_limit(&self) -> usize {
+        self.max_memory.map_or(usize::MAX, |limit| limit / (400 << 10)).min(self.max_connections)
+    }
+
     /// The budget that a server with these settings has.
     pub fn budget_within_limit(&self) -> usize {
         self.max_memory.map_or(usize::MAX, |limit| limit / 4 * 3).min(self.memory_budget)

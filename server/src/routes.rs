@@ -92,10 +92,10 @@ impl Routes {
         let tokens = self.tokens.as_ref().map(watch::Receiver::borrow);
         let token = tokens.as_ref().and_then(|tokens| tokens.find(request.headers()));
         let peer = caller::identify(token.map(Arc::as_ref), &connection, callers);
-        let log = Log::of_call(peer.caller.clone(), connection.address, request.headers());
+        let log = Log::of_call(peer.caller, connection.address, request.headers());
         let record = CallRecord::begin(method, log, metrics.clone());
         let token = token.filter(|_| !method.is_health()).cloned();
-        Ok(calls.open(connection, peer, record, Terms { deadline, token }))
+        Ok(calls.open(connection, peer.id, record, Terms { deadline, token }))
     }
 
     /// This and the three services below read from top to bottom as a request travels.
@@ -113,6 +113,7 @@ impl Routes {
             return Err(status::unknown_method());
         }
         self.resources.streams.admit(call)?;
+        call.use_connection();
         match call.record.method {
             Method::Solve | Method::SolveOne => self.solver(request, call),
             _ => self.reflection(request, call),

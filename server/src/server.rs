@@ -23,7 +23,7 @@ use crate::{
     accept::{Acceptor, Listener, Socket, accept},
     access::{keep_up_to_date, warn_of_expiry},
     observe::{self, Gauges},
-    resources::{MIN_MEMORY, Resources},
+    resources::Resources,
     routes::Routes,
     status,
 };
@@ -81,11 +81,12 @@ impl Server {
         if config.stall_timeout.is_zero() || config.max_connections == 0 {
             return Err(Error::new("the stall timeout and the connection limit must be above 0"));
         }
-        if config.max_memory.is_some_and(|limit| limit < MIN_MEMORY) {
-            let least = status::readable(MIN_MEMORY);
+        if config.max_memory.is_some_and(|limit| limit < Config::MIN_MEMORY) {
+            let least = status::readable(Config::MIN_MEMORY);
             return Err(Error::new(format!("the memory limit must be at least {least}")));
         }
         config.memory_budget = config.budget_within_limit();
+        config.max_connections = config.connections_within_limit();
         let tokens = config.tokens.take().map(watch::Sender::new);
         let tls = config.tls.take().map(watch::Sender::new);
         let (resources, draining) = (Arc::new(Resources::new(config)), CancellationToken::new());

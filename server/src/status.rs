@@ -68,15 +68,15 @@ pub(crate) fn gave_up_stream_place(limit: usize) -> Status {
 
 pub(crate) fn gave_up_connection_place(limit: usize) -> Status {
     let message = format!(
-        "the server has its limit of {limit} connections open (--max-connections), and this one was idle"
+        "the server has its limit of {limit} connections open (--max-connections), and a newcomer needs this one's place"
     );
     with_reason(Code::Unavailable, error_info::OVERLOADED, message)
 }
 
 pub(crate) fn gave_up_memory(flag: &str) -> Status {
     let message = format!(
-        "the server is short of memory ({flag}); this call held some without moving, and its caller \
-         held the most"
+        "the server is short of memory ({flag}); this caller held some without moving any \
+         bytes"
     );
     with_reason(Code::Unavailable, error_info::STALLED, message)
 }

@@ -26,6 +26,7 @@ pub(super) struct Log {
 
 impl Log {
     /// Only treecolor's own crates may write to the log, since a library's traces could hold a token.
+    /// The exception is tonic's line on why a connection failed.
     pub(super) fn start(format: LogFormat, level: LevelFilter) -> Self {
         let queue = NonBlockingBuilder::default().lossy(true).buffered_lines_limit(QUEUED_LINES);
         let (writer, writer_thread) = queue.finish(io::stderr());
@@ -35,7 +36,10 @@ impl Log {
             LogFormat::Text => layer.boxed(),
             LogFormat::Json => layer.json().flatten_event(true).boxed(),
         };
-        let ours = Targets::new().with_target("treecolor", level);
+        let ours = Targets::new().with_targets([
+            ("treecolor", level),
+            ("tonic::transport::server", level.min(LevelFilter::DEBUG)),
+        ]);
         tracing_subscriber::registry().with(layer).with(ours).init();
         Self { writer_thread, dropped }
     }

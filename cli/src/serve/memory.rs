@@ -4,9 +4,7 @@ use std::time::Duration;
 
 use mimalloc::sys::{mi_option_arena_purge_min_size, mi_option_page_reclaim_on_free};
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
-
-/// The least that the server accepts as its limit.
-const LEAST: usize = 64 << 20;
+use treecolor_server::Config;
 
 /// What the process may take of its control group's limit, or of the machine's memory if that is less.
 pub(super) fn available() -> Option<usize> {
@@ -21,7 +19,7 @@ pub(super) fn available() -> Option<usize> {
 
 /// The kernel charges its socket buffers to the same limit.
 fn less_socket_buffers(total: usize) -> usize {
-    (total - total / 8).max(LEAST)
+    (total - total / 8).max(Config::MIN_MEMORY)
 }
 
 /// Returns all unused memory to the system at once.

@@ -26,8 +26,12 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     let mut config = args.config(memory::available()).map_err(failed)?;
     config.release_memory = Some(memory::release);
     let memory = config.max_memory.map(|limit| [limit, config.budget_within_limit()]);
-    let lowered = descriptors::connections_that_fit().filter(|&fit| fit < config.max_connections);
-    config.max_connections = lowered.unwrap_or(config.max_connections);
+    let fit_in_memory = (config.connections_within_limit(), "--max-memory");
+    let fit_in_files = descriptors::connections_that_fit()
+        .map(|fit| (fit, "the hard limit on open files (ulimit -Hn)"));
+    let fit = fit_in_files.map_or(fit_in_memory, |files| files.min(fit_in_memory));
+    let lowered = Some(fit).filter(|&(fit, _)| fit < config.max_connections);
+    config.max_connections = config.max_connections.min(fit.0);
     // The server leaves the last twentieth of its drain timeout to the process.
     let flush_time = (config.drain_timeout / 25).max(Duration::from_millis(20));
 
@@ -50,10 +54,8 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
         let [limit, budget] = sizes.map(|it| ByteSize(it as u64).display().iec());
         tracing::info!("the memory limit is {limit}, with a budget of {budget} for large requests");
     }
-    if let Some(limit) = lowered {
-        tracing::warn!(
-            "--max-connections is lowered to {limit}, to fit the hard limit on open files (ulimit -Hn)"
-        );
+    if let Some((limit, cause)) = lowered {
+        tracing::warn!("--max-connections is lowered to {limit}, to fit {cause}");
     }
     tracing::info!("listening on {address}");
     listener.serve(server, shutdown).await;

@@ -352,3 +352,10 @@ async fn a_call_that_passes_its_deadline_is_a_warning() {
     assert_eq!(responses.message().await.unwrap_err().code(), Code::DeadlineExceeded);
     assert!(server.await_log("WARN").contains("a call passed its deadline"));
 }
+
+#[test]
+fn the_connection_limit_is_lowered_to_fit_the_memory() {
+    let server = Process::serve(&["--max-memory", "100MiB"]);
+    let lowered = "--max-connections is lowered to 256, to fit --max-memory";
+    assert!(server.banner.contains(lowered), "{}", server.banner);
+}

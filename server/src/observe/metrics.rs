@@ -28,7 +28,16 @@ use super::Method;
 type Labels = Vec<(&'static str, String)>;
 type Counters = Family<Labels, Counter>;
 
-pub(super) const RESULTS: [&str; 4] = ["first_wins", "second_wins", "draw", "rejected"];
+#[derive(Clone, Copy, Debug)]
+pub(super) enum GameResult {
+    FirstWins,
+    SecondWins,
+    Draw,
+    Rejected,
+}
+
+/// The label of each [`GameResult`].
+const RESULTS: [&str; 4] = ["first_wins", "second_wins", "draw", "rejected"];
 /// How many status codes gRPC has.
 const CODES: usize = 17;
 /// The default of Prometheus' clients, which dashboards for gRPC assume.

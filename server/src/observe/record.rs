@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use tonic::{Code, Status};
 use treecolor_solver::{Outcome, Reason, Rejection, Score};
 
-use super::{Log, Method, Metrics};
+use super::{Log, Method, Metrics, metrics::GameResult};
 use crate::status;
 
 #[derive(Debug)]
@@ -37,9 +37,9 @@ impl CallRecord {
     /// Games are counted only once metrics are served, so that they cost nothing otherwise.
     pub(crate) fn solved(&self, score: Score, time: Duration) {
         let result = match score.outcome() {
-            Outcome::FirstWins => 0,
-            Outcome::SecondWins => 1,
-            Outcome::Draw => 2,
+            Outcome::FirstWins => GameResult::FirstWins,
+            Outcome::SecondWins => GameResult::SecondWins,
+            Outcome::Draw => GameResult::Draw,
         };
         self.count_game(result, time);
         self.metrics.nodes.inc_by(u64::from(score.first + score.second));
@@ -47,15 +47,14 @@ impl CallRecord {
 
     pub(crate) fn rejected(&self, id: &str, rejection: &Rejection, time: Duration) {
         let reason = label(rejection.reason);
-        self.count_game(3, time);
+        self.count_game(GameResult::Rejected, time);
         self.metrics.count_rejection(&self.log.caller.name, reason);
         self.log.rejected(reason, id, &rejection.message);
     }
 
-    /// `result` is a place in [`RESULTS`](super::metrics::RESULTS).
-    fn count_game(&self, result: usize, time: Duration) {
-        self.metrics.by_result[result].inc();
-        self.log.caller.games[result].inc();
+    fn count_game(&self, result: GameResult, time: Duration) {
+        self.metrics.by_result[result as usize].inc();
+        self.log.caller.games[result as usize].inc();
         self.metrics.solve_seconds.observe(time.as_secs_f64());
     }
 
@@ -67,6 +66,10 @@ impl CallRecord {
     /// The connection has logged that, so the end of this call needs no further line.
     pub(crate) fn connection_gave_way(&self) {
         self.gave_way.store(true, Relaxed);
+    }
+
+    pub(crate) fn has_given_way(&self) -> bool {
+        self.gave_way.load(Relaxed)
     }
 
     /// Only the first end of a call counts.
@@ -85,7 +88,7 @@ impl CallRecord {
         if let Some(cause) = status::cause_of_refusal(status) {
             self.metrics.count_refusal(cause);
             // A drain and a caller's giving way have their own lines.
-            if cause != "draining" && !self.gave_way.load(Relaxed) {
+            if cause != "draining" && !self.has_given_way() {
                 self.log.refused(cause, status.message());
             }
         }

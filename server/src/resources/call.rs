@@ -4,7 +4,7 @@ use std::{
     pin::Pin,
     sync::{
         Arc, OnceLock, Weak,
-        atomic::{AtomicUsize, Ordering::Relaxed},
+        atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
     task::{Context, Poll},
     time::Duration,
@@ -19,8 +19,8 @@ use tokio::{sync::OwnedSemaphorePermit, time::Instant};
 use tonic::{Status, body::Body};
 
 use super::{
-    connection::{Connection, Peer},
-    holder::Holder,
+    connection::Connection,
+    holder::{CallerId, Holder},
 };
 use crate::{access::Token, observe::CallRecord};
 
@@ -46,7 +46,9 @@ pub(crate) struct Call {
     received: AtomicUsize,
     /// The bytes that bring the call nearer to freeing memory: its responses, and its admitted uploads.
     progress: AtomicUsize,
-    clocks: Mutex<[IdleClock; 3]>,
+    clocks: Mutex<Clocks>,
+    /// Health calls and refused ones do not keep their connection from being idle.
+    uses_connection: AtomicBool,
     calls: Calls,
     key: usize,
 }
@@ -87,6 +89,14 @@ struct Signal {
     waker: AtomicWaker,
 }
 
+/// One for each of [`Call::idle`], [`Call::stuck`] and [`Call::stalled`].
+#[derive(Debug)]
+struct Clocks {
+    idle: IdleClock,
+    stuck: IdleClock,
+    stalled: IdleClock,
+}
+
 /// Tells how long a count has stood still. It learns of a change when it is read, so that moving
 /// bytes takes no look at the time.
 #[derive(Clone, Copy, Debug)]
@@ -99,19 +109,17 @@ impl Calls {
     pub(crate) fn open(
         &self,
         connection: Arc<Connection>,
-        peer: Peer,
+        caller: CallerId,
         record: CallRecord,
         terms: Terms,
     ) -> Arc<Call> {
-        let holder = Holder { caller: peer.id, connection: connection.id };
-        if !record.method.is_health() {
-            let mut usage = connection.usage.lock();
-            (usage.latest, usage.open_calls) = (peer, usage.open_calls + 1);
-        }
+        let holder = Holder { caller, connection: connection.id };
+        let clock = IdleClock { count: 0, since: record.began };
         let mut calls = self.0.lock();
         let entry = calls.vacant_entry();
         let call = Arc::new(Call {
-            clocks: Mutex::new([IdleClock { count: 0, since: record.began }; 3]),
+            clocks: Mutex::new(Clocks { idle: clock, stuck: clock, stalled: clock }),
+            uses_connection: AtomicBool::new(false),
             connection,
             holder,
             record,
@@ -140,6 +148,21 @@ impl Calls {
 }
 
 impl Call {
+    /// Counts this call as a use of its connection, which now belongs to its caller.
+    pub(crate) fn use_connection(&self) {
+        self.uses_connection.store(true, Relaxed);
+        let mut usage = self.connection.usage.lock();
+        usage.open_calls += 1;
+        if usage.latest.id != self.holder.caller {
+            (usage.latest.id, usage.latest.caller) =
+                (self.holder.caller, self.record.log.caller.clone());
+        }
+    }
+
+    pub(super) fn uses_connection(&self) -> bool {
+        self.uses_connection.load(Relaxed)
+    }
+
     /// Reads no further request. The answers to earlier ones are sent, and then the status.
     pub(crate) fn stop(&self, status: Status) {
         if self.record.method.is_health() {
@@ -171,6 +194,10 @@ impl Call {
     /// Fails once the call has been ended, and wakes this task then.
     pub(crate) fn check_ended(&self, cx: &Context<'_>) -> Result<(), Status> {
         self.ended.check(cx)
+    }
+
+    pub(super) fn stopped_with(&self) -> Option<Status> {
+        self.stopped.status.get().cloned()
     }
 
     pub(super) fn has_ended(&self) -> bool {
@@ -226,28 +253,28 @@ impl Call {
     /// How long it has moved no byte in either direction.
     pub(super) fn idle(&self, now: Instant) -> Duration {
         let moved = self.received.load(Relaxed).wrapping_add(self.progress.load(Relaxed));
-        self.clocks.lock()[0].read(moved, 0, self.is(State::Solving), now)
+        self.clocks.lock().idle.read(moved, 0, self.is(State::Solving), now)
     }
 
     /// How long it has held memory and done nothing toward freeing it.
     pub(super) fn stuck(&self, now: Instant) -> Duration {
         let holds_memory = self.is(State::HoldingBudget) || self.is(State::HeldBack);
         let is_excused = self.is(State::Solving) || !holds_memory;
-        self.clocks.lock()[1].read(self.progress.load(Relaxed), 0, is_excused, now)
+        self.clocks.lock().stuck.read(self.progress.load(Relaxed), 0, is_excused, now)
     }
 
-    /// How long it has held budget, or has outstayed a stop, without moving more than `enough` bytes.
+    /// How long it has held budget, or has stayed after giving way, without moving more than `enough` bytes.
     pub(super) fn stalled(&self, enough: usize, now: Instant) -> Duration {
-        let must_move = self.is(State::HoldingBudget) || self.stopped.status.get().is_some();
+        let must_move = self.is(State::HoldingBudget) || self.record.has_given_way();
         let is_excused = self.is(State::Solving) || !must_move;
-        self.clocks.lock()[2].read(self.progress.load(Relaxed), enough, is_excused, now)
+        self.clocks.lock().stalled.read(self.progress.load(Relaxed), enough, is_excused, now)
     }
 }
 
 impl Drop for Call {
     fn drop(&mut self) {
         self.calls.0.lock().remove(self.key);
-        if !self.record.method.is_health() {
+        if self.uses_connection() {
             let mut usage = self.connection.usage.lock();
             (usage.open_calls, usage.last_call_ended) = (usage.open_calls - 1, Instant::now());
         }

@@ -12,6 +12,7 @@ use std::{
 use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::sync::CancellationToken;
+use tonic::Status;
 
 use super::{
     holder::{CallerId, ConnectionId, Holder},
@@ -33,7 +34,7 @@ pub(crate) struct Connection {
     pub(crate) is_distrusted: AtomicBool,
     /// Whether the socket has refused the last bytes that were written to it.
     pub(crate) is_full: AtomicBool,
-    /// How often its calls are in [`State::HeldBack`](super::State::HeldBack).
+    /// Above zero while any of its calls is in [`State::HeldBack`](super::State::HeldBack).
     pub(super) held_back: AtomicUsize,
     pub(super) usage: Mutex<Usage>,
     shortage: Shortage,
@@ -48,7 +49,7 @@ pub(crate) struct Peer {
     pub(crate) has_certificate: bool,
 }
 
-/// Health calls count for nothing here.
+/// Health calls and refused ones count for nothing here.
 #[derive(Debug)]
 pub(super) struct Usage {
     /// Who the connection belongs to before it shows a token.
@@ -57,7 +58,8 @@ pub(super) struct Usage {
     pub(super) latest: Peer,
     pub(super) open_calls: usize,
     pub(super) last_call_ended: Instant,
-    pub(super) last_refused: Option<Instant>,
+    /// Who last found no stream place on it, and when.
+    pub(super) last_refused: Option<(CallerId, Instant)>,
 }
 
 impl Connection {
@@ -111,6 +113,14 @@ impl Connection {
     pub(super) fn idle(&self) -> Option<Duration> {
         let usage = self.usage.lock();
         (usage.open_calls == 0).then(|| usage.last_call_ended.elapsed())
+    }
+
+    /// Tells it to leave, so that others can have what is `scarce`.
+    pub(super) fn displace(&self, scarce: &'static str, status: &Status) {
+        if !self.displaced.is_cancelled() {
+            self.log().gave_way(scarce, status);
+            self.displaced.cancel();
+        }
     }
 
     /// Whether closing it would lose nothing.

@@ -8,9 +8,10 @@ use std::sync::{
     atomic::{AtomicU8, Ordering::Relaxed},
 };
 
+use crate::Config;
+
 /// What the process may take before any call counts: its code, its threads and its allocator.
-const BASELINE: usize = 32 << 20;
-pub(crate) const MIN_MEMORY: usize = 2 * BASELINE;
+const BASELINE: usize = Config::MIN_MEMORY / 2;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Level {

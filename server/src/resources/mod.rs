@@ -25,7 +25,7 @@ pub(crate) use self::{
     call::{Call, InState, State, Terms},
     connection::{Connection, Peer},
     holder::CallerId,
-    memory::{MIN_MEMORY, Shortage},
+    memory::Shortage,
 };
 use self::{
     call::Calls,

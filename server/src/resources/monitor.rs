@@ -52,7 +52,7 @@ impl Resources {
                 } else if call.terms.deadline.is_some_and(|deadline| now >= deadline) {
                     call.end(status::deadline_exceeded());
                 } else if stalled >= timeout {
-                    call.end(status::stalled(timeout));
+                    call.end(call.stopped_with().unwrap_or_else(|| status::stalled(timeout)));
                 } else if let amount @ 1.. = call.amount(State::HoldingBudget) {
                     holding_budget.push(Holding {
                         holder: call.holder,
@@ -108,11 +108,12 @@ impl Resources {
     fn free_memory(&self, now: Instant) {
         let calls = self.calls.all();
         let is_any_held_back = calls.iter().any(|call| call.is(State::HeldBack));
-        if !is_any_held_back {
+        let mut idle = self.connections.holders();
+        idle.retain(|connection| connection.idle() >= Some(MIN_IDLE));
+        if !is_any_held_back && !idle.is_empty() {
             // A connection keeps its largest buffers until it closes.
-            let idle =
-                self.connections.holders().into_iter().filter(|it| it.idle() >= Some(MIN_IDLE));
-            idle.for_each(|connection| connection.displaced.cancel());
+            let status = status::gave_up_memory("--max-memory");
+            return idle.iter().for_each(|connection| connection.displace("memory", &status));
         }
         let holding = |call: Arc<Call>| {
             let outside = if call.is(State::HeldBack) { HELD_BACK_BYTES } else { CALL_BYTES };

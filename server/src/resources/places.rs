@@ -14,15 +14,17 @@ use super::{
     call::{Call, Calls},
     connection::Connection,
     holder::ConnectionId,
-    rule::{Holding, MIN_IDLE, giving_way},
+    rule::{Holding, MIN_IDLE, giving_way, ranked},
 };
 use crate::{observe::Metrics, status};
 
-/// A search for someone to give way looks at every call, so one connection gets no more than one in
-/// vain within this time.
+/// A search for someone to give way looks at every call, so a caller on one connection gets no more
+/// than one in vain within this time.
 const SEARCH_INTERVAL: Duration = Duration::from_millis(50);
 /// How many sockets may be open beyond the limit, for connections that are leaving or waiting.
 const SPARE_SOCKETS: usize = 16;
+/// After a newcomer has waited so long, none of the connections is about to turn out idle.
+const PATIENCE: Duration = MIN_IDLE.saturating_add(Duration::from_millis(200));
 
 #[derive(Debug)]
 pub(crate) struct StreamPlaces {
@@ -74,7 +76,9 @@ impl StreamPlaces {
 
     fn displace_for(&self, newcomer: &Call) -> Option<OwnedSemaphorePermit> {
         let (now, usage) = (Instant::now(), &newcomer.connection.usage);
-        if usage.lock().last_refused.is_some_and(|then| now < then + SEARCH_INTERVAL) {
+        let caller = newcomer.holder.caller;
+        let is_recent = |(refused, then)| refused == caller && now < then + SEARCH_INTERVAL;
+        if usage.lock().last_refused.is_some_and(is_recent) {
             return None;
         }
         let holding = |call: Arc<Call>| Holding {
@@ -91,7 +95,7 @@ impl StreamPlaces {
             call.stop(status);
             Some(place)
         });
-        usage.lock().last_refused = place.is_none().then_some(now);
+        usage.lock().last_refused = place.is_none().then_some((caller, now));
         place
     }
 }
@@ -117,8 +121,8 @@ impl ConnectionPlaces {
     pub(crate) async fn admit(&self, connection: &Arc<Connection>) -> ConnectionPlace {
         let _socket = self.sockets.clone().acquire_owned().await.ok();
         let has_room = || self.taken.lock().len() < self.limit;
-        let mut has_waited = false;
-        while !has_room() && !self.displace_one() {
+        let (start, mut has_waited) = (Instant::now(), false);
+        while !has_room() && !self.make_room(start.elapsed()) {
             if !std::mem::replace(&mut has_waited, true) {
                 self.waits.inc();
                 connection.log().waits_for_a_place(self.limit);
@@ -131,31 +135,53 @@ impl ConnectionPlaces {
         ConnectionPlace { taken: self.taken.clone(), connection: connection.id, _socket }
     }
 
-    /// A connection without calls goes first, whoever it belongs to. Otherwise the rule chooses among
-    /// those whose calls are all idle. The newcomer has shown no token yet, so it is nobody's rival.
-    fn displace_one(&self) -> bool {
+    /// A connection without calls goes first, whoever it belongs to. Otherwise the rule chooses. The
+    /// newcomer has shown no token yet, so it is nobody's rival.
+    fn make_room(&self, waited: Duration) -> bool {
         let connections = self.holders();
         let without_calls = connections.iter().filter_map(|it| Some((it.idle()?, it)));
-        let longest =
-            without_calls.filter(|&(idle, _)| idle >= MIN_IDLE).max_by_key(|&(idle, _)| idle);
-        let Some(loser) = longest.map(|(_, it)| it).or_else(|| self.by_the_rule(&connections))
-        else {
-            return false;
-        };
+        if let Some((idle, longest)) = without_calls.max_by_key(|&(idle, _)| idle)
+            && idle >= MIN_IDLE
+        {
+            self.displace(longest);
+            if self.sockets.available_permits() == 0 {
+                // More newcomers wait behind this one, so there is no time for a reply to the GOAWAY.
+                longest.close.cancel();
+            }
+            return true;
+        }
+        let ranked = ranked(self.holdings(&connections));
+        let Some(first) = ranked.first() else { return false };
+        let has_several = ranked[1..].iter().any(|it| it.holder.caller == first.holder.caller);
+        // A busy connection may keep its socket for long, so those get only half of the spare ones.
+        let can_linger = self.sockets.available_permits() > SPARE_SOCKETS / 2;
+        if first.idle < MIN_IDLE && has_several && can_linger {
+            return (waited >= PATIENCE).then(|| self.send_away(first.item)).is_some();
+        }
+        ranked.iter().find(|it| it.idle >= MIN_IDLE).map(|it| self.displace(it.item)).is_some()
+    }
+
+    /// Takes an idle connection's place, and stops its calls.
+    fn displace(&self, loser: &Connection) {
         self.taken.lock().remove(&loser.id);
         let status = status::gave_up_connection_place(self.limit);
-        loser.log().gave_way("connection_places", &status);
-        loser.displaced.cancel();
+        loser.displace("connection_places", &status);
         for call in self.calls.of(loser) {
             call.record.connection_gave_way();
             call.stop(status.clone());
         }
-        true
     }
 
-    fn by_the_rule<'a>(&self, connections: &'a [Arc<Connection>]) -> Option<&'a Arc<Connection>> {
+    /// Takes a busy connection's place. It gets GOAWAY, and its calls go on to their end.
+    fn send_away(&self, loser: &Connection) {
+        self.taken.lock().remove(&loser.id);
+        loser.log().gave_way("connection_places", &status::gave_up_connection_place(self.limit));
+        loser.go_away.cancel();
+    }
+
+    fn holdings<'a>(&self, connections: &'a [Arc<Connection>]) -> Vec<Holding<&'a Connection>> {
         let (now, mut least_idle) = (Instant::now(), HashMap::new());
-        for call in self.calls.all().iter().filter(|call| !call.record.method.is_health()) {
+        for call in self.calls.all().iter().filter(|call| call.uses_connection()) {
             let least = least_idle.entry(call.connection.id).or_insert(Duration::MAX);
             *least = call.idle(now).min(*least);
         }
@@ -163,9 +189,9 @@ impl ConnectionPlaces {
             let since_last_call = now.saturating_duration_since(item.usage.lock().last_call_ended);
             let idle =
                 least_idle.get(&item.id).map_or(since_last_call, |&it| it.min(since_last_call));
-            Holding { item, holder: item.holder(), amount: 1, idle }
+            Holding { item: &**item, holder: item.holder(), amount: 1, idle }
         };
-        giving_way(connections.iter().map(holding).collect(), None).first().map(|it| it.item)
+        connections.iter().map(holding).collect()
     }
 }
 

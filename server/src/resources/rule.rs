@@ -17,31 +17,46 @@ pub(super) struct Holding<T> {
     pub(super) idle: Duration,
 }
 
+/// All holdings in the order of the rule, whether they are in use or not.
+pub(super) fn ranked<T>(mut holdings: Vec<Holding<T>>) -> Vec<Holding<T>> {
+    let totals = totals(&holdings);
+    holdings.sort_by_cached_key(|it| Reverse((totals(it.holder), it.idle)));
+    holdings
+}
+
 /// The holdings that may be taken away, in the order in which they give way. They give way to a
 /// `claimant` only if their holder has more than it has.
 pub(super) fn giving_way<T>(
-    mut holdings: Vec<Holding<T>>,
+    holdings: Vec<Holding<T>>,
     claimant: Option<Holder>,
 ) -> Vec<Holding<T>> {
+    let totals = totals(&holdings);
+    let has_more_than_the_claimant = |holder: Holder| match claimant {
+        None => true,
+        Some(other) if other.caller == holder.caller => totals(holder) > totals(other),
+        Some(other) => totals(holder).caller > totals(other).caller,
+    };
+    let may_go = |it: &Holding<T>| it.idle >= MIN_IDLE && has_more_than_the_claimant(it.holder);
+    ranked(holdings).into_iter().filter(may_go).collect()
+}
+
+/// What a holder's caller has in all, and what it has on this connection.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Totals {
+    caller: usize,
+    connection: usize,
+}
+
+fn totals<T>(holdings: &[Holding<T>]) -> impl Fn(Holder) -> Totals + use<T> {
     let (mut by_caller, mut by_connection) = (HashMap::new(), HashMap::new());
-    for Holding { holder, amount, .. } in &holdings {
+    for Holding { holder, amount, .. } in holdings {
         *by_caller.entry(holder.caller).or_insert(0) += amount;
         *by_connection.entry(*holder).or_insert(0) += amount;
     }
-    let of_caller = |holder: Holder| by_caller.get(&holder.caller).copied().unwrap_or(0);
-    let of_connection = |holder: Holder| by_connection.get(&holder).copied().unwrap_or(0);
-    let has_more_than_the_claimant = |holder: Holder| match claimant {
-        None => true,
-        Some(other) if other.caller == holder.caller => {
-            of_connection(holder) > of_connection(other)
-        }
-        Some(other) => of_caller(holder) > of_caller(other),
-    };
-    holdings.retain(|it| it.idle >= MIN_IDLE && has_more_than_the_claimant(it.holder));
-    holdings.sort_by_cached_key(|it| {
-        Reverse((of_caller(it.holder), of_connection(it.holder), it.idle))
-    });
-    holdings
+    move |holder| Totals {
+        caller: by_caller.get(&holder.caller).copied().unwrap_or(0),
+        connection: by_connection.get(&holder).copied().unwrap_or(0),
+    }
 }
 
 #[cfg(test)]

@@ -1,8 +1,11 @@
 //! When there is no room, the caller that holds the most gives way. While there is room, nobody does.
 
-use std::time::Duration;
+use std::{cell::Cell, time::Duration};
 
-use futures_util::future::{join_all, select_all};
+use futures_util::{
+    FutureExt,
+    future::{join_all, select_all},
+};
 use prost::Message;
 use tokio::time::{sleep, timeout};
 use tonic::Code;
@@ -105,6 +108,96 @@ async fn the_largest_holder_gives_up_a_connection_whose_calls_are_idle() {
     check_health(&server).await;
     modest.send(&complete(5));
     assert_eq!(modest.score().await, 4);
+}
+
+#[tokio::test]
+async fn calls_with_a_wrong_token_keep_no_connection() {
+    let server = start(|config| config.max_connections = 1).await;
+    let intruder = server.connect().await;
+    let keep_trying = async {
+        while let Ok(mut requests) = intruder.0.clone().ready().await {
+            let request = http::Request::post(format!("http://test{SOLVE}"))
+                .header("content-type", "application/grpc");
+            let Ok((refusal, _)) = requests.send_request(request.body(()).unwrap(), true) else {
+                break;
+            };
+            _ = refusal.await;
+        }
+    };
+    intruder.round_trip().await;
+    let newcomer = async { used_stream(&server.connect().await, MODEST).await };
+    let both = async { tokio::join!(keep_trying, newcomer) };
+    timeout(Duration::from_secs(30), both).await.expect("it is locked out");
+}
+
+#[tokio::test]
+async fn the_largest_holder_of_busy_connections_gives_up_a_place_and_loses_no_call() {
+    let server = start(|config| config.max_connections = 4).await;
+    let mut idle = used_stream(&server.connect().await, MODEST).await;
+    let mut busy = Vec::new();
+    for _ in 0..3 {
+        busy.push(used_stream(&server.connect().await, GREEDY).await);
+    }
+    let is_served = Cell::new(false);
+    let keep_busy = async {
+        while !is_served.get() {
+            for call in &mut busy {
+                call.send(&complete(3));
+                assert_eq!(call.score().await, 2);
+            }
+        }
+    };
+    tokio::join!(keep_busy, check_health(&server).map(|()| is_served.set(true)));
+    for call in busy.iter_mut().chain([&mut idle]) {
+        call.send(&complete(5));
+        assert_eq!(call.score().await, 4);
+    }
+}
+
+#[tokio::test]
+async fn on_a_proxys_connection_one_callers_refusal_is_not_anothers() {
+    let server = start(|config| config.max_streams = 2).await;
+    let proxy = server.connect().await;
+    let _held = [used_stream(&proxy, GREEDY).await, used_stream(&proxy, GREEDY).await];
+    let after_each_refusal = async {
+        loop {
+            proxy.open(SOLVE, GREEDY).await.ends(Code::Unavailable, Some("OVERLOADED")).await;
+            let mut call = proxy.open(SOLVE, MODEST).await;
+            call.send(&complete(3));
+            if call.message().await.is_ok() {
+                break;
+            }
+            sleep(Duration::from_millis(60)).await;
+        }
+    };
+    timeout(Duration::from_secs(30), after_each_refusal).await.expect("it is locked out");
+}
+
+#[tokio::test]
+async fn a_paused_reader_whose_token_is_revoked_still_gets_the_answers_already_made() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, "g greedy\nm modest\n").unwrap();
+    let server = TestServer::start(|config| {
+        config.tokens = Some(Tokens::load(file.path()).unwrap());
+        config.stall_timeout = Duration::from_millis(100);
+    })
+    .await;
+    let peer = server.connect().await;
+    let (mut paused, mut witness) =
+        (peer.open(SOLVE, GREEDY).await, used_stream(&peer, GREEDY).await);
+    (0..20).for_each(|_| paused.send(&SolveRequest { top_moves: i32::MAX, ..complete(1000) }));
+    server.until("solve_seconds_count", |solved| solved == 21.0).await;
+    std::fs::write(&file, "m modest\n").unwrap();
+    witness.ends(Code::Unauthenticated, None).await;
+
+    // A call that began to stall later has been ended by now.
+    let mut later = peer.open(SOLVE, MODEST).await;
+    later.send_bytes(&[0, 0, 16, 0, 0][..]);
+    later.ends(Code::Unavailable, Some("STALLED")).await;
+    for _ in 0..20 {
+        assert_eq!(paused.score().await, 999);
+    }
+    paused.ends(Code::Unauthenticated, None).await;
 }
 
 #[tokio::test]
