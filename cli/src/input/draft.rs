@@ -67,7 +67,7 @@ impl DraftTree {
         }
     }
 
-    /// Whether it has more than so many nodes, if they make a tree.
+    /// Whether it has more than `nodes` nodes, assuming that it is a tree.
     pub(super) fn has_more_than(&self, nodes: usize) -> bool {
         match &self.form {
             DraftForm::LevelOrder(slots) if slots.len() <= nodes => false,

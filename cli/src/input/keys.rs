@@ -51,8 +51,8 @@ pub(super) enum Keys {
 }
 
 impl Keys {
-    /// Finds the kind of `words`, each of which comes with its line. If they are more than is
-    /// `allowed`, the refusal comes with it, for the caller to give unless it finds a better one.
+    /// Finds the kind of `words`, each of which comes with its line. If one is not `allowed`, it
+    /// also returns a refusal, for the caller to give unless it finds a better one.
     pub(super) fn of<'a>(
         words: impl Iterator<Item = (u64, &'a str)>,
         allowed: Allowed,

@@ -22,9 +22,9 @@ pub(super) enum Kind {
 
 pub(super) fn of(source: &mut Source<'_>) -> io::Result<Kind> {
     let (options, mut kind) = (source.options, None);
-    // Comments are not counted, and a table's lines only from its header or first row of numbers.
+    // Comments do not count. `table_lines` starts at a header or a row of numbers.
     let (mut lines, mut numeric_lines, mut table_lines) = (0, 0, 0);
-    // Opening brackets, while their first item is still to come.
+    // The current line, after any earlier lines that held only opening brackets.
     let mut start = String::new();
     // A piece may end at a brace, since a JSON game need not wait for the end of its line.
     let text = source.look_ahead(b'}', |piece| {

@@ -28,8 +28,8 @@ pub(crate) struct Options {
 }
 
 impl Options {
-    /// At how many numbers or JSON items the reading of a game stops. Its nodes can be counted only
-    /// once it is whole, so this leaves room for all that may come with each of them.
+    /// The most numbers or JSON items that are read of one game. Nodes can be counted only at its
+    /// end, so this allows several items for each.
     pub(super) fn most_items(&self) -> usize {
         self.max_nodes.saturating_mul(8).saturating_add(100_000)
     }

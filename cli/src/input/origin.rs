@@ -62,7 +62,7 @@ impl Origin {
         })
     }
 
-    /// The input's length in bytes, if that can be known beforehand. If not, the input is live.
+    /// The input's length in bytes, unless it is a pipe or the like.
     pub(crate) fn length(&self) -> Option<u64> {
         let path = match self {
             // Standard input may be redirected from a file. On a system without this path, it

@@ -30,8 +30,7 @@ impl ChildColumn {
     }
 }
 
-/// Whether `parent`, which has no row and so many `children`, is the root. If not, it stands for
-/// no parent.
+/// Whether `parent`, which has `children` but no row, is the root. If not, it stands for no parent.
 pub(super) fn is_root(parent: &str, children: usize, beside: ChildColumn) -> Result<bool, Refusal> {
     let is_nil_uuid =
         parent.matches('0').count() == 32 && !parent.contains(|c| !"0-{}".contains(c));

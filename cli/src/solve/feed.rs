@@ -131,7 +131,7 @@ pub(super) fn start(
     (games, batches)
 }
 
-/// Sends the games so far before each read, since that may wait for a writer who waits for them.
+/// Sends the batch before each read, since the input's writer may be waiting for its answers.
 struct SendBeforeRead<'a, R>(R, &'a RefCell<Feed>);
 
 impl<R: Read> Read for SendBeforeRead<'_, R> {

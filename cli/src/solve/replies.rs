@@ -53,8 +53,8 @@ fn of_tree(tree: &Tree) -> (Vec<i32>, Vec<u32>) {
     tree.nodes().map(|node| (node.value, node.parent.unwrap_or(0) as u32)).unzip()
 }
 
-/// As [`of_tree`], without checking the list again. Every slot is written at the end, which moves on
-/// only after a node, since a branch would be mispredicted.
+/// As [`of_tree`], without checking the list again. To avoid a mispredicted branch, a null is
+/// written too, and the next node overwrites it.
 fn of_list(slots: &[i32]) -> (Vec<i32>, Vec<u32>) {
     let nodes = slots.iter().filter(|&&slot| slot >= 0).count();
     let (mut values, mut parents, mut end) = (vec![0; nodes], vec![0; nodes], 0);

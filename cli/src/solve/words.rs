@@ -27,7 +27,7 @@ const BOLD: Style = Style::new().bold();
 pub(super) struct Words<'a> {
     position: &'a InputPosition,
     solution: &'a Solution,
-    /// For the classic question. They include the best move.
+    /// Found only for the classic question. They include the best move.
     replies: WinningReplies,
 }
 

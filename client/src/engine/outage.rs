@@ -39,8 +39,8 @@ impl Outage {
         }
     }
 
-    /// Counts a try that has made no progress for this long. If that uses up the time that is left,
-    /// it was the replica's last try.
+    /// Takes the `time` of a stalled try from what is left of `retry_for`. If none is left, that
+    /// was the replica's last try.
     pub(super) fn try_stalled(&mut self, attempt: Attempt, time: Duration) {
         match self {
             Self::Paused { left, .. } if *left > time => *left -= time,

@@ -8,7 +8,7 @@ pub trait Solvable: Numbered<Self::Node> {
     type Node;
 }
 
-/// The way into the server's numbers and back. It cannot be named outside the crate.
+/// Translates to the server's numbers and back. It cannot be named outside the crate.
 pub trait Numbered<Node> {
     type Translation;
 

@@ -86,7 +86,7 @@ impl<S, T, G: Solvable> fmt::Debug for TaggedAnswers<S, T, G> {
     }
 }
 
-/// It may move, because its input is boxed and no tag is ever pinned.
+/// Nothing in it is pinned but the input, which is boxed.
 impl<S, T, G: Solvable> Unpin for TaggedAnswers<S, T, G> {}
 
 impl<S: Stream<Item = (T, G)>, T, G: Solvable> TaggedAnswers<S, T, G> {

@@ -12,7 +12,7 @@ const MIN_ALLOWANCE: f64 = 8192.0;
 /// queue.
 const QUEUE_SHARE: f64 = 1.0 / 3.0;
 
-/// After so many games in a row without a deadline, a stream is no longer paced.
+/// After this many games in a row without a deadline, a stream is no longer paced.
 const MAX_WITHOUT_DEADLINE: usize = 1024;
 
 #[derive(Debug, Default)]

@@ -1,4 +1,4 @@
-//! A layer round the body of a call's requests, which tonic has encoded.
+//! A layer around a call's request body, which tonic has encoded.
 //!
 //! It adds three things to tonic: the progress of a large upload shows, a call that is dropped is
 //! reset at once, and compression happens off the async workers.

@@ -192,7 +192,7 @@ impl Reader<'_> {
         let (is_prose, is_alone) = (first_word.is_some(), values.len() == 1);
         for value in values {
             let (is_bare, game) = (value.name.is_empty(), self.game.as_ref());
-            // Above a list of parents, a bare number is its n, if it was so for the list before.
+            // A bare number is the n of the next list of parents, if the last had its n above.
             let had_n_above = |game: &Example| matches!(&game.tree, Some(Tree::List(list, _)) if list.line > game.line);
             let is_n_above =
                 self.options.format == ListFormat::Parents && game.is_none_or(had_n_above);
@@ -218,7 +218,7 @@ impl Reader<'_> {
 
     fn end_game(&mut self) -> io::Result<()> {
         let mut stray = self.stray.take().filter(|_| !self.has_labels);
-        // An n by itself, as in a line of code, is not what is left of a game.
+        // An n by itself, as in a line of code, is no game and is dropped.
         let is_game = |game: &Example| {
             game.tree.is_some() || game.refusal.is_some() || game.given.played().next().is_some()
         };

@@ -77,7 +77,7 @@ impl<'s, 'a> Tokens<'s, 'a> {
         Ok(Some(Token { kind, name, text, starts_line, line, column }))
     }
 
-    /// Reads a name, if there is one, up to its value. A line may be wrapped around the sign.
+    /// Reads a name, if there is one, up to its value. A line may break at its `=`.
     fn name(&mut self) -> io::Result<String> {
         if Part::named(self.rest().trim_end()).is_some() {
             self.read_line()?;
@@ -142,7 +142,7 @@ impl<'s, 'a> Tokens<'s, 'a> {
             }
             numbers += count_numbers(self.text.as_bytes());
             self.is_too_large |= numbers > self.source.options.most_items();
-            // Only the start of such a list is kept, which shows whether it is flat.
+            // A list that is too large keeps only its start, which shows whether it is flat.
             list.truncate(if self.is_too_large {
                 list.floor_char_boundary(100)
             } else {

@@ -105,8 +105,8 @@ pub(super) fn starts_number(text: &str) -> bool {
     text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// Whether a list starts here. Prose is full of brackets too, so unless the list `is_named` as a
-/// part, its first item must look like one.
+/// Whether a list starts here. Prose is full of brackets too, so unless the list `is_named`, it
+/// must start like a list of nodes.
 pub(super) fn starts_list(text: &str, is_named: bool) -> bool {
     let Some(item) = text.strip_prefix(pairs::is_opener) else { return false };
     let item = item.trim_start_matches(spelling::is_space);

@@ -18,7 +18,7 @@ use super::{Emit, FoundGame, refusal::Refusal, source::Source};
 pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
     let (options, mut parser, mut document) =
         (source.options, Parser::new(source), Document::default());
-    // Objects without a tree at the start of the input stay in the document, as the rows of one.
+    // Leading objects that hold no tree are kept in the document, as the rows of one tree.
     let (mut has_rows, mut has_games) = (false, false);
     let (mut is_by_lines, mut is_skipping) = (false, false);
     while parser.find_value()? {

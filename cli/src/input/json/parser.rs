@@ -74,7 +74,7 @@ impl<'s, 'a> Parser<'s, 'a> {
                     return self.broken("a string is not closed");
                 }
                 None => {
-                    // A long string is parsed again after each piece, so its braces must not end one.
+                    // Each new piece parses an open string again, so a long one is read by lines.
                     let has_more =
                         self.read_on(if self.rest().len() > 1024 { b'\n' } else { b'}' })?;
                     let may_be_game = self.line > line && !key.eq_ignore_ascii_case("tree");

@@ -112,7 +112,7 @@ impl<'a> Members<'a> {
                 edges.push(value.line(), [parent, key(id)?]);
             }
         }
-        // The object around the rows is the top one if they name it, and it has no row among them.
+        // The object around the rows is the root, if it is their parent and has no row itself.
         if let Some((line, id)) = wrapper
             && edges.rows().any(|(_, [parent, _])| parent == id)
             && edges.rows().all(|(_, [_, child])| child != id)

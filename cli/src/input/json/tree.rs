@@ -81,7 +81,7 @@ fn read_objects(
         }
         None if is_nested => {
             let tree = nested::read(top)?;
-            // If the root has no children, they may be in any member that holds something.
+            // A root without children may have them under a key that is not read.
             let is_other =
                 |it: &Value<'_>| it.has_content() && !it.is_named(&["root", "tree", "moves"]);
             let other = game.children().chain(top.children()).find(is_other);

@@ -15,8 +15,8 @@ use crate::input::{
     source::Source,
 };
 
-/// Of those that fit equally well the first is taken, since a decimal comma may stand in a table of
-/// semicolons. A table that none fits is split at spaces.
+/// If several separators fit equally well the first wins, since a table of semicolons may hold
+/// decimal commas. If none fits, rows are split at spaces.
 const SEPARATORS: [char; 8] = ['│', '┆', '|', '\t', ';', '；', ',', '，'];
 /// How many lines the layout is worked out from.
 const SAMPLED_LINES: usize = 300;
@@ -54,7 +54,7 @@ struct Sample {
 /// Finds the layout, or `None` if the text has no rows of data.
 pub(super) fn find(source: &mut Source<'_>) -> io::Result<Option<Result<Layout, Refusal>>> {
     let (options, first_line, mut lines, mut counts) = (source.options, source.line, 0, 0);
-    // The first edge shows the layout of a contest's tests, so that they are answered as they come.
+    // For a contest's tests, stop at the first edge, so that each is answered as it comes.
     let text = source.look_ahead(b'\n', |line| {
         lines += usize::from(!line.trim().is_empty());
         counts += usize::from(keys::is_number(line.trim()));
@@ -95,7 +95,7 @@ impl Sample {
             let columns = match &options.columns {
                 // It is a title, since the real header follows.
                 _ if is_above_numbers && columns::by_header(&below[0], &[]).is_some() => None,
-                // A table with positions need not have a header, so it must be one that we know.
+                // With `--columns 1,2` this row may be data, unless it is a header that we know.
                 Some(flag)
                     if flag.iter().all(|it| keys::is_number(it))
                         && (known.is_none() || self.rows[at].count_numbers() > 0) =>
@@ -215,8 +215,8 @@ impl Sample {
     }
 }
 
-/// A typo must not hide a column, since two others could then be taken. So one with text counts,
-/// unless that is a fraction or most of it.
+/// Whether at least half of the cells are whole numbers, and none is a fraction. A typo must not
+/// hide a column, or two others could be taken.
 fn holds_whole_numbers<'a>(cells: impl Iterator<Item = &'a str>) -> bool {
     let (numbers, texts): (Vec<_>, Vec<_>) =
         cells.filter(|it| !parents::is_null(it)).partition(|it| keys::is_number(it));
