@@ -37,8 +37,6 @@ def test_each_command_does_what_the_page_shows(page, serve, tmp_path):
         "127.0.0.1:50051": address,
         "127.0.0.1:50052": serve(),
         "unix:/run/treecolor.sock": serve("--listen", f"unix:{tmp_path}/socket"),
-        # This would compile everything again, so .ci/release runs it.
-        "cargo run --": "treecolor",
     }
     for folder in ("checkout", "empty"):
         (tmp_path / folder).mkdir()
