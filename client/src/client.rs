@@ -45,10 +45,7 @@ impl Client {
     pub async fn winning_moves<G: Solvable>(&self, game: G) -> Result<Vec<G::Node>, Error> {
         let (game, translation) = game.numbered();
         let result = self.solve(game.all_moves().only_winning()).await;
-        let solution = G::translate(translation, result)?;
-        let (mover, rated) = (solution.to_move(), solution.top_moves.into_iter());
-        // A server that does not know `only_winning` lists the other moves too.
-        Ok(rated.filter(|it| it.score.outcome().winner() == mover).map(|it| it.node).collect())
+        Ok(G::translate(translation, result)?.top_moves.into_iter().map(|it| it.node).collect())
     }
 
     /// Solves a stream of games, keyed or not. It may be endless, and may wait for one answer before

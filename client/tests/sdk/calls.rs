@@ -2,7 +2,6 @@
 
 use std::{error::Error as _, future::poll_fn, time::Duration};
 
-use prost::Message;
 use tokio::{
     task::JoinSet,
     time::{Instant, sleep},
@@ -10,7 +9,6 @@ use tokio::{
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
 use treecolor_client::{Builder, Client, Compression, Error, ErrorKind};
-use treecolor_proto::v1;
 
 use crate::{
     fixtures::complete,
@@ -150,28 +148,6 @@ async fn a_status_in_the_middle_of_a_reply_is_the_servers_own() {
     let (error, time) = failure(builder, 3).await;
     assert!(error.to_string().ends_with("short of memory (UNAVAILABLE)"), "{error}");
     assert!(time >= RETRY_FOR, "{time:?}");
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_losing_move_is_no_winning_one_though_the_server_lists_it() {
-    let score = |first, second| Some(v1::Score { first: Some(first), second: Some(second) });
-    let rated = |node, score| v1::RatedMove { node: Some(node), score, ..Default::default() };
-    let solution = v1::Solution {
-        score: score(1, 2),
-        to_move: v1::Player::Second.into(),
-        best_move: Some(1),
-        top_moves: vec![rated(1, score(1, 2)), rated(3, score(2, 1))],
-        ..Default::default()
-    };
-    let result = Some(v1::solve_response::Result::Solution(solution));
-    let reply = v1::SolveResponse { result, ..Default::default() }.encode_to_vec();
-    let reply = bytes::Bytes::from([&[0, 0, 0, 0, reply.len() as u8], &reply[..]].concat());
-    let builder = peer(move |mut call| {
-        call.send_headers().send_data(reply.clone(), false).unwrap();
-        call.swallow()
-    });
-    let client = builder.connect().await.unwrap();
-    assert_eq!(client.winning_moves(complete(3)).await.unwrap(), [1]);
 }
 
 #[tokio::test(start_paused = true)]
