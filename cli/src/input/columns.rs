@@ -99,6 +99,11 @@ fn parent_pairs(names: &[String], word: &str) -> Vec<Columns> {
     pairs
 }
 
+pub(super) fn is_word_for_child(name: &str) -> bool {
+    let name = simplify(name);
+    name == "name" || CHILDREN.iter().any(|child| is_word(&name, child))
+}
+
 /// The column whose name fits. If two do, neither is chosen.
 fn only(names: &[String], fits: impl Fn(&str) -> bool) -> Option<usize> {
     let mut positions = (0..names.len()).filter(|&at| !names[at].is_empty() && fits(&names[at]));

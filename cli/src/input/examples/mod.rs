@@ -94,7 +94,9 @@ impl Reader<'_> {
                 self.left_over(&token, &format!("{} is not n, x, y or moves", quote(&token.name)))?;
             }
             // Brackets without a number in them hold code, or the text of a link.
-            (Kind::List, None) if !words::has_nodes(&token.text) => self.add_word(token),
+            (Kind::List, None) if !token.is_input && !words::has_nodes(&token.text) => {
+                self.add_word(token)
+            }
             (Kind::List | Kind::BadList(_), _) => self.add_list(token)?,
             (Kind::Word, _) => self.add_word(token),
         }

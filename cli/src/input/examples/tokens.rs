@@ -27,6 +27,8 @@ pub(super) struct Token {
     pub(super) name: String,
     pub(super) text: String,
     pub(super) starts_line: bool,
+    /// It is a list directly after `Input:`, and so is meant as a game whatever it holds.
+    pub(super) is_input: bool,
     pub(super) line: u64,
     column: u64,
 }
@@ -50,12 +52,22 @@ pub(super) struct Tokens<'s, 'a> {
     column: u64,
     starts_line: bool,
     is_too_large: bool,
+    follows_input: bool,
 }
 
 impl<'s, 'a> Tokens<'s, 'a> {
     pub(super) fn new(source: &'s mut Source<'a>) -> Self {
         let (text, line) = (String::new(), source.line);
-        Self { source, text, at: 0, line, column: 1, starts_line: true, is_too_large: false }
+        Self {
+            source,
+            text,
+            at: 0,
+            line,
+            column: 1,
+            starts_line: true,
+            is_too_large: false,
+            follows_input: false,
+        }
     }
 
     pub(super) fn next(&mut self) -> io::Result<Option<Token>> {
@@ -66,15 +78,18 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let label = words::label(self.rest(), starts_line).map(str::len);
         let name = if label.is_none() { self.name()? } else { String::new() };
         let (line, column) = (self.line, self.column);
+        let is_input = mem::take(&mut self.follows_input) && self.rest().starts_with('[');
+        let is_announced = is_input || Part::named(&name).is_some();
         let (kind, text) = if let Some(length) = label {
-            (Kind::Label, self.take(length).to_owned())
-        } else if self.is_too_large || words::starts_list(self.rest(), Part::named(&name).is_some())
-        {
+            let label = self.take(length).to_owned();
+            self.follows_input = label.to_lowercase().contains("input");
+            (Kind::Label, label)
+        } else if self.is_too_large || words::starts_list(self.rest(), is_announced) {
             self.list()?
         } else {
             (Kind::Word, self.word(!name.is_empty()).to_owned())
         };
-        Ok(Some(Token { kind, name, text, starts_line, line, column }))
+        Ok(Some(Token { kind, name, text, starts_line, is_input, line, column }))
     }
 
     /// Reads a name, if there is one, up to its value. A line may break at its `=`.

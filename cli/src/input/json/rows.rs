@@ -1,10 +1,13 @@
 //! JSON objects as the rows of a table: nodes with an id and a parent, or links with two ends.
 
+use std::{borrow::Cow, collections::HashSet};
+
 use super::document::{Kind, Value};
 use crate::input::{
     columns::{self, Columns},
     edges::{EdgeRows, Ends},
     options::Options,
+    parents,
     refusal::{Refusal, quote},
 };
 
@@ -119,8 +122,25 @@ impl<'a> Members<'a> {
         {
             edges.push(line, ["", id]);
         }
+        check_listed_children(scope, &edges)?;
         Ok(edges)
     }
+}
+
+/// Refuses a child that a row lists by its key, and that has no row of its own.
+fn check_listed_children(scope: Value<'_>, edges: &EdgeRows) -> Result<(), Refusal> {
+    let lists = scope.all().filter(|it| it.has_content() && it.is_named(&["children"]));
+    let mut known = None::<HashSet<_>>;
+    for list in lists.filter(|list| !list.children().any(Value::is_container)) {
+        let known = known.get_or_insert_with(|| edges.words().map(|(_, word)| word).collect());
+        let is_lost =
+            |child: &&Cow<'_, str>| !parents::is_null(child) && !known.contains(&***child);
+        if let Some(child) = list.words().unwrap_or_default().iter().find(is_lost) {
+            let cause = format!("{} has no row; give it one that names its parent", quote(child));
+            return Err(list.refuse(cause));
+        }
+    }
+    Ok(())
 }
 
 /// The key of a node that is given by its key, or as an object with an id or a name. A null is

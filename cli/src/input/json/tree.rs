@@ -36,7 +36,7 @@ pub(super) fn read(game: Value<'_>, has_n: bool, options: &Options) -> Result<Dr
     let mut tree = only_tree(game)?;
     // `tree` may wrap another form, or hold one of the server's.
     if let Some(wrapper) = tree.filter(|it| it.is_named(&["tree"]) && !nested::is_node(*it)) {
-        if let Some(misplaced) = wrapper.get(&["y"])?.or(wrapper.get(&["moves"])?) {
+        if let Some(misplaced) = wrapper.children().find(|it| it.is_named(&["n", "y", "moves"])) {
             return Err(misplaced.refuse("this belongs beside \"tree\", not in it"));
         } else if let Some(list) = wrapper.get(&["level_order", "levelOrder"])? {
             return read_list(list.get(&["values"])?.unwrap_or(list), ListFormat::Auto);

@@ -90,7 +90,7 @@ impl Sample {
             self.rows.iter().position(|row| !row.is_comment(None) && row.count_numbers() > 1);
         (0..first_edge.map_or(cells.len(), |at| at + 1)).find_map(|at| {
             let (names, below) = (self.names(at), &cells[at + 1..]);
-            let known = columns::by_header(&names, below);
+            let known = columns::by_header(&names, below).filter(|it| !self.is_edge(at, it));
             let is_above_numbers = first_edge.is_some_and(|it| (at + 2..=at + 4).contains(&it));
             let columns = match &options.columns {
                 // It is a title, since the real header follows.
@@ -111,7 +111,7 @@ impl Sample {
                 |row: &Vec<_>| if separator == ' ' { row.len() == width } else { row.len() > 1 };
             let columns =
                 columns.filter(|_| below.len() <= 1 || below.iter().take(20).any(is_as_wide))?;
-            let (first_line, header) = (self.rows[at].line + 1, Header::Known);
+            let (first_line, header) = (self.rows[at].next_line(), Header::Known);
             Some(Layout {
                 separator,
                 first_line,
@@ -122,6 +122,16 @@ impl Sample {
                 has_tests: false,
             })
         })
+    }
+
+    /// Whether row `at` only looks like a header, as `ann,boss` does: one word means nothing to us, and
+    /// the row shares a node with another.
+    fn is_edge(&self, at: usize, columns: &Columns) -> bool {
+        let ends = |row: usize| columns.positions.map(|position| self.rows[row].cell(position));
+        let mut others = (0..self.rows.len()).filter(|&row| row != at).flat_map(ends);
+        columns.ends != Ends::SourceAndTarget
+            && !columns::is_word_for_child(ends(at)[1])
+            && others.any(|node| !node.is_empty() && ends(at).contains(&node))
     }
 
     /// The layout of a table without such a header. Its columns are those of `--columns`, the only

@@ -42,7 +42,11 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
         |table: Table| emit(FoundGame::at(table.first_row.line, table.finish(&layout, options)));
     let (mut current, mut tests) = (None::<Table>, 0);
     while rows.read(&mut row)? {
-        if row.is_comment(Some(layout.width)) && !row.has_open_quote(layout.separator) {
+        let has_names = layout.columns.ends != Ends::Unnamed;
+        if row.is_comment(Some(layout.width))
+            && !row.has_open_quote(layout.separator)
+            && !(has_names && row.may_be_path(layout.width))
+        {
             continue;
         }
         let n = match layout.header {
@@ -84,6 +88,9 @@ impl Table {
             (_, rows) if rows > options.max_nodes => return Err(Refusal::too_large(options)),
             _ if row.has_open_quote(layout.separator) => {
                 "a quote in this row is not closed before the next row"
+            }
+            _ if row.cell(0).starts_with("//") => {
+                "this row may be a comment or an edge; put a space after the //, or take it off the name"
             }
             _ if row.cells().skip(layout.most_cells).any(|cell| !cell.is_empty()) => {
                 "the row has more columns than those above it"

@@ -21,6 +21,11 @@ impl Row {
         self.cells.len()
     }
 
+    /// The line after this row, whose cells may hold line breaks.
+    pub(super) fn next_line(&self) -> u64 {
+        self.line + 1 + self.cells.as_slice().matches('\n').count() as u64
+    }
+
     /// A cell without the space and the quotes around it. Past the row's end it is empty.
     pub(super) fn cell(&self, position: usize) -> &str {
         let cell = self.cells.get(position).unwrap_or("").trim();
@@ -54,6 +59,11 @@ impl Row {
         let first = self.cell(0);
         first.starts_with("//")
             || (first.starts_with('#') && (first == "#" || width != Some(self.len())))
+    }
+
+    /// Whether a comment may also be a row whose first name starts with `//`, as a path can.
+    pub(super) fn may_be_path(&self, width: usize) -> bool {
+        self.len() == width && pattern!(r"^//[^\s0-9/]").is_match(self.cell(0))
     }
 
     /// Whether a row above a table of numbers is a title or a header. One that looks like an edge with

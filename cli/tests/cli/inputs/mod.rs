@@ -93,3 +93,28 @@ fn what_holds_no_game_is_an_error() {
     }
     refused("PK\x03\x04\x14\0\0\0", "-x 1", "save a spreadsheet as CSV");
 }
+
+#[test]
+fn nothing_that_could_be_a_node_or_a_game_is_dropped_in_silence() {
+    let staff = "cto,ceo\ncfo,ceo\nmanager,cto\ndev1,manager\ndev2,manager\n";
+    check(staff, "--columns 1,2 --root ceo -x cfo", &[5]);
+    check("ann,boss\nbob,boss\ncy,boss\n", "--columns 1,2 -x ann", &[3]);
+    refused("ann,boss\nbob,boss\ncy,boss\n", "--opening", "--columns");
+    check("employee,manager\nmanager,\nann,manager\nbob,manager\n", "-x ann", &[2]);
+    check("id,parent,\"Notes\n(free)\"\n1,,a\n2,1,b\n3,1,c\n", "-x 2", &[2]);
+
+    refused("child,parent\n//lib:a,app\nb,app\nc,app\n", "-x b", "a comment or an edge");
+    check("child,parent\n// a,app\nb,app\nc,app\n", "-x b", &[2]);
+
+    for list in ["[]", "[a,b,c]"] {
+        check(format!("Input: [1,2,3], x = 2\nInput: {list}\n"), "", &[2, BAD]);
+    }
+
+    let rows = |children| {
+        format!(r#"[{{"id":1,"parent":null,"children":{children}}},{{"id":2,"parent":1}}]"#)
+    };
+    check(rows("[2]"), "-x 2", &[1]);
+    refused(&rows("[2,3]"), "-x 2", "has no row");
+    refused(&rows(r#"["2","3"]"#), "-x 2", "has no row");
+    refused(r#"{"tree":{"root":[1,2,3],"n":5},"x":1}"#, "", "belongs beside");
+}
