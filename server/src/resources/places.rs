@@ -153,10 +153,15 @@ impl ConnectionPlaces {
         let ranked = ranked(self.holdings(&connections));
         let Some(first) = ranked.first() else { return false };
         let has_several = ranked[1..].iter().any(|it| it.holder.caller == first.holder.caller);
-        // A busy connection may keep its socket for long, so those get only half of the spare ones.
-        let can_linger = self.sockets.available_permits() > SPARE_SOCKETS / 2;
-        if first.idle < MIN_IDLE && has_several && can_linger {
-            return (waited >= PATIENCE).then(|| self.send_away(first.item)).is_some();
+        if first.idle < MIN_IDLE && has_several {
+            if waited < PATIENCE {
+                return false;
+            }
+            // A busy connection may keep its socket for long, so those get only half of the spare ones.
+            if self.sockets.available_permits() > SPARE_SOCKETS / 2 {
+                self.send_away(first.item);
+                return true;
+            }
         }
         ranked.iter().find(|it| it.idle >= MIN_IDLE).map(|it| self.displace(it.item)).is_some()
     }
