@@ -79,7 +79,13 @@ impl Row {
     fn is_decoration(&self) -> bool {
         let is_rule =
             |c| matches!(c, '-' | '=' | '+' | '|' | ':' | '_' | '~' | '*' | ' ' | '─'..='╿');
-        self.cells().all(|cell| cell.chars().all(is_rule)) || self.cell(0).starts_with("```")
+        // Cells of one sign each, as in `_,*`, may be names.
+        let are_signs = || {
+            self.filled().all(|cell| cell.len() == 1)
+                && self.filled().any(|cell| !"-=|".contains(cell))
+        };
+        (self.cells().all(|cell| cell.chars().all(is_rule)) && !are_signs())
+            || self.cell(0).starts_with("```")
     }
 
     /// The count of a closing line such as `(7 rows)` or `7 rows in set`.

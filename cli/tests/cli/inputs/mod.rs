@@ -106,6 +106,8 @@ fn nothing_that_could_be_a_node_or_a_game_is_dropped_in_silence() {
     refused("child,parent\n//lib:a,app\nb,app\nc,app\n", "-x b", "a comment or an edge");
     check("child,parent\n// a,app\nb,app\nc,app\n", "-x b", &[2]);
 
+    check("child,parent\n-,-\n_,*\nb,*\nc,*\n", "-x b", &[3]);
+
     for list in ["[]", "[a,b,c]"] {
         check(format!("Input: [1,2,3], x = 2\nInput: {list}\n"), "", &[2, BAD]);
     }
