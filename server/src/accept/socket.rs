@@ -23,8 +23,9 @@ use crate::resources::Connection;
 
 /// The length of the greeting with which an HTTP/2 client starts. Keepalive begins only after it.
 const PREFACE_LENGTH: usize = 24;
-/// h2 reads for as long as there are bytes, which would hold up small games on the same thread.
-const BYTES_PER_TURN: usize = 512 << 10;
+/// h2 reads for as long as there are bytes, which would hold up small games on the same thread. A turn
+/// is a stream's whole window, since interrupting a lone upload adds an eighth to its CPU time.
+const BYTES_PER_TURN: usize = 1 << 20;
 /// After our side has closed, how long the peer may be silent, and how long it may take in all.
 const LINGER_SILENCE: Duration = Duration::from_secs(2);
 const LINGER_LIMIT: Duration = Duration::from_secs(30);
@@ -132,7 +133,7 @@ impl AsyncRead for Socket {
         let before = buffer.filled().len();
         let read = self.io(cx)?.poll_read(cx, buffer);
         let length = buffer.filled().len() - before;
-        self.read_this_turn += length;
+        self.read_this_turn = if read.is_ready() { self.read_this_turn + length } else { 0 };
         if let Some((missing, deadline)) = &mut self.preface {
             *missing = missing.saturating_sub(length);
             if *missing == 0 {
