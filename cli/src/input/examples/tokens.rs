@@ -27,7 +27,7 @@ pub(super) struct Token {
     pub(super) name: String,
     pub(super) text: String,
     pub(super) starts_line: bool,
-    /// It is a list directly after `Input:`, and so is meant as a game whatever it holds.
+    /// It is a list directly after a label such as `Input:`, and so is meant as a game whatever it holds.
     pub(super) is_input: bool,
     pub(super) line: u64,
     column: u64,
@@ -82,7 +82,7 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let is_announced = is_input || Part::named(&name).is_some();
         let (kind, text) = if let Some(length) = label {
             let label = self.take(length).to_owned();
-            self.follows_input = label.to_lowercase().contains("input");
+            self.follows_input = !words::is_output(&label);
             (Kind::Label, label)
         } else if self.is_too_large || words::starts_list(self.rest(), is_announced) {
             self.list()?

@@ -110,6 +110,7 @@ fn nothing_that_could_be_a_node_or_a_game_is_dropped_in_silence() {
 
     for list in ["[]", "[a,b,c]"] {
         check(format!("Input: [1,2,3], x = 2\nInput: {list}\n"), "", &[2, BAD]);
+        check(format!("Test 1: [1,2,3], x = 2\nTest 2: {list}\n"), "", &[2, BAD]);
     }
 
     let rows = |children| {
