@@ -54,8 +54,9 @@ pub(crate) struct Encoder {
 
 impl Encoder {
     /// Encodes a game, and returns its id and its request.
-    pub(crate) fn encode(&mut self, game: Game) -> (String, Result<Request, Error>) {
-        let tree = game.tree.0.map_err(|rejection| *rejection);
+    pub(crate) fn encode(&mut self, mut game: Game) -> (String, Result<Request, Error>) {
+        game.request.n = game.request.n.or(game.tree.n);
+        let tree = game.tree.encoded.map_err(|rejection| *rejection);
         let request = tree.and_then(|tree| self.join(tree, &game.request));
         (game.request.id, request.map_err(Error::from))
     }
@@ -110,6 +111,7 @@ mod tests {
             ] {
                 let expected = v1::SolveRequest {
                     id: "a".to_owned(),
+                    n: matches!(form, Form::Edges(_)).then_some(length + 1),
                     tree: Some(v1::Tree { form: Some(form) }),
                     x: Some(0),
                     ..Default::default()

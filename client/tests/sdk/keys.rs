@@ -142,3 +142,16 @@ async fn edges_are_taken_as_people_hold_them() {
         assert_eq!(client.solve(Game::new(tree, 1)).await.unwrap().score().second, 2);
     }
 }
+
+#[tokio::test]
+async fn a_zero_at_the_end_of_a_chain_is_a_node_by_number_and_by_key() {
+    let (_server, client) = connect().await;
+    for edges in [[(0, 1), (1, 2)], [(1, 0), (2, 1)]] {
+        let game = Game::new(Tree::edges(edges), 1);
+        assert_eq!(client.solve(game.clone()).await.unwrap().score().to_string(), "2 to 1");
+        let error = client.solve(game.n(2)).await.unwrap_err();
+        assert_eq!(error.rejection().unwrap().reason, Reason::CountMismatch);
+    }
+    let solution = client.solve_keyed(KeyedGame::new(named("a-b b-c"), "b")).await.unwrap();
+    assert_eq!(solution.score().to_string(), "2 to 1");
+}

@@ -20,7 +20,12 @@ use crate::{Reason, Rejection};
 ///
 /// Making one never fails: a fault in it comes back as the rejection of the game played on it.
 #[derive(Clone)]
-pub struct Tree(pub(crate) Result<Arc<EncodedTree>, Box<Rejection>>);
+pub struct Tree {
+    pub(crate) encoded: Result<Arc<EncodedTree>, Box<Rejection>>,
+    /// The `n` to send for a game that gives none. With it, the server takes a 0 in edges for a
+    /// node, and not for the missing parent of a root.
+    pub(crate) n: Option<i32>,
+}
 
 impl Tree {
     /// A binary tree, level by level and left to right. A missing child has no child slots.
@@ -40,16 +45,16 @@ impl Tree {
             let message = format!("a node is -1, but node values run from 0 to {}", i32::MAX);
             return Self::rejected(Reason::Malformed, message);
         }
-        Self(Ok(encoded.into()))
+        Self::new(encoded)
     }
 
     /// A level-order list as people paste it, such as `"[1,2,null,3]"`.
     pub fn text(list: impl AsRef<str>) -> Self {
-        Self(Ok(encode::text(list.as_ref()).into()))
+        Self::new(encode::text(list.as_ref()))
     }
 
     /// Any tree, from its edges in any order and either direction. An edge is a tuple, an array, or
-    /// a reference to either.
+    /// a reference to either. Both of its ends are nodes, 0 included, so a root has no edge to a parent.
     ///
     /// ```
     /// # use treecolor_client::{Client, Game, Tree};
@@ -68,7 +73,7 @@ impl Tree {
     }
 
     pub(crate) fn from_pairs(edges: &[(i32, i32)]) -> Self {
-        Self(Ok(encode::edges(edges).into()))
+        Self { n: i32::try_from(edges.len() + 1).ok(), ..Self::new(encode::edges(edges)) }
     }
 
     /// A binary tree of your own nodes. `parts` gives a node's value, left child and right child.
@@ -113,14 +118,18 @@ impl Tree {
         Self::level_order(slots)
     }
 
+    fn new(encoded: EncodedTree) -> Self {
+        Self { encoded: Ok(encoded.into()), n: None }
+    }
+
     pub(crate) fn rejected(reason: Reason, message: String) -> Self {
-        Self(Err(Box::new(Rejection::of_tree(reason, message))))
+        Self { encoded: Err(Box::new(Rejection::of_tree(reason, message))), n: None }
     }
 }
 
 impl fmt::Debug for Tree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.0 {
+        match &self.encoded {
             Ok(encoded) => write!(f, "Tree({} bytes)", encoded.len()),
             Err(rejection) => write!(f, "Tree(invalid: {rejection})"),
         }
