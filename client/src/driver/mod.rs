@@ -56,10 +56,10 @@ pub(crate) struct DriverHandle {
 impl DriverHandle {
     /// Starts a driver on the current runtime.
     pub(crate) fn start(transport: Arc<Transport>) -> Self {
-        let retry_for = transport.settings.retry_for;
+        let (targets, retry_for) = (transport.target_count(), transport.settings.retry_for);
         let (commands, inbox) = mpsc::unbounded_channel();
         let driver = Driver {
-            engine: Engine::new(retry_for, Instant::now().into_std(), fastrand::u64(..)),
+            engine: Engine::new(targets, retry_for, Instant::now().into_std(), fastrand::u64(..)),
             tasks: Tasks::new(transport),
             recipients: FxHashMap::default(),
             reachability_check: None,
@@ -135,7 +135,7 @@ impl Driver {
 
     fn perform(&mut self, action: Action) {
         match action {
-            Action::Resolve => self.tasks.resolve(),
+            Action::Resolve { target } => self.tasks.resolve(target),
             Action::Connect { connection, address } => self.tasks.connect(connection, address),
             Action::Disconnect { connection } => self.tasks.disconnect(connection),
             Action::Send { call, requests } => self.tasks.send(call, requests),

@@ -31,7 +31,8 @@ pub(super) struct Tasks {
     transport: Arc<Transport>,
     event_sender: UnboundedSender<Event>,
     events: UnboundedReceiver<Event>,
-    lookup: Option<AbortOnDropHandle<()>>,
+    /// The latest lookup of each target.
+    lookups: FxHashMap<usize, AbortOnDropHandle<()>>,
     connections: FxHashMap<ConnectionId, RunningConnection>,
     calls: FxHashMap<CallId, RunningCall>,
     /// The calls whose requests have ended. Each keeps its connection open.
@@ -57,7 +58,7 @@ impl Tasks {
             transport,
             event_sender,
             events,
-            lookup: None,
+            lookups: FxHashMap::default(),
             connections: FxHashMap::default(),
             calls: FxHashMap::default(),
             finishing: JoinSet::new(),
@@ -69,11 +70,13 @@ impl Tasks {
         let _: Poll<usize> = self.events.poll_recv_many(cx, events, usize::MAX);
     }
 
-    pub(super) fn resolve(&mut self) {
+    pub(super) fn resolve(&mut self, target: usize) {
         let (transport, event_sender) = (self.transport.clone(), self.event_sender.clone());
-        let lookup =
-            async move { _ = event_sender.send(Event::Resolved(transport.resolve().await)) };
-        self.lookup = Some(AbortOnDropHandle::new(tokio::spawn(lookup)));
+        let lookup = async move {
+            let found = transport.resolve(target).await;
+            _ = event_sender.send(Event::Resolved { target, found });
+        };
+        self.lookups.insert(target, AbortOnDropHandle::new(tokio::spawn(lookup)));
     }
 
     pub(super) fn connect(&mut self, id: ConnectionId, address: ReplicaAddress) {

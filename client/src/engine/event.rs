@@ -18,8 +18,8 @@ pub(crate) enum Event {
     /// A client that is connecting asks whether any replica accepts calls. [`Action::Reachable`] is
     /// the answer.
     CheckReachable,
-    /// The result of [`Action::Resolve`] for each of the client's targets, in their order.
-    Resolved(Vec<Result<Vec<ReplicaAddress>, Error>>),
+    /// The result of [`Action::Resolve`].
+    Resolved { target: usize, found: Result<Vec<ReplicaAddress>, Error> },
     /// The replica has answered the probe on a new connection.
     Connected { connection: ConnectionId },
     /// A connection could not be made, failed its probe, or has ended. Each of its calls still
@@ -36,8 +36,8 @@ pub(crate) enum Event {
 /// Something that the driver is to do.
 #[derive(Debug)]
 pub(crate) enum Action {
-    /// Look up the addresses of all targets.
-    Resolve,
+    /// Look up the addresses of the target that has this index in the client's list.
+    Resolve { target: usize },
     /// Open a connection, and probe it with a call that has no games.
     Connect { connection: ConnectionId, address: ReplicaAddress },
     /// Close a connection. It has no calls left.

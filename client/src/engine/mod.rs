@@ -6,7 +6,7 @@
 //! | what it knows | |
 //! |---|---|
 //! | [`games`], [`submitter_games`], [`game`] | each submitter's games, their order and their deadlines |
-//! | [`replicas`] | the servers, whether each is usable, and when to try it again |
+//! | [`replicas`], [`lookups`] | the servers, whether each is usable, and when to try it again |
 //! | [`connection`], [`call`] | which games are in flight where |
 //! | [`speed`] | how fast a connection answers |
 //! | [`hedge_budget`], [`suspects`], [`outage`] | what the decisions below must remember |
@@ -31,6 +31,7 @@ mod hedge_budget;
 mod hedging;
 mod ids;
 mod isolation;
+mod lookups;
 mod outage;
 mod replicas;
 mod retrying;
@@ -89,14 +90,14 @@ pub(crate) struct Engine {
 }
 
 impl Engine {
-    /// The seed is for the jitter of backoffs.
-    pub(crate) fn new(retry_for: Duration, now: Instant, seed: u64) -> Self {
+    /// `targets` is how many addresses the user gave. The seed is for the jitter of backoffs.
+    pub(crate) fn new(targets: usize, retry_for: Duration, now: Instant, seed: u64) -> Self {
         Self {
             retry_for,
             now,
             checked_at: now,
             games: PendingGames::default(),
-            replicas: Replicas::new(now, seed),
+            replicas: Replicas::new(targets, now, seed),
             connections: Vec::new(),
             turns: 0,
             hedge_budget: HedgeBudget::default(),
@@ -146,8 +147,8 @@ impl Engine {
             }
             Event::Cancel { submitter } => self.games.remove_submitter(submitter),
             Event::CheckReachable => self.reachability_check = Some(self.replicas.skip_backoffs()),
-            Event::Resolved(found) => {
-                for gone in self.replicas.update(found, self.now) {
+            Event::Resolved { target, found } => {
+                for gone in self.replicas.update(target, found, self.now) {
                     self.retire(gone);
                 }
             }
@@ -226,8 +227,8 @@ impl Engine {
     }
 
     fn connect(&mut self) {
-        if self.replicas.start_lookup(self.now) {
-            self.actions.push(Action::Resolve);
+        while let Some(target) = self.replicas.start_lookup(self.now) {
+            self.actions.push(Action::Resolve { target });
         }
         while let Some((id, address)) = self.replicas.start_probe(self.now) {
             self.open_connection(id, address, ConnectionRole::Probing);

@@ -10,16 +10,12 @@ use fastrand::Rng;
 use super::{
     backoff::Backoff,
     ids::{Attempt, ConnectionId, ReplicaAddress},
+    lookups::Lookups,
 };
 use crate::{
     Error, ErrorKind,
     failure::{Failure, FailureKind},
 };
-
-/// How often names are resolved again.
-const LOOKUP_INTERVAL: Duration = Duration::from_secs(10);
-/// How soon names are resolved again after a lookup or a replica has failed.
-const LOOKUP_INTERVAL_AFTER_FAILURE: Duration = Duration::from_secs(1);
 
 /// How long to wait before trying a replica that refused the client or is not a treecolor server.
 const REFUSAL_BACKOFF: Duration = Duration::from_secs(2);
@@ -27,20 +23,12 @@ const REFUSAL_BACKOFF: Duration = Duration::from_secs(2);
 #[derive(Debug)]
 pub(super) struct Replicas {
     replicas: Vec<Replica>,
-    lookup: Lookup,
-    /// Why the last lookup failed, for each target that it failed for.
-    lookup_failures: Vec<FailedAttempt>,
+    lookups: Lookups,
     next_attempt: Attempt,
     /// While no replica is ready, a replica or a lookup whose last failure is older than this
     /// attempt is tried again without waiting.
     skip_backoffs_before: Attempt,
     rng: Rng,
-}
-
-#[derive(Debug)]
-enum Lookup {
-    Due(Instant),
-    Running(Attempt),
 }
 
 #[derive(Debug)]
@@ -96,11 +84,10 @@ impl Replica {
 }
 
 impl Replicas {
-    pub(super) fn new(now: Instant, seed: u64) -> Self {
+    pub(super) fn new(targets: usize, now: Instant, seed: u64) -> Self {
         Self {
             replicas: Vec::new(),
-            lookup: Lookup::Due(now),
-            lookup_failures: Vec::new(),
+            lookups: Lookups::new(targets, now),
             next_attempt: Attempt::default(),
             skip_backoffs_before: Attempt::default(),
             rng: Rng::with_seed(seed),
@@ -123,50 +110,31 @@ impl Replicas {
         self.skip_backoffs_before
     }
 
-    /// Begins a lookup if one is due, and returns whether it did.
-    pub(super) fn start_lookup(&mut self, now: Instant) -> bool {
-        let is_stale = |failure: &FailedAttempt| failure.attempt < self.skip_backoffs_before;
-        let is_urgent = self.replicas.is_empty() && self.lookup_failures.iter().any(is_stale);
-        let is_due = matches!(self.lookup, Lookup::Due(time) if time <= now || is_urgent);
-        if is_due {
-            self.lookup = Lookup::Running(self.begin_attempt());
-        }
-        is_due
+    /// Begins the lookup of one target that is due for it, and returns the target.
+    pub(super) fn start_lookup(&mut self, now: Instant) -> Option<usize> {
+        let is_stale = |attempt| self.replicas.is_empty() && attempt < self.skip_backoffs_before;
+        let target = self.lookups.find_due(now, is_stale)?;
+        let attempt = self.begin_attempt();
+        self.lookups.started(target, attempt);
+        Some(target)
     }
 
     /// Takes in the result of a lookup. A name that failed to resolve keeps its old replicas.
     /// Returns the connections to the replicas that are gone.
     pub(super) fn update(
         &mut self,
-        found: Vec<Result<Vec<ReplicaAddress>, Error>>,
+        target: usize,
+        found: Result<Vec<ReplicaAddress>, Error>,
         now: Instant,
     ) -> Vec<ConnectionId> {
-        let Lookup::Running(attempt) = self.lookup else { return Vec::new() };
         let mut gone = Vec::new();
-        self.lookup_failures.clear();
-        for (target, addresses) in found.into_iter().enumerate() {
-            match addresses {
-                Ok(addresses) => {
-                    let is_gone = |it: &mut Replica| {
-                        it.address.target == target && !addresses.contains(&it.address)
-                    };
-                    gone.extend(
-                        self.replicas.extract_if(.., is_gone).flat_map(|it| it.connection()),
-                    );
-                    addresses.into_iter().for_each(|address| self.add(address, now));
-                }
-                Err(error) => {
-                    self.lookup_failures.push(FailedAttempt {
-                        attempt,
-                        was_accepted: false,
-                        error,
-                    });
-                }
-            }
-        }
-        let all_resolved = self.lookup_failures.is_empty();
-        let interval = if all_resolved { LOOKUP_INTERVAL } else { LOOKUP_INTERVAL_AFTER_FAILURE };
-        self.lookup = Lookup::Due(now + interval);
+        let result = found.map(|addresses| {
+            let is_gone =
+                |it: &mut Replica| it.address.target == target && !addresses.contains(&it.address);
+            gone.extend(self.replicas.extract_if(.., is_gone).flat_map(|it| it.connection()));
+            addresses.into_iter().for_each(|address| self.add(address, now));
+        });
+        self.lookups.ended(target, result, now);
         gone
     }
 
@@ -174,7 +142,10 @@ impl Replicas {
         if self.find(&address).is_none() {
             let (state, backoff) =
                 (ReplicaState::Down { until: now }, Backoff::new(self.rng.u64(..)));
-            self.replicas.push(Replica { address, state, backoff, failure: None, was_full: false });
+            // Replicas stay in the order of the client's list, whichever name resolves first.
+            let at = self.replicas.partition_point(|it| it.address.target <= address.target);
+            self.replicas
+                .insert(at, Replica { address, state, backoff, failure: None, was_full: false });
         }
     }
 
@@ -197,8 +168,7 @@ impl Replicas {
 
     /// When the next lookup or probe is due.
     pub(super) fn next_due(&self) -> Option<Instant> {
-        let lookup = if let Lookup::Due(time) = self.lookup { Some(time) } else { None };
-        self.replicas.iter().filter_map(Replica::retry_at).chain(lookup).min()
+        self.replicas.iter().filter_map(Replica::retry_at).chain(self.lookups.next_due()).min()
     }
 
     /// Marks a replica as ready, because it answered the probe on this connection.
@@ -249,11 +219,7 @@ impl Replicas {
         } else {
             ReplicaState::Down { until }
         };
-
-        // The replica may have moved to another address.
-        if let Lookup::Due(time) = &mut self.lookup {
-            *time = (*time).min(now + LOOKUP_INTERVAL_AFTER_FAILURE);
-        }
+        self.lookups.replica_failed(now);
     }
 
     /// Records that an isolating connection failed with games on it. The replica stays ready, and
@@ -289,11 +255,13 @@ impl Replicas {
     pub(super) fn are_all_refusing(&self, now: Instant) -> bool {
         let is_refusing =
             |it: &Replica| matches!(it.state, ReplicaState::Refusing { until } if now < until);
-        !self.replicas.is_empty() && self.replicas.iter().all(is_refusing)
+        self.lookups.have_all_ended_once()
+            && !self.replicas.is_empty()
+            && self.replicas.iter().all(is_refusing)
     }
 
     /// If every replica has failed since its last answer, returns the oldest of their latest failed
-    /// attempts. If there are no replicas, returns the lookup that failed.
+    /// attempts. If there are no replicas, returns the oldest lookup that failed.
     pub(super) fn all_failed_since(&self) -> Option<Attempt> {
         self.oldest_failure(|_| true)
     }
@@ -304,8 +272,11 @@ impl Replicas {
     }
 
     fn oldest_failure(&self, counts: impl Fn(&FailedAttempt) -> bool) -> Option<Attempt> {
+        if !self.lookups.have_all_ended_once() {
+            return None;
+        }
         if self.replicas.is_empty() {
-            return self.lookup_failures.first().map(|failure| failure.attempt);
+            return self.lookups.failures().map(|&(attempt, _)| attempt).min();
         }
         let attempt =
             |it: &Replica| it.failure.as_ref().filter(|it| counts(it)).map(|it| it.attempt);
@@ -316,7 +287,8 @@ impl Replicas {
     /// An error that names each address with its cause.
     pub(super) fn error(&self, prefix: &str) -> Error {
         let failures = self.replicas.iter().flat_map(|replica| &replica.failure);
-        let errors = failures.chain(&self.lookup_failures).map(|failure| &failure.error);
+        let of_lookups = self.lookups.failures().map(|(_, error)| error);
+        let errors = failures.map(|failure| &failure.error).chain(of_lookups);
         Error::outage(prefix, &Vec::from_iter(errors))
     }
 }

@@ -18,11 +18,11 @@ use crate::{
 impl Transport {
     /// Succeeds if each target has an address at which a server says that it is serving.
     pub(crate) async fn check_health(&self) -> Result<(), Error> {
-        let check_target = async |addresses: Result<Vec<ReplicaAddress>, Error>| {
+        let check_target = async |target| {
             let check = |address| self.check_address(address).boxed();
-            select_ok(addresses?.into_iter().map(check)).await.map(drop)
+            select_ok(self.resolve(target).await?.into_iter().map(check)).await.map(drop)
         };
-        let results = join_all(self.resolve().await.into_iter().map(check_target)).await;
+        let results = join_all((0..self.target_count()).map(check_target)).await;
         let causes: Vec<_> = results.iter().filter_map(|it| it.as_ref().err()).collect();
         if causes.is_empty() { Ok(()) } else { Err(Error::outage("", &causes)) }
     }

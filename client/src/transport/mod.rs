@@ -20,7 +20,6 @@ mod upload;
 
 use std::sync::Arc;
 
-use futures_util::future::join_all;
 use http::HeaderMap;
 use tokio::time::timeout;
 
@@ -51,11 +50,13 @@ impl Transport {
         Self { targets, headers, settings, ping_interval: Arc::default() }
     }
 
-    /// The addresses of each target.
-    pub(crate) async fn resolve(&self) -> Vec<Result<Vec<ReplicaAddress>, Error>> {
-        let targets = self.targets.iter().enumerate();
-        join_all(targets.map(|(at, target)| target.resolve(at, self.settings.connect_timeout)))
-            .await
+    pub(crate) fn target_count(&self) -> usize {
+        self.targets.len()
+    }
+
+    /// The addresses of the target that has this index.
+    pub(crate) async fn resolve(&self, target: usize) -> Result<Vec<ReplicaAddress>, Error> {
+        self.targets[target].resolve(target, self.settings.connect_timeout).await
     }
 
     /// Opens a connection, and returns it once the replica has answered a probe.

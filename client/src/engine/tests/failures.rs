@@ -1,7 +1,7 @@
 //! Retrying, isolating and giving up.
 
 use super::{
-    network::{DOWN, Mode, ms, secs},
+    network::{DOWN, Mode, SLOW_LOOKUP, ms, secs},
     world::{FOREVER, LARGE, SMALL, World},
 };
 use crate::{ErrorKind, failure::FailureKind};
@@ -18,6 +18,27 @@ fn connecting_needs_one_replica_and_otherwise_names_each_cause() {
     assert!(error.to_string().contains("server 0: Unavailable; server 1: Refused"), "{error}");
     world.set_mode(0, Mode::Up);
     world.check_reachable().unwrap();
+}
+
+#[test]
+fn a_slow_name_delays_no_other_replica() {
+    let mut world = World::with_names(2, 2, FOREVER);
+    world.slow_name = Some(0);
+    world.check_reachable().unwrap();
+    world.solve(SMALL).0.unwrap();
+    assert!(world.now < ms(20), "{:?}", world.now);
+}
+
+#[test]
+fn a_slow_name_is_waited_for_when_the_other_replicas_fail() {
+    for (mode, retry_for) in [(DOWN, secs(0)), (DOWN, secs(1)), (NOT_TREECOLOR, secs(1))] {
+        let mut world = World::with_names(2, 2, retry_for);
+        world.slow_name = Some(0);
+        world.set_mode(1, mode);
+        let game = world.start(SMALL);
+        world.check_reachable().unwrap();
+        assert!(matches!(world.finish(game), (Ok(()), time) if time >= SLOW_LOOKUP));
+    }
 }
 
 #[test]

@@ -15,6 +15,7 @@ use crate::{
 };
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+pub(super) const SLOW_LOOKUP: Duration = Duration::from_secs(4);
 /// How often a large upload reports its progress.
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(8);
 
@@ -54,6 +55,8 @@ pub(super) const DOWN: Mode = Mode::Failing(FailureKind::Unavailable);
 #[derive(Debug)]
 pub(super) struct SimulatedServer {
     mode: Mode,
+    /// The index of the server's name in the client's list.
+    pub(super) target: usize,
     pub(super) is_in_dns: bool,
     pub(super) round_trip: Duration,
     /// The bytes a second that all calls together can send.
@@ -112,6 +115,8 @@ pub(super) struct Network {
     pub(super) events: Vec<Event>,
     pub(super) servers: Vec<SimulatedServer>,
     pub(super) games: Vec<SimulatedGame>,
+    /// The target that takes [`SLOW_LOOKUP`] to resolve.
+    pub(super) slow_name: Option<usize>,
     schedule: BTreeMap<Duration, Vec<ScheduledEvent>>,
     /// The server of each connection, and whether the connection is still open.
     connections: BTreeMap<ConnectionId, (usize, bool)>,
@@ -122,6 +127,7 @@ impl Network {
     pub(super) fn new(servers: usize) -> Self {
         let server = |_| SimulatedServer {
             mode: Mode::Up,
+            target: 0,
             is_in_dns: true,
             round_trip: ms(1),
             rate: 2e8,
@@ -181,17 +187,19 @@ impl Network {
 
     pub(super) fn perform(&mut self, action: Action) {
         match action {
-            Action::Resolve => {
+            Action::Resolve { target } => {
                 let address = |server: usize| ReplicaAddress {
-                    target: 0,
+                    target,
                     socket: Some(([127, 0, 0, 1], server as u16).into()),
                     name: format!("server {server}").into(),
                 };
-                let listed = (0..self.servers.len()).filter(|&at| self.servers[at].is_in_dns);
+                let listed = (0..self.servers.len())
+                    .filter(|&at| self.servers[at].is_in_dns && self.servers[at].target == target);
                 let found =
                     Some(listed.map(address).collect::<Vec<_>>()).filter(|it| !it.is_empty());
                 let found = found.ok_or_else(|| Error::new(ErrorKind::Unavailable, "no such name"));
-                self.after(ms(1), ScheduledEvent::ForEngine(Event::Resolved(vec![found])));
+                let wait = if self.slow_name == Some(target) { SLOW_LOOKUP } else { ms(1) };
+                self.after(wait, ScheduledEvent::ForEngine(Event::Resolved { target, found }));
             }
             Action::Connect { connection, address } => {
                 let server = usize::from(address.socket.unwrap().port());

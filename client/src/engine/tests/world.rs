@@ -44,11 +44,18 @@ impl DerefMut for World {
 }
 
 impl World {
+    /// A world in which one name stands for all the servers.
     pub(super) fn new(servers: usize, retry_for: Duration) -> Self {
-        let start = Instant::now();
+        Self::with_names(1, servers, retry_for)
+    }
+
+    /// A world in which the servers are dealt out to this many names.
+    pub(super) fn with_names(names: usize, servers: usize, retry_for: Duration) -> Self {
+        let (start, mut network) = (Instant::now(), Network::new(servers));
+        network.servers.iter_mut().enumerate().for_each(|(at, server)| server.target = at % names);
         Self {
-            engine: Engine::new(retry_for, start, 7),
-            network: Network::new(servers),
+            engine: Engine::new(names, retry_for, start, 7),
+            network,
             start,
             next_step: None,
             submitters: BTreeMap::new(),
