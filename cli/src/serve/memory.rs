@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use mimalloc::sys::{mi_option_arena_purge_min_size, mi_option_page_reclaim_on_free};
+use mimalloc::sys::mi_option_page_reclaim_on_free;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use treecolor_server::Config;
 
@@ -32,8 +32,6 @@ pub(super) fn release() {
 pub(super) async fn return_freed_memory() {
     // A page that a thread has taken back is freed only by that thread, which may be asleep.
     mimalloc::option_set(mi_option_page_reclaim_on_free, -1);
-    // In KiB. By default only whole huge pages are returned, and one small buffer pins 2 MiB.
-    mimalloc::option_set(mi_option_arena_purge_min_size, 64);
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
         _ = tokio::task::spawn_blocking(|| mimalloc::collect(false)).await;

@@ -307,9 +307,10 @@ fn the_log_warns_of_a_certificate_only_when_it_is_about_to_expire() {
 }
 
 #[test]
-fn token_files_of_both_versions_open() {
+fn token_files_of_every_release_open() {
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cli/tokens");
     let files = Credentials::new();
+    // 6cc0bff read the first. bcdd2da and 9090cf5 read the second too.
     for version in ["version-1", "version-2"] {
         let stored = format!("{folder}/{version}");
         let server = Process::serve(&["--token-file", &stored]);

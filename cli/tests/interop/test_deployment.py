@@ -1,10 +1,12 @@
 """The server among the tools that operators run it with."""
 
+import contextlib
 import json
 import re
 import socket
 import subprocess
 import urllib.request
+from pathlib import Path
 
 import grpc
 import pytest
@@ -17,9 +19,9 @@ OPERATIONS = ROOT / "docs" / "operations.md"
 GAME = pb.SolveRequest(tree=pb.Tree(text="[1,2,3]"), x=2)
 
 
-def connect(address):
+def connect(address, timeout=None):
     host, port = address.split(":")
-    return socket.create_connection((host, int(port)))
+    return socket.create_connection((host, int(port)), timeout)
 
 
 def open_upload(address):
@@ -114,3 +116,23 @@ def test_the_manuals_recipe_makes_certificates_that_work(start_server, tmp_path,
         ),
     ) as channel:
         assert SolverServiceStub(channel).SolveOne(GAME, timeout=30).score.second == 2
+
+
+def test_probes_are_answered_beside_a_hundred_idle_sockets(start_server):
+    server = start_server("--metrics-listen", "127.0.0.1:0")
+    address = re.search(r"http://([^/]+)", server.banner)[1]
+    with contextlib.ExitStack() as sockets:
+        for _ in range(100):
+            sockets.enter_context(connect(address))
+        probes = []
+        for _ in range(100):
+            # The Kubernetes file's liveness probe waits this long.
+            probes.append(sockets.enter_context(connect(address, timeout=5)))
+            probes[-1].sendall(b"GET /healthz HTTP/1.0\r\n\r\n")
+        assert {probe.recv(15) for probe in probes} == {b"HTTP/1.0 200 OK"}
+
+
+def test_the_server_takes_no_huge_pages(start_server):
+    """The kernel would fill them up again while the server is idle."""
+    status = Path(f"/proc/{start_server().pid}/status").read_text()
+    assert re.search(r"^THP_enabled:\s0$", status, re.M)

@@ -13,17 +13,28 @@ pub(crate) fn subject(certificate: &CertificateDer<'_>) -> Option<String> {
 pub(crate) fn explain(error: &rustls::Error) -> String {
     let advice = match error {
         rustls::Error::NoCertificatesPresented => "it is missing, and --tls-client-ca requires one",
-        rustls::Error::InvalidCertificate(CertificateError::UnknownIssuer) => {
-            "it was not issued by an authority in --tls-client-ca"
-        }
-        // rustls has no variants for these, and passes on the names that webpki gives them.
-        rustls::Error::InvalidCertificate(cause) => match format!("{cause:?}") {
-            name if name.contains("CaUsedAsEndEntity") => ISSUE_A_LEAF,
-            name if name.contains("UnsupportedCertVersion") => ADD_EXTENSIONS,
-            _ => return format!("the client's certificate is refused: {cause}"),
+        rustls::Error::InvalidCertificate(cause) => match advice(cause) {
+            Some(advice) => advice,
+            None => return format!("the client's certificate is refused: {cause}"),
         },
         rustls::Error::InvalidMessage(_) => return "the client does not speak TLS".to_owned(),
         _ => return format!("the TLS handshake failed: {error}"),
     };
     format!("the client's certificate is refused: {advice}")
+}
+
+fn advice(cause: &CertificateError) -> Option<&'static str> {
+    Some(match cause {
+        CertificateError::UnknownIssuer => "it was not issued by an authority in --tls-client-ca",
+        CertificateError::Expired | CertificateError::ExpiredContext { .. } => {
+            "it has expired; issue a new one"
+        }
+        // rustls has no variants for these, and passes on webpki's error.
+        CertificateError::Other(other) => match other.0.downcast_ref()? {
+            webpki::Error::CaUsedAsEndEntity => ISSUE_A_LEAF,
+            webpki::Error::UnsupportedCertVersion => ADD_EXTENSIONS,
+            _ => return None,
+        },
+        _ => return None,
+    })
 }

@@ -14,7 +14,7 @@ use tokio_rustls::{
         RootCertStore, ServerConfig,
         crypto::{CryptoProvider, aws_lc_rs},
         pki_types::{CertificateDer, PrivateKeyDer, UnixTime, pem, pem::PemObject},
-        server::{WebPkiClientVerifier, danger::ClientCertVerifier},
+        server::{NoServerSessionStorage, WebPkiClientVerifier, danger::ClientCertVerifier},
     },
 };
 use x509_parser::{parse_x509_certificate, x509::X509Version};
@@ -97,7 +97,11 @@ impl Reload for Tls {
                 certificate
                     .error(format!("it does not work with the key {:?}: {cause}", key.path()))
             })?;
-        // HTTP/1 is accepted only to say that this is a gRPC server.
+        // rustls does not check the client's certificate when a session is resumed, so one that has
+        // expired could open connections for ever.
+        if verifier.offer_client_auth() {
+            config.session_storage = Arc::new(NoServerSessionStorage {});
+        }
         config.alpn_protocols = vec![b"h2".to_vec(), b"http/1.1".to_vec()];
         Ok(Self { acceptor: Arc::new(config).into(), verifier, files, expiry, is_authority })
     }

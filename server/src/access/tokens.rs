@@ -1,9 +1,9 @@
 //! Bearer tokens.
 
-use std::{collections::HashSet, fmt, path::Path, sync::Arc};
+use std::{collections::HashMap, fmt, path::Path, sync::Arc};
 
+use aws_lc_rs::digest::{SHA256, digest};
 use http::{HeaderMap, header::AUTHORIZATION};
-use subtle::ConstantTimeEq;
 
 use super::{file::File, reload::Reload};
 use crate::Error;
@@ -13,6 +13,8 @@ use crate::Error;
 pub struct Tokens {
     file: File,
     tokens: Vec<Arc<Token>>,
+    /// A lookup compares digests and never secrets, so its timing says nothing of how near a guess is.
+    by_digest: HashMap<Box<[u8]>, Arc<Token>>,
 }
 
 pub(crate) struct Token {
@@ -48,9 +50,8 @@ impl Tokens {
         self.find_secret(&token.secret).is_some()
     }
 
-    /// Compares in constant time, so that timing a wrong guess reveals only the tokens' lengths.
     fn find_secret(&self, offered: &str) -> Option<&Arc<Token>> {
-        self.tokens.iter().find(|token| token.secret.as_bytes().ct_eq(offered.as_bytes()).into())
+        self.by_digest.get(digest_of(offered).as_ref())
     }
 
     fn parse(file: File) -> Result<Self, Error> {
@@ -59,18 +60,25 @@ impl Tokens {
         for (line, number) in text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..) {
             let token =
                 parse_line(line).map_err(|cause| file.error(format!("line {number} {cause}")))?;
-            tokens.extend(token.map(|token| (number, token)));
+            tokens.extend(token.map(|token| (number, Arc::new(token))));
         }
-        let secrets: HashSet<_> = tokens.iter().map(|(_, token)| &token.secret).collect();
-        let is_secret = |name: &String| secrets.contains(name);
+        // In reverse, so that a token which is listed twice has the name on its first line.
+        let entries = tokens.iter().rev().map(|(_, it)| (digest_of(&it.secret), it.clone()));
+        let by_digest: HashMap<Box<[u8]>, _> =
+            entries.map(|(key, it)| (key.as_ref().into(), it)).collect();
+        let is_secret = |name: &String| by_digest.contains_key(digest_of(name).as_ref());
         if let Some((number, _)) = tokens.iter().find(|(_, it)| it.name.iter().any(is_secret)) {
             return Err(
                 file.error(format!("line {number} has a token for a name, and names are logged"))
             );
         }
-        let tokens = tokens.into_iter().map(|(_, token)| Arc::new(token)).collect();
-        Ok(Self { file, tokens })
+        let tokens = tokens.into_iter().map(|(_, token)| token).collect();
+        Ok(Self { file, tokens, by_digest })
     }
+}
+
+fn digest_of(secret: &str) -> impl AsRef<[u8]> + use<> {
+    digest(&SHA256, secret.as_bytes())
 }
 
 /// An error never quotes the line.
@@ -149,6 +157,17 @@ mod tests {
     fn a_line_has_a_token_a_name_and_a_comment() {
         let tokens = load("# teams\na judge\n#old\nb\tЯрус # since May\nc #none\n####").unwrap();
         assert_eq!(entries(&tokens), [("a", Some("judge")), ("b", Some("Ярус")), ("c", None)]);
+    }
+
+    #[test]
+    fn each_of_many_tokens_is_found_under_its_first_name_and_no_near_miss_is() {
+        let lines: String = (0..30_000).map(|at| format!("token-{at}. name-{at}\n")).collect();
+        let tokens = load(&format!("{lines}token-7. later")).unwrap();
+        let name_of = |secret: String| tokens.find_secret(&secret)?.name.clone();
+        for at in 0..30_000 {
+            assert_eq!(name_of(format!("token-{at}.")), Some(format!("name-{at}")));
+            assert_eq!(name_of(format!("token-{at}")), None);
+        }
     }
 
     #[test]

@@ -1,6 +1,6 @@
 //! The small HTTP/1 server on the metrics port.
 
-use std::{fmt, future, pin::pin, sync::Arc, time::Duration};
+use std::{collections::VecDeque, fmt, future, pin::pin, sync::Arc, time::Duration};
 
 use futures_util::{Stream, StreamExt};
 use http::{
@@ -13,10 +13,16 @@ use prometheus_client::{
     encoding::{prometheus_text, text},
     registry::Registry,
 };
-use tokio::{net::TcpStream, task::JoinSet, time::timeout};
-use tokio_util::sync::CancellationToken;
+use tokio::{
+    net::TcpStream,
+    time::{Instant, timeout, timeout_at},
+};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
-const MAX_SCRAPERS: usize = 16;
+const MAX_SOCKETS: usize = 16;
+/// Beyond [`MAX_SOCKETS`], the oldest socket is closed once it has had this long. So idle sockets
+/// cannot keep a probe out, and probes that come all at once do not cut each other off.
+const TIME_WHEN_FULL: Duration = Duration::from_millis(50);
 const SCRAPE_TIMEOUT: Duration = Duration::from_secs(10);
 const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
 
@@ -85,11 +91,14 @@ pub(crate) async fn serve_metrics(
         };
         Response::builder().status(code).header(CONTENT_TYPE, content_type).body(page)
     });
-    let (mut sockets, mut scrapes) = (pin!(sockets), JoinSet::new());
+    let (mut sockets, mut scrapes) =
+        (pin!(sockets), VecDeque::<(Instant, AbortOnDropHandle<_>)>::new());
     while let Some(socket) = sockets.next().await {
-        // Finished scrapes count until they are joined, so this waits only if all are running.
-        if scrapes.len() == MAX_SCRAPERS {
-            scrapes.join_next().await;
+        scrapes.retain(|(_, scrape)| !scrape.is_finished());
+        if scrapes.len() == MAX_SOCKETS
+            && let Some((began, oldest)) = scrapes.pop_front()
+        {
+            _ = timeout_at(began + TIME_WHEN_FULL, oldest).await;
         }
         let respond = respond.clone();
         let service = service_fn(move |request: http::Request<_>| {
@@ -97,6 +106,7 @@ pub(crate) async fn serve_metrics(
         });
         let scrape =
             http1::Builder::new().keep_alive(false).serve_connection(TokioIo::new(socket), service);
-        scrapes.spawn(timeout(SCRAPE_TIMEOUT, scrape));
+        let scrape = AbortOnDropHandle::new(tokio::spawn(timeout(SCRAPE_TIMEOUT, scrape)));
+        scrapes.push_back((Instant::now(), scrape));
     }
 }

@@ -1,0 +1,69 @@
+"""Client certificates, as OpenSSL offers them."""
+
+import datetime
+import socket
+import ssl
+import subprocess
+import time
+
+import pytest
+import trustme
+
+
+@pytest.fixture
+def authority():
+    return trustme.CA()
+
+
+@pytest.fixture
+def server(start_server, authority, tmp_path):
+    both, roots = tmp_path / "server.pem", tmp_path / "ca.pem"
+    authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(both)
+    authority.cert_pem.write_to_path(roots)
+    return start_server("--tls-cert", both, "--tls-key", both, "--tls-client-ca", roots)
+
+
+def trusting(authority):
+    context = ssl.create_default_context()
+    authority.configure_trust(context)
+    return context
+
+
+def get_page(server, context, session=None):
+    """Fetches the server's page over a new connection, and returns the session to resume."""
+    host, port = server.address.split(":")
+    plain = socket.create_connection((host, int(port)), timeout=30)
+    with context.wrap_socket(plain, server_hostname=host, session=session) as secured:
+        secured.sendall(b"GET / HTTP/1.0\r\n\r\n")
+        assert secured.recv(5) == b"HTTP/"
+        return secured.session
+
+
+def next_warning(server):
+    return next(line for line in server.stderr if "WARN" in line)
+
+
+@pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
+def test_a_session_resumed_after_its_certificate_expired_gets_no_answer(server, authority, version):
+    expiry = int(time.time()) + 2
+    context = trusting(authority)
+    context.maximum_version = version
+    not_after = datetime.datetime.fromtimestamp(expiry, datetime.UTC)
+    authority.issue_cert("judge", not_after=not_after).configure_cert(context)
+    session = get_page(server, context, get_page(server, context))
+
+    time.sleep(expiry + 1.1 - time.time())
+    with pytest.raises(ssl.SSLError, match="CERTIFICATE_EXPIRED"):
+        get_page(server, context, session)
+    assert "the client's certificate is refused: it has expired" in next_warning(server)
+
+
+def test_the_log_says_what_an_authority_that_is_used_as_a_client_needs(server, authority, tmp_path):
+    make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=judge"
+    files = ["-out", tmp_path / "client.pem", "-keyout", tmp_path / "client.key"]
+    subprocess.run([*make.split(), *files], check=True)
+    context = trusting(authority)
+    context.load_cert_chain(tmp_path / "client.pem", tmp_path / "client.key")
+    with pytest.raises(ssl.SSLError):
+        get_page(server, context)
+    assert "basicConstraints=CA:FALSE" in next_warning(server)
