@@ -129,5 +129,12 @@ def test_a_stream_outlasts_nginxs_default_size_and_timeouts(restart, tmp_path):
         time.sleep(65)
         yield GAME
 
+    # 60 MB of replies, which is more than the buffers on their way can hold.
+    rated = pb.SolveRequest(
+        tree={"level_order": {"values": range(1, 15_001)}}, x=1, top_moves=nodes
+    )
+
     with nginx(tmp_path), front() as stub:
+        unread = stub.Solve(iter([rated] * 250))
         assert [it.solution.score.second for it in stub.Solve(games())] == [nodes - 1, 2]
+        assert [len(it.solution.top_moves) for it in unread] == [14_999] * 250
