@@ -1,28 +1,73 @@
-// Asks treecolor one game, and then streams three: npm start ADDRESS.
+// Streams games to treecolor, and outlasts its restarts: npm start ADDRESS COUNT.
 
-import { credentials, loadPackageDefinition } from "@grpc/grpc-js";
+import { setTimeout as sleep } from "node:timers/promises";
+import { credentials, loadPackageDefinition, type ServiceError, status } from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import type { ProtoGrpcType } from "./generated/solver";
+import type { SolveRequest } from "./generated/treecolor/v1/SolveRequest";
 import type { SolveResponse__Output } from "./generated/treecolor/v1/SolveResponse";
+import type { SolverServiceClient } from "./generated/treecolor/v1/SolverService";
 
-// The types in ./generated are made with the same `defaults` and `oneofs`.
-const options = { includeDirs: ["../../proto"], defaults: true, oneofs: true };
-const schema = loadSync("treecolor/v1/solver.proto", options);
-const { treecolor } = loadPackageDefinition(schema) as unknown as ProtoGrpcType;
-const client = new treecolor.v1.SolverService(process.argv[2], credentials.createInsecure());
+const IN_FLIGHT = 500;
+// It gives up after about a minute without an answer.
+const [RETRIES, PAUSE_MS] = [300, 200];
 
-// grpc-js cannot put a plain array into `root`, so the list goes as text.
-const tree = { text: JSON.stringify([1, 2, null, 3]) };
+/** Yields one response for each game, in order. */
+async function* solveAll(
+  client: SolverServiceClient,
+  games: Iterator<SolveRequest>,
+): AsyncGenerator<SolveResponse__Output> {
+  const unanswered: SolveRequest[] = [];
+  for (let retries = 0; ; retries++) {
+    const call = client.solve();
+    const sendMore = (): void => {
+      while (unanswered.length < IN_FLIGHT && !call.writableEnded) {
+        const next = games.next();
+        if (next.done) call.end();
+        else {
+          unanswered.push(next.value);
+          call.write(next.value);
+        }
+      }
+    };
+    try {
+      for (const game of unanswered) call.write(game);
+      sendMore();
+      for await (const response of call) {
+        yield response;
+        unanswered.shift();
+        retries = 0;
+        sendMore();
+      }
+      return;
+    } catch (error) {
+      if ((error as ServiceError).code !== status.UNAVAILABLE || retries >= RETRIES) throw error;
+      await sleep(PAUSE_MS);
+    } finally {
+      // Cancelling a call that is still open raises an error event.
+      call.on("error", () => {}).cancel();
+    }
+  }
+}
 
-client.solveOne({ tree, x: 1 }, { deadline: Date.now() + 30_000 }, (error, solution) => {
-  if (error) throw error;
-  console.log("best move:", solution?.bestMove);
+function* exampleGames(count: number): Generator<SolveRequest> {
+  // grpc-js cannot put a plain array into `root`, so the list goes as text.
+  const tree = { text: JSON.stringify([1, 2, null, 3]) };
+  for (let index = 0; index < count; index++) {
+    yield { id: `game-${index}`, tree, x: [1, 2, 99][index % 3] };
+  }
+}
 
-  const stream = client.solve();
-  stream.on("data", ({ id, solution, rejection }: SolveResponse__Output) => {
+async function main(address: string, count: number): Promise<void> {
+  // The types in ./generated are made with the same `defaults` and `oneofs`.
+  const options = { includeDirs: ["../../proto"], defaults: true, oneofs: true };
+  const schema = loadSync("treecolor/v1/solver.proto", options);
+  const { treecolor } = loadPackageDefinition(schema) as unknown as ProtoGrpcType;
+  const client = new treecolor.v1.SolverService(address, credentials.createInsecure());
+  for await (const { id, solution, rejection } of solveAll(client, exampleGames(count))) {
     console.log(id, solution?.secondPlayerWins ?? rejection?.message);
-  });
-  stream.on("end", () => client.close());
-  for (const x of [1, 2, 99]) stream.write({ id: `x=${x}`, tree, x });
-  stream.end();
-});
+  }
+  client.close();
+}
+
+main(process.argv[2], Number(process.argv[3]));
