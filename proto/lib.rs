@@ -12,6 +12,17 @@ pub mod v1 {
     include!(concat!(env!("OUT_DIR"), "/treecolor.v1.rs"));
 }
 
+impl v1::Rejection {
+    /// The name of a rejection among the details of a status.
+    pub const TYPE_URL: &str = "type.googleapis.com/treecolor.v1.Rejection";
+
+    /// The rejection as a detail of a status.
+    pub fn to_detail(&self) -> prost_types::Any {
+        let value = prost::Message::encode_to_vec(self);
+        prost_types::Any { type_url: Self::TYPE_URL.to_owned(), value }
+    }
+}
+
 /// The schema with its comments and its import, encoded for the reflection service.
 pub const DESCRIPTORS: &[u8] = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
 

@@ -3,8 +3,9 @@
 use std::{collections::HashMap, fmt::Display, time::Duration};
 
 use bytesize::ByteSize;
+use prost::Message;
 use tonic::{Code, Status};
-use tonic_types::{ErrorDetails, StatusExt};
+use tonic_types::{ErrorDetails, StatusExt, pb};
 use treecolor_proto::{error_info, v1};
 
 const BROKEN_FRAMING: &str = "the request stream is broken";
@@ -35,8 +36,12 @@ pub(crate) fn rejected(rejection: v1::Rejection) -> Status {
         _ => Code::InvalidArgument,
     };
     let mut details = ErrorDetails::with_error_info(name, error_info::DOMAIN, HashMap::new());
-    details.add_bad_request_violation(rejection.field, &rejection.message);
-    Status::with_error_details(code, rejection.message, details)
+    details.add_bad_request_violation(&rejection.field, &rejection.message);
+    let standard = Status::with_error_details(code, &rejection.message, details);
+    // tonic-types writes only Google's details. Protobuf merges messages that are put end to end.
+    let own = pb::Status { details: vec![rejection.to_detail()], ..Default::default() };
+    let details = [standard.details(), &own.encode_to_vec()].concat();
+    Status::with_details(code, rejection.message, details.into())
 }
 
 /// `size` is unknown when decompression was given up at the limit.

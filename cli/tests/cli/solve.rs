@@ -62,10 +62,7 @@ fn a_batch_gets_a_line_a_game_and_ids_stay_text() {
         "4: The first player wins 1 to 0. The game is over. Answer: false. No reply wins.",
     ];
     assert_eq!(run.stdout.lines().collect::<Vec<_>>(), expected);
-    assert_eq!(
-        run.stderr,
-        "error: <stdin>:2: game 2: x is 9, but no node of the tree has that value\n"
-    );
+    assert_eq!(run.stderr, "error: <stdin>:2: game 2: x is 9, but the tree has no such node\n");
     assert_eq!(run.status, 1);
 }
 

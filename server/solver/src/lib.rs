@@ -21,11 +21,10 @@ mod solution;
 pub mod text;
 mod tree;
 
-#[doc(hidden)]
-pub use game::BestReply;
+pub use game::{BestReply, Board};
 pub use question::Question;
 pub use rejection::{Reason, Rejection};
 pub use solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
-#[doc(hidden)]
-pub use tree::count_nodes;
-pub use tree::{Branch, LevelOrder, Nested, NestedNode, Node, Tree, Value};
+pub use tree::{
+    Branch, LevelOrder, Nested, NestedNode, Node, Tree, Value, are_distinct, count_nodes,
+};

@@ -38,7 +38,9 @@ pub struct Question {
     pub only_winning: bool,
     /// Whether to list a perfect game to the end.
     pub include_line: bool,
-    /// Reject the question as [`Reason::TooLarge`] if either list would really be longer than this.
+    /// Whether to list the moves made so far, each with its player.
+    pub include_played: bool,
+    /// Reject the question as [`Reason::TooLarge`] if any list would really be longer than this.
     pub max_listed_moves: Option<usize>,
 }
 
@@ -60,11 +62,16 @@ impl Question {
     }
 
     /// The opening, if the regions around it are all that this question needs.
-    #[doc(hidden)]
     #[inline]
     pub fn classic(&self) -> Option<i32> {
-        let lists = self.moves_to_rate() > 0 || self.include_line;
+        let lists = self.moves_to_rate() > 0 || self.include_line || self.include_played;
         self.x.filter(|_| self.y.is_none() && self.moves.is_empty() && !self.find_opening && !lists)
+    }
+
+    /// The same position, with only the verdict asked for.
+    pub(crate) fn without_lists(&self) -> Self {
+        let &Self { n, x, y, find_opening, .. } = self;
+        Self { n, x, y, moves: self.moves.clone(), find_opening, ..Self::default() }
     }
 
     #[inline]

@@ -1,6 +1,14 @@
 //! Why a game cannot be solved.
 
 /// A fault in a tree or a question.
+///
+/// ```
+/// use treecolor_solver::Tree;
+///
+/// let rejection = "[1,7,null,7]".parse::<Tree>().unwrap_err();
+/// assert_eq!((rejection.nodes, rejection.index), (vec![7], Some(3)));
+/// assert_eq!(rejection.message_format.replace("{0}", "7"), rejection.message);
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
@@ -11,14 +19,59 @@ pub struct Rejection {
     pub message: String,
     /// The request field at fault, such as `x`, `moves[3]` or `tree`.
     pub field: String,
+    /// The nodes at fault: a repeated value, a value without a parent, the two ends of a bad edge, a
+    /// node from each of two parts, or the node of a bad move.
+    pub nodes: Vec<i32>,
+    /// The position, from 0, of the list's item or the edge at fault. For a repeated value or edge
+    /// it is the later one.
+    pub index: Option<u32>,
+    /// Where a text stops being readable, in bytes from 0.
+    pub offset: Option<u32>,
+    /// If there are nodes: the message, with `{0}` in place of the first and `{1}` of the second, for
+    /// callers who know their nodes by other names. It holds no text from the input.
+    pub message_format: String,
 }
 
 impl Rejection {
-    /// A fault in `field`.
+    /// A fault in `field` that concerns no node. This is for code that reads trees in a form of its own.
     #[cold]
-    #[doc(hidden)]
     pub fn new(reason: Reason, field: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), field: field.into() }
+        Self {
+            reason,
+            message: message.into(),
+            field: field.into(),
+            nodes: Vec::new(),
+            index: None,
+            offset: None,
+            message_format: String::new(),
+        }
+    }
+
+    /// A fault of these `nodes`, which `format` calls `{0}` and `{1}`.
+    #[cold]
+    pub fn about(nodes: &[i32], reason: Reason, field: &str, format: impl Into<String>) -> Self {
+        let message_format = format.into();
+        let message =
+            nodes.iter().enumerate().fold(message_format.clone(), |text, (place, node)| {
+                text.replace(&format!("{{{place}}}"), &node.to_string())
+            });
+        Self { nodes: nodes.to_vec(), message_format, ..Self::new(reason, field, message) }
+    }
+
+    /// Sets the [`index`](Self::index).
+    #[must_use]
+    pub fn at(self, index: usize) -> Self {
+        Self { index: index.try_into().ok(), ..self }
+    }
+
+    /// Adds `words` to the end of the message, and of its format.
+    #[must_use]
+    pub fn followed_by(mut self, words: &str) -> Self {
+        self.message.push_str(words);
+        if !self.nodes.is_empty() {
+            self.message_format.push_str(words);
+        }
+        self
     }
 
     #[cold]
@@ -28,8 +81,15 @@ impl Rejection {
 
     #[cold]
     pub(crate) fn unknown_node(field: &str, value: i32) -> Self {
-        let message = format!("{field} is {value}, but no node of the tree has that value");
-        Self::new(Reason::UnknownNode, field, message)
+        let format = format!("{field} is {{0}}, but the tree has no such node");
+        Self::about(&[value], Reason::UnknownNode, field, format)
+    }
+
+    #[cold]
+    pub(crate) fn missing_opening() -> Self {
+        let message = "x is missing; give the first player's node as x, or ask for the best opening \
+                       (find_opening, or --opening on the command line)";
+        Self::new(Reason::MissingMove, "x", message)
     }
 }
 

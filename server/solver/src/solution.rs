@@ -19,6 +19,8 @@ pub struct Solution {
     pub top_moves: Vec<RatedMove>,
     /// A perfect game to the end, if one was asked for.
     pub line: Vec<Move>,
+    /// x, y and the later moves, each with the player who made it, if they were asked for.
+    pub played: Vec<Move>,
 }
 
 impl Solution {
@@ -30,6 +32,7 @@ impl Solution {
             regions: Vec::new(),
             top_moves: Vec::new(),
             line: Vec::new(),
+            played: Vec::new(),
         }
     }
 }
@@ -140,7 +143,7 @@ pub struct RatedMove {
     pub score: Score,
 }
 
-/// One move of a line.
+/// One move of a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Move {

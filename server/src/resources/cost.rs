@@ -79,11 +79,12 @@ pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
     ID_AND_VERDICT + rated * ENCODED_RATED_MOVE + line * ENCODED_LINE_MOVE
 }
 
-/// The most moves that a reply can rate, and that it can have in its line.
+/// The most moves that a reply can rate, and that it can have in its line and as played.
+/// No node is in both of those.
 fn listed_moves(request: &Request<'_>, config: &Config) -> (usize, usize) {
-    let most = request.tree.most_nodes().min(config.max_listed_moves);
-    (
-        most.min(request.question.moves_to_rate()),
-        if request.question.include_line { most } else { 0 },
-    )
+    let (nodes, question) = (request.tree.most_nodes(), &request.question);
+    let most = nodes.min(config.max_listed_moves);
+    let line = if question.include_line { most } else { 0 };
+    let played = if question.include_played { most.min(request.moves + 2) } else { 0 };
+    (most.min(question.moves_to_rate()), nodes.min(line + played))
 }

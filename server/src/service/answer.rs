@@ -117,7 +117,7 @@ impl Answerer {
         let id = request.id;
         match self.solve(request, is_cancelled) {
             Ok(solved) => self.reply(id, Ok(&solved)),
-            Err(Unsolved::Rejected(rejection)) => self.reply(id, Err(rejection)),
+            Err(Unsolved::Rejected(rejection)) => self.reply(id, Err(name_list_limit(rejection))),
             Err(Unsolved::Cancelled) => Err(status::cancelled()),
         }
     }
@@ -136,10 +136,7 @@ impl Answerer {
         go_on()?;
         request.read_moves();
         request.question.max_listed_moves = Some(self.config().max_listed_moves);
-        let solution = request.tree.check(request.question.n.is_some(), |tree| {
-            go_on()?;
-            Ok::<_, Unsolved>(tree.solve(&request.question).map_err(name_list_limit)?)
-        })?;
+        let solution = request.tree.solve(&request.question, go_on)?;
         go_on()?;
         request.late_fault().map_or(Ok(solution), |fault| Err(fault.into()))
     }
@@ -185,9 +182,9 @@ impl Answerer {
 }
 
 /// The solver knows the limit on lists, but not the flag that sets it.
-fn name_list_limit(mut rejection: Rejection) -> Rejection {
-    if rejection.reason == Reason::TooLarge {
-        rejection.message.push_str(" (--max-listed-moves)");
+fn name_list_limit(rejection: Rejection) -> Rejection {
+    match rejection.reason {
+        Reason::TooLarge => rejection.followed_by(" (--max-listed-moves)"),
+        _ => rejection,
     }
-    rejection
 }

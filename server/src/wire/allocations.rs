@@ -2,6 +2,7 @@
 
 use prost::Message;
 use treecolor_proto::v1;
+use treecolor_solver::Rejection;
 
 use super::{Reply, Request};
 
@@ -17,7 +18,7 @@ fn allocations(nodes: i32) -> u64 {
         request.decode().unwrap();
         request.read_moves();
         let Request { id, tree, question, .. } = request;
-        let solved = tree.check(false, |tree| tree.solve(&question)).unwrap();
+        let solved = tree.solve(&question, || Ok::<_, Rejection>(())).unwrap();
         assert_eq!(solved.score().second, nodes as u32 - 1);
         Reply::response(id, Ok(&solved)).encode(&mut reply);
     });

@@ -86,4 +86,11 @@ impl Solved {
             Self::Full(solution) => &solution.line,
         }
     }
+
+    pub(super) fn played(&self) -> &[Move] {
+        match self {
+            Self::Classic(_) => &[],
+            Self::Full(solution) => &solution.played,
+        }
+    }
 }

@@ -1,5 +1,7 @@
 //! Checks that our decoder reads what prost's does. The fuzz target includes this file too.
 
+use std::collections::HashSet;
+
 use prost::Message;
 use prost_types::value::Kind;
 use treecolor_proto::v1::{self, tree::Form};
@@ -14,7 +16,7 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
         request.tree.count_exactly();
         request.read_moves();
         let (late_fault, Request { id, tree, question, .. }) = (request.late_fault(), request);
-        let solved = tree.check(question.n.is_some(), |tree| tree.solve(&question));
+        let solved = tree.solve(&question, || Ok(()));
         (id, question, solved.and_then(|solution| late_fault.map_or(Ok(solution), Err)))
     });
     let Ok(theirs) = v1::SolveRequest::decode(message) else { return false };
@@ -27,6 +29,7 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
     assert!(theirs.root.is_none() || theirs.tree.is_none(), "accepted two trees");
     assert_eq!(id, theirs.id);
     assert_eq!(question.only_winning, theirs.only_winning);
+    assert_eq!(question.include_played, theirs.include_played);
     assert!(theirs.moves.starts_with(&question.moves));
     question.moves.clone_from(&theirs.moves);
     assert_eq!(
@@ -59,6 +62,12 @@ fn slot(item: &prost_types::Value) -> Result<i32, Rejection> {
     }
 }
 
+fn has_the_row_of_a_root(v1::Edges { sources, targets }: &v1::Edges) -> bool {
+    let ids = if sources.contains(&0) { targets } else { sources };
+    sources.iter().chain(targets).filter(|&&end| end == 0).count() == 1
+        && HashSet::<&i32>::from_iter(ids).len() == ids.len()
+}
+
 fn solve(request: v1::SolveRequest, question: &Question) -> Result<Solution, Rejection> {
     let tree = match request.tree.and_then(|tree| tree.form) {
         None => {
@@ -74,6 +83,9 @@ fn solve(request: v1::SolveRequest, question: &Question) -> Result<Solution, Rej
             return Err(Rejection::new(Reason::Malformed, "", ""));
         }
         Some(Form::LevelOrder(list)) => LevelOrder::new(&list.values)?.to_tree(),
+        Some(Form::Edges(edges)) if request.n.is_none() && has_the_row_of_a_root(&edges) => {
+            return Err(Rejection::new(Reason::Malformed, "", ""));
+        }
         Some(Form::Edges(edges)) => Tree::from_edges(&edges.sources, &edges.targets)?,
         Some(Form::Root(root)) => {
             let mut nested = Nested::with_capacity(0);
@@ -235,7 +247,7 @@ mod tests {
                 fields.push(match self.rng.u64(1..=10) {
                     1 | 2 => field(1, 2, self.rng.choice(["", "a", "é"]).unwrap().as_bytes()),
                     6 => self.repeated(6, 0, &several),
-                    10 => field(11, 0, &one),
+                    10 => field(self.rng.u64(11..=12), 0, &one),
                     number => field(number, 0, &one),
                 });
             }

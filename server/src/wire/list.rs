@@ -80,7 +80,7 @@ impl ListValueItem {
             index + 1,
             i32::MAX
         );
-        Rejection::new(Reason::Malformed, "root", message)
+        Rejection::new(Reason::Malformed, "root", message).at(index)
     }
 }
 

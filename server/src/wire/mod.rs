@@ -3,8 +3,8 @@
 //! Requests are decoded by hand: prost recurses on nested nodes, copies every list, and cannot count
 //! nodes before it allocates them. The decoder accepts all that prost does, with the same result.
 //! A [`request`] is first decoded without a copy, and its [`tree`] is only measured. Once the limits allow,
-//! the tree is built from its form ([`mod@column`], [`list`] or [`nested`]), [`checked`] and solved. The
-//! [`reply`] is encoded by hand too, straight into the caller's buffer.
+//! the tree is built from its form ([`mod@column`], [`list`] or [`nested`]), [`checked`] and solved, unless
+//! it may hide [`nulls`]. The [`reply`] is encoded by hand too, straight into the caller's buffer.
 
 #[cfg(test)]
 mod allocations;
@@ -15,6 +15,7 @@ mod conformance;
 mod field;
 mod list;
 mod nested;
+mod nulls;
 mod reply;
 mod request;
 mod tree;

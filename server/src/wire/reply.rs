@@ -23,7 +23,7 @@ enum Content<'a> {
     Solution {
         id: Option<&'a str>,
         solved: &'a Solved,
-        /// The bytes of its rated moves and its line.
+        /// The bytes of its lists of moves.
         lists_len: usize,
     },
     Rejection(Box<v1::SolveResponse>),
@@ -32,8 +32,11 @@ enum Content<'a> {
 // The numbers of the fields of `SolveResponse`.
 const ID: u8 = 1;
 const SOLUTION: u8 = 2;
+// The numbers of the fields of `Solution` that hold a `Move`.
+const LINE: u8 = 8;
+const PLAYED: u8 = 9;
 
-/// The most bytes in the fields of a `Solution` other than its two lists.
+/// The most bytes in the fields of a `Solution` other than its lists of moves.
 const MAX_SUMMARY_LEN: usize = 74;
 /// The most bytes in the key and the length of a field.
 const MAX_HEADER_LEN: usize = 6;
@@ -91,9 +94,11 @@ impl<'a> Reply<'a> {
             write_rated_move(&mut piece, rated);
             piece.move_to(out);
         }
-        for step in solved.line() {
-            write_move(&mut piece, step);
-            piece.move_to(out);
+        for (field, steps) in [(LINE, solved.line()), (PLAYED, solved.played())] {
+            for step in steps {
+                write_move(&mut piece, field, step);
+                piece.move_to(out);
+            }
         }
     }
 }
@@ -102,11 +107,12 @@ impl<'a> Reply<'a> {
 fn lists_len(solved: &Solved) -> usize {
     let mut counter = Counter::default();
     solved.top_moves().iter().for_each(|rated| write_rated_move(&mut counter, rated));
-    solved.line().iter().for_each(|step| write_move(&mut counter, step));
+    solved.line().iter().for_each(|step| write_move(&mut counter, LINE, step));
+    solved.played().iter().for_each(|step| write_move(&mut counter, PLAYED, step));
     counter.bytes
 }
 
-/// Writes the fields of a `Solution` other than its two lists.
+/// Writes the fields of a `Solution` other than its lists of moves.
 #[inline]
 fn write_summary(out: &mut impl Writer, solved: &Solved) {
     let score = solved.score();
@@ -150,8 +156,8 @@ fn write_rated_move(out: &mut impl Writer, rated: &RatedMove) {
 }
 
 #[inline]
-fn write_move(out: &mut impl Writer, step: &Move) {
-    out.message(8, |out| {
+fn write_move(out: &mut impl Writer, field: u8, step: &Move) {
+    out.message(field, |out| {
         out.number(1, player(step.player) as u32);
         out.number(2, step.node.cast_unsigned());
     });
@@ -169,7 +175,9 @@ pub(crate) fn rejection(rejection: Rejection) -> v1::Rejection {
         Reason::TooLarge => v1::Reason::TooLarge,
         _ => v1::Reason::Malformed,
     };
-    v1::Rejection { reason: reason.into(), message: rejection.message, field: rejection.field }
+    let Rejection { message, field, nodes, index, offset, message_format, .. } = rejection;
+    let [index, offset] = [index, offset].map(|place| place?.try_into().ok());
+    v1::Rejection { reason: reason.into(), message, field, nodes, index, offset, message_format }
 }
 
 fn outcome(score: Score) -> v1::Outcome {
@@ -228,6 +236,7 @@ mod tests {
             regions: solution.regions.iter().map(region).collect(),
             top_moves: solution.top_moves.iter().map(rated).collect(),
             line: solution.line.iter().map(step).collect(),
+            played: solution.played.iter().map(step).collect(),
         }
     }
 
@@ -259,6 +268,7 @@ mod tests {
             if rng.bool() {
                 question.y = question.x.and(Some(first)).filter(|&y| y != x);
                 (question.top_moves, question.include_line) = (rng.usize(..20), rng.bool());
+                question.include_played = rng.bool();
             }
             let list = LevelOrder::new(&values).unwrap();
             let star = Tree::from_edges(&vec![first; values.len() - 1], &values[1..]).ok();

@@ -17,6 +17,7 @@ const FIND_OPENING: u32 = 7;
 const TOP_MOVES: u32 = 8;
 const INCLUDE_LINE: u32 = 9;
 const ONLY_WINNING: u32 = 11;
+const INCLUDE_PLAYED: u32 = 12;
 
 const MAX_ID_LENGTH: usize = 1024;
 
@@ -29,7 +30,7 @@ pub(crate) struct Request<'a> {
     pub(crate) question: Question,
     pub(crate) message: &'a [u8],
     /// How many `moves` the message lists.
-    moves: usize,
+    pub(crate) moves: usize,
     top_moves: i32,
 }
 
@@ -79,6 +80,7 @@ impl<'a> Request<'a> {
             TOP_MOVES => self.top_moves = payload.int32()?,
             INCLUDE_LINE => self.question.include_line = payload.bool()?,
             ONLY_WINNING => self.question.only_winning = payload.bool()?,
+            INCLUDE_PLAYED => self.question.include_played = payload.bool()?,
             _ => {}
         }
         Ok(())
@@ -143,6 +145,7 @@ fn name(number: u32) -> &'static str {
         INCLUDE_LINE => "include_line",
         ROOT => "root",
         ONLY_WINNING => "only_winning",
+        INCLUDE_PLAYED => "include_played",
         _ => "",
     }
 }

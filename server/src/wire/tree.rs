@@ -1,12 +1,12 @@
 //! The tree of a request: first measured in the request's own bytes, and built only once the limits allow.
 
-use treecolor_solver::{LevelOrder, Nested, Reason, Rejection, Tree, count_nodes, text};
+use treecolor_solver::{LevelOrder, Nested, Question, Reason, Rejection, Tree, count_nodes, text};
 
 use super::{
-    checked::CheckedTree,
+    checked::{CheckedTree, Solved},
     column::{self, Column},
     field::{self, Field, Payload, Undecodable},
-    list, nested,
+    list, nested, nulls,
 };
 
 // The numbers of the two fields of `SolveRequest` that can hold the tree.
@@ -165,12 +165,12 @@ impl<'a> MeasuredTree<'a> {
             + size_of::<i32>() * self.most_slots
     }
 
-    /// Checks the tree and lends it to `then`, since it may borrow from buffers made here.
-    pub(crate) fn check<T, E: From<Rejection>>(
+    /// Checks the tree, and solves it unless `go_on` then fails.
+    pub(crate) fn solve<E: From<Rejection>>(
         &self,
-        has_n: bool,
-        then: impl FnOnce(CheckedTree<'_>) -> Result<T, E>,
-    ) -> Result<T, E> {
+        question: &Question,
+        go_on: impl Fn() -> Result<(), E>,
+    ) -> Result<Solved, E> {
         if self.parts == 0 {
             let message =
                 "there is no tree; set tree.text, tree.level_order, tree.root, tree.edges or root";
@@ -180,31 +180,45 @@ impl<'a> MeasuredTree<'a> {
             self.field().clone_into(&mut rejection.field);
             rejection
         };
+        let solve = |tree: CheckedTree<'_>| go_on().map(|()| tree.solve(question));
         let column = |index: usize| self.columns[index].gather(|| self.pieces_of_column(index));
-        match self.form {
+        let solved = match self.form {
             Form::Text => {
                 let slots = text::read(self.text).map_err(|error| locate(error.into()))?;
-                then(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))
+                solve(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))?
             }
             Form::List => {
                 let mut slots = Vec::with_capacity(self.most_slots);
                 list::each_slot(self.occurrences(ROOT), |slot| slots.push(slot))?;
-                then(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))
+                solve(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))?
             }
             Form::LevelOrder => {
                 let slots = column(0);
+                let explain = |fault, nodes| nulls::explain(fault, &[&slots], nodes, question.n);
                 let list = LevelOrder::new(&slots);
                 let has_a_gap = list.as_ref().is_ok_and(|list| list.node_count() < slots.len());
-                if !has_n && !has_a_gap {
-                    check_no_null_became_zero(&slots).map_err(locate)?;
+                if question.n.is_none() && !has_a_gap {
+                    nulls::check_list(&slots).map_err(locate)?;
                 }
-                then(CheckedTree::Packed(&list.map_err(locate)?))
+                let list = list.map_err(|fault| explain(locate(fault), 0))?;
+                solve(CheckedTree::Packed(&list))?.map_err(|it| explain(it, list.node_count()))
             }
-            Form::Nested => then(CheckedTree::Built(&self.build_nested().map_err(locate)?)),
+            Form::Nested => solve(CheckedTree::Built(&self.build_nested().map_err(locate)?))?,
             Form::Edges => {
-                then(CheckedTree::Built(&Tree::from_edges(&column(0), &column(1)).map_err(locate)?))
+                let (sources, targets) = (column(0), column(1));
+                let explain = |fault| {
+                    nulls::explain(fault, &[&sources, &targets], sources.len() + 1, question.n)
+                };
+                let tree = Tree::from_edges(&sources, &targets);
+                let is_readable = !tree.as_ref().is_err_and(|it| it.reason == Reason::Malformed);
+                if question.n.is_none() && is_readable {
+                    nulls::check_edges(&sources, &targets).map_err(locate)?;
+                }
+                let tree = tree.map_err(|fault| explain(locate(fault)))?;
+                solve(CheckedTree::Built(&tree))?.map_err(explain)
             }
-        }
+        };
+        Ok(solved?)
     }
 
     fn build_nested(&self) -> Result<Tree, Rejection> {
@@ -238,20 +252,4 @@ impl<'a> MeasuredTree<'a> {
 #[cold]
 fn two_trees() -> Rejection {
     Rejection::new(Reason::Malformed, "root", "both root and tree are given; keep one of the two")
-}
-
-/// JSON tools turn a null in a packed list into 0, which is a node. A sender who writes a -1 anywhere
-/// knows how a missing child is spelled here, so that list's 0 is trusted.
-fn check_no_null_became_zero(slots: &[[u8; 4]]) -> Result<(), Rejection> {
-    // Without an early exit, this compiles to vector instructions.
-    let has = |slots: &[[u8; 4]], value: i32| {
-        slots.iter().fold(false, |found, &slot| found | (i32::from_le_bytes(slot) == value))
-    };
-    if has(slots.get(1..).unwrap_or_default(), 0) && !has(slots, -1) {
-        let message = "the list has a 0, which is what JSON tools make of a null; send a list with \
-                       nulls as tree.text (from grpcurl, root works too), or, if 0 is a node, give n \
-                       or end the list with -1";
-        return Err(Rejection::new(Reason::Malformed, "", message));
-    }
-    Ok(())
 }

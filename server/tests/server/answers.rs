@@ -17,8 +17,13 @@ fn edges(sources: &[i32], targets: &[i32]) -> Form {
 async fn a_generated_client_gets_the_whole_solution_from_both_calls() {
     let server = TestServer::start(|_| {}).await;
     let mut client = SolverServiceClient::new(server.channel().await);
-    let request =
-        SolveRequest { id: "a".into(), top_moves: 1, include_line: true, ..text("[1,0]", 1) };
+    let request = SolveRequest {
+        id: "a".into(),
+        top_moves: 1,
+        include_line: true,
+        include_played: true,
+        ..text("[1,0]", 1)
+    };
     let score = Some(v1::Score { first: Some(1), second: Some(1) });
     let (draw, second) = (v1::Outcome::Draw.into(), v1::Player::Second.into());
     let expected = v1::Solution {
@@ -30,6 +35,7 @@ async fn a_generated_client_gets_the_whole_solution_from_both_calls() {
         regions: vec![v1::Region { node: Some(0), size: 1, side: v1::Side::Left.into() }],
         top_moves: vec![v1::RatedMove { node: Some(0), outcome: draw, score }],
         line: vec![v1::Move { player: second, node: Some(0) }],
+        played: vec![v1::Move { player: v1::Player::First.into(), node: Some(1) }],
     };
     assert_eq!(client.solve_one(request.clone()).await.unwrap().into_inner(), expected);
 
@@ -130,6 +136,8 @@ async fn every_kind_of_bad_request_is_rejected_and_the_stream_goes_on() {
             ("treecolor", reason.as_str_name())
         );
         assert_eq!(status.get_details_bad_request().unwrap().field_violations[0].field, field);
+        let details = tonic_types::Status::decode(status.details()).unwrap().details;
+        assert_eq!(details[2..], [rejection.to_detail()]);
     }
 }
 
@@ -215,7 +223,8 @@ async fn a_chain_a_million_deep_is_solved_in_every_form() {
         Form::Edges(v1::Edges { sources: (1..NODES).collect(), targets: (0..NODES - 1).collect() }),
     ];
     let server = TestServer::start(|_| {}).await;
-    for message in others.map(|form| game(form, 10).encode_to_vec()).into_iter().chain([nested]) {
+    let counted = |form| SolveRequest { n: Some(NODES), ..game(form, 10) }.encode_to_vec();
+    for message in others.map(counted).into_iter().chain([nested]) {
         let mut call = server.connect().await.open(SOLVE_ONE, &[]).await;
         call.send_bytes(frame(0, &message));
         call.finish();
@@ -245,5 +254,42 @@ async fn metrics_count_games_nodes_and_streams() {
         ("open_streams", 1.0),
     ] {
         assert_eq!(server.metric(metric).await, value, "{metric}");
+    }
+}
+
+#[tokio::test]
+async fn a_rejection_gives_its_nodes_and_its_place() {
+    let server = TestServer::start(|config| config.max_nodes = 9).await;
+    let mut call = server.solve().await;
+    let list = |values: &[i32]| game(Form::LevelOrder(v1::LevelOrder { values: values.into() }), 1);
+    let node = |val, left| v1::TreeNode { val: Some(val), left, right: None };
+    let twins = node(7, Some(Box::new(node(7, None))));
+    let reply = |y| SolveRequest { y: Some(y), ..text("[1,2,3]", 1) };
+    for (request, reason, nodes, index, offset) in [
+        (text("[]", 1), Reason::EmptyTree, &[][..], None, None),
+        (text("［1,2.5]", 1), Reason::Malformed, &[], None, Some(5)),
+        (list(&[1, -1, -2]), Reason::Malformed, &[], Some(2), None),
+        (list(&[1, 2, 0]), Reason::Malformed, &[], Some(2), None),
+        (game(edges(&[1, 2], &[2, -1]), 1), Reason::Malformed, &[], Some(1), None),
+        (text("[1,null,null,4]", 1), Reason::NotATree, &[4], Some(3), None),
+        (game(edges(&[1, 2, 3], &[2, 3, 1]), 1), Reason::NotATree, &[3, 1], Some(2), None),
+        (game(edges(&[1, 3], &[2, 4]), 1), Reason::NotATree, &[1, 3], None, None),
+        (list(&[7, -1, 7]), Reason::DuplicateNode, &[7], Some(2), None),
+        (game(Form::Root(twins), 7), Reason::DuplicateNode, &[7], None, None),
+        (SolveRequest { n: Some(9), ..reply(2) }, Reason::CountMismatch, &[], None, None),
+        (SolveRequest { x: None, ..reply(2) }, Reason::MissingMove, &[], None, None),
+        (reply(-4), Reason::UnknownNode, &[-4], None, None),
+        (SolveRequest { moves: vec![2], ..reply(2) }, Reason::IllegalMove, &[2], None, None),
+        (complete(10), Reason::TooLarge, &[], None, None),
+    ] {
+        call.send(&request);
+        let (it, _) = call.rejection().await;
+        assert_eq!((it.reason(), &*it.nodes, it.index, it.offset), (reason, nodes, index, offset));
+        let mut message = it.message_format.clone();
+        for (place, node) in ["{0}", "{1}"].into_iter().zip(nodes) {
+            assert!(message.contains(place), "{it:?}");
+            message = message.replace(place, &node.to_string());
+        }
+        assert_eq!(message, if nodes.is_empty() { "" } else { &it.message });
     }
 }

@@ -1,4 +1,4 @@
-//! The request's `root`, and the nulls that a `level_order` cannot hold.
+//! The request's `root`, and the nulls that `level_order` and `edges` cannot hold.
 
 use prost_types::{ListValue, Value, value::Kind};
 use treecolor_proto::v1::{self, Reason, tree::Form};
@@ -53,6 +53,7 @@ async fn an_item_that_is_no_node_and_no_null_is_named() {
         );
         let start = format!("item 2 of the list is {found};");
         assert!(rejection.message.starts_with(&start), "{rejection:?}");
+        assert_eq!(rejection.index, Some(1));
     }
 }
 
@@ -107,8 +108,6 @@ async fn a_0_that_may_have_been_a_null_gets_no_answer() {
             assert!(rejection.message.contains(way_out), "{rejection:?}");
         }
     }
-    call.send(&v1::SolveRequest { n: Some(3), ..packed(&[1, 0, 2, 3], 1) });
-    assert_eq!(call.rejection().await.0.reason(), Reason::CountMismatch);
 }
 
 #[tokio::test]
@@ -121,5 +120,54 @@ async fn a_0_is_a_node_at_the_root_or_beside_n_or_a_minus_1() {
     call.send(&packed(&[0, 1, 5, 3, 2, 4, 6], 3));
     for _ in 0..4 {
         assert_eq!(call.score().await, 6);
+    }
+}
+
+fn edges(sources: &[i32], targets: &[i32], x: i32) -> v1::SolveRequest {
+    game(Form::Edges(v1::Edges { sources: sources.into(), targets: targets.into() }), x)
+}
+
+#[tokio::test]
+async fn edges_with_what_may_be_the_row_of_a_root_need_n() {
+    let server = TestServer::start(|_| {}).await;
+    let mut call = server.solve().await;
+    let (parents, ids) = ([1, 0, 2], [2, 1, 3]);
+    for (request, ends) in [(edges(&parents, &ids, 1), [0, 1]), (edges(&ids, &parents, 1), [1, 0])]
+    {
+        call.send(&request);
+        let (rejection, _) = call.rejection().await;
+        assert_eq!((rejection.reason(), &*rejection.field), (Reason::Malformed, "tree.edges"));
+        assert_eq!((&rejection.nodes[..], rejection.index), (&ends[..], Some(1)));
+        assert!(rejection.message.ends_with("leave out the root's row or, if 0 is a node, give n"));
+
+        call.send(&v1::SolveRequest { n: Some(4), ..request });
+        assert_eq!(call.score().await, 2);
+    }
+    // No table has a second 0, or an id that is repeated.
+    call.send(&edges(&[0, 0, 2], &[1, 2, 3], 1));
+    call.send(&edges(&[2, 2, 2], &[0, 1, 3], 1));
+    assert_eq!([call.score().await, call.score().await], [3, 3]);
+}
+
+#[tokio::test]
+async fn a_rejection_names_the_null_only_where_it_may_be_the_cause() {
+    let server = TestServer::start(|_| {}).await;
+    let mut call = server.solve().await;
+    for (request, n, reason, names_it) in [
+        (packed(&[1, 2, 0, 3], 1), 3, Reason::CountMismatch, true),
+        (packed(&[1, 2, 0, 3], 1), 5, Reason::CountMismatch, false),
+        (packed(&[1, 2, 4, 3], 1), 3, Reason::CountMismatch, false),
+        (text("[1,2,0,3]", 1), 3, Reason::CountMismatch, false),
+        (packed(&[1, 0, 2, 0, 3], 1), 3, Reason::DuplicateNode, true),
+        (packed(&[1, 0, 2, 2], 1), 4, Reason::DuplicateNode, false),
+        (edges(&[0, 1, 2], &[1, 2, 3], 1), 3, Reason::CountMismatch, true),
+        (edges(&[4, 1, 2], &[1, 2, 3], 1), 3, Reason::CountMismatch, false),
+        (edges(&[0, 0, 1], &[1, 1, 2], 1), 2, Reason::NotATree, true),
+        (edges(&[0, 0, 3], &[1, 2, 4], 1), 5, Reason::NotATree, false),
+    ] {
+        call.send(&v1::SolveRequest { n: Some(n), ..request });
+        let (rejection, _) = call.rejection().await;
+        let is_named = rejection.message.contains("JSON tools turn null into 0");
+        assert_eq!((rejection.reason(), is_named), (reason, names_it), "{rejection:?}");
     }
 }

@@ -3,6 +3,7 @@
 //! rules of play used here.
 
 mod best_reply;
+mod board;
 mod opening;
 mod position;
 mod ratings;
@@ -10,6 +11,7 @@ mod reply;
 mod rooted;
 
 pub use best_reply::BestReply;
+pub use board::Board;
 
 use self::{position::Position, rooted::Rooted};
 use crate::{LevelOrder, Move, Player, Question, Reason, Rejection, Solution, Tree, Value};
@@ -24,7 +26,6 @@ impl<V: Value> LevelOrder<'_, V> {
     }
 
     /// Answers the classic question without allocating. Any other question gets `None`.
-    #[doc(hidden)]
     #[inline(always)]
     pub fn solve_classic(&self, question: &Question) -> Result<Option<BestReply>, Rejection> {
         let Some(x) = question.classic() else { return Ok(None) };
@@ -52,12 +53,7 @@ impl Tree {
                 "later moves are given without x; give the first player's opening as x",
             )),
             None if question.find_opening => self.solve_empty_board(question),
-            None => Err(Rejection::new(
-                Reason::MissingMove,
-                "x",
-                "x is missing; give the first player's node as x, or ask for the best opening \
-                 (find_opening, or --opening on the command line)",
-            )),
+            None => Err(Rejection::missing_opening()),
         }
     }
 
@@ -82,16 +78,23 @@ impl Tree {
         }
 
         let rooted = Rooted::new(self, sizes, x);
+        let mut played = Vec::new();
+        let mut record = |step| played.extend(question.include_played.then_some(step));
+        record(Move { player: Player::First, node: rooted.value(x) });
         if let Some(y) = question.y {
             let mut position = Position::new(&rooted, y)?;
-            position.replay(&question.moves)?;
-            return Ok(Solution { regions: solution.regions, ..position.solve(question)? });
+            record(Move { player: Player::Second, node: y });
+            position.replay(&question.moves, record)?;
+            question.check_list("include_played", played.len())?;
+            return Ok(Solution { regions: solution.regions, played, ..position.solve(question)? });
         }
         if !question.moves.is_empty() {
             let message = "moves are given without y; give the second player's reply as y";
             return Err(Rejection::new(Reason::MissingMove, "y", message));
         }
 
+        question.check_list("include_played", played.len())?;
+        solution.played = played;
         solution.top_moves = reply::top_moves(&rooted, question)?;
         if question.wants_line(self.node_count() - 1)?
             && let Some(y) = solution.best_move

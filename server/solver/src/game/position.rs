@@ -3,7 +3,7 @@
 //! One path of uncolored nodes, the gap, joins the two colors. Every other uncolored node hangs from
 //! a colored node or from a node of the gap, and goes to the player who gets that node.
 
-use super::{ratings, rooted::Rooted};
+use super::{Board, ratings, rooted::Rooted};
 use crate::{Move, Player, Question, RatedMove, Reason, Rejection, Score, Solution, tree::Index};
 
 /// A position reached by legal moves.
@@ -39,8 +39,12 @@ impl<'a> Position<'a> {
         Ok(position)
     }
 
-    /// Plays `moves`, each for the player whose turn it is.
-    pub(super) fn replay(&mut self, moves: &[i32]) -> Result<(), Rejection> {
+    /// Plays `moves`, each for the player whose turn it is, and passes each to `record`.
+    pub(super) fn replay(
+        &mut self,
+        moves: &[i32],
+        mut record: impl FnMut(Move),
+    ) -> Result<(), Rejection> {
         /// For this many moves, scanning the tree for each costs less than building an index.
         const FEW: usize = 16;
         let tree = self.rooted.tree;
@@ -50,7 +54,10 @@ impl<'a> Position<'a> {
             let field = || format!("moves[{number}]");
             let node = node.ok_or_else(|| Rejection::unknown_node(&field(), value))?;
             match self.to_move {
-                Some(mover) if self.is_legal(mover, node) => self.play(mover, node),
+                Some(mover) if self.is_legal(mover, node) => {
+                    record(self.describe(mover, node));
+                    self.play(mover, node)
+                }
                 mover => return Err(illegal(&field(), value, mover, self.colors[node])),
             }
         }
@@ -105,6 +112,27 @@ impl<'a> Position<'a> {
         line
     }
 
+    /// Who ends with each node under perfect play.
+    pub(super) fn owners(&self) -> Vec<Player> {
+        let top = self.top_of_second(self.to_move.unwrap_or(Player::First));
+        let mut owners = vec![Player::First; self.colors.len()];
+        for node in self.rooted.downward() {
+            owners[node] =
+                if node == top { Player::Second } else { owners[self.rooted.parent(node)] };
+        }
+        owners
+    }
+
+    pub(super) fn into_board(self) -> Board {
+        let legal_moves = self.to_move.into_iter().flat_map(|mover| self.legal_moves(mover));
+        Board {
+            owners: self.owners(),
+            legal_moves: legal_moves.map(|node| self.rooted.value(node)).collect(),
+            have_colors_met: self.gap() == 0,
+            colors: self.colors,
+        }
+    }
+
     /// The number of uncolored nodes between the two colors.
     fn gap(&self) -> usize {
         self.fronts[1] - self.fronts[0] - 1
@@ -114,14 +142,19 @@ impl<'a> Position<'a> {
         self.colors.len() - (self.counts[0] + self.counts[1]) as usize
     }
 
-    /// The final score if `mover` moves next: they get the larger half of the gap.
+    /// The final score if `mover` moves next.
     fn score(&self, mover: Player) -> Score {
+        Score::split(self.colors.len(), self.rooted.size(self.top_of_second(mover)))
+    }
+
+    /// The node whose subtree the second player ends with if `mover` moves next, and so gets the
+    /// larger half of the gap.
+    fn top_of_second(&self, mover: Player) -> usize {
         let second_steps = match mover {
             Player::First => self.gap() / 2,
             Player::Second => self.gap().div_ceil(2),
         };
-        let top = self.path[self.fronts[1] - second_steps];
-        Score::split(self.colors.len(), self.rooted.size(top as usize))
+        self.path[self.fronts[1] - second_steps] as usize
     }
 
     /// The mover's next node in the gap, while there is one.
@@ -197,5 +230,5 @@ fn illegal(field: &str, value: i32, mover: Option<Player>, owner: Option<Player>
              that is"
         ),
     };
-    Rejection::new(Reason::IllegalMove, field, format!("{field} is {value}, {why}"))
+    Rejection::about(&[value], Reason::IllegalMove, field, format!("{field} is {{0}}, {why}"))
 }

@@ -28,7 +28,8 @@ impl Error {
 
 impl From<Error> for Rejection {
     fn from(error: Error) -> Self {
-        Self::of_tree(Reason::Malformed, error.to_string())
+        let offset = error.offset.try_into().ok();
+        Self { offset, ..Self::of_tree(Reason::Malformed, error.to_string()) }
     }
 }
 

@@ -18,7 +18,6 @@
 
 mod error;
 mod item;
-#[doc(hidden)]
 pub mod spelling;
 
 pub use error::Error;
@@ -34,7 +33,6 @@ pub fn read(text: &str) -> Result<Vec<i32>, Error> {
 
 /// The most nodes that [`read`] could find, and their exact number if it succeeds. This takes no
 /// memory, so a limit can be checked first.
-#[doc(hidden)]
 pub fn count_nodes(text: &str) -> usize {
     let bytes = text.as_bytes();
     // A digit after a sign, a point or an exponent's letter does not start a node.

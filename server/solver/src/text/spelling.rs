@@ -1,4 +1,4 @@
-//! How the parts of a list are spelled. The command line's readers use the same definitions.
+//! How the parts of a list are spelled. A reader of other formats can use the same definitions.
 
 /// Each opening bracket, with its closing one.
 pub const BRACKETS: [(char, char); 5] =

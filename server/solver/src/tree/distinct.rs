@@ -88,6 +88,11 @@ fn for_each_in_groups(values: &[i32], mut mark: impl FnMut(i32)) {
     rest.iter().copied().for_each(mark);
 }
 
+/// Whether no value appears twice. A negative one is no node's value, and may.
+pub fn are_distinct<V: Value>(values: &[V]) -> bool {
+    check_by_sorting(values, super::count_nodes(values)).is_ok()
+}
+
 /// Checks `values`, none of which is negative.
 pub(super) fn check_values(values: &[i32]) -> Result<(), Rejection> {
     let mut seen = BitTable::for_items(values.len());
@@ -108,8 +113,10 @@ fn check_by_sorting<V: Value>(items: &[V], nodes: usize) -> Result<(), Rejection
     value::sort(values, |&value| value as u32);
     match values.windows(2).find(|pair| pair[0] == pair[1]) {
         Some(pair) => {
-            let message = format!("the value {} appears twice; give each node its own", pair[0]);
-            Err(Rejection::of_tree(Reason::DuplicateNode, message))
+            let mut places = (0..items.len()).filter(|&place| items[place].get() == pair[0]);
+            let format = "the value {0} appears twice; give each node its own";
+            let rejection = Rejection::about(&pair[..1], Reason::DuplicateNode, "tree", format);
+            Err(rejection.at(places.nth(1).unwrap_or(0)))
         }
         None => Ok(()),
     }

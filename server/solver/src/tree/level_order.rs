@@ -110,7 +110,7 @@ impl<'a, V: Value> LevelOrder<'a, V> {
 #[cold]
 fn out_of_range<V: Value>(slots: &[V]) -> Rejection {
     let slot = slots.iter().position(|slot| slot.get() < -1).unwrap_or(0);
-    value::out_of_range(slots[slot].get(), &format!("item {} of the list", slot + 1))
+    value::out_of_range(slots[slot].get(), &format!("item {} of the list", slot + 1)).at(slot)
 }
 
 /// Rejects the first node at or after `start`, where the tree has run out of slots.
@@ -126,7 +126,6 @@ fn orphan<V: Value>(slots: &[V], start: usize) -> Rejection {
     } else {
         "every child slot before it is used up: look for a null too many"
     };
-    let (value, item) = (slots[slot].get(), slot + 1);
-    let message = format!("the value {value}, item {item} of the list, has no parent; {advice}");
-    Rejection::of_tree(Reason::NotATree, message)
+    let format = format!("the value {{0}}, item {} of the list, has no parent; {advice}", slot + 1);
+    Rejection::about(&[slots[slot].get()], Reason::NotATree, "tree", format).at(slot)
 }

@@ -14,6 +14,7 @@ mod value;
 use std::str::FromStr;
 
 pub use checked::{Branch, Node, Tree};
+pub use distinct::are_distinct;
 pub(crate) use index::Index;
 pub use level_order::LevelOrder;
 pub use nested::{Nested, NestedNode};

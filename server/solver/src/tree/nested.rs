@@ -86,7 +86,8 @@ impl Nested {
                 negative => value::out_of_range(negative, &place),
             });
         }
-        distinct::check_values(&tree.values)?;
+        // Nested nodes have no order that an index could count in.
+        distinct::check_values(&tree.values).map_err(|it| Rejection { index: None, ..it })?;
         Ok(tree)
     }
 

@@ -5,6 +5,7 @@ mod checks;
 mod forms;
 mod minimax;
 mod perfect_play;
+mod places;
 mod rejections;
 mod shapes;
 mod spellings;

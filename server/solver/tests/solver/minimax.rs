@@ -14,6 +14,12 @@ pub struct State {
 impl State {
     pub const EMPTY: Self = Self { held: [0, 0], last: Player::Second };
 
+    pub fn owner(self, node: usize) -> Option<Player> {
+        [Player::First, Player::Second]
+            .into_iter()
+            .find(|&it| self.held[it as usize] >> node & 1 == 1)
+    }
+
     pub fn after(mut self, player: Player, node: usize) -> Self {
         self.held[player as usize] |= 1 << node;
         Self { last: player, ..self }

@@ -38,6 +38,7 @@ impl Referee {
         question.top_moves = 2;
         let two = self.tree.solve(&question).unwrap().top_moves;
         (question.top_moves, question.include_line) = (usize::MAX, true);
+        question.include_played = true;
         let full = self.tree.solve(&question).unwrap();
         question.only_winning = true;
         let winning = self.tree.solve(&question).unwrap();
@@ -61,6 +62,11 @@ impl Referee {
         assert!(plain.top_moves.is_empty() && plain.line.is_empty(), "{context}");
 
         assert_eq!(full.line.first().map(|first| first.node), full.best_move, "{context}");
+        assert_eq!(full.played.len(), played.len(), "{context}");
+        for (step, &node) in full.played.iter().zip(played) {
+            assert_eq!((step.node, Some(step.player)), (self.values[node], state.owner(node)));
+        }
+        assert!(plain.played.is_empty(), "{context}");
         let mut end = state;
         for step in &full.line {
             let node = self.values.iter().position(|&value| value == step.node).unwrap();
@@ -72,11 +78,30 @@ impl Referee {
         assert_eq!(self.minimax.turn(end), None, "{context}");
 
         let legal = turn.map(|turn| turn.1).unwrap_or_default();
+        self.check_board(&question, state, end, &legal);
         for node in (0..self.values.len()).filter(|node| !legal.contains(node)) {
             let rejection =
                 self.tree.solve(&self.question(&[played, &[node]].concat())).unwrap_err();
             assert_eq!(rejection.reason, Reason::IllegalMove, "{node} after {context}");
         }
+    }
+
+    /// Checks the board of `state`, from which the solver's line leads to `end`.
+    fn check_board(&self, question: &Question, state: State, end: State, legal: &[usize]) {
+        let board = self.tree.board(question).unwrap();
+        for (place, node) in self.tree.nodes().enumerate() {
+            let node = self.values.iter().position(|&value| value == node.value).unwrap();
+            assert_eq!(board.colors[place], state.owner(node));
+            assert_eq!(Some(board.owners[place]), end.owner(node));
+        }
+        let mut legal: Vec<_> = legal.iter().map(|&node| self.values[node]).collect();
+        legal.sort_unstable();
+        assert_eq!(board.legal_moves, legal);
+        let touches = |node| {
+            state.owner(node) == Some(Player::Second)
+                && self.minimax.distance(node, state.held[0]) == 1
+        };
+        assert_eq!(board.have_colors_met, (0..self.values.len()).any(touches));
     }
 
     /// The legal moves by score, then the step toward the opponent, then by value.

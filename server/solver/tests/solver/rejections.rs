@@ -153,4 +153,10 @@ fn only_a_list_that_would_really_pass_the_limit_is_too_large() {
     assert_eq!(ask(3, false, 3).unwrap().top_moves.len(), 3);
     assert_rejected(ask(1000, false, 3), Reason::TooLarge, "top_moves", "4 moves");
     assert_rejected(ask(0, true, 3), Reason::TooLarge, "include_line", "limit of 3");
+
+    let mut question = Question::after(1);
+    (question.y, question.include_played, question.max_listed_moves) = (Some(2), true, Some(2));
+    assert_eq!(tree.solve(&question).unwrap().played.len(), 2);
+    question.moves.push(3);
+    assert_rejected(tree.solve(&question), Reason::TooLarge, "include_played", "3 moves");
 }

@@ -1,15 +1,18 @@
 //! Saying why edges do not form a tree.
 
 use super::graph::Graph;
-use crate::tree::value::Value;
+use crate::{Reason, Rejection, tree::value::Value};
 
 /// Names the first edge that a tree cannot have, or else two nodes that no path joins.
 #[cold]
 pub(super) fn why_not_a_tree(
     graph: &Graph<'_, impl Value>,
     value_of: impl Fn(u32) -> i32,
-) -> String {
-    let mut components = Components((0..graph.vertices as u32).collect());
+) -> Rejection {
+    let reject = |ends: [u32; 2], format: &str| {
+        Rejection::about(&ends.map(&value_of), Reason::NotATree, "tree", format)
+    };
+    let mut components = Components::new(graph.vertices);
     for (index, [a, b]) in graph.edges().enumerate() {
         if !components.join(a, b) {
             let is_twin = |edge| edge == [a, b] || edge == [b, a];
@@ -18,25 +21,35 @@ pub(super) fn why_not_a_tree(
                 Some(twin) => format!("repeats edge {}", twin + 1),
                 None => "closes a cycle".to_owned(),
             };
-            let (number, a, b) = (index + 1, value_of(a), value_of(b));
-            return format!("edge {number}, from {a} to {b}, {fault}; a tree has no such edge");
+            let number = index + 1;
+            let format =
+                format!("edge {number}, from {{0}} to {{1}}, {fault}; a tree has no such edge");
+            return reject([a, b], &format).at(index);
         }
     }
     let root = graph.root();
     let apart = graph.edges().flatten().find(|&end| components.find(end) != components.find(root));
-    let (root, apart) = (value_of(root), value_of(apart.unwrap_or(root)));
-    format!("nodes {root} and {apart} are not connected; the edges must form a single tree")
+    let format = "nodes {0} and {1} are not connected; the edges must form a single tree";
+    reject([root, apart.unwrap_or(root)], format)
 }
 
-/// The sets of vertices that the edges so far connect: a union-find forest with path halving.
-struct Components(Vec<u32>);
+/// The sets of vertices that the edges so far connect: a union-find forest. With both union by rank
+/// and path halving, no order of the edges makes it slow.
+struct Components {
+    parents: Vec<u32>,
+    ranks: Vec<u8>,
+}
 
 impl Components {
-    fn find(&mut self, mut vertex: u32) -> u32 {
-        while self.0[vertex as usize] != vertex {
-            let grandparent = self.0[self.0[vertex as usize] as usize];
-            self.0[vertex as usize] = grandparent;
-            vertex = grandparent;
+    fn new(vertices: usize) -> Self {
+        Self { parents: (0..vertices as u32).collect(), ranks: vec![0; vertices] }
+    }
+
+    fn find(&mut self, vertex: u32) -> usize {
+        let mut vertex = vertex as usize;
+        while self.parents[vertex] as usize != vertex {
+            self.parents[vertex] = self.parents[self.parents[vertex] as usize];
+            vertex = self.parents[vertex] as usize;
         }
         vertex
     }
@@ -44,7 +57,9 @@ impl Components {
     /// Connects two vertices, and returns whether they were apart.
     fn join(&mut self, a: u32, b: u32) -> bool {
         let (a, b) = (self.find(a), self.find(b));
-        self.0[b as usize] = a;
+        let (lower, higher) = if self.ranks[a] < self.ranks[b] { (a, b) } else { (b, a) };
+        self.parents[lower] = higher as u32;
+        self.ranks[higher] = self.ranks[higher].max(self.ranks[lower] + 1);
         a != b
     }
 }

@@ -42,7 +42,7 @@ fn build(
     value_of: impl Fn(u32) -> i32,
 ) -> Result<Tree, Rejection> {
     let Some(Order { vertices, parents }) = order else {
-        return Err(Rejection::of_tree(Reason::NotATree, explain::why_not_a_tree(graph, value_of)));
+        return Err(explain::why_not_a_tree(graph, value_of));
     };
     let values = vertices.into_iter().map(value_of).collect();
     Ok(Tree { values, parents, branches: Vec::new() })
@@ -57,13 +57,15 @@ fn check_columns<V: Value>(sources: &[V], targets: &[V]) -> Result<(), Rejection
         return Err(Rejection::of_tree(Reason::Malformed, message));
     }
     if sources.is_empty() {
-        let message = "there are no edges; write a tree of one node as a list, such as [1]";
+        let message = "there are no edges; give at least one, or write a tree of one node as a list, such as [1]";
         return Err(Rejection::of_tree(Reason::EmptyTree, message));
     }
     value::check_length(sources.len() + 1)?;
     let lower_ends = sources.iter().zip(targets).map(|(a, b)| a.get().min(b.get()));
     match lower_ends.enumerate().find(|&(_, end)| end < 0) {
-        Some((edge, end)) => Err(value::out_of_range(end, &format!("an end of edge {}", edge + 1))),
+        Some((edge, end)) => {
+            Err(value::out_of_range(end, &format!("an end of edge {}", edge + 1)).at(edge))
+        }
         None => Ok(()),
     }
 }
