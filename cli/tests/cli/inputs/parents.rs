@@ -85,5 +85,5 @@ fn the_flag_in_a_refusal_is_quoted_for_the_shell() {
 
 #[test]
 fn the_tree_does_not_depend_on_the_question() {
-    refused("id,parent\n1,0\n2,1\n", "-x 0", "x is 0, but no node");
+    refused("id,parent\n1,0\n2,1\n", "-x 0", "x is 0, but the tree has no such node");
 }
