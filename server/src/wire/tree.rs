@@ -172,8 +172,8 @@ impl<'a> MeasuredTree<'a> {
         go_on: impl Fn() -> Result<(), E>,
     ) -> Result<Solved, E> {
         if self.parts == 0 {
-            let message =
-                "there is no tree; set tree.text, tree.level_order, tree.root, tree.edges or root";
+            let message = "there is no tree; set tree.text, tree.level_order (tree.levelOrder in \
+                           JavaScript), tree.root, tree.edges or root";
             return Err(Rejection::new(Reason::EmptyTree, "tree", message).into());
         }
         let locate = |mut rejection: Rejection| {
