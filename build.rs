@@ -25,5 +25,41 @@ fn main() -> Result<(), Box<dyn Error>> {
         raw = raw.extern_path(format!(".treecolor.v1.{message}"), "::bytes::Bytes");
     }
     raw.extern_path(".treecolor.v1", "crate::v1").compile_fds(schema.file_descriptor_set())?;
+
+    #[cfg(feature = "json")]
+    generate_json(&schema, &out.join("json"))?;
     Ok(())
+}
+
+/// Generates the messages of `proto/json.rs`.
+#[cfg(feature = "json")]
+fn generate_json(schema: &protox::Compiler, out: &std::path::Path) -> Result<(), Box<dyn Error>> {
+    /// pbjson has no options for these, so its output is amended.
+    const AMENDMENTS: [(&str, &str); 4] = [
+        // Its reader of numbers builds an error for every good one, and names no cause for a bad one.
+        ("::pbjson::private::NumberDeserialize<_>", "Int32"),
+        // Protobuf takes null for any field that is left out, but pbjson only for an optional one.
+        ("Some(map_.next_value()?)", "map_.next_value()?"),
+        ("next_value::<Int32>()?.0", "next_value::<Option<Int32>>()?.map_or(0, |it| it.0)"),
+        ("next_value::<Vec<Int32>>()?", "next_value::<Option<Vec<Int32>>>()?.unwrap_or_default()"),
+    ];
+
+    fs::create_dir_all(out)?;
+    let messages = tonic_prost_build::configure().build_client(false).build_server(false);
+    let messages = messages.extern_path(".google.protobuf.ListValue", "super::ListValue");
+    messages.out_dir(out).compile_fds(schema.file_descriptor_set())?;
+    pbjson_build::Builder::new()
+        .register_descriptors(&schema.encode_file_descriptor_set())?
+        .out_dir(out)
+        .build(&[".treecolor"])?;
+
+    let path = out.join("treecolor.v1.serde.rs");
+    let mut code = fs::read_to_string(&path)?;
+    for (old, new) in AMENDMENTS {
+        if !code.contains(old) {
+            return Err(format!("pbjson no longer writes {old}").into());
+        }
+        code = code.replace(old, new);
+    }
+    Ok(fs::write(path, code)?)
 }

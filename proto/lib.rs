@@ -4,6 +4,8 @@
 //! use `treecolor-client`, or generate your own stubs from the schema.
 #![doc(hidden)]
 
+#[cfg(feature = "json")]
+pub mod json;
 pub mod raw;
 
 /// The messages, and stubs that encode and decode them with prost.
