@@ -7,7 +7,7 @@ use prost::{Message, bytes::Bytes};
 use treecolor_proto::{raw::solver_service_client::SolverServiceClient, v1::SolveRequest};
 
 use crate::{
-    cpu::cpu_seconds,
+    cpu::CpuClock,
     load::{Games, channel, score_of},
     median,
     process::Process,
@@ -31,13 +31,13 @@ pub async fn run() {
     }
 }
 
-/// Games a second, and the server's CPU time for each second. Asking for the best rated move makes the
-/// server rate them all, but leaves the client next to nothing to do.
+/// Games a second, and the server's CPU time for each second. Asking for the thousand best moves makes
+/// the server rate them all, but leaves the client little to do.
 async fn measure(server: &Process, games: &Games, count: usize) -> (f64, f64) {
-    let encode = |index| SolveRequest { top_moves: 1, ..games.request(index).0 }.encode_to_vec();
+    let encode = |index| SolveRequest { top_moves: 1000, ..games.request(index).0 }.encode_to_vec();
     let requests: Vec<_> = (0..DISTINCT).map(encode).map(Bytes::from).collect();
     let mut client = SolverServiceClient::new(channel(&server.address).await);
-    let (start, cpu_before) = (Instant::now(), cpu_seconds(server));
+    let (start, clock) = (Instant::now(), CpuClock::start(server));
     let requests = stream::iter(requests.into_iter().cycle().take(count));
     let mut responses = client.solve(requests).await.unwrap().into_inner();
     for index in 0..count {
@@ -45,5 +45,5 @@ async fn measure(server: &Process, games: &Games, count: usize) -> (f64, f64) {
         assert_eq!(score_of(response), games.score(index));
     }
     let seconds = start.elapsed().as_secs_f64();
-    (count as f64 / seconds, (cpu_seconds(server) - cpu_before) / seconds)
+    (count as f64 / seconds, clock.seconds() / seconds)
 }

@@ -1,8 +1,10 @@
-//! Games for a second of the server's CPU, which is what an operator pays for.
+//! What a call and a small game cost the server's CPU, beside a server that does no work.
+
+use std::{collections::HashMap, ffi::OsString, fs};
 
 use crate::{
     baselines::{self, CONSTANT_SCORE},
-    load::{Field, Games},
+    load::Games,
     median,
     process::Process,
 };
@@ -15,19 +17,39 @@ enum Call {
     SolveOne,
 }
 
-/// After the call and the field come the nodes in a tree, the distinct trees, and the games in a round.
-const LOADS: [(&str, Call, Field, usize, usize, usize); 6] = [
-    ("`level_order`, 11 nodes", Call::Solve, Field::LevelOrder, 11, 4096, 1_500_000),
-    ("`level_order`, 99 nodes", Call::Solve, Field::LevelOrder, 99, 4096, 800_000),
-    ("`level_order`, 1,000,001 nodes", Call::Solve, Field::LevelOrder, 1_000_001, 8, 128),
-    ("`root`, 99 nodes", Call::Solve, Field::Root, 99, 4096, 200_000),
-    ("`tree.text`, 99 nodes", Call::Solve, Field::Text, 99, 4096, 500_000),
-    ("`SolveOne`, 99 nodes", Call::SolveOne, Field::LevelOrder, 99, 4096, 40_000),
+/// After the call come the nodes in a tree and the games in a round.
+const LOADS: [(&str, Call, usize, usize); 3] = [
+    ("a stream, 11 nodes", Call::Solve, 11, 500_000),
+    ("a stream, 99 nodes", Call::Solve, 99, 300_000),
+    ("`SolveOne`, 99 nodes", Call::SolveOne, 99, 20_000),
 ];
 
-pub fn cpu_seconds(process: &Process) -> f64 {
-    const TICKS_A_SECOND: f64 = 100.0;
-    process.cpu_ticks() as f64 / TICKS_A_SECOND
+/// The CPU time that a process uses. Linux gives that of a thread in nanoseconds, but that of a whole
+/// process only in ticks of 10 ms.
+pub struct CpuClock {
+    process: u32,
+    start: HashMap<OsString, u64>,
+}
+
+impl CpuClock {
+    pub fn start(process: &Process) -> Self {
+        Self { process: process.id(), start: Self::by_thread(process.id()) }
+    }
+
+    /// A thread that has ended meanwhile is left out. It had been idle for ten seconds.
+    pub fn seconds(&self) -> f64 {
+        let since_start = |(thread, time)| time - self.start.get(&thread).unwrap_or(&0);
+        Self::by_thread(self.process).into_iter().map(since_start).sum::<u64>() as f64 / 1e9
+    }
+
+    fn by_thread(process: u32) -> HashMap<OsString, u64> {
+        let threads = fs::read_dir(format!("/proc/{process}/task")).unwrap().flatten();
+        let time = |thread: fs::DirEntry| {
+            let figures = fs::read_to_string(thread.path().join("schedstat")).ok()?;
+            Some((thread.file_name(), figures.split(' ').next().unwrap().parse().unwrap()))
+        };
+        threads.filter_map(time).collect()
+    }
 }
 
 pub async fn run() {
@@ -39,20 +61,20 @@ pub async fn run() {
 
     let names: String = servers.iter().map(|(name, ..)| format!(" {name} |")).collect();
     println!("\n| games for a second of CPU |{names}\n|---|{}", "---|".repeat(servers.len()));
-    for (name, call, field, nodes, distinct, count) in LOADS {
-        let games = Games::in_field(field, nodes, distinct);
+    for (name, call, nodes, count) in LOADS {
+        let games = Games::new(nodes, 4096);
         let mut rates = vec![Vec::new(); servers.len()];
         // The first round only warms up.
         for round in 0..=ROUNDS {
             for ((_, server, score), rates) in servers.iter().zip(&mut rates) {
                 let (games, address) = (games.clone(), server.address.clone());
-                let before = cpu_seconds(server);
+                let clock = CpuClock::start(server);
                 let sending = match call {
-                    Call::Solve => tokio::spawn(games.send_plain(address, count, *score)),
+                    Call::Solve => tokio::spawn(games.send_stream(address, count, *score)),
                     Call::SolveOne => tokio::spawn(games.send_unary(address, count, *score)),
                 };
                 sending.await.unwrap();
-                let seconds = cpu_seconds(server) - before;
+                let seconds = clock.seconds();
                 rates.extend((round > 0).then(|| count as f64 / seconds));
             }
         }

@@ -9,11 +9,10 @@ use std::{
 use fastrand::Rng;
 use futures_util::future::join_all;
 use prost::Message;
-use prost_types::{ListValue, Value, value::Kind};
 use tonic::transport::Channel;
 use treecolor_proto::v1::{self, solver_service_client::SolverServiceClient};
 
-use crate::trees::{Shape, Tree, Values};
+use crate::trees::{Form, Shape, Tree, Values};
 
 /// Random binary trees with shuffled values, to be sent round and round.
 #[derive(Clone)]
@@ -22,34 +21,6 @@ pub struct Games(Arc<[Sample]>);
 struct Sample {
     request: v1::SolveRequest,
     score: i32,
-}
-
-/// The field of a request that holds its list.
-#[derive(Clone, Copy)]
-pub enum Field {
-    LevelOrder,
-    Root,
-    Text,
-}
-
-impl Field {
-    fn request(self, values: Vec<i32>) -> v1::SolveRequest {
-        let form = match self {
-            Self::LevelOrder => v1::tree::Form::LevelOrder(v1::LevelOrder { values }),
-            Self::Text => {
-                v1::tree::Form::Text(format!("{values:?}").replace(' ', "").replace("-1", "null"))
-            }
-            Self::Root => {
-                let kind = |value| match value {
-                    -1 => Kind::NullValue(0),
-                    _ => Kind::NumberValue(f64::from(value)),
-                };
-                let values = values.into_iter().map(|it| Value { kind: Some(kind(it)) }).collect();
-                return v1::SolveRequest { root: Some(ListValue { values }), ..Default::default() };
-            }
-        };
-        v1::SolveRequest { tree: Some(v1::Tree { form: Some(form) }), ..Default::default() }
-    }
 }
 
 pub async fn channel(address: &str) -> Channel {
@@ -64,18 +35,13 @@ pub fn score_of(response: v1::SolveResponse) -> i32 {
 }
 
 impl Games {
-    pub fn new(nodes: usize, distinct: usize) -> Self {
-        Self::in_field(Field::LevelOrder, nodes, distinct)
-    }
-
     /// Every other game has x among the first few nodes, where the regions take the most counting.
-    pub fn in_field(field: Field, nodes: usize, distinct: usize) -> Self {
+    pub fn new(nodes: usize, distinct: usize) -> Self {
         let mut rng = Rng::with_seed(nodes as u64);
         let sample = |index| {
             let tree = Tree::new(nodes, Shape::Bushy, Values::Dense, &mut rng);
             let x = rng.usize(..if index % 2 == 0 { 4 } else { nodes });
-            let request =
-                v1::SolveRequest { x: Some(tree.values[x]), ..field.request(tree.level_order()) };
+            let request = Message::decode(&tree.request(Form::LevelOrder, x, 0)[..]).unwrap();
             Sample { request, score: tree.score(x) }
         };
         Self((0..distinct).map(sample).collect())
@@ -95,7 +61,7 @@ impl Games {
 
     /// Streams games with the generated client and its defaults. The answers must be right, or all
     /// `constant` if that is given.
-    pub async fn send_plain(self, address: String, count: usize, constant: Option<i32>) {
+    pub async fn send_stream(self, address: String, count: usize, constant: Option<i32>) {
         let games = self.clone();
         let requests = tokio_stream::iter((0..count).map(move |index| games.request(index).0));
         let mut client = SolverServiceClient::new(channel(&address).await);
@@ -106,7 +72,7 @@ impl Games {
         }
     }
 
-    /// As [`Self::send_plain`], but with `SolveOne`, 64 calls at a time on one connection.
+    /// As [`Self::send_stream`], but with `SolveOne`, 64 calls at a time on one connection.
     pub async fn send_unary(self, address: String, count: usize, constant: Option<i32>) {
         const CALLS: usize = 64;
         let client = SolverServiceClient::new(channel(&address).await);

@@ -8,9 +8,10 @@ mod baselines;
 mod batch;
 mod cores;
 mod cpu;
-mod forms;
+mod kinds;
 mod latency;
 mod load;
+mod plain;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/cli/support/process.rs"]
 mod process;
@@ -18,6 +19,7 @@ mod process;
 mod relay;
 mod sdk;
 mod sdk_load;
+mod table;
 mod throughput;
 #[path = "../../tests/cli/support/trees.rs"]
 mod trees;
@@ -32,6 +34,9 @@ async fn main() {
         ["flood", address, load] => return latency::flood(address, load).await,
         ["sdk-load", ref args @ ..] => return sdk_load::run(args).await,
         _ => {}
+    }
+    if is_wanted("table") {
+        table::run(&args.iter().flat_map(|size| size.parse()).collect::<Vec<_>>()).await;
     }
     if is_wanted("throughput") {
         throughput::run().await;
@@ -50,9 +55,6 @@ async fn main() {
     }
     if is_wanted("batch") {
         batch::run();
-    }
-    if is_wanted("forms") {
-        forms::run().await;
     }
 }
 

@@ -14,14 +14,14 @@ const LEAST_GAMES_A_STREAM: usize = 8;
 enum Contender {
     Ours { streams: usize },
     NoOp,
-    Textbook,
+    Plain,
     Tcp,
 }
 
 const CONTENDERS: [(&str, Contender); 6] = [
     ("treecolor", Contender::Ours { streams: 1 }),
     ("no-op", Contender::NoOp),
-    ("textbook", Contender::Textbook),
+    ("plain", Contender::Plain),
     ("treecolor, 8 streams", Contender::Ours { streams: 8 }),
     ("treecolor, 64 streams", Contender::Ours { streams: 64 }),
     ("raw TCP, the same bytes", Contender::Tcp),
@@ -29,7 +29,7 @@ const CONTENDERS: [(&str, Contender); 6] = [
 
 pub async fn run() {
     let ours = Process::serve(&[]);
-    let [no_op, textbook, tcp] = ["no-op", "textbook", "tcp"].map(baselines::start);
+    let [no_op, plain, tcp] = ["no-op", "plain", "tcp"].map(baselines::start);
     for (nodes, distinct, count) in [(99, 4096, 512 * 1024), (1_000_001, 8, 64)] {
         let games = Games::new(nodes, distinct);
         let bytes = games.bytes();
@@ -39,19 +39,18 @@ pub async fn run() {
             for ((_, contender), rates) in CONTENDERS.into_iter().zip(&mut rates) {
                 let count = match contender {
                     Contender::Ours { streams } => count.max(streams * LEAST_GAMES_A_STREAM),
-                    Contender::Textbook => count / 4,
                     _ => count,
                 };
-                let plain = |server: &Process, count, constant| {
-                    tokio::spawn(games.clone().send_plain(server.address.clone(), count, constant))
+                let send = |server: &Process, count, constant| {
+                    tokio::spawn(games.clone().send_stream(server.address.clone(), count, constant))
                 };
                 let start = Instant::now();
                 let tasks = match contender {
                     Contender::Ours { streams } => {
-                        (0..streams).map(|_| plain(&ours, count / streams, None)).collect()
+                        (0..streams).map(|_| send(&ours, count / streams, None)).collect()
                     }
-                    Contender::NoOp => vec![plain(&no_op, count, Some(baselines::CONSTANT_SCORE))],
-                    Contender::Textbook => vec![plain(&textbook, count, None)],
+                    Contender::NoOp => vec![send(&no_op, count, Some(baselines::CONSTANT_SCORE))],
+                    Contender::Plain => vec![send(&plain, count, None)],
                     Contender::Tcp => {
                         games.send_bare(&bytes, &tcp.address, count);
                         Vec::new()
@@ -64,14 +63,14 @@ pub async fn run() {
 
         let rates = rates.map(median);
         println!(
-            "\n| {nodes}-node trees | games/s | ns a node | against no-op | against textbook | against raw TCP |"
+            "\n| {nodes}-node trees | games/s | ns a node | against no-op | against plain | against raw TCP |"
         );
         println!("|---|---|---|---|---|---|");
         for ((name, _), rate) in CONTENDERS.into_iter().zip(rates) {
-            let [_, no_op, textbook, .., tcp] = rates.map(|other| rate / other);
+            let [_, no_op, plain, .., tcp] = rates.map(|other| rate / other);
             let per_node = 1e9 / rate / nodes as f64;
             println!(
-                "| {name} | {rate:.0} | {per_node:.1} | {no_op:.2}x | {textbook:.2}x | {tcp:.2} |"
+                "| {name} | {rate:.0} | {per_node:.1} | {no_op:.2}x | {plain:.2}x | {tcp:.2} |"
             );
         }
     }
