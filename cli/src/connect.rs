@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use treecolor_client::{Builder, Client, Compression, Error, Tls};
+use treecolor_client::{Builder, Client, Compression, Error, Setting, Tls};
 use treecolor_server::{Config, Server, Tokens};
 
 use crate::exit::{CommandError, Exit};
@@ -139,14 +139,15 @@ impl TlsArgs {
 
 /// The SDK's message, with the flags of the command line in place of the settings that it names.
 pub(crate) fn describe(error: &Error) -> String {
-    const FLAGS: [(&str, &str); 5] = [
-        ("Builder::tls)", "--tls or --tls-ca)"),
-        ("(Builder::compression)", "(--compression)"),
-        ("(Tls::roots)", "(--tls-ca)"),
-        ("(Tls::identity)", "(--tls-cert and --tls-key)"),
-        ("(Tls::server_name)", "(--tls-server-name)"),
-    ];
-    FLAGS.iter().fold(error.to_string(), |message, (setting, flag)| message.replace(setting, flag))
+    let flag = |setting| match setting {
+        Setting::Tls => "--tls or --tls-ca",
+        Setting::TlsRoots => "--tls-ca",
+        Setting::TlsIdentity => "--tls-cert and --tls-key",
+        Setting::TlsServerName => "--tls-server-name",
+        Setting::Compression => "--compression",
+        _ => "--help",
+    };
+    error.with_setting_names(flag).to_string()
 }
 
 pub(crate) fn cannot_connect(error: Error) -> CommandError {

@@ -1,33 +1,58 @@
-//! An HTTP service that takes games with string keys as JSON, and answers with JSON:
+//! An HTTP service that takes games as JSON, by number or with string keys, and answers with JSON:
 //! `cargo run --features serde --example http_service [ADDRESS [LISTEN]]`, beside `treecolor serve`.
 //!
 //! ```sh
+//! curl localhost:8080/solve --json '{"root": [1, 2, 3], "n": 3, "x": 1}'
 //! curl localhost:8080/solve --json '{"edges": [["ann", "bob"], ["bob", "cy"]], "x": "ann"}'
 //! ```
 
-use axum::{Json, Router, extract::State, http::StatusCode, routing::post};
+use axum::{
+    Json, Router,
+    extract::State,
+    http::StatusCode,
+    response::{IntoResponse, Response},
+    routing::post,
+};
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
 use tokio::net::TcpListener;
-use treecolor_client::{Client, Error, ErrorKind, KeyedGame, Solution};
+use treecolor_client::{Client, ErrorKind, Game, KeyedGame, Reason, Rejection, Solvable};
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let argument = |place, default: &str| std::env::args().nth(place).unwrap_or(default.to_owned());
     let client = Client::connect(argument(1, "localhost:50051")).await?;
     let listener = TcpListener::bind(argument(2, "127.0.0.1:8080")).await?;
+    println!("listening on {}", listener.local_addr()?);
     Ok(axum::serve(listener, routes(client)).await?)
 }
 
 /// Every request gets a clone of the one client, and so shares its connections.
 pub(crate) fn routes(client: Client) -> Router {
-    Router::new().route("/solve", post(solve)).with_state(client)
+    Router::new().route("/solve", post(route)).with_state(client)
 }
 
-async fn solve(
-    State(client): State<Client>,
-    Json(game): Json<KeyedGame<String>>,
-) -> Result<Json<Solution<String>>, (StatusCode, Json<Error>)> {
-    client.solve_keyed(game).await.map(Json).map_err(|error| match error.kind() {
-        ErrorKind::Rejected => (StatusCode::UNPROCESSABLE_ENTITY, Json(error)),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, Json(error)),
-    })
+async fn route(State(client): State<Client>, Json(game): Json<Value>) -> Response {
+    if game["edges"][0][0].is_string() {
+        solve::<KeyedGame<String>>(&client, game).await
+    } else {
+        solve::<Game>(&client, game).await
+    }
+}
+
+async fn solve<G>(client: &Client, game: Value) -> Response
+where
+    G: Solvable<Node: Serialize> + DeserializeOwned,
+{
+    let result = match serde_json::from_value::<G>(game) {
+        Ok(game) => client.solve(game).await,
+        Err(cause) => Err(Rejection::new(Reason::Malformed, "", cause.to_string()).into()),
+    };
+    match result {
+        Ok(solution) => Json(solution).into_response(),
+        Err(error) if error.kind() == ErrorKind::Rejected => {
+            (StatusCode::UNPROCESSABLE_ENTITY, Json(error)).into_response()
+        }
+        Err(error) => (StatusCode::SERVICE_UNAVAILABLE, Json(error)).into_response(),
+    }
 }

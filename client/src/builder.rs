@@ -1,9 +1,9 @@
 //! Setting up a client.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{future::ready, io, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, TryFutureExt};
-use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::io::{AsyncRead, AsyncWrite, DuplexStream, duplex};
 
 use crate::{
     Client, Compression, Error, Tls,
@@ -62,7 +62,7 @@ impl Builder {
         Self { servers, tls: None, headers: Ok(Headers::default()), settings: Settings::default() }
     }
 
-    /// Starts from connections that you open yourself, such as in-memory pipes.
+    /// Starts from connections that you open yourself, such as through a tunnel.
     /// `open` is called whenever one is needed. TLS is then yours to add.
     pub fn with_connector<F, Io>(open: impl Fn() -> F + Send + Sync + 'static) -> Self
     where
@@ -71,6 +71,30 @@ impl Builder {
     {
         let boxed = move || open().map_ok(|io| Box::new(io) as _).boxed();
         Self::new(Servers::Connector(Connector(Arc::new(boxed))))
+    }
+
+    /// Starts from a server in this process, as a test needs. For each connection, `serve` is given
+    /// the far end of a pipe in memory, and the future that it returns is spawned.
+    ///
+    /// ```
+    /// # use treecolor_client::{Builder, Game, Tree};
+    /// # use treecolor_server::{Config, Server};
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let server = Server::new(Config::default())?;
+    /// let client = Builder::in_process(move |io| server.clone().serve_connection(io)).connect().await?;
+    /// assert!(client.solve(Game::new(Tree::text("[1,2,3]"), 2)).await?.second_player_wins());
+    /// # Ok(()) }
+    /// ```
+    pub fn in_process<F>(serve: impl Fn(DuplexStream) -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output: Send> + Send + 'static,
+    {
+        const PIPE_BYTES: usize = 256 << 10;
+        Self::with_connector(move || {
+            let (near, far) = duplex(PIPE_BYTES);
+            tokio::spawn(serve(far));
+            ready(Ok(near))
+        })
     }
 
     /// Uses TLS. An `https://` address does too, with the default settings.

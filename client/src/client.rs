@@ -5,8 +5,8 @@ use std::{fmt::Display, future::poll_fn, sync::Arc};
 use futures_util::{Stream, StreamExt};
 
 use crate::{
-    Answers, Error, ErrorKind, Game, KeyedGame, Solution, Solvable, TaggedAnswers,
-    client_state::ClientState, game::Numbered, submitter::SubmitterHandle, wire::response,
+    Answers, Error, ErrorKind, Game, IterStream, KeyedGame, Solution, Solvable, TaggedAnswers,
+    client_state::ClientState, submitter::SubmitterHandle, wire::response,
 };
 
 /// A client of one or more treecolor servers. Clones are cheap, and share their connections and
@@ -20,9 +20,15 @@ pub struct Client {
 }
 
 impl Client {
-    /// Solves one game, retrying as a stream does. Games that are asked for at the same time travel
-    /// together, so calling this from many tasks is cheap. Dropping the future cancels the game.
-    pub async fn solve(&self, game: Game) -> Result<Solution, Error> {
+    /// Solves one game, keyed or not, retrying as a stream does. Games that are asked for at the same
+    /// time travel together, so calling this from many tasks is cheap. Dropping the future cancels
+    /// the game.
+    pub async fn solve<G: Solvable>(&self, game: G) -> Result<Solution<G::Node>, Error> {
+        let (game, translation) = game.numbered();
+        G::translate(translation, self.solve_numbered(game).await)
+    }
+
+    async fn solve_numbered(&self, game: Game) -> Result<Solution, Error> {
         let mut submitter = SubmitterHandle::new(self.state.clone());
         let (id, game) = submitter.encode(game);
         submitter.submit(vec![game], true);
@@ -32,19 +38,18 @@ impl Client {
         response::decode(&settled?.reply?, &id)
     }
 
-    /// Solves one game on a tree with your own keys. [`KeyedGame`] has an example.
+    /// [`Self::solve`], for a keyed game only.
     pub async fn solve_keyed<K: Clone + Display>(
         &self,
         game: KeyedGame<K>,
     ) -> Result<Solution<K>, Error> {
-        let (game, translation) = game.numbered();
-        KeyedGame::translate(translation, self.solve(game).await)
+        self.solve(game).await
     }
 
     /// Every move that wins for the player to move, best first. A grader should accept any of them.
     pub async fn winning_moves<G: Solvable>(&self, game: G) -> Result<Vec<G::Node>, Error> {
         let (game, translation) = game.numbered();
-        let result = self.solve(game.all_moves().only_winning()).await;
+        let result = self.solve_numbered(game.all_moves().only_winning()).await;
         Ok(G::translate(translation, result)?.top_moves.into_iter().map(|it| it.node).collect())
     }
 
@@ -94,8 +99,8 @@ impl Client {
     pub fn solve_all<I: IntoIterator<Item: Solvable>>(
         &self,
         games: I,
-    ) -> Answers<impl Stream<Item = I::Item> + use<I>, I::Item> {
-        self.solve_stream(futures_util::stream::iter(games))
+    ) -> Answers<IterStream<I::IntoIter>, I::Item> {
+        self.solve_stream(IterStream::new(games.into_iter()))
     }
 
     /// Succeeds if a server at each of the client's addresses tells gRPC's health service that it

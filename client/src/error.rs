@@ -6,7 +6,7 @@ use std::{
     sync::Arc,
 };
 
-use crate::Rejection;
+use crate::{Rejection, Setting, message::Message};
 
 /// The error of the system, of TLS or of gRPC that lies behind an [`Error`].
 pub(crate) type Source = Arc<dyn StdError + Send + Sync>;
@@ -21,7 +21,15 @@ pub struct Error(Arc<Details>);
 #[derive(Debug)]
 enum Details {
     Rejected(Rejection),
-    Failed { kind: ErrorKind, message: String, source: Option<Source>, is_outage: bool },
+    Failed(Failed),
+}
+
+#[derive(Clone, Debug)]
+struct Failed {
+    kind: ErrorKind,
+    message: Message,
+    source: Option<Source>,
+    is_outage: bool,
 }
 
 /// The kinds of [`Error`].
@@ -47,16 +55,11 @@ pub enum ErrorKind {
 
 impl Error {
     pub(crate) fn new(kind: ErrorKind, message: impl Display) -> Self {
-        Self::caused_by(None, kind, message)
+        Self::caused_by(None, kind, Message::new(message, None))
     }
 
-    pub(crate) fn caused_by(
-        source: Option<Source>,
-        kind: ErrorKind,
-        message: impl Display,
-    ) -> Self {
-        let message = message.to_string();
-        Self(Arc::new(Details::Failed { kind, message, source, is_outage: false }))
+    pub(crate) fn caused_by(source: Option<Source>, kind: ErrorKind, message: Message) -> Self {
+        Self::failed(Failed { kind, message, source, is_outage: false })
     }
 
     pub(crate) fn invalid_setting(message: impl Display) -> Self {
@@ -65,35 +68,67 @@ impl Error {
 
     /// The same error, with some words before its message.
     pub(crate) fn prefixed(&self, prefix: impl Display) -> Self {
-        Self::caused_by(self.shared_source().cloned(), self.kind(), format!("{prefix}{self}"))
+        self.reworded(|message| Message::new(prefix, None).followed_by(message))
     }
 
     /// One error for the failures of all replicas. If any refused the client, it has the kind and
     /// the source of that refusal, since the user can do something about it.
     pub(crate) fn outage(prefix: &str, failures: &[&Self]) -> Self {
-        let chief = failures.iter().min_by_key(|it| it.kind() == ErrorKind::Unavailable);
-        let messages: Vec<_> = failures.iter().map(ToString::to_string).collect();
-        Self(Arc::new(Details::Failed {
-            kind: chief.map_or(ErrorKind::Unavailable, |it| it.kind()),
-            message: format!("{prefix}{}", messages.join("; ")),
-            source: chief.and_then(|it| it.shared_source()).cloned(),
+        let failures = failures.iter().filter_map(|error| error.as_failed());
+        let chief = failures.clone().min_by_key(|it| it.kind == ErrorKind::Unavailable);
+        let mut message = Message::new(prefix, None);
+        for (place, failure) in failures.enumerate() {
+            let separator = Message::new(if place == 0 { "" } else { "; " }, None);
+            message = message.followed_by(&separator).followed_by(&failure.message);
+        }
+        Self::failed(Failed {
+            kind: chief.map_or(ErrorKind::Unavailable, |it| it.kind),
+            message,
+            source: chief.and_then(|it| it.source.clone()),
             is_outage: true,
-        }))
+        })
     }
 
-    fn shared_source(&self) -> Option<&Source> {
-        if let Details::Failed { source, .. } = &*self.0 { source.as_ref() } else { None }
+    fn failed(failed: Failed) -> Self {
+        Self(Arc::new(Details::Failed(failed)))
+    }
+
+    fn as_failed(&self) -> Option<&Failed> {
+        if let Details::Failed(failed) = &*self.0 { Some(failed) } else { None }
+    }
+
+    fn reworded(&self, reword: impl FnOnce(&Message) -> Message) -> Self {
+        match self.as_failed() {
+            Some(it) => Self::failed(Failed { message: reword(&it.message), ..it.clone() }),
+            None => self.clone(),
+        }
+    }
+
+    /// The same error, whose message calls each setting what `name` says. This is for a program
+    /// whose users know the settings by its own flags.
+    ///
+    /// ```
+    /// # use treecolor_client::{Error, Setting};
+    /// fn for_users(error: &Error) -> Error {
+    ///     error.with_setting_names(|setting| match setting {
+    ///         Setting::TlsRoots => "--trust".to_owned(),
+    ///         other => other.to_string(),
+    ///     })
+    /// }
+    /// ```
+    pub fn with_setting_names<N: Display>(&self, name: impl Fn(Setting) -> N) -> Self {
+        self.reworded(|message| Message::new(message.naming(name), None))
     }
 
     /// What went wrong, for programs.
     pub fn kind(&self) -> ErrorKind {
-        if let Details::Failed { kind, .. } = *self.0 { kind } else { ErrorKind::Rejected }
+        self.as_failed().map_or(ErrorKind::Rejected, |it| it.kind)
     }
 
     /// Whether no server is left: every replica is down, or refuses the client. The next games will
     /// fail too, so a batch may as well stop. Any other error is about its own game alone.
     pub fn is_outage(&self) -> bool {
-        matches!(*self.0, Details::Failed { is_outage: true, .. })
+        self.as_failed().is_some_and(|it| it.is_outage)
     }
 
     /// What is wrong with the game, if the game is at fault.
@@ -104,15 +139,16 @@ impl Error {
 
 impl Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Details::Rejected(Rejection { message, .. }) | Details::Failed { message, .. }) =
-            &*self.0;
-        f.write_str(message)
+        match &*self.0 {
+            Details::Rejected(rejection) => rejection.fmt(f),
+            Details::Failed(failed) => failed.message.fmt(f),
+        }
     }
 }
 
 impl StdError for Error {
     fn source(&self) -> Option<&(dyn StdError + 'static)> {
-        Some(&**self.shared_source()?)
+        Some(&**self.as_failed()?.source.as_ref()?)
     }
 }
 

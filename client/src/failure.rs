@@ -3,13 +3,14 @@
 
 use std::{fmt::Display, sync::Arc};
 
-use crate::{Error, ErrorKind, error::Source};
+use crate::{Error, ErrorKind, Setting, error::Source, message::Message};
 
 #[derive(Clone, Debug, thiserror::Error)]
 #[error("{message}")]
 pub(crate) struct Failure {
     pub(crate) kind: FailureKind,
     message: String,
+    setting: Option<Setting>,
     cause: Option<Source>,
 }
 
@@ -38,7 +39,17 @@ impl Failure {
     /// The message may quote the peer, and users will print it, so control characters are
     /// dropped.
     pub(crate) fn new(kind: FailureKind, message: impl Display) -> Self {
-        Self { kind, message: message.to_string().replace(char::is_control, ""), cause: None }
+        Self {
+            kind,
+            message: message.to_string().replace(char::is_control, ""),
+            setting: None,
+            cause: None,
+        }
+    }
+
+    /// Names the setting that the user should look at.
+    pub(crate) fn mended_by(self, setting: impl Into<Option<Setting>>) -> Self {
+        Self { setting: setting.into(), ..self }
     }
 
     pub(crate) fn caused_by(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
@@ -51,6 +62,7 @@ impl Failure {
             FailureKind::Refused(kind) => kind,
             _ => ErrorKind::Unavailable,
         };
-        Error::caused_by(self.cause.clone(), kind, format!("{address}: {self}"))
+        let message = Message::new(format_args!("{address}: {self}"), self.setting);
+        Error::caused_by(self.cause.clone(), kind, message)
     }
 }

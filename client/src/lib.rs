@@ -18,7 +18,7 @@
 //! no async runtime. The SDK never prints: it reports through `tracing`.
 //!
 //! A [`KeyedGame`] on a [`KeyedTree`] names nodes by your own keys. With the `serde` feature, games
-//! can be read from JSON, and solutions, errors and answers have the JSON of
+//! can be saved and loaded, and solutions, errors and answers have the JSON of
 //! `treecolor solve --json`.
 //!
 //! Inside the crate, each stream or call of `solve` is a `submitter`, which hands its games to a
@@ -37,6 +37,7 @@ mod game;
 #[cfg(feature = "serde")]
 mod json;
 mod keyed;
+mod message;
 mod settings;
 mod stream;
 mod submitter;
@@ -48,10 +49,10 @@ pub use builder::Builder;
 pub use client::Client;
 pub use error::{Error, ErrorKind};
 pub use game::{
-    Answer, Edge, Game, Move, Outcome, Player, RatedMove, Reason, Region, Rejection, Score, Side,
-    Slot, Solution, Solvable, Tree,
+    Answer, Edge, Game, Move, NodeName, Outcome, Player, RatedMove, Reason, Region, Rejection,
+    Score, Side, Slot, Solution, Solvable, Tree,
 };
 pub use keyed::{IntoKey, KeyedGame, KeyedTree};
-pub use settings::Compression;
-pub use stream::{Answers, TaggedAnswers};
+pub use settings::{Compression, Setting};
+pub use stream::{Answers, IterStream, TaggedAnswers};
 pub use tls::Tls;

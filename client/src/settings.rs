@@ -38,3 +38,24 @@ pub enum Compression {
     /// Zstandard.
     Zstd,
 }
+
+/// A setting that an [`Error`](crate::Error) points to. It displays as the method that sets it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
+#[non_exhaustive]
+pub enum Setting {
+    /// Whether TLS is used.
+    #[strum(to_string = "Builder::tls")]
+    Tls,
+    /// The authorities that the client trusts.
+    #[strum(to_string = "Tls::roots")]
+    TlsRoots,
+    /// The client's certificate and key.
+    #[strum(to_string = "Tls::identity")]
+    TlsIdentity,
+    /// The name that the server's certificate must have.
+    #[strum(to_string = "Tls::server_name")]
+    TlsServerName,
+    /// How requests are compressed.
+    #[strum(to_string = "Builder::compression")]
+    Compression,
+}

@@ -14,3 +14,13 @@ pub struct Answer<K = i32> {
     /// unanswered.
     pub result: Result<Solution<K>, Error>,
 }
+
+impl<K> Answer<K> {
+    /// The same answer with another result, such as one that names its nodes your way.
+    pub fn map_result<T>(
+        self,
+        replace: impl FnOnce(Result<Solution<K>, Error>) -> Result<Solution<T>, Error>,
+    ) -> Answer<T> {
+        Answer { index: self.index, id: self.id, result: replace(self.result) }
+    }
+}

@@ -1,6 +1,7 @@
 //! The words of the game: a [`Game`] on a [`Tree`] gets a [`Solution`] or a [`Rejection`].
 
 mod answer;
+mod node_name;
 mod rejection;
 mod solution;
 mod solvable;
@@ -12,6 +13,7 @@ use treecolor_proto::v1;
 
 pub use self::{
     answer::Answer,
+    node_name::NodeName,
     rejection::{Reason, Rejection},
     solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution},
     solvable::Solvable,
@@ -78,7 +80,7 @@ impl Game {
         self
     }
 
-    /// The second player has replied with `y`.
+    /// The second player has replied with `y`. This replaces any earlier y, and leaves the later moves.
     pub fn y(mut self, y: i32) -> Self {
         self.request.y = Some(y);
         self
@@ -94,6 +96,29 @@ impl Game {
         self
     }
 
+    /// Takes back the last move. Taking back x leaves the question of [`Self::opening`], and an empty
+    /// board stays as it is.
+    ///
+    /// ```
+    /// # use treecolor_client::{Game, Tree};
+    /// let game = Game::new(Tree::level_order(1..=11), 3).play(2).play(1).undo();
+    /// assert!(game.played().eq([3, 2]));
+    /// ```
+    pub fn undo(mut self) -> Self {
+        let request = &mut self.request;
+        if request.moves.pop().or_else(|| request.y.take()).is_none() {
+            request.find_opening |= request.x.take().is_some();
+        }
+        self
+    }
+
+    /// The moves so far: x, y and the later ones. To learn who made each, use
+    /// [`Self::include_played`].
+    pub fn played(&self) -> impl DoubleEndedIterator<Item = i32> {
+        let request = &self.request;
+        request.x.iter().chain(&request.y).chain(&request.moves).copied()
+    }
+
     /// Replaces the nodes colored after x and y. The rules say whose each is; passes are not listed.
     pub fn moves(mut self, moves: impl IntoIterator<Item = i32>) -> Self {
         self.request.moves = moves.into_iter().collect();
@@ -106,7 +131,7 @@ impl Game {
         self
     }
 
-    /// Asks for every legal move, rated.
+    /// Asks for every legal move, rated, in [`Solution::top_moves`].
     pub fn all_moves(self) -> Self {
         self.top_moves(usize::MAX)
     }
@@ -130,6 +155,23 @@ impl Game {
     /// Asks for a perfect game from this position to the end.
     pub fn include_line(mut self) -> Self {
         self.request.include_line = true;
+        self
+    }
+
+    /// Asks for the moves so far, each with its player, in [`Solution::played`].
+    ///
+    /// ```
+    /// # use treecolor_client::{Game, Player::{First, Second}, Tree};
+    /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// // The first player is shut in at node 2, and must pass.
+    /// let game = Game::new(Tree::text("[1,2,3]"), 2).play(1).play(3).include_played();
+    /// let solution = client.solve(game).await?;
+    /// assert!(solution.played().iter().map(|it| it.player).eq([First, Second, Second]));
+    /// # Ok(()) }
+    /// ```
+    pub fn include_played(mut self) -> Self {
+        self.request.include_played = true;
         self
     }
 

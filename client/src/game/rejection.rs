@@ -1,6 +1,19 @@
 //! What is wrong with a game.
 
+use super::NodeName;
+
 /// A fault in a game.
+///
+/// ```
+/// # use treecolor_client::{Game, Reason, Tree};
+/// # #[tokio::main] async fn main() {
+/// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+/// let error = client.solve(Game::new(Tree::text("[1,7,7]"), 1)).await.unwrap_err();
+/// let rejection = error.rejection().unwrap();
+/// assert_eq!((rejection.reason, rejection.index), (Reason::DuplicateNode, Some(2)));
+/// assert_eq!(rejection.nodes, [7]);
+/// # }
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{message}")]
 #[non_exhaustive]
@@ -11,12 +24,57 @@ pub struct Rejection {
     pub message: String,
     /// The request field at fault, such as `x`, `moves[3]` or `tree.text`. It may be empty.
     pub field: String,
+    /// The nodes at fault: a repeated value, a value without a parent, the two ends of a bad edge, a
+    /// node from each of two parts, or the node of a bad move.
+    pub nodes: Vec<NodeName>,
+    /// The position, from 0, of the list's item or the edge at fault. For a repeat it is the later one.
+    pub index: Option<u32>,
+    /// Where a [text](crate::Tree::text) stops being readable, in bytes from 0.
+    pub offset: Option<u32>,
+    /// If there are nodes: the message, with `{0}` in place of the first and `{1}` of the second.
+    pub message_format: String,
 }
 
 impl Rejection {
     /// A rejection of your own, for a fault that you find before the game is sent.
     pub fn new(reason: Reason, field: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), field: field.into() }
+        Self {
+            reason,
+            message: message.into(),
+            field: field.into(),
+            nodes: Vec::new(),
+            index: None,
+            offset: None,
+            message_format: String::new(),
+        }
+    }
+
+    /// The same rejection, with each node's value replaced by your own name for it, in
+    /// [`Self::nodes`] and in the message. A [`KeyedGame`](crate::KeyedGame) does this itself.
+    ///
+    /// ```
+    /// # use treecolor_client::{Game, NodeName, Tree};
+    /// # #[tokio::main] async fn main() {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let error = client.solve(Game::new(Tree::text("[1,2,3]"), 9)).await.unwrap_err();
+    /// let rejection = error.rejection().unwrap().clone();
+    /// let rejection = rejection.with_names(|node| NodeName::of(format!("room {node}")));
+    /// assert_eq!(rejection.message, r#"x is "room 9", but the tree has no such node"#);
+    /// # }
+    /// ```
+    pub fn with_names(mut self, mut name: impl FnMut(i32) -> NodeName) -> Self {
+        for node in &mut self.nodes {
+            if let Some(value) = node.value() {
+                *node = name(value);
+            }
+        }
+        if !self.message_format.is_empty() {
+            // A name may itself hold `{1}`, so the format is split before any name goes in.
+            let quoted = |at: usize| self.nodes.get(at).map(NodeName::quoted).unwrap_or_default();
+            let parts = self.message_format.split("{0}").map(|it| it.replace("{1}", &quoted(1)));
+            self.message = Vec::from_iter(parts).join(&quoted(0));
+        }
+        self
     }
 
     pub(crate) fn of_tree(reason: Reason, message: String) -> Self {

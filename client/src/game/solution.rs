@@ -1,6 +1,6 @@
 //! What the server says about a position.
 
-use std::{cmp::Ordering, fmt};
+use std::{cmp::Ordering, convert::Infallible, fmt};
 
 /// How a position ends when both players play perfectly.
 ///
@@ -11,6 +11,7 @@ pub struct Solution<K = i32> {
     pub(crate) best: Option<Move<K>>,
     pub(crate) regions: Vec<Region<K>>,
     pub(crate) top_moves: Vec<RatedMove<K>>,
+    pub(crate) played: Vec<Move<K>>,
     pub(crate) line: Vec<Move<K>>,
 }
 
@@ -54,27 +55,39 @@ impl<K> Solution<K> {
         &self.top_moves
     }
 
+    /// The moves so far with their players, asked for with
+    /// [`Game::include_played`](crate::Game::include_played). Together with [`Self::line`], they
+    /// give the owner of every node at the end.
+    pub fn played(&self) -> &[Move<K>] {
+        &self.played
+    }
+
     /// The perfect game asked for with [`Game::include_line`](crate::Game::include_line). A pass
     /// shows as one player moving twice running.
     pub fn line(&self) -> &[Move<K>] {
         &self.line
     }
 
-    /// The same solution with each node replaced, or `None` if `replace` does not know one of them.
-    pub(crate) fn map_nodes<T>(self, replace: impl Fn(K) -> Option<T>) -> Option<Solution<T>> {
-        let step = |Move { player, node }| Some(Move { player, node: replace(node)? });
-        let rated = |RatedMove { node, score }| Some(RatedMove { node: replace(node)?, score });
-        let region =
-            |Region { node, size, side }| Some(Region { node: replace(node)?, size, side });
-        Some(Solution {
+    /// The same solution, with each node replaced by what `replace` gives for it.
+    pub fn map_nodes<T>(self, replace: impl Fn(K) -> T) -> Solution<T> {
+        let Ok(solution) = self.try_map_nodes(|node| Ok::<_, Infallible>(replace(node)));
+        solution
+    }
+
+    pub(crate) fn try_map_nodes<T, E>(
+        self,
+        replace: impl Fn(K) -> Result<T, E>,
+    ) -> Result<Solution<T>, E> {
+        let step = |Move { player, node }| Ok(Move { player, node: replace(node)? });
+        let rated = |RatedMove { node, score }| Ok(RatedMove { node: replace(node)?, score });
+        let region = |Region { node, size, side }| Ok(Region { node: replace(node)?, size, side });
+        Ok(Solution {
             score: self.score,
-            best: match self.best {
-                Some(best) => Some(step(best)?),
-                None => None,
-            },
-            regions: self.regions.into_iter().map(region).collect::<Option<_>>()?,
-            top_moves: self.top_moves.into_iter().map(rated).collect::<Option<_>>()?,
-            line: self.line.into_iter().map(step).collect::<Option<_>>()?,
+            best: self.best.map(step).transpose()?,
+            regions: self.regions.into_iter().map(region).collect::<Result<_, E>>()?,
+            top_moves: self.top_moves.into_iter().map(rated).collect::<Result<_, E>>()?,
+            played: self.played.into_iter().map(step).collect::<Result<_, E>>()?,
+            line: self.line.into_iter().map(step).collect::<Result<_, E>>()?,
         })
     }
 }
@@ -205,7 +218,7 @@ pub struct RatedMove<K = i32> {
     pub score: Score,
 }
 
-/// One move of a line.
+/// One move, with the player who makes it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 
 use super::solution::ReadSolution;
-use crate::{Answer, Error, ErrorKind, Reason, Rejection, Solution};
+use crate::{Answer, Error, ErrorKind, NodeName, Reason, Rejection, Solution};
 
 #[derive(Serialize, Deserialize)]
 struct RejectionFields<'a> {
@@ -18,20 +18,75 @@ struct RejectionFields<'a> {
     message: Cow<'a, str>,
     #[serde(default, skip_serializing_if = "str::is_empty")]
     field: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    nodes: Cow<'a, [NodeName]>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    index: Option<u32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    offset: Option<u32>,
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    message_format: Cow<'a, str>,
 }
 
 impl Serialize for Rejection {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let reason = Some(self.reason).filter(|&reason| reason != Reason::Other);
-        let (message, field) = (Cow::from(&self.message), Cow::from(&self.field));
-        RejectionFields { reason, message, field }.serialize(serializer)
+        let fields = RejectionFields {
+            reason: Some(self.reason).filter(|&reason| reason != Reason::Other),
+            message: Cow::from(&self.message),
+            field: Cow::from(&self.field),
+            nodes: Cow::from(&self.nodes),
+            index: self.index,
+            offset: self.offset,
+            message_format: Cow::from(&self.message_format),
+        };
+        fields.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Rejection {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let RejectionFields { reason, message, field } = Deserialize::deserialize(deserializer)?;
-        Ok(Self::new(reason.unwrap_or(Reason::Other), field, message))
+        let fields = RejectionFields::deserialize(deserializer)?;
+        Ok(Self {
+            reason: fields.reason.unwrap_or(Reason::Other),
+            message: fields.message.into(),
+            field: fields.field.into(),
+            nodes: fields.nodes.into(),
+            index: fields.index,
+            offset: fields.offset,
+            message_format: fields.message_format.into(),
+        })
+    }
+}
+
+/// A number that needs more than 64 bits is written as a string, since few readers take it whole.
+impl Serialize for NodeName {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match *self {
+            Self::Number(number) if let Ok(number) = i64::try_from(number) => {
+                serializer.serialize_i64(number)
+            }
+            Self::Number(number) if let Ok(number) = u64::try_from(number) => {
+                serializer.serialize_u64(number)
+            }
+            _ => serializer.collect_str(self),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for NodeName {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        #[derive(Deserialize)]
+        #[serde(untagged, expecting = "expected a string or a whole number")]
+        enum Written {
+            Signed(i64),
+            Unsigned(u64),
+            Text(String),
+        }
+        Ok(match Written::deserialize(deserializer)? {
+            Written::Signed(number) => Self::Number(number.into()),
+            Written::Unsigned(number) => Self::Number(number.into()),
+            Written::Text(text) => Self::Text(text),
+        })
     }
 }
 

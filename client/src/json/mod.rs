@@ -4,5 +4,8 @@
 //! but never change one. A type whose JSON is just its fields derives it where it is defined.
 
 mod answer;
-mod game;
+mod number;
+mod read_game;
+mod read_tree;
 mod solution;
+mod write_game;

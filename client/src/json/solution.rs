@@ -18,6 +18,8 @@ struct WrittenSolution<'a, K> {
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     top_moves: &'a [RatedMove<K>],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    played: &'a [Move<K>],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
     line: &'a [Move<K>],
 }
 
@@ -31,6 +33,7 @@ impl<K: Serialize> Serialize for Solution<K> {
             best_move: self.best.as_ref().map(|best| &best.node),
             regions: &self.regions,
             top_moves: &self.top_moves,
+            played: &self.played,
             line: &self.line,
         };
         written.serialize(serializer)
@@ -50,6 +53,8 @@ pub(super) struct ReadSolution<K> {
     #[serde(default = "Vec::new")]
     top_moves: Vec<RatedMove<K>>,
     #[serde(default = "Vec::new")]
+    played: Vec<Move<K>>,
+    #[serde(default = "Vec::new")]
     line: Vec<Move<K>>,
 }
 
@@ -59,7 +64,7 @@ impl<K> ReadSolution<K> {
     }
 
     pub(super) fn check(self) -> Result<Solution<K>, &'static str> {
-        let Self { second_player_wins, outcome, regions, top_moves, line, .. } = self;
+        let Self { second_player_wins, outcome, regions, top_moves, played, line, .. } = self;
         let score = self.score.ok_or("a solution needs a `score`")?;
         check_outcome(outcome, score)?;
         if second_player_wins.is_some_and(|wins| wins != (score.outcome() == Outcome::SecondWins)) {
@@ -70,7 +75,7 @@ impl<K> ReadSolution<K> {
             (None, None) => None,
             _ => return Err("a solution has both `to_move` and `best_move`, or neither"),
         };
-        Ok(Solution { score, best, regions, top_moves, line })
+        Ok(Solution { score, best, regions, top_moves, played, line })
     }
 }
 

@@ -13,31 +13,41 @@ use crate::{Error, Game, Solution, Solvable, game::Numbered};
 /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
 /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
 /// let tree = KeyedTree::edges([("ann", "bob"), ("bob", "cy"), ("cy", "dee"), ("cy", "eve")]);
-/// let solution = client.solve_keyed(KeyedGame::new(tree.clone(), "bob")).await?;
+/// let solution = client.solve(KeyedGame::new(tree.clone(), "bob")).await?;
 /// assert_eq!(solution.best_move(), Some("cy"));
 ///
 /// let later = KeyedGame::new(tree.clone(), "ann").play("eve").play("bob").n(5);
-/// let solution = client.solve_keyed(later.all_moves().only_winning().include_line()).await?;
+/// let solution = client.solve(later.all_moves().only_winning().include_line()).await?;
 /// assert_eq!((solution.top_moves()[0].node, solution.line()[1].node), ("cy", "dee"));
 ///
-/// let error = client.solve_keyed(KeyedGame::new(tree, "bob").y("zed")).await.unwrap_err();
+/// let error = client.solve(KeyedGame::new(tree, "bob").y("zed")).await.unwrap_err();
 /// assert_eq!(error.to_string(), r#"y is "zed", but the tree has no such node"#);
 /// # Ok(()) }
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct KeyedGame<K> {
-    tree: KeyedTree<K>,
     pub(crate) game: Game,
-    /// The moves that name no node. They are sent as -1, -2 and so on, which leaves it to
-    /// the server to say which of a game's faults comes first.
-    unknown: Vec<K>,
+    pub(crate) keys: Translation<K>,
 }
 
 impl<K> KeyedGame<K> {
     /// The board is empty: where should the first player open?
     pub fn opening(tree: KeyedTree<K>) -> Self {
-        Self { game: Game::opening(tree.0.tree.clone()), tree, unknown: Vec::new() }
+        Self { game: Game::opening(tree.numbered()), keys: Translation::new(tree) }
+    }
+
+    /// See [`Game::undo`].
+    pub fn undo(mut self) -> Self {
+        if let Some(last) = self.game.played().next_back() {
+            self.keys.forget(last);
+        }
+        Self { game: self.game.undo(), ..self }
+    }
+
+    /// See [`Game::played`].
+    pub fn played(&self) -> impl DoubleEndedIterator<Item = &K> {
+        self.game.played().filter_map(|number| self.keys.key(number))
     }
 
     /// See [`Game::id`].
@@ -70,6 +80,11 @@ impl<K> KeyedGame<K> {
         Self { game: self.game.include_line(), ..self }
     }
 
+    /// See [`Game::include_played`].
+    pub fn include_played(self) -> Self {
+        Self { game: self.game.include_played(), ..self }
+    }
+
     /// See [`Game::deadline`].
     pub fn deadline(self, deadline: Duration) -> Self {
         Self { game: self.game.deadline(deadline), ..self }
@@ -84,28 +99,21 @@ impl<K: Hash + Eq> KeyedGame<K> {
 
     /// See [`Game::play`].
     pub fn play(mut self, node: impl IntoKey<K>) -> Self {
-        let node = self.number(node);
+        let node = self.keys.number(node.into_key());
         Self { game: self.game.play(node), ..self }
     }
 
     /// See [`Game::y`].
     pub fn y(mut self, y: impl IntoKey<K>) -> Self {
-        self.game.request.y = Some(self.number(y));
+        self.game.request.y = Some(self.keys.number(y.into_key()));
         self
     }
 
     /// See [`Game::moves`].
     pub fn moves(mut self, moves: impl IntoIterator<Item: IntoKey<K>>) -> Self {
-        self.game.request.moves = moves.into_iter().map(|key| self.number(key)).collect();
+        self.game.request.moves =
+            moves.into_iter().map(|key| self.keys.number(key.into_key())).collect();
         self
-    }
-
-    fn number(&mut self, key: impl IntoKey<K>) -> i32 {
-        let key = key.into_key();
-        self.tree.0.keys.get_index_of(&key).map(|number| number as i32).unwrap_or_else(|| {
-            self.unknown.push(key);
-            i32::try_from(self.unknown.len()).map_or(i32::MIN, |count| -count)
-        })
     }
 }
 
@@ -117,10 +125,7 @@ impl<K: Clone + Display> Numbered<K> for KeyedGame<K> {
     type Translation = Translation<K>;
 
     fn numbered(self) -> (Game, Translation<K>) {
-        let Self { tree, game, unknown } = self;
-        let request = &game.request;
-        let played = request.x.iter().chain(&request.y).chain(&request.moves).copied().collect();
-        (game, Translation { tree, played, unknown })
+        (self.game, self.keys)
     }
 
     fn translate(

@@ -4,37 +4,66 @@ use std::{fmt, hash::Hash, sync::Arc};
 
 use indexmap::IndexSet;
 
-use crate::{Edge, Reason, Tree};
+use crate::{Edge, Reason, Rejection, Tree};
 
 /// A tree whose nodes are your own keys, such as `u64` or `String`. It is cheap to clone.
 ///
 /// Making one never fails: a fault in it comes back as the rejection of the game played on it.
 /// Where the rules break a tie by the smallest value, the key that appears first in the edges wins.
 /// [`KeyedGame`](crate::KeyedGame) has an example.
-pub struct KeyedTree<K>(pub(super) Arc<Numbering<K>>);
+pub struct KeyedTree<K>(Arc<Numbering<K>>);
 
-/// A tree's keys, numbered from 0 in the order in which they first appear.
-pub(super) struct Numbering<K> {
-    pub(super) keys: IndexSet<K>,
-    /// These are kept so that a rejection can name the edge at fault.
-    pub(super) edges: Vec<(i32, i32)>,
-    pub(super) tree: Tree,
+/// A tree's keys, numbered from 1 in the order in which they first appear. With no node 0, no
+/// rejection suspects that a null was turned into one.
+struct Numbering<K> {
+    keys: IndexSet<K>,
+    tree: Tree,
 }
 
 impl<K: Hash + Eq> KeyedTree<K> {
-    /// Any tree, from its edges in any order and either direction.
+    /// Any tree of two nodes or more, from its edges in any order and either direction.
     pub fn edges(edges: impl IntoIterator<Item: Edge<Node = K>>) -> Self {
-        let mut keys = IndexSet::new();
-        let mut number = |key| keys.insert_full(key).0 as i32;
         let ends = edges.into_iter().map(Edge::ends);
+        let mut keys = IndexSet::with_capacity(ends.size_hint().0.saturating_add(1));
+        let mut number = |key| (keys.insert_full(key).0 + 1) as i32;
         let edges: Vec<_> = ends.map(|(a, b)| (number(a), number(b))).collect();
         let tree = match i32::try_from(keys.len()) {
             Ok(_) => Tree::from_pairs(&edges),
             Err(_) => {
-                Tree::rejected(Reason::TooLarge, format!("the tree has over {} nodes", i32::MAX))
+                let message = format!("the tree has over {} nodes", i32::MAX);
+                Tree::rejected(Rejection::of_tree(Reason::TooLarge, message))
             }
         };
-        Self(Arc::new(Numbering { keys, edges, tree }))
+        Self(Arc::new(Numbering { keys, tree }))
+    }
+
+    /// A tree of one node, which has no edges.
+    ///
+    /// ```
+    /// # use treecolor_client::{KeyedGame, KeyedTree};
+    /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let game = KeyedGame::opening(KeyedTree::single("ann"));
+    /// assert_eq!(client.solve(game).await?.best_move(), Some("ann"));
+    /// # Ok(()) }
+    /// ```
+    pub fn single(key: K) -> Self {
+        Self(Arc::new(Numbering { keys: IndexSet::from([key]), tree: Tree::level_order([1]) }))
+    }
+
+    pub(super) fn number(&self, key: &K) -> Option<i32> {
+        self.0.keys.get_index_of(key).map(|index| (index + 1) as i32)
+    }
+}
+
+impl<K> KeyedTree<K> {
+    pub(super) fn key(&self, number: i32) -> Option<&K> {
+        self.0.keys.get_index(usize::try_from(number).ok()?.checked_sub(1)?)
+    }
+
+    /// The same tree in numbers.
+    pub(super) fn numbered(&self) -> Tree {
+        self.0.tree.clone()
     }
 }
 

@@ -1,6 +1,7 @@
 //! Streams of games. They take games in only while their [`window`] has room, and hand them to the
 //! engine in batches.
 
+mod iter;
 mod pacing;
 mod window;
 
@@ -14,6 +15,7 @@ use std::{
 use futures_util::{Stream, StreamExt, stream::Map};
 use tokio::task::coop;
 
+pub use self::iter::IterStream;
 use self::window::Window;
 use crate::{
     Answer, Game, Solvable, client_state::ClientState, game::Numbered, submitter::SubmitterHandle,
@@ -29,7 +31,10 @@ const BATCH_BYTES: usize = 256 << 10;
 /// Games are taken in only as fast as answers are taken out. Those that a server leaves unanswered
 /// are sent again. After [`retry_for`](crate::Builder::retry_for) without an answer, each game gets
 /// an error at once, until a server is back; so an error that is not a rejection names a game that
-/// went unanswered. Dropping this cancels all that is in flight.
+/// went unanswered.
+///
+/// Dropping this cancels the games that it has read ahead, which may be as many as
+/// [`max_games_in_flight`](crate::Builder::max_games_in_flight). To lose none, [stop](Self::stop) it.
 #[must_use = "nothing is sent until answers are asked for"]
 pub struct Answers<S, G: Solvable = Game>(pub(crate) TaggedAnswers<WithEmptyTags<S, G>, (), G>);
 
@@ -39,7 +44,7 @@ type WithEmptyTags<S, G> = Map<S, fn(G) -> ((), G)>;
 /// [`Client::solve_tagged`](crate::Client::solve_tagged).
 #[must_use = "nothing is sent until answers are asked for"]
 pub struct TaggedAnswers<S, T, G: Solvable = Game> {
-    /// The input, or `None` once it has ended.
+    /// The input, or `None` once it has ended or was handed back.
     input: Option<Pin<Box<S>>>,
     window: Window<Kept<T, G>>,
     submitter: SubmitterHandle,
@@ -52,6 +57,32 @@ impl<S: Stream<Item = G>, G: Solvable> Answers<S, G> {
     /// The next answer, or `None` when every game has had its own. It is safe to cancel.
     pub async fn next(&mut self) -> Option<Answer<G::Node>> {
         StreamExt::next(self).await
+    }
+
+    /// Takes no more games, and hands the input back with those that were not read. Go on calling
+    /// [`Self::next`]: each game that was read still gets its answer, and then the answers end.
+    ///
+    /// This gives `None` if the input has ended or was handed back before. An input that is not
+    /// `Unpin` must have been given as `Box::pin(input)`.
+    ///
+    /// ```
+    /// # use treecolor_client::{Game, Tree};
+    /// # #[tokio::main] async fn main() {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let mut answers = client.solve_all(vec![Game::new(Tree::text("[1,2,3]"), 1); 10_000]);
+    /// let mut answered = Vec::from_iter(answers.next().await);
+    /// let unread = answers.stop().unwrap().into_inner();
+    /// while let Some(answer) = answers.next().await {
+    ///     answered.push(answer);
+    /// }
+    /// assert_eq!(answered.len() + unread.len(), 10_000);
+    /// # }
+    /// ```
+    pub fn stop(&mut self) -> Option<S>
+    where
+        S: Unpin,
+    {
+        self.0.stop().map(Map::into_inner)
     }
 }
 
@@ -68,8 +99,8 @@ impl<S: Stream<Item = (T, G)>, T, G: Solvable> Stream for TaggedAnswers<S, T, G>
 
     fn poll_next(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         let next = ready!(self.poll_numbered(cx));
-        Poll::Ready(next.map(|((tag, translation), Answer { index, id, result })| {
-            (tag, Answer { index, id, result: G::translate(translation, result) })
+        Poll::Ready(next.map(|((tag, translation), answer)| {
+            (tag, answer.map_result(|result| G::translate(translation, result)))
         }))
     }
 }
@@ -99,6 +130,14 @@ impl<S: Stream<Item = (T, G)>, T, G: Solvable> TaggedAnswers<S, T, G> {
     /// to cancel.
     pub async fn next(&mut self) -> Option<(T, Answer<G::Node>)> {
         StreamExt::next(self).await
+    }
+
+    /// Takes no more games, and hands the input back, as [`Answers::stop`] does.
+    pub fn stop(&mut self) -> Option<S>
+    where
+        S: Unpin,
+    {
+        self.input.take().map(|input| *Pin::into_inner(input))
     }
 
     fn poll_numbered(&mut self, cx: &mut Context<'_>) -> Poll<Option<(Kept<T, G>, Answer)>> {

@@ -22,7 +22,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::{status, tls_advice};
 use crate::{
-    ErrorKind,
+    ErrorKind, Setting,
     failure::{Failure, FailureKind},
 };
 
@@ -96,9 +96,10 @@ const TOO_MANY_PINGS: &[u8] = b"\0\0\0\x0btoo_many_pings";
 fn other_protocol(first: &[u8]) -> Option<Failure> {
     const TLS_ALERT: [u8; 2] = [21, 3];
     if first.starts_with(&TLS_ALERT) {
-        let message = "expects TLS, but the client does not use it; turn it on (https://, or \
-                       Builder::tls)";
-        return Some(Failure::new(FailureKind::Refused(ErrorKind::Refused), message));
+        let message = "expects TLS, but the client does not use it; turn it on, as https:// does";
+        return Some(
+            Failure::new(FailureKind::Refused(ErrorKind::Refused), message).mended_by(Setting::Tls),
+        );
     }
     // A status line starts as "HTTP/1.1 404".
     let status = StatusCode::from_bytes(first.strip_prefix(b"HTTP/1.")?.get(2..5)?).ok()?;

@@ -11,11 +11,12 @@ use tonic_types::StatusExt;
 use treecolor_proto::error_info;
 
 use crate::{
-    ErrorKind,
+    ErrorKind, Setting,
     failure::{Failure, FailureKind},
 };
 
 const REFUSED: FailureKind = FailureKind::Refused(ErrorKind::Refused);
+const UNSUPPORTED_COMPRESSION: FailureKind = FailureKind::Refused(ErrorKind::InvalidSetting);
 const NOT_TREECOLOR: FailureKind = FailureKind::Refused(ErrorKind::Protocol);
 
 fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
@@ -38,16 +39,16 @@ pub(super) fn failure_of(status: Status, encoding: Option<CompressionEncoding>) 
         // The server is draining, or needs the memory that the call held.
         (Code::Unavailable, Some(_), _) => (FailureKind::Unavailable, ""),
         (Code::Unauthenticated | Code::PermissionDenied, ..) => (REFUSED, "refused the client: "),
-        (Code::Unimplemented, ..) if encoding.is_some_and(|it| is_about_encoding(&status, it)) => (
-            FailureKind::Refused(ErrorKind::InvalidSetting),
-            "does not support this compression; use another, or none (Builder::compression): ",
-        ),
+        (Code::Unimplemented, ..) if encoding.is_some_and(|it| is_about_encoding(&status, it)) => {
+            (UNSUPPORTED_COMPRESSION, "does not support this compression; use another, or none: ")
+        }
         (Code::Unimplemented, ..) => (NOT_TREECOLOR, "is not a treecolor server: "),
         _ => (FailureKind::TurnedAway, ""),
     };
     let code = format!("{:?}", status.code()).to_shouty_snake_case();
     let message = format!("{meaning}{} ({code})", status.message());
-    Failure::new(kind, message).caused_by(status)
+    let setting = (kind == UNSUPPORTED_COMPRESSION).then_some(Setting::Compression);
+    Failure::new(kind, message).mended_by(setting).caused_by(status)
 }
 
 /// gRPC asks a server that refuses an encoding to list those that it accepts. Some only say so.

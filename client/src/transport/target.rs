@@ -19,7 +19,7 @@ use tokio_rustls::{TlsConnector, rustls::pki_types::ServerName};
 
 use super::{socket::Io, tls_advice};
 use crate::{
-    Error, ErrorKind, Tls,
+    Error, ErrorKind, Setting, Tls,
     engine::ReplicaAddress,
     failure::{Failure, FailureKind},
 };
@@ -127,12 +127,12 @@ impl Target {
                 let stream = TcpStream::connect(socket.as_slice()).await?;
                 if has_token && !self.may_send_token_to(stream.peer_addr()?.ip()) {
                     let message = format!(
-                        "the token would cross the network in the clear; turn on TLS (https://, or \
-                         Builder::tls), or write the address as http://{} to send it anyway",
+                        "the token would cross the network in the clear; write the address as \
+                         http://{} to send it anyway, or turn on TLS, as https:// does",
                         self.name
                     );
                     let kind = FailureKind::Refused(ErrorKind::InvalidSetting);
-                    return Err(Failure::new(kind, message));
+                    return Err(Failure::new(kind, message).mended_by(Setting::Tls));
                 }
                 stream.set_nodelay(true)?;
                 Box::new(stream)

@@ -5,12 +5,12 @@ use std::io;
 use tokio_rustls::rustls::{self, AlertDescription as Alert, CertificateError as Certificate};
 
 use crate::{
-    ErrorKind,
+    ErrorKind, Setting,
     failure::{Failure, FailureKind},
 };
 
 /// Turns a TLS error into a failure with advice, and returns `None` for any other error. The
-/// message ends with the TLS library's own words, which are what people search for.
+/// message quotes the TLS library's own words, which are what people search for.
 pub(super) fn failure_of(error: &io::Error) -> Option<Failure> {
     let cause = error.get_ref()?.downcast_ref::<rustls::Error>()?;
     // These two mean that bytes were damaged on the way, so another connection may work.
@@ -24,7 +24,23 @@ pub(super) fn failure_of(error: &io::Error) -> Option<Failure> {
         Some(advice) => format!("TLS failed: {advice} ({cause})"),
         None => format!("TLS failed: {cause}"),
     };
-    Some(Failure::new(FailureKind::Refused(ErrorKind::Refused), message).caused_by(cause.clone()))
+    let failure = Failure::new(FailureKind::Refused(ErrorKind::Refused), message);
+    Some(failure.mended_by(setting(cause)).caused_by(cause.clone()))
+}
+
+/// The client's setting that the advice is about, if it is about one.
+fn setting(cause: &rustls::Error) -> Option<Setting> {
+    match cause {
+        rustls::Error::InvalidCertificate(fault) => match fault {
+            Certificate::UnknownIssuer | Certificate::BadSignature => Some(Setting::TlsRoots),
+            Certificate::NotValidForName | Certificate::NotValidForNameContext { .. } => {
+                Some(Setting::TlsServerName)
+            }
+            _ => None,
+        },
+        rustls::Error::AlertReceived(Alert::CertificateRequired) => Some(Setting::TlsIdentity),
+        _ => None,
+    }
 }
 
 fn advice(cause: &rustls::Error) -> Option<&'static str> {
@@ -46,16 +62,16 @@ fn about_servers_certificate(fault: &Certificate) -> Option<&'static str> {
     Some(match fault {
         Certificate::UnknownIssuer => {
             "the server's certificate is not signed by an authority that the client trusts; trust \
-             that authority's certificate (Tls::roots), and have the server send any \
+             that authority's certificate, and have the server send any \
              intermediate certificates"
         }
         Certificate::BadSignature => {
             "the server's certificate was not signed by the key of the trusted authority of that \
-             name; if the authority was made anew, trust its new certificate (Tls::roots)"
+             name; if the authority was made anew, trust its new certificate"
         }
         Certificate::NotValidForName | Certificate::NotValidForNameContext { .. } => {
             "the server's certificate is for another name; connect by a name that is in its \
-             subjectAltName, or say which one to expect (Tls::server_name)"
+             subjectAltName, or say which one to expect"
         }
         Certificate::Expired | Certificate::ExpiredContext { .. } => {
             "the server's certificate has expired; renew it, or correct this machine's clock"
@@ -91,9 +107,7 @@ fn about_servers_certificate(fault: &Certificate) -> Option<&'static str> {
 /// Advice for a handshake that the server refused. The alert is all that it says of its reason.
 fn about_alert(alert: Alert) -> Option<&'static str> {
     Some(match alert {
-        Alert::CertificateRequired => {
-            "the server wants a client certificate; give one (Tls::identity)"
-        }
+        Alert::CertificateRequired => "the server wants a client certificate; give one",
         Alert::UnknownCA | Alert::DecryptError => {
             "the client's certificate is not signed by an authority that the server trusts; use \
              one from the authority in the server's --tls-client-ca"

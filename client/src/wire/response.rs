@@ -4,7 +4,8 @@ use prost::Message;
 use treecolor_proto::v1;
 
 use crate::{
-    Error, ErrorKind, Move, Player, RatedMove, Reason, Region, Rejection, Score, Side, Solution,
+    Error, ErrorKind, Move, NodeName, Player, RatedMove, Reason, Region, Rejection, Score, Side,
+    Solution,
 };
 
 /// Reads the response to the game with this `id`. A response that is incomplete or is for another
@@ -39,6 +40,7 @@ fn solution(solution: v1::Solution) -> Option<Solution> {
         best,
         regions: solution.regions.into_iter().map(region).collect::<Option<_>>()?,
         top_moves: solution.top_moves.into_iter().map(rated).collect::<Option<_>>()?,
+        played: solution.played.into_iter().map(step).collect::<Option<_>>()?,
         line: solution.line.into_iter().map(step).collect::<Option<_>>()?,
     })
 }
@@ -78,7 +80,15 @@ fn rejection(rejection: v1::Rejection) -> Rejection {
         v1::Reason::IllegalMove => Reason::IllegalMove,
         v1::Reason::TooLarge => Reason::TooLarge,
     };
-    Rejection::new(reason, rejection.field, rejection.message)
+    Rejection {
+        reason,
+        message: rejection.message,
+        field: rejection.field,
+        nodes: rejection.nodes.into_iter().map(NodeName::from).collect(),
+        index: rejection.index.and_then(|index| index.try_into().ok()),
+        offset: rejection.offset.and_then(|offset| offset.try_into().ok()),
+        message_format: rejection.message_format,
+    }
 }
 
 #[cfg(test)]

@@ -96,7 +96,7 @@ async fn a_mistake_in_the_servers_certificate_is_explained() {
     let (certificate, key) = authority.issue(NONE);
     let stranger = rcgen::generate_simple_self_signed([]).unwrap().cert;
     for (tls, advice) in [
-        (Tls::new().roots(stranger.pem()), "trust that authority's certificate (Tls::roots"),
+        (Tls::new().roots(stranger.pem()), "; see Tls::roots"),
         (Authority::new().trusted(), "if the authority was made anew"),
         (authority.trusted().server_name("other.test"), "Tls::server_name"),
     ] {

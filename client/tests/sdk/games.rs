@@ -199,3 +199,30 @@ async fn clones_solve_from_many_tasks_at_once() {
         assert_eq!(task.await.unwrap().unwrap().score().second, second);
     }
 }
+
+#[tokio::test]
+async fn undo_returns_to_each_earlier_position() {
+    let (_server, client) = connect().await;
+    let moves = [3, 2, 1, 4];
+    let after = |count| {
+        moves[..count].iter().copied().fold(Game::opening(Tree::level_order(1..=11)), Game::play)
+    };
+    let mut game = after(4);
+    for count in [3, 2, 1, 0, 0] {
+        game = game.undo();
+        assert_eq!(Vec::from_iter(game.played()), moves[..count]);
+        let expected = client.solve(after(count)).await.unwrap();
+        assert_eq!(client.solve(game.clone()).await.unwrap(), expected);
+    }
+}
+
+#[tokio::test]
+async fn the_played_moves_and_the_line_give_each_node_its_owner() {
+    let (_server, client) = connect().await;
+    // The first player is shut in at node 4, and passes.
+    let game = Game::new(Tree::level_order(1..=5), 4).play(2).play(5);
+    let solution = client.solve(game.include_played().include_line()).await.unwrap();
+    let moves = solution.played().iter().chain(solution.line()).map(|it| (it.node, it.player));
+    let of_second = [2, 5, 1, 3].map(|node| (node, Player::Second));
+    assert_eq!(Vec::from_iter(moves), [&[(4, Player::First)], &of_second[..]].concat());
+}

@@ -29,7 +29,7 @@ async fn post(address: SocketAddr, game: &Value) -> (u16, Value) {
 }
 
 #[tokio::test]
-async fn the_service_answers_in_the_callers_keys() {
+async fn the_service_answers_by_number_and_in_the_callers_keys() {
     let mut server = TcpServer::started(|_| {});
     let client = server.builder().retry_for(Duration::ZERO).connect().await.unwrap();
     let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
@@ -43,8 +43,14 @@ async fn the_service_answers_in_the_callers_keys() {
 
     let (status, body) = post(address, &game("zed")).await;
     let message = r#"x is "zed", but the tree has no such node"#;
-    let rejection = json!({"reason": "unknown_node", "message": message, "field": "x"});
+    let format = "x is {0}, but the tree has no such node";
+    let rejection = json!({"reason": "unknown_node", "message": message, "field": "x", "nodes": ["zed"], "message_format": format});
     assert_eq!((status, body), (422, json!({"rejection": rejection})));
+
+    let (status, solution) = post(address, &json!({"root": [1, 2, 3], "n": 3, "x": 1})).await;
+    assert_eq!((status, &solution["second_player_wins"]), (200, &json!(false)));
+    let (status, body) = post(address, &json!({"x": 1})).await;
+    assert_eq!((status, &body["rejection"]["reason"]), (422, &json!("malformed")));
 
     server.kill();
     let (status, body) = post(address, &game("ann")).await;

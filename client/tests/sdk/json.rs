@@ -40,6 +40,14 @@ async fn games_are_read_and_answers_are_written_as_the_command_line_does() {
             r#"{"id": "b", "root": [1, 2, 3], "n": 9, "x": 1}"#,
             r#"{"id":"b","rejection":{"reason":"count_mismatch","message":"n is 9, but the tree has 3 nodes","field":"n"}}"#,
         ),
+        (
+            r#"{"tree": {"text": "[1]"}, "x": "9"}"#,
+            r#"{"id":"","rejection":{"reason":"unknown_node","message":"x is 9, but the tree has no such node","field":"x","nodes":[9],"message_format":"x is {0}, but the tree has no such node"}}"#,
+        ),
+        (
+            r#"{"root": [4], "x": 4, "includePlayed": true, "topMoves": 9007199254740991}"#,
+            r#"{"id":"","second_player_wins":false,"outcome":"first_wins","score":{"first":1,"second":0},"played":[{"player":"first","node":4}]}"#,
+        ),
     ] {
         assert_eq!(answer(&client, game).await, expected);
     }
@@ -62,6 +70,10 @@ fn a_game_of_the_wrong_shape_is_an_error_that_names_the_cause() {
     for (game, cause) in [
         (r#"{"x": 1}"#, "there is no tree"),
         (r#"{"root": [1], "edges": [], "x": 1}"#, "not both"),
+        (r#"{"tree": {"text": "[1]", "root": {"val": 1}}}"#, "not both"),
+        (r#"{"tree": {"text": "[1]", "y": 1}}"#, "unknown field `y`"),
+        (r#"{"tree": {"edges": {"sources": [null], "targets": [1]}}}"#, "invalid type: null"),
+        (r#"{"tree": {"root": {"left": {"val": 1}}}}"#, "missing field `val`"),
         (r#"{"root": [1, 2.5]}"#, "`2.5`, expected a whole number"),
         (r#"{"root": [2147483648]}"#, "at most 2147483647"),
         (r#"{"root": [[1]]}"#, "invalid type: sequence"),

@@ -35,7 +35,7 @@ async fn a_keyed_game_gets_the_solution_of_the_plain_game_in_its_keys() {
         let plain = client.solve(plain).await.unwrap();
         let tree = KeyedTree::edges(edges.iter().map(|edge| edge.map(key)));
         let keyed = KeyedGame::new(tree, key(x)).y(key(y)).n(nodes).all_moves().include_line();
-        let keyed = client.solve_keyed(keyed).await.unwrap();
+        let keyed = client.solve(keyed).await.unwrap();
 
         assert_eq!((keyed.score(), keyed.to_move()), (plain.score(), plain.to_move()));
         assert_eq!(keyed.best_move(), plain.best_move().map(key));
@@ -52,43 +52,29 @@ async fn a_keyed_game_gets_the_solution_of_the_plain_game_in_its_keys() {
 async fn a_tie_goes_to_the_key_that_appears_first() {
     let (_server, client) = connect().await;
     for (edges, best) in [("hub-z hub-a hub-m", "z"), ("m-hub hub-a hub-z", "m")] {
-        let solution = client.solve_keyed(KeyedGame::new(named(edges), "hub")).await.unwrap();
+        let solution = client.solve(KeyedGame::new(named(edges), "hub")).await.unwrap();
         assert_eq!(solution.best_move().as_deref(), Some(best));
     }
 }
 
 #[tokio::test]
-async fn a_rejection_names_keys() {
+async fn a_keyed_tree_may_have_one_node() {
     let (_server, client) = connect().await;
-    let on = |edges| KeyedGame::new(named(edges), "a");
-    let path = || on("a-b b-c c-d");
-    for (game, reason, message) in [
-        (on(""), Reason::EmptyTree, "there are no edges"),
-        (on("a-b b-b"), Reason::NotATree, r#"edge 2, from "b" to "b", is a self-loop"#),
-        (on("a-b b-a"), Reason::NotATree, r#"edge 2, from "b" to "a", repeats edge 1"#),
-        (on("a-b b-c c-a"), Reason::NotATree, r#"edge 3, from "c" to "a", closes a cycle"#),
-        (on("a-b c-d"), Reason::NotATree, r#"nodes "a" and "c" are not connected"#),
-        (on("b-c"), Reason::UnknownNode, r#"x is "a", but the tree has no such node"#),
-        (path().y("p").moves(["q"]), Reason::UnknownNode, r#"y is "p", but"#),
-        (path().y("d").moves(["b", "q\n"]), Reason::UnknownNode, r#"moves[1] is "q\n", but"#),
-        (path().y("a").moves(["q"]), Reason::IllegalMove, r#"y is "a", but that node is already"#),
-        (
-            path().y("d").moves(["c"]),
-            Reason::IllegalMove,
-            r#"moves[0] is "c", but that node is not"#,
-        ),
-        (
-            path().y("d").moves(["b", "c", "c"]),
-            Reason::IllegalMove,
-            r#"moves[2] is "c", but the game"#,
-        ),
-        (path().y("q").n(9), Reason::CountMismatch, "n is 9, but the tree has 4 nodes"),
-        (path().moves(["b"]), Reason::MissingMove, "moves are given without y"),
-    ] {
-        let error = client.solve_keyed(game).await.unwrap_err();
-        assert_eq!(error.rejection().unwrap().reason, reason, "{error}");
-        assert!(error.to_string().starts_with(message), "{error}");
-    }
+    let game = KeyedGame::new(KeyedTree::single("ann"), "ann").n(1).include_played();
+    let solution = client.solve(game).await.unwrap();
+    assert_eq!((solution.score().to_string(), solution.played()[0].node), ("1 to 0".into(), "ann"));
+}
+
+#[tokio::test]
+async fn a_keyed_game_lists_and_takes_back_its_moves_even_unknown_ones() {
+    let (_server, client) = connect().await;
+    let game = KeyedGame::new(named("a-b b-c"), "p").play("c").play("q");
+    assert!(game.played().eq(["p", "c", "q"]));
+    let game = game.undo().play("r");
+    assert!(game.played().eq(["p", "c", "r"]));
+    let empty = game.undo().undo().undo().undo();
+    assert_eq!(empty.played().count(), 0);
+    assert_eq!(client.solve(empty).await.unwrap().best_move().unwrap(), "b");
 }
 
 #[tokio::test]
@@ -115,15 +101,15 @@ async fn a_move_is_a_key_a_reference_or_a_str() {
     let keys = ["d".to_owned()];
     let mut game = KeyedGame::opening(named("a-b b-c c-d")).play("a").play(keys.first().unwrap());
     for expected in ["b", "c"] {
-        let best = client.solve_keyed(game.clone()).await.unwrap().best_move().unwrap();
+        let best = client.solve(game.clone()).await.unwrap().best_move().unwrap();
         assert_eq!(best, expected);
         game = game.play(best);
     }
-    assert_eq!(client.solve_keyed(game).await.unwrap().to_move(), None);
+    assert_eq!(client.solve(game).await.unwrap().to_move(), None);
 
     let tree = KeyedTree::edges([(7_u64 << 40, 8), (8, 9), (9, 10)]);
     let game = KeyedGame::new(tree, 10).y(7 << 40).moves(vec![9]);
-    assert_eq!(client.solve_keyed(game).await.unwrap().best_move(), Some(8));
+    assert_eq!(client.solve(game).await.unwrap().best_move(), Some(8));
 }
 
 #[tokio::test]
@@ -152,6 +138,6 @@ async fn a_zero_at_the_end_of_a_chain_is_a_node_by_number_and_by_key() {
         let error = client.solve(game.n(2)).await.unwrap_err();
         assert_eq!(error.rejection().unwrap().reason, Reason::CountMismatch);
     }
-    let solution = client.solve_keyed(KeyedGame::new(named("a-b b-c"), "b")).await.unwrap();
+    let solution = client.solve(KeyedGame::new(named("a-b b-c"), "b")).await.unwrap();
     assert_eq!(solution.score().to_string(), "2 to 1");
 }

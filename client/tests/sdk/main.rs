@@ -22,7 +22,11 @@ mod metrics;
 mod mock;
 mod pings;
 mod proxies;
+mod rejections;
 mod relay;
+#[cfg(feature = "serde")]
+mod saving;
 mod sharing;
+mod stopping;
 mod streams;
 mod tcp_server;

@@ -17,22 +17,18 @@ pub(super) fn text(list: &str) -> EncodedTree {
     tree(TEXT, list.len(), |out| out.extend_from_slice(list.as_bytes()))
 }
 
-/// The list ends with a -1, which tells the server that a 0 in it is a node, and not a null that a
-/// JSON tool has turned into one.
-pub(super) fn level_order(slots: impl Iterator<Item = i32>) -> EncodedTree {
-    let length = slots.size_hint().0.saturating_mul(4);
-    tree(LEVEL_ORDER, length, |out| {
-        delimited(out, 1, |out| {
-            out.extend(slots.flat_map(i32::to_le_bytes));
-            out.extend((-1_i32).to_le_bytes());
-        });
-    })
+pub(super) fn level_order(values: impl Iterator<Item = i32>) -> EncodedTree {
+    let length = values.size_hint().0.saturating_mul(4);
+    tree(LEVEL_ORDER, length, |out| column(out, 1, values))
 }
 
-pub(super) fn edges(edges: &[(i32, i32)]) -> EncodedTree {
-    tree(EDGES, size_of_val(edges), |out| {
-        column(out, 1, edges.iter().map(|edge| edge.0));
-        column(out, 2, edges.iter().map(|edge| edge.1));
+pub(super) fn edges(
+    sources: impl ExactSizeIterator<Item = i32>,
+    targets: impl ExactSizeIterator<Item = i32>,
+) -> EncodedTree {
+    tree(EDGES, 4 * (sources.len() + targets.len()), |out| {
+        column(out, 1, sources);
+        column(out, 2, targets);
     })
 }
 

@@ -36,16 +36,28 @@ impl Tree {
     /// let same = Tree::level_order([1, -1, 2]);
     /// ```
     pub fn level_order(slots: impl IntoIterator<Item: Slot>) -> Self {
-        let mut has_minus_one = false;
-        let encoded = encode::level_order(slots.into_iter().map(|slot| {
-            has_minus_one |= slot::sealed::Slot::is_node_minus_one(slot);
+        let mut minus_one_at = None;
+        let values = slots.into_iter().enumerate().map(|(index, slot)| {
+            if slot::sealed::Slot::is_node_minus_one(slot) {
+                minus_one_at.get_or_insert(index);
+            }
             slot::sealed::Slot::packed(slot)
-        }));
-        if has_minus_one {
+        });
+        // The closing -1 tells the server that a 0 in the list is a node, and not a null that a JSON
+        // tool has turned into one.
+        let tree = Self::from_packed(values.chain([-1]));
+        // On the wire -1 is a missing child, so the server cannot find this fault.
+        if let Some(index) = minus_one_at {
             let message = format!("a node is -1, but node values run from 0 to {}", i32::MAX);
-            return Self::rejected(Reason::Malformed, message);
+            let rejection = Rejection::of_tree(Reason::Malformed, message);
+            return Self::rejected(Rejection { index: index.try_into().ok(), ..rejection });
         }
-        Self::new(encoded)
+        tree
+    }
+
+    /// The schema's `LevelOrder`, sent just as it is.
+    pub(crate) fn from_packed(values: impl Iterator<Item = i32>) -> Self {
+        Self::new(encode::level_order(values))
     }
 
     /// A level-order list as people paste it, such as `"[1,2,null,3]"`.
@@ -73,11 +85,21 @@ impl Tree {
     }
 
     pub(crate) fn from_pairs(edges: &[(i32, i32)]) -> Self {
-        Self { n: i32::try_from(edges.len() + 1).ok(), ..Self::new(encode::edges(edges)) }
+        let tree = Self::from_columns(edges.iter().map(|it| it.0), edges.iter().map(|it| it.1));
+        Self { n: i32::try_from(edges.len() + 1).ok(), ..tree }
+    }
+
+    /// The schema's `Edges`, sent just as they are.
+    pub(crate) fn from_columns(
+        sources: impl ExactSizeIterator<Item = i32>,
+        targets: impl ExactSizeIterator<Item = i32>,
+    ) -> Self {
+        Self::new(encode::edges(sources, targets))
     }
 
     /// A binary tree of your own nodes. `parts` gives a node's value, left child and right child.
-    /// Nodes that are shared, or that form a cycle, are rejected as duplicates.
+    /// Nodes that are shared, or that form a cycle, are rejected as duplicates. A rejection's index
+    /// counts the tree's slots in level order.
     ///
     /// ```
     /// # use std::{cell::RefCell, rc::Rc};
@@ -100,19 +122,27 @@ impl Tree {
         root: Option<N>,
         mut parts: impl FnMut(N) -> (i32, Option<N>, Option<N>),
     ) -> Self {
-        let mut slots = Vec::new();
-        let mut seen = HashSet::new();
+        // Nodes in a cycle never run out, so the list ends at its first repeated value, which the
+        // server then reports. An endless list repeats among a sample of its values too, so a sound
+        // tree has only those hashed.
+        const SAMPLE_EVERY: usize = 32;
+        let (mut slots, mut sample) = (Vec::new(), HashSet::new());
         let mut queue = VecDeque::from([root]);
+        let mut nodes = 0;
         while let Some(slot) = queue.pop_front() {
             let Some((value, left, right)) = slot.map(&mut parts) else {
                 slots.push(None);
                 continue;
             };
-            if !seen.insert(value) {
-                let message = format!("the value {value} appears twice; give each node its own");
-                return Self::rejected(Reason::DuplicateNode, message);
-            }
             slots.push(Some(value));
+            nodes += 1;
+            if nodes % SAMPLE_EVERY == 0 && !sample.insert(value) {
+                sample.clear();
+                let repeat =
+                    slots.iter().position(|slot| slot.is_some_and(|it| !sample.insert(it)));
+                slots.truncate(repeat.map_or(slots.len(), |index| index + 1));
+                break;
+            }
             queue.extend([left, right]);
         }
         Self::level_order(slots)
@@ -122,8 +152,8 @@ impl Tree {
         Self { encoded: Ok(encoded.into()), n: None }
     }
 
-    pub(crate) fn rejected(reason: Reason, message: String) -> Self {
-        Self { encoded: Err(Box::new(Rejection::of_tree(reason, message))), n: None }
+    pub(crate) fn rejected(rejection: Rejection) -> Self {
+        Self { encoded: Err(Box::new(rejection)), n: None }
     }
 }
 

@@ -8,6 +8,8 @@
 //! # Ok::<(), treecolor_client::Error>(())
 //! ```
 
+mod answers;
+
 use std::{
     fmt::Display,
     sync::{Arc, mpsc},
@@ -16,7 +18,8 @@ use std::{
 use futures_util::FutureExt;
 use tokio::runtime::{self, Runtime};
 
-use crate::{Answer, Builder, Error, ErrorKind, Game, KeyedGame, Solution, Solvable};
+pub use self::answers::{Answers, TaggedAnswers};
+use crate::{Builder, Error, ErrorKind, IterStream, KeyedGame, Solution, Solvable};
 
 /// The [async client](crate::Client), run on a thread of its own. Clones share the client and the
 /// thread. Dropping the last one [closes](crate::Client::close) the client.
@@ -68,17 +71,17 @@ impl Client {
         Ok(Self { thread: Arc::new(Thread { runtime, last_client: Some(inner.clone()) }), inner })
     }
 
-    /// Solves one game.
-    pub fn solve(&self, game: Game) -> Result<Solution, Error> {
+    /// Solves one game, keyed or not.
+    pub fn solve<G: Solvable>(&self, game: G) -> Result<Solution<G::Node>, Error> {
         self.thread.runtime.block_on(self.inner.solve(game))
     }
 
-    /// Solves one game on a tree with your own keys.
+    /// [`Self::solve`], for a keyed game only.
     pub fn solve_keyed<K: Clone + Display>(
         &self,
         game: KeyedGame<K>,
     ) -> Result<Solution<K>, Error> {
-        self.thread.runtime.block_on(self.inner.solve_keyed(game))
+        self.solve(game)
     }
 
     /// Every move that wins for the player to move, best first.
@@ -91,8 +94,8 @@ impl Client {
     pub fn solve_all<I: IntoIterator<Item = G>, G: Solvable>(
         &self,
         games: I,
-    ) -> impl Iterator<Item = Answer<G::Node>> + use<I, G> {
-        self.solve_tagged(games.into_iter().map(|game| ((), game))).map(|((), answer)| answer)
+    ) -> Answers<I::IntoIter, G> {
+        Answers { inner: self.inner.solve_all(games), thread: self.thread.clone() }
     }
 
     /// As [`Self::solve_all`], but each game comes with a value of your own, which comes back with
@@ -100,12 +103,9 @@ impl Client {
     pub fn solve_tagged<I: IntoIterator<Item = (T, G)>, T, G: Solvable>(
         &self,
         games: I,
-    ) -> impl Iterator<Item = (T, Answer<G::Node>)> + use<I, T, G> {
-        // The answers come first, so that they are dropped before the thread.
-        let parts =
-            (self.inner.solve_tagged(futures_util::stream::iter(games)), self.thread.clone());
-        std::iter::repeat(())
-            .scan(parts, |(answers, thread), ()| thread.runtime.block_on(answers.next()))
+    ) -> TaggedAnswers<I::IntoIter, T, G> {
+        let inner = self.inner.solve_tagged(IterStream::new(games.into_iter()));
+        TaggedAnswers { inner, thread: self.thread.clone() }
     }
 
     /// Asks as [`Client::check_health`](crate::Client::check_health) does.

@@ -4,26 +4,27 @@
 //! to say. Other keys are ignored, so that a game may carry notes, as those of `treecolor generate`
 //! do. But a misspelt key is an error, since ignoring it would answer another question.
 
-use std::{
-    collections::HashMap,
-    fmt::{self, Display},
-    hash::Hash,
-};
+use std::{collections::HashMap, fmt::Display, hash::Hash};
 
 use serde::{
     Deserialize, Deserializer,
-    de::{Error, IgnoredAny, SeqAccess, Unexpected, Visitor},
+    de::{Error, IgnoredAny},
 };
 
-use crate::{Game, KeyedGame, KeyedTree, Tree};
+use super::{
+    number::WholeNumber,
+    read_tree::{Form, LevelOrderList, SchemaTree},
+};
+use crate::{Game, KeyedGame};
 
 /// The keys of a game whose nodes are of the type `N`. A key that is `null` counts as absent.
 #[derive(Deserialize)]
 #[serde(expecting = r#"a game, such as {"root": [1, 2, 3], "x": 1}"#)]
 struct GameFields<N> {
     id: Option<Id>,
-    root: Option<LevelOrderField>,
+    root: Option<LevelOrderList>,
     edges: Option<Vec<(N, N)>>,
+    tree: Option<SchemaTree<N>>,
     n: Option<WholeNumber>,
     x: Option<N>,
     y: Option<N>,
@@ -31,9 +32,11 @@ struct GameFields<N> {
     #[serde(alias = "findOpening")]
     find_opening: Option<bool>,
     #[serde(alias = "topMoves")]
-    top_moves: Option<usize>,
+    top_moves: Option<TopMoves>,
     #[serde(alias = "includeLine")]
     include_line: Option<bool>,
+    #[serde(alias = "includePlayed")]
+    include_played: Option<bool>,
     #[serde(alias = "onlyWinning")]
     only_winning: Option<bool>,
     #[serde(flatten, deserialize_with = "check_other_keys")]
@@ -41,12 +44,29 @@ struct GameFields<N> {
 }
 
 impl<N> GameFields<N> {
+    fn take_tree(&mut self) -> Result<Form<N>, &'static str> {
+        let beside =
+            [self.root.take().map(|it| Form::List(it.0)), self.edges.take().map(Form::Pairs)];
+        let within = self.tree.take().into_iter().flat_map(SchemaTree::into_forms);
+        let mut forms = beside.into_iter().flatten().chain(within);
+        match (forms.next(), forms.next()) {
+            (Some(form), None) => Ok(form),
+            (None, _) => Err("there is no tree; give `root`, `edges` or `tree`"),
+            (Some(_), Some(_)) => Err("give the tree in one form, not both"),
+        }
+    }
+
     /// Gives `game` all the fields that name no node.
-    fn set_options(self, game: Game) -> Game {
-        let mut game = game.top_moves(self.top_moves.unwrap_or(0));
+    fn set_options(self, mut game: Game) -> Game {
         let request = &mut game.request;
         request.id = self.id.map(|id| id.to_string()).unwrap_or_default();
         request.n = self.n.map(|n| n.0);
+        request.top_moves = match self.top_moves {
+            Some(TopMoves::Exactly(count)) => count.0,
+            Some(TopMoves::All(_)) => i32::MAX,
+            None => 0,
+        };
+        request.include_played = self.include_played.unwrap_or(false);
         request.find_opening = self.find_opening.unwrap_or(false);
         request.include_line = self.include_line.unwrap_or(false);
         request.only_winning = self.only_winning.unwrap_or(false);
@@ -55,8 +75,8 @@ impl<N> GameFields<N> {
 }
 
 /// Reads `{"root": [1, 2, null, 3], "n": 3, "x": 1}`. `root` may be a string that holds the list,
-/// and `edges`, a list of pairs, may stand in its place. The other keys are `id`, `y`, `moves`,
-/// `find_opening`, `top_moves`, `only_winning` and `include_line`.
+/// and `edges`, a list of pairs, may stand in its place. Any request in protobuf's JSON is read too,
+/// such as `{"tree": {"text": "[1,2,3]"}, "x": 1, "topMoves": 2}`.
 ///
 /// ```
 /// # use treecolor_client::Game;
@@ -71,12 +91,7 @@ impl<N> GameFields<N> {
 impl<'de> Deserialize<'de> for Game {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut fields = GameFields::<WholeNumber>::deserialize(deserializer)?;
-        let tree = match (fields.root.take(), fields.edges.take()) {
-            (Some(LevelOrderField(tree)), None) => tree,
-            (None, Some(edges)) => Tree::edges(edges.into_iter().map(|(a, b)| (a.0, b.0))),
-            (None, None) => return Err(Error::custom("there is no tree; give `root` or `edges`")),
-            (Some(_), Some(_)) => return Err(Error::custom("give `root` or `edges`, not both")),
-        };
+        let tree = fields.take_tree().map_err(Error::custom)?.into_tree();
         let moves = fields.moves.iter().flatten().map(|node| node.0);
         let mut game = Game::new(tree, fields.x.map(|x| x.0)).moves(moves);
         game.request.y = fields.y.map(|y| y.0);
@@ -85,13 +100,12 @@ impl<'de> Deserialize<'de> for Game {
 }
 
 /// Reads `{"edges": [["a", "b"], ["b", "c"]], "x": "a"}`, with the same other keys as a [`Game`].
+/// A tree of one node is `{"tree": {"root": {"val": "a"}}}`.
 impl<'de, K: Deserialize<'de> + Hash + Eq + Display> Deserialize<'de> for KeyedGame<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let mut fields = GameFields::<K>::deserialize(deserializer)?;
-        let (None, Some(edges)) = (&fields.root, fields.edges.take()) else {
-            return Err(Error::custom("a tree with keys is given as `edges`, without `root`"));
-        };
-        let mut keyed = Self::opening(KeyedTree::edges(edges));
+        let tree = fields.take_tree().and_then(Form::into_keyed_tree).map_err(Error::custom)?;
+        let mut keyed = Self::opening(tree);
         if let Some(x) = fields.x.take() {
             keyed = keyed.play(x);
         }
@@ -105,7 +119,17 @@ impl<'de, K: Deserialize<'de> + Hash + Eq + Display> Deserialize<'de> for KeyedG
 }
 
 fn check_other_keys<'de, D: Deserializer<'de>>(others: D) -> Result<(), D::Error> {
-    let names = ["n", "x", "y", "moves", "findopening", "topmoves", "onlywinning", "includeline"];
+    let names = [
+        "n",
+        "x",
+        "y",
+        "moves",
+        "findopening",
+        "topmoves",
+        "onlywinning",
+        "includeline",
+        "includeplayed",
+    ];
     for key in HashMap::<String, IgnoredAny>::deserialize(others)?.keys() {
         let plain = key.to_lowercase().replace('_', "");
         let is_near =
@@ -117,17 +141,12 @@ fn check_other_keys<'de, D: Deserializer<'de>>(others: D) -> Result<(), D::Error
     Ok(())
 }
 
-/// An `i32` that may be written as `5.0` or `1e5`, as tools do that have only floating point.
-#[derive(Clone, Copy)]
-struct WholeNumber(i32);
-
-impl<'de> Deserialize<'de> for WholeNumber {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let (number, expected) =
-            (f64::deserialize(deserializer)?, "a whole number of at most 2147483647");
-        let whole = Some(Self(number as i32)).filter(|whole| f64::from(whole.0) == number);
-        whole.ok_or_else(|| Error::invalid_value(Unexpected::Float(number), &expected))
-    }
+/// Any count above the largest `i32` means all, as that one does.
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "`top_moves` must be a whole number")]
+enum TopMoves {
+    Exactly(WholeNumber),
+    All(#[expect(dead_code, reason = "only its type matters")] u64),
 }
 
 #[derive(Deserialize, strum::Display)]
@@ -139,35 +158,4 @@ enum Id {
     Unsigned(u64),
     #[strum(to_string = "{0}")]
     Signed(i64),
-}
-
-/// A level-order list, or a string that holds one.
-struct LevelOrderField(Tree);
-
-impl<'de> Deserialize<'de> for LevelOrderField {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(LevelOrderVisitor).map(Self)
-    }
-}
-
-struct LevelOrderVisitor;
-
-impl<'de> Visitor<'de> for LevelOrderVisitor {
-    type Value = Tree;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a level-order list, such as [1, null, 2]")
-    }
-
-    fn visit_str<E: Error>(self, list: &str) -> Result<Tree, E> {
-        Ok(Tree::text(list))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Tree, A::Error> {
-        let mut slots = Vec::new();
-        while let Some(slot) = list.next_element::<Option<WholeNumber>>()? {
-            slots.push(slot.map(|node| node.0));
-        }
-        Ok(Tree::level_order(slots))
-    }
 }
