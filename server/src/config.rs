@@ -27,7 +27,8 @@ pub struct Config {
     pub stall_timeout: Duration,
     /// The most open connections. A new one takes the place of an idle one, or waits.
     pub max_connections: usize,
-    /// A connection gets GOAWAY at up to this age, so that its client finds new replicas. Its calls go on.
+    /// A connection gets GOAWAY at up to this age, so that its client finds new replicas. The default is
+    /// [`Duration::MAX`], since some clients lose their calls at a GOAWAY.
     pub max_connection_age: Duration,
     /// The most calls open at once. A new one takes the place of a larger holder's idle one, or is refused.
     pub max_streams: usize,
@@ -52,7 +53,7 @@ impl Default for Config {
             memory_budget: 2 << 30,
             stall_timeout: Duration::from_secs(30),
             max_connections: 2048,
-            max_connection_age: Duration::from_secs(300),
+            max_connection_age: Duration::MAX,
             max_streams: 4096,
             log_slow: Duration::from_secs(1),
             drain_timeout: Duration::from_secs(10),

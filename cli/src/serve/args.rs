@@ -44,6 +44,13 @@ fn log_level() -> impl TypedValueParser<Value = LevelFilter> {
     names.try_map(|name| name.parse::<LevelFilter>())
 }
 
+fn time_or_never(text: &str) -> Result<Duration, &'static str> {
+    if text.eq_ignore_ascii_case("never") {
+        return Ok(Duration::MAX);
+    }
+    time(text).or(Err("give a time above 0, such as 5m, or never"))
+}
+
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Access")]
 struct AccessFlags {
@@ -91,8 +98,8 @@ struct LimitFlags {
     /// The most open connections. A new one takes the place of an idle one, or waits
     #[arg(long, env = "TREECOLOR_MAX_CONNECTIONS", value_name = "N", value_parser = count(), default_value = "2048")]
     max_connections: usize,
-    /// Send GOAWAY to a connection of up to this age, so that its client finds new replicas
-    #[arg(long, env = "TREECOLOR_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = time, default_value = "5m")]
+    /// Send GOAWAY to a connection of up to this age, so that a TCP proxy can move its client to a new replica
+    #[arg(long, env = "TREECOLOR_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = time_or_never, default_value = "never")]
     max_connection_age: Duration,
     /// The most calls open at once. A new one takes the place of a larger holder's idle one, or is refused
     #[arg(long, env = "TREECOLOR_MAX_STREAMS", value_name = "N", value_parser = count(), default_value = "4096")]

@@ -72,6 +72,11 @@ async fn a_peer_that_never_speaks_or_stops_answering_pings_is_dropped() {
     }
 }
 
+#[test]
+fn connections_have_no_age_limit_unless_one_is_asked_for() {
+    assert_eq!(treecolor_server::Config::default().max_connection_age, Duration::MAX);
+}
+
 #[tokio::test]
 async fn an_old_connection_gets_goaway_and_its_calls_go_on() {
     let age = Duration::from_millis(500);
