@@ -36,7 +36,7 @@ pub mod error_info {
     pub const MESSAGE_TOO_LARGE: &str = "MESSAGE_TOO_LARGE";
     /// The metadata key under which [`MESSAGE_TOO_LARGE`] gives that limit, in bytes.
     pub const LIMIT: &str = "limit";
-    /// The reason of a call that was refused, or gave up its place, because too many are open.
+    /// The reason of a call that was turned away because its caller has its share of something scarce.
     pub const OVERLOADED: &str = "OVERLOADED";
     /// The reason of a call that held memory without moving.
     pub const STALLED: &str = "STALLED";

@@ -14,23 +14,26 @@ pub struct Config {
     pub max_listed_moves: usize,
     /// A message of more bytes, before or after decompression, ends its call.
     pub max_message_size: usize,
-    /// The most bytes that the whole process may take, at least [`Self::MIN_MEMORY`]. Near it, the caller
-    /// that holds the most gives way. There is no such limit unless this is set.
+    /// The most bytes that the whole process may take, at least [`Self::MIN_MEMORY`]. Past three quarters
+    /// of it, the connections that have held the most are closed. There is no such limit unless this is
+    /// set. [`Self::for_memory`] sets the other limits to match.
     pub max_memory: Option<usize>,
-    /// Makes the allocator return freed memory to the system. This is called whenever the process
-    /// is near [`Self::max_memory`], so that nobody gives way for memory that is already free.
+    /// Makes the allocator return freed memory to the system. This is called before a connection is
+    /// closed for [`Self::max_memory`], so that none is closed for memory that is already free.
     pub release_memory: Option<fn()>,
-    /// The bytes that large requests and their replies may take together. It is lowered to three
-    /// quarters of [`Self::max_memory`] if it is more.
+    /// The bytes that large requests and their replies may take together. It is lowered to
+    /// [`Self::budget_within_limit`].
     pub memory_budget: usize,
-    /// How long a call may hold budget while it moves next to no bytes.
+    /// How long a call may hold budget while it moves next to no bytes, and how long a request may wait
+    /// for budget.
     pub stall_timeout: Duration,
-    /// The most open connections. A new one takes the place of an idle one, or waits.
+    /// The most open connections. A new one takes the place of one without calls. It is lowered to
+    /// [`Self::connections_within_limit`].
     pub max_connections: usize,
     /// A connection gets GOAWAY at up to this age, so that its client finds new replicas. The default is
     /// [`Duration::MAX`], since some clients lose their calls at a GOAWAY.
     pub max_connection_age: Duration,
-    /// The most calls open at once. A new one takes the place of a larger holder's idle one, or is refused.
+    /// The most calls open at once. A caller may have three quarters of what the other callers leave.
     pub max_streams: usize,
     /// A game that takes longer, from its first byte until its reply is ready, is logged.
     pub log_slow: Duration,
@@ -54,7 +57,7 @@ impl Default for Config {
             stall_timeout: Duration::from_secs(30),
             max_connections: 2048,
             max_connection_age: Duration::MAX,
-            max_streams: 4096,
+            max_streams: 8192,
             log_slow: Duration::from_secs(1),
             drain_timeout: Duration::from_secs(10),
             tls: None,
@@ -66,17 +69,6 @@ impl Default for Config {
 impl Config {
     /// The least that [`Self::max_memory`] can be.
     pub const MIN_MEMORY: usize = 64 << 20;
-
-    /// The connection limit that a server with these settings has. A connection takes about 90 KiB,
-    /// and all of them get no more than a quarter of [`Self::max_memory`].
-    pub fn connections_within_limit(&self) -> usize {
-        self.max_memory.map_or(usize::MAX, |limit| limit / (400 << 10)).min(self.max_connections)
-    }
-
-    /// The budget that a server with these settings has.
-    pub fn budget_within_limit(&self) -> usize {
-        self.max_memory.map_or(usize::MAX, |limit| limit / 4 * 3).min(self.memory_budget)
-    }
 
     pub(crate) fn size_limit(&self) -> SizeLimit {
         SizeLimit { bytes: self.max_message_size, set_by: "--max-message-size" }

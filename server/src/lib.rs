@@ -24,6 +24,7 @@ mod access;
 mod config;
 mod error;
 mod layers;
+mod limits;
 mod observe;
 mod resources;
 mod routes;

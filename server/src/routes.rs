@@ -24,12 +24,12 @@ use crate::{
         budget, caller, deadline,
         message_size::{self, Messages},
         protocol, request_body,
-        response::{self, Routed},
+        response::{self, Responding},
     },
     observe::{CallRecord, Health, Log, Method},
     resources::{Call, Connection, Resources, Terms},
     service::{Compression, LargeRequests, Reflection, SMALL, Solver},
-    status::{self, SizeLimit},
+    status::{self, Refusal, SizeLimit},
 };
 
 /// How long a health call may take to send its request.
@@ -63,6 +63,10 @@ impl Routes {
         })
     }
 
+    pub(crate) fn resources(&self) -> &Resources {
+        &self.resources
+    }
+
     /// Answers any HTTP request. All that needs no waiting is done at once, and not in the future.
     /// That keeps the future small, which tonic moves several times, and our deadline before tonic's.
     pub(crate) fn respond(
@@ -71,14 +75,17 @@ impl Routes {
     ) -> impl Future<Output = Result<Response<Body>, Infallible>> + use<> {
         let announce = Compression::announcement(request.headers());
         let response = match self.open_call(&request) {
-            Ok(call) => response::follow(self.route(request, &call), call).left_future(),
+            Ok(call) => {
+                let routed = self.route(request, &call).map_err(|it| call.record.refuse(it));
+                response::follow(routed, call).left_future()
+            }
             Err(refusal) => future::lazy(|_| *refusal).right_future(),
         };
         response.map(|response| Ok(announce(response)))
     }
 
     fn open_call(&self, request: &Request<Body>) -> Result<Arc<Call>, Box<Response<Body>>> {
-        let Resources { callers, metrics, calls, .. } = &*self.resources;
+        let Resources { config, callers, metrics, calls, .. } = &*self.resources;
         if let Some(refusal) = protocol::refusal(request) {
             metrics.count_refusal("not_grpc");
             return Err(refusal.into());
@@ -92,14 +99,19 @@ impl Routes {
         let tokens = self.tokens.as_ref().map(watch::Receiver::borrow);
         let token = tokens.as_ref().and_then(|tokens| tokens.find(request.headers()));
         let peer = caller::identify(token.map(Arc::as_ref), &connection, callers);
-        let log = Log::of_call(peer.caller, connection.address, request.headers());
+        let log = Log::of_call(peer.caller.clone(), connection.address, request.headers());
         let record = CallRecord::begin(method, log, metrics.clone());
         let token = token.filter(|_| !method.is_health()).cloned();
-        Ok(calls.open(connection, peer.id, record, Terms { deadline, token }))
+        let terms = Terms { deadline, token };
+        let call = calls.open(connection, &peer, record, terms, config.stream_window());
+        if call.connection.footprint.calls() >= config.streams_per_connection() {
+            call.record.log.all_streams_open(config.streams_per_connection());
+        }
+        Ok(call)
     }
 
     /// This and the three services below read from top to bottom as a request travels.
-    fn route(&self, request: Request<Body>, call: &Arc<Call>) -> Routed {
+    fn route(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
         if call.connection.is_distrusted.load(Relaxed) {
             return Err(status::distrusted());
         }
@@ -107,20 +119,20 @@ impl Routes {
             return self.health(request, call);
         }
         if self.tokens.is_some() && call.terms.token.is_none() {
-            return Err(status::unauthenticated());
+            return Err(status::wrong_token());
         }
         if call.record.method == Method::Unknown {
             return Err(status::unknown_method());
         }
-        self.resources.streams.admit(call)?;
-        call.use_connection();
+        call.take_place(&self.resources.streams)?;
+        call.use_connection(&self.resources.connections)?;
         match call.record.method {
             Method::Solve | Method::SolveOne => self.solver(request, call),
             _ => self.reflection(request, call),
         }
     }
 
-    fn solver(&self, request: Request<Body>, call: &Arc<Call>) -> Routed {
+    fn solver(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
         let limit = self.resources.config.size_limit();
         let (mut head, mut messages) = message_size::limit(request, limit, call)?;
         // `SolveOne` ends by itself after one request, so a drain lets it finish.
@@ -135,9 +147,9 @@ impl Routes {
     }
 
     /// Health needs no token, and a check needs no place, so that a full server still answers probes.
-    fn health(&self, request: Request<Body>, call: &Arc<Call>) -> Routed {
+    fn health(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
         if call.record.method == Method::HealthWatch {
-            self.resources.watches.admit(call)?;
+            call.take_place(&self.resources.watches)?;
         }
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for health messages" };
         let (head, messages) = message_size::limit(request, limit, call)?;
@@ -147,7 +159,7 @@ impl Routes {
         Ok(timeout(HEALTH_TIMEOUT, response).unwrap_or_else(too_late).boxed())
     }
 
-    fn reflection(&self, request: Request<Body>, call: &Arc<Call>) -> Routed {
+    fn reflection(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for reflection messages" };
         let (head, mut messages) = message_size::limit(request, limit, call)?;
         self.stop_at_drain(&mut messages);
@@ -166,20 +178,20 @@ mod tests {
     use http_body_util::{BodyExt, Full};
 
     use super::*;
-    use crate::Config;
+    use crate::{Config, resources::Origin};
 
     /// There is no runtime here, so a task or a timer would panic.
     #[test]
     fn a_small_unary_call_takes_no_task_no_timer_and_few_allocations() {
         let resources = Arc::new(Resources::new(Config::default()));
-        let connection = Connection::new(None, resources.callers.get(""), Default::default());
+        let connection = resources.open_connections.open(Origin::Given, resources.callers.get(""));
         let routes = Routes::new(resources, None, CancellationToken::new()).unwrap();
         // The list [7], packed, and x = 7.
         let message = b"\0\0\0\0\x0c\x12\x08\x12\x06\x0a\x04\x07\0\0\0\x20\x07";
         let request = Request::post("/treecolor.v1.SolverService/SolveOne")
             .version(http::Version::HTTP_2)
             .header("content-type", "application/grpc")
-            .extension(Arc::new(connection))
+            .extension(connection)
             .body(Body::new(Full::from(&message[..])));
         let counted = allocation_counter::measure(|| {
             let Ok(response) = routes.respond(request.unwrap()).now_or_never().unwrap();

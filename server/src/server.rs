@@ -22,31 +22,28 @@ use crate::{
     Config, Error, Tls, Tokens,
     accept::{Acceptor, Listener, Socket, accept},
     access::{keep_up_to_date, warn_of_expiry},
+    limits::MOST_STREAMS_PER_CONNECTION,
     observe::{self, Gauges},
-    resources::Resources,
+    resources::{Call, Monitor, Resources, fuse},
     routes::Routes,
     status,
 };
 
 /// Serves one socket with tonic. Each socket gets a server of its own, because that gives it a
-/// shutdown signal of its own: for its age, for giving way, and for the drain alike.
+/// shutdown signal of its own: for its age, for the loss of its place, and for the drain alike.
 async fn transport(socket: Socket, routes: Arc<Routes>) {
-    const STREAM_WINDOW: u32 = 1 << 20;
-    const CONNECTION_WINDOW: u32 = i32::MAX as u32;
-    const STREAMS: u32 = CONNECTION_WINDOW / STREAM_WINDOW - 1;
-
+    let config = &routes.resources().config;
+    let (window, streams) = (config.stream_window(), config.streams_per_connection());
     let go_away = socket.connect_info().go_away.clone().cancelled_owned();
     let incoming = stream::iter([Ok::<_, Infallible>(socket)]).chain(stream::pending());
     let service = tower::service_fn(move |request| routes.respond(request));
     let served = tonic::transport::Server::builder()
-        // How far a caller may send ahead on a stream.
-        .initial_stream_window_size(STREAM_WINDOW)
+        .initial_stream_window_size(window as u32)
         // h2 closes a connection whose unread small frames cost half of this, so it is the widest.
-        .initial_connection_window_size(CONNECTION_WINDOW)
-        // The windows of so many fit in the connection's, so streams that wait cannot starve the others.
-        .max_concurrent_streams(STREAMS)
+        .initial_connection_window_size(i32::MAX as u32)
+        .max_concurrent_streams(streams as u32)
         // By default, cancelling 21 fresh calls at once would close the connection under the rest.
-        .http2_max_pending_accept_reset_streams(Some(STREAMS as usize))
+        .http2_max_pending_accept_reset_streams(Some(MOST_STREAMS_PER_CONNECTION))
         // tonic sets no limit on the streams that a faulty peer makes us reset. This is hyper's.
         .http2_max_local_error_reset_streams(Some(1024))
         // Larger frames take less CPU, but a slow upload shows progress only with each whole frame.
@@ -69,6 +66,7 @@ pub struct Server(Arc<Shared>);
 struct Shared {
     resources: Arc<Resources>,
     acceptor: Arc<Acceptor>,
+    monitor: Monitor,
     draining: CancellationToken,
     tokens: Option<watch::Sender<Tokens>>,
     tls: Option<watch::Sender<Tls>>,
@@ -85,21 +83,29 @@ impl Server {
             let least = status::readable(Config::MIN_MEMORY);
             return Err(Error::new(format!("the memory limit must be at least {least}")));
         }
-        config.memory_budget = config.budget_within_limit();
         config.max_connections = config.connections_within_limit();
+        config.memory_budget = config.budget_within_limit();
         let tokens = config.tokens.take().map(watch::Sender::new);
         let tls = config.tls.take().map(watch::Sender::new);
         let (resources, draining) = (Arc::new(Resources::new(config)), CancellationToken::new());
         let current_tokens = tokens.as_ref().map(watch::Sender::subscribe);
         let routes = Arc::new(Routes::new(resources.clone(), current_tokens, draining.clone())?);
-        let acceptor = Arc::new(Acceptor {
-            resources: resources.clone(),
-            tls: tls.as_ref().map(watch::Sender::subscribe),
-            draining: draining.clone(),
-            transport: Box::new(move |socket| transport(socket, routes.clone()).boxed()),
-        });
-        let reload_requests = watch::Sender::new(());
-        Ok(Self(Arc::new(Shared { resources, acceptor, draining, tokens, tls, reload_requests })))
+        let acceptor = Arc::new(Acceptor::new(
+            resources.clone(),
+            tls.as_ref().map(watch::Sender::subscribe),
+            draining.clone(),
+            Box::new(move |socket| transport(socket, routes.clone()).boxed()),
+        ));
+        fuse::start(&resources).map_err(Error::new)?;
+        let (monitor, reload_requests) = (Monitor::default(), watch::Sender::new(()));
+        let shared =
+            Shared { resources, acceptor, monitor, draining, tokens, tls, reload_requests };
+        Ok(Self(Arc::new(shared)))
+    }
+
+    /// Logs the limits that are in force, after those that follow from memory have been worked out.
+    pub fn log_limits(&self) {
+        self.0.resources.config.log_limits();
     }
 
     /// Serves until `shutdown` resolves, then drains: health turns `NOT_SERVING`, the listener
@@ -129,7 +135,7 @@ impl Server {
     pub async fn serve_connection(self, io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
         tokio::select! {
             () = self.0.acceptor.serve_io(io) => {}
-            never = self.0.resources.monitor() => match never {},
+            never = self.0.monitor.run(&self.0.resources) => match never {},
         }
     }
 
@@ -162,7 +168,7 @@ impl Shared {
         let unfinished = tokio::select! {
             biased;
             never = self.follow_files() => match never {},
-            never = self.resources.monitor() => match never {},
+            never = self.monitor.run(&self.resources) => match never {},
             () = self.acceptor.serve(listener) => 0,
             unfinished = self.drain(shutdown) => unfinished,
         };
@@ -172,16 +178,16 @@ impl Shared {
 
     /// Resolves when the drain has run out of time, with the number of calls that it cut short.
     async fn drain(&self, shutdown: impl Future<Output = ()>) -> usize {
-        let Resources { config, streams, calls, .. } = &*self.resources;
+        let Resources { config, calls, .. } = &*self.resources;
         self.draining.run_until_cancelled(shutdown).await;
-        tracing::info!(streams = streams.holders().count(), "draining");
+        tracing::info!(streams = self.open_streams().count(), "draining");
         self.draining.cancel();
 
         // The last tenth of the timeout is for the final statuses, and for the process to exit.
         let margin = (config.drain_timeout / 10).min(Duration::from_secs(1));
         sleep(config.drain_timeout - margin).await;
-        let unfinished = streams.holders().count();
-        calls.all().iter().for_each(|call| call.end(status::draining()));
+        let unfinished = self.open_streams().count();
+        calls.all().iter().for_each(|call| call.end(call.record.refuse(status::draining())));
         sleep(margin / 2).await;
         unfinished
     }
@@ -211,14 +217,16 @@ impl Shared {
         }
     }
 
+    fn open_streams(&self) -> impl Iterator<Item = Arc<Call>> {
+        let calls = self.resources.calls.all().into_iter();
+        calls.filter(|call| call.has_place() && !call.record.method.is_health())
+    }
+
     fn gauges(&self) -> Gauges {
-        let Resources { config, streams, connections, budget, .. } = &*self.resources;
+        let Resources { config, connections, budget, .. } = &*self.resources;
         Gauges {
-            open_streams: streams
-                .holders()
-                .map(|call| call.record.log.caller.name.clone())
-                .collect(),
-            connections: connections.holders().len(),
+            open_streams: self.open_streams().map(|it| it.record.log.caller.name.clone()).collect(),
+            connections: connections.taken(),
             budget_in_use: budget.in_use(),
             budget: config.memory_budget,
             max_memory: config.max_memory,

@@ -8,7 +8,17 @@ use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt, pb};
 use treecolor_proto::{error_info, v1};
 
-const BROKEN_FRAMING: &str = "the request stream is broken";
+/// The [`Refusal::cause`] of the calls that a drain ends.
+pub(crate) const DRAINING: &str = "draining";
+
+/// A status with which the server turns a call away. A rejected game, a passed deadline and a
+/// cancellation are not refusals.
+#[derive(Clone, Debug)]
+pub(crate) struct Refusal {
+    /// Its label in the metrics and the log.
+    pub(crate) cause: &'static str,
+    pub(crate) status: Status,
+}
 
 /// The most bytes in a message, and what sets that limit.
 #[derive(Clone, Copy, Debug)]
@@ -22,9 +32,9 @@ pub(crate) fn readable(bytes: usize) -> impl Display {
     ByteSize(bytes as u64).display().iec()
 }
 
-fn with_reason(code: Code, reason: &str, message: String) -> Status {
+fn unavailable(reason: &str, message: String) -> Status {
     let details = ErrorDetails::with_error_info(reason, error_info::DOMAIN, HashMap::new());
-    Status::with_error_details(code, message, details)
+    Status::with_error_details(Code::Unavailable, message, details)
 }
 
 /// A rejection as `SolveOne` reports it.
@@ -45,7 +55,7 @@ pub(crate) fn rejected(rejection: v1::Rejection) -> Status {
 }
 
 /// `size` is unknown when decompression was given up at the limit.
-pub(crate) fn message_too_large(size: Option<usize>, limit: SizeLimit) -> Status {
+pub(crate) fn message_too_large(size: Option<usize>, limit: SizeLimit) -> Refusal {
     let message = match size {
         Some(size) => format!("a message of {size} bytes is"),
         None => "a compressed message expands".to_owned(),
@@ -55,48 +65,71 @@ pub(crate) fn message_too_large(size: Option<usize>, limit: SizeLimit) -> Status
     let metadata = [(error_info::LIMIT.to_owned(), limit.to_string())];
     let details =
         ErrorDetails::with_error_info(error_info::MESSAGE_TOO_LARGE, error_info::DOMAIN, metadata);
-    Status::with_error_details(Code::ResourceExhausted, message, details)
+    let status = Status::with_error_details(Code::ResourceExhausted, message, details);
+    Refusal { cause: "message_too_large", status }
 }
 
-pub(crate) fn overloaded(limit: usize) -> Status {
-    let message = format!("the server has its limit of {limit} calls open (--max-streams)");
-    with_reason(Code::Unavailable, error_info::OVERLOADED, message)
+fn overloaded(message: String) -> Refusal {
+    Refusal { cause: "overloaded", status: unavailable(error_info::OVERLOADED, message) }
 }
 
-pub(crate) fn gave_up_stream_place(limit: usize) -> Status {
+pub(crate) fn past_share_of_streams(held: usize, limit: usize) -> Refusal {
+    overloaded(format!(
+        "this caller has {held} calls open, which is its share of the server's {limit} \
+         (--max-streams)"
+    ))
+}
+
+pub(crate) fn past_share_of_connections(held: usize, limit: usize) -> Refusal {
+    overloaded(format!(
+        "this caller has calls on {held} connections, which is its share of the server's {limit} \
+         (--max-connections)"
+    ))
+}
+
+pub(crate) fn displaced(limit: usize) -> Refusal {
+    overloaded(format!(
+        "the server has its limit of {limit} connections open (--max-connections), and has given \
+         this one's place to a newcomer"
+    ))
+}
+
+pub(crate) fn waited_for_budget(timeout: Duration, budget: usize) -> Refusal {
+    overloaded(format!(
+        "a large request has waited {timeout:?} (--stall-timeout) for its part of the server's {} \
+         (--memory-budget)",
+        readable(budget)
+    ))
+}
+
+pub(crate) fn budget_too_small_for_all(budget: usize) -> Refusal {
+    overloaded(format!(
+        "this large request and those before it cannot all be solved in the server's {} \
+         (--memory-budget)",
+        readable(budget)
+    ))
+}
+
+/// It is only recorded, since the connection closes at once.
+pub(crate) fn out_of_memory(limit: usize) -> Status {
     let message = format!(
-        "the server has its limit of {limit} calls open (--max-streams); this one was idle, and its \
-         caller held more than a newcomer's"
+        "the process is near its limit of {} (--max-memory), and this connection has held much",
+        readable(limit)
     );
-    with_reason(Code::Unavailable, error_info::OVERLOADED, message)
+    unavailable(error_info::OVERLOADED, message)
 }
 
-pub(crate) fn gave_up_connection_place(limit: usize) -> Status {
-    let message = format!(
-        "the server has its limit of {limit} connections open (--max-connections), and a newcomer needs this one's place"
-    );
-    with_reason(Code::Unavailable, error_info::OVERLOADED, message)
-}
-
-pub(crate) fn gave_up_memory(flag: &str) -> Status {
-    let message = format!(
-        "the server is short of memory ({flag}); this caller held some without moving any \
-         bytes"
-    );
-    with_reason(Code::Unavailable, error_info::STALLED, message)
-}
-
-pub(crate) fn stalled(timeout: Duration) -> Status {
+pub(crate) fn stalled(timeout: Duration) -> Refusal {
     let message = format!(
         "the call held memory for a large message and moved next to no bytes for {timeout:?} \
          (--stall-timeout)"
     );
-    with_reason(Code::Unavailable, error_info::STALLED, message)
+    Refusal { cause: "stalled", status: unavailable(error_info::STALLED, message) }
 }
 
-pub(crate) fn draining() -> Status {
+pub(crate) fn draining() -> Refusal {
     let message = "the server is shutting down; send what is unanswered again";
-    with_reason(Code::Unavailable, error_info::DRAINING, message.to_owned())
+    Refusal { cause: DRAINING, status: unavailable(error_info::DRAINING, message.to_owned()) }
 }
 
 pub(crate) fn deadline_exceeded() -> Status {
@@ -107,53 +140,45 @@ pub(crate) fn cancelled() -> Status {
     Status::cancelled("the caller has gone")
 }
 
-pub(crate) fn unauthenticated() -> Status {
-    Status::unauthenticated("the token is missing or wrong; send \"authorization: Bearer TOKEN\"")
+fn unauthenticated(message: &str) -> Refusal {
+    Refusal { cause: "unauthenticated", status: Status::unauthenticated(message) }
 }
 
-pub(crate) fn token_revoked() -> Status {
-    Status::unauthenticated("the call's token has been removed from the server")
+pub(crate) fn wrong_token() -> Refusal {
+    unauthenticated("the token is missing or wrong; send \"authorization: Bearer TOKEN\"")
 }
 
-pub(crate) fn distrusted() -> Status {
-    Status::unauthenticated("the server no longer trusts the authority of the client's certificate")
+pub(crate) fn token_revoked() -> Refusal {
+    unauthenticated("the call's token has been removed from the server")
+}
+
+pub(crate) fn distrusted() -> Refusal {
+    unauthenticated("the server no longer trusts the authority of the client's certificate")
 }
 
 pub(crate) fn unfinished(timeout: Duration) -> Status {
     Status::deadline_exceeded(format!("the health request was not finished within {timeout:?}"))
 }
 
-pub(crate) fn unknown_method() -> Status {
-    Status::unimplemented("no such method; this is treecolor.v1.SolverService")
+fn unimplemented(message: &str) -> Refusal {
+    Refusal { cause: "unimplemented", status: Status::unimplemented(message) }
 }
 
-pub(crate) fn unknown_compression() -> Status {
-    Status::unimplemented("that compression is not supported; use gzip or zstd")
+pub(crate) fn unknown_method() -> Refusal {
+    unimplemented("no such method; this is treecolor.v1.SolverService")
+}
+
+pub(crate) fn unknown_compression() -> Refusal {
+    unimplemented("that compression is not supported; use gzip or zstd")
 }
 
 /// The caller broke gRPC's framing, so nothing after this point can be trusted.
-pub(crate) fn broken_framing(cause: impl Display) -> Status {
-    Status::internal(format!("{BROKEN_FRAMING}: {cause}"))
+pub(crate) fn broken_framing(cause: impl Display) -> Refusal {
+    let status = Status::internal(format!("the request stream is broken: {cause}"));
+    Refusal { cause: "broken_framing", status }
 }
 
 pub(crate) fn internal(cause: impl Display) -> Status {
     tracing::error!(%cause, "a request failed inside the server");
     Status::internal("the server failed on this request")
-}
-
-/// The label of a status with which the server turned a call away. A rejected game, a passed
-/// deadline and a cancellation are not refusals.
-pub(crate) fn cause_of_refusal(status: &Status) -> Option<&'static str> {
-    let reason = || status.get_details_error_info().map(|info| info.reason).unwrap_or_default();
-    match status.code() {
-        Code::Unauthenticated => Some("unauthenticated"),
-        Code::Unimplemented => Some("unimplemented"),
-        Code::Unavailable | Code::ResourceExhausted => {
-            let (reason, causes) =
-                (reason(), ["overloaded", "stalled", "draining", "message_too_large"]);
-            causes.into_iter().find(|cause| cause.eq_ignore_ascii_case(&reason))
-        }
-        Code::Internal if status.message().starts_with(BROKEN_FRAMING) => Some("broken_framing"),
-        _ => None,
-    }
 }

@@ -2,6 +2,7 @@
 
 use std::{path::PathBuf, time::Duration};
 
+use bytesize::ByteSize;
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use tracing::level_filters::LevelFilter;
 use treecolor_server::{Config, Error, Tls, Tokens};
@@ -92,18 +93,18 @@ struct LimitFlags {
     /// The memory that large requests and their replies share [default: half of --max-memory, at most 2GiB]
     #[arg(long, env = "TREECOLOR_MEMORY_BUDGET", value_name = "SIZE", value_parser = size)]
     memory_budget: Option<usize>,
-    /// End a call that holds budget and moves next to no bytes for this long
+    /// End a call that holds budget and moves next to no bytes, or that waits for budget, for this long
     #[arg(long, env = "TREECOLOR_STALL_TIMEOUT", value_name = "TIME", value_parser = time, default_value = "30s")]
     stall_timeout: Duration,
-    /// The most open connections. A new one takes the place of an idle one, or waits
-    #[arg(long, env = "TREECOLOR_MAX_CONNECTIONS", value_name = "N", value_parser = count(), default_value = "2048")]
-    max_connections: usize,
+    /// The most open connections. A new one takes the place of one without calls [default: one for each 400KiB of --max-memory]
+    #[arg(long, env = "TREECOLOR_MAX_CONNECTIONS", value_name = "N", value_parser = count())]
+    max_connections: Option<usize>,
     /// Send GOAWAY to a connection of up to this age, so that a TCP proxy can move its client to a new replica
     #[arg(long, env = "TREECOLOR_MAX_CONNECTION_AGE", value_name = "TIME", value_parser = time_or_never, default_value = "never")]
     max_connection_age: Duration,
-    /// The most calls open at once. A new one takes the place of a larger holder's idle one, or is refused
-    #[arg(long, env = "TREECOLOR_MAX_STREAMS", value_name = "N", value_parser = count(), default_value = "4096")]
-    max_streams: usize,
+    /// The most calls open at once. A caller may have three quarters of what the others leave [default: one for each 128KiB of --max-memory, at most 8192]
+    #[arg(long, env = "TREECOLOR_MAX_STREAMS", value_name = "N", value_parser = count())]
+    max_streams: Option<usize>,
     /// Exit within this time of SIGTERM or Ctrl-C
     #[arg(long, env = "TREECOLOR_DRAIN_TIMEOUT", value_name = "TIME", value_parser = humantime::parse_duration, default_value = "10s")]
     drain_timeout: Duration,
@@ -125,21 +126,34 @@ impl Args {
         }
     }
 
+    /// Warns of each limit that was asked for, but that the server cannot have.
+    pub(super) fn warn_of_lowered_limits(&self, connections: usize, budget: usize) {
+        if self.limits.max_connections.is_some_and(|asked| asked > connections) {
+            tracing::warn!(
+                "--max-connections is lowered to {connections}, to fit --max-memory and the hard \
+                 limit on open files (ulimit -Hn)"
+            );
+        }
+        if self.limits.memory_budget.is_some_and(|asked| asked > budget) {
+            let budget = ByteSize(budget as u64).display().iec();
+            tracing::warn!("--memory-budget is lowered to {budget}, to fit --max-memory");
+        }
+    }
+
     /// `available` is the default of `--max-memory`.
     pub(super) fn config(&self, available: Option<usize>) -> Result<Config, Error> {
         let Self { access, limits, .. } = self;
-        let mut config = Config::default();
+        let memory = limits.max_memory.or(available);
+        let mut config = memory.map_or_else(Config::default, Config::for_memory);
         config.max_nodes = limits.max_nodes;
         config.max_listed_moves = limits.max_listed_moves;
         config.max_message_size = limits.max_message_size;
-        config.max_memory = limits.max_memory.or(available);
-        let half = config.max_memory.map_or(usize::MAX, |limit| limit / 2);
-        config.memory_budget = limits.memory_budget.unwrap_or(half.min(config.memory_budget));
+        config.memory_budget = limits.memory_budget.unwrap_or(config.memory_budget);
         config.stall_timeout = limits.stall_timeout;
-        config.max_connections = limits.max_connections;
+        config.max_connections = limits.max_connections.unwrap_or(config.max_connections);
         config.max_connection_age = limits.max_connection_age;
         config.log_slow = self.log_slow;
-        config.max_streams = limits.max_streams;
+        config.max_streams = limits.max_streams.unwrap_or(config.max_streams);
         config.drain_timeout = limits.drain_timeout;
         config.tokens = access.token_file.as_deref().map(Tokens::load).transpose()?;
         if let (Some(certificate), Some(key)) = (&access.tls_cert, &access.tls_key) {

@@ -15,7 +15,7 @@ use treecolor_server::Server;
 
 use crate::exit::{CommandError, Exit};
 
-/// Connections past `--max-connections` wait in this queue.
+/// A herd of clients that connect at once waits in this queue.
 const BACKLOG: u32 = 4096;
 
 #[derive(Clone, Debug)]

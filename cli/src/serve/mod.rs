@@ -10,7 +10,6 @@ mod signals;
 
 use std::time::Duration;
 
-use bytesize::ByteSize;
 use treecolor_server::Server;
 
 pub(crate) use self::args::Args;
@@ -25,13 +24,9 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     }
     let mut config = args.config(memory::available()).map_err(failed)?;
     config.release_memory = Some(memory::release);
-    let memory = config.max_memory.map(|limit| [limit, config.budget_within_limit()]);
-    let fit_in_memory = (config.connections_within_limit(), "--max-memory");
-    let fit_in_files = descriptors::connections_that_fit()
-        .map(|fit| (fit, "the hard limit on open files (ulimit -Hn)"));
-    let fit = fit_in_files.map_or(fit_in_memory, |files| files.min(fit_in_memory));
-    let lowered = Some(fit).filter(|&(fit, _)| fit < config.max_connections);
-    config.max_connections = config.max_connections.min(fit.0);
+    let fit_in_files = descriptors::connections_that_fit().unwrap_or(usize::MAX);
+    config.max_connections = config.max_connections.min(fit_in_files);
+    let (connections, budget) = (config.connections_within_limit(), config.budget_within_limit());
     // The server leaves the last twentieth of its drain timeout to the process.
     let flush_time = (config.drain_timeout / 25).max(Duration::from_millis(20));
 
@@ -50,13 +45,8 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
         tokio::spawn(server.clone().serve_metrics(listener));
         tracing::info!("metrics on http://{address}/metrics");
     }
-    if let Some(sizes) = memory {
-        let [limit, budget] = sizes.map(|it| ByteSize(it as u64).display().iec());
-        tracing::info!("the memory limit is {limit}, with a budget of {budget} for large requests");
-    }
-    if let Some((limit, cause)) = lowered {
-        tracing::warn!("--max-connections is lowered to {limit}, to fit {cause}");
-    }
+    server.log_limits();
+    args.warn_of_lowered_limits(connections, budget);
     tracing::info!("listening on {address}");
     listener.serve(server, shutdown).await;
     log.flush(flush_time).await;

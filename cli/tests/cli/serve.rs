@@ -354,8 +354,37 @@ async fn a_call_that_passes_its_deadline_is_a_warning() {
 }
 
 #[test]
-fn the_connection_limit_is_lowered_to_fit_the_memory() {
-    let server = Process::serve(&["--max-memory", "100MiB"]);
-    let lowered = "--max-connections is lowered to 256, to fit --max-memory";
-    assert!(server.banner.contains(lowered), "{}", server.banner);
+fn the_limits_follow_from_the_memory_and_are_logged() {
+    let server = Process::serve(&["--max-memory", "256MiB"]);
+    let limits = r#"limits max_memory="256.0 MiB" memory_budget="128.0 MiB" max_connections=655 max_streams=2048 streams_per_connection=128 stream_window="256.0 KiB""#;
+    assert!(server.banner.contains(limits) && !server.banner.contains("WARN"), "{}", server.banner);
+
+    let asked = ["--max-connections", "300", "--memory-budget", "1GiB"];
+    let server = Process::serve(&[&["--max-memory", "100MiB"][..], &asked].concat());
+    for lowered in ["--max-connections is lowered to 256", "--memory-budget is lowered to 41.0 MiB"]
+    {
+        assert!(server.banner.contains(lowered), "{}", server.banner);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn nothing_waits_in_silence() {
+    let mut server = Process::serve(&["--max-streams", "2", "--stall-timeout", "200ms"]);
+    let tree = Some(v1::Tree { form: Some(v1::tree::Form::Text(EXAMPLE.to_owned())) });
+    let game = SolveRequest { id: "i".repeat(1000), tree, x: Some(3), ..Default::default() };
+    let mut client = stock_client(&server).await;
+    let _unread = client.solve(tokio_stream::iter(vec![game; 10_000])).await.unwrap();
+    let line = server.await_log("WARN");
+    assert!(
+        line.contains("held back until its caller reads") && line.contains("caller="),
+        "{line}"
+    );
+
+    let _idle = client.solve(tokio_stream::pending()).await.unwrap();
+    assert!(server.await_log("WARN").contains("streams_per_connection=2"));
+
+    let refusal = stock_client(&server).await.solve(tokio_stream::pending()).await.unwrap_err();
+    assert_eq!(refusal.code(), Code::Unavailable);
+    let line = server.await_log("WARN");
+    assert!(line.contains(r#"caller="anonymous""#) && line.contains("--max-streams"), "{line}");
 }

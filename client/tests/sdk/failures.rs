@@ -232,13 +232,13 @@ async fn an_overloaded_server_is_tried_again() {
 
 #[tokio::test(start_paused = true)]
 async fn a_game_past_its_deadline_fails_alone() {
-    // Another caller's half-sent message may need all the budget, so large games wait for a second.
+    // A half-sent message takes most of this caller's share of the budget, so its large games wait.
     let server = InMemoryServer::started(|config| {
         (config.memory_budget, config.stall_timeout) = (8 << 20, Duration::MAX)
     })
     .await;
     let stuck = clogged(server.clone(), 300_000).connect().await.unwrap();
-    tokio::spawn(async move { stuck.solve(complete(400_000)).await });
+    tokio::spawn(async move { stuck.solve(complete(700_000)).await });
     sleep(BRIEFLY).await;
     assert!(server.metric("budget_used_bytes").await > 0.0);
 

@@ -7,14 +7,13 @@ mod socket;
 
 use std::{
     future::pending,
-    net::SocketAddr,
     sync::{Arc, atomic::Ordering::Relaxed},
     time::Duration,
 };
 
 use futures_util::future::BoxFuture;
 use tokio::{
-    sync::watch,
+    sync::{Semaphore, watch},
     time::{sleep, timeout},
 };
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
@@ -25,8 +24,8 @@ pub(crate) use self::{
     socket::Socket,
 };
 use crate::{
-    Tls,
-    resources::{Connection, Resources},
+    Config, Tls,
+    resources::{Connection, Origin, Resources},
     status,
 };
 
@@ -36,20 +35,34 @@ const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
 /// crossed the GOAWAY on the wire arrives within this time.
 const GOAWAY_GRACE: Duration = Duration::from_millis(350);
 /// How long a connection that has lost its place may take over its last answers.
-const TIME_TO_GIVE_WAY: Duration = Duration::from_secs(3);
+const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
+/// How many sockets may be open beyond the limit, for connections that have lost their place.
+const SPARE_SOCKETS: usize = 16;
 
 /// Serves the calls of one socket until it has closed.
 pub(crate) type Transport = dyn Fn(Socket) -> BoxFuture<'static, ()> + Send + Sync;
 
 pub(crate) struct Acceptor {
-    pub(crate) resources: Arc<Resources>,
-    pub(crate) tls: Option<watch::Receiver<Tls>>,
+    resources: Arc<Resources>,
+    tls: Option<watch::Receiver<Tls>>,
     /// Closes the listener, and sends GOAWAY on every connection.
-    pub(crate) draining: CancellationToken,
-    pub(crate) transport: Box<Transport>,
+    draining: CancellationToken,
+    transport: Box<Transport>,
+    sockets: Arc<Semaphore>,
 }
 
 impl Acceptor {
+    pub(crate) fn new(
+        resources: Arc<Resources>,
+        tls: Option<watch::Receiver<Tls>>,
+        draining: CancellationToken,
+        transport: Box<Transport>,
+    ) -> Self {
+        let sockets = resources.config.max_connections.saturating_add(SPARE_SOCKETS);
+        let sockets = Arc::new(Semaphore::new(sockets.min(Semaphore::MAX_PERMITS)));
+        Self { resources, tls, draining, transport, sockets }
+    }
+
     /// Accepts connections until the drain, and returns once they have all closed. Dropping the
     /// future cuts them off.
     pub(crate) async fn serve(self: &Arc<Self>, listener: impl Listener) {
@@ -58,8 +71,8 @@ impl Acceptor {
         let accepting = async {
             loop {
                 let (socket, address) = accept(&listener).await;
-                let (acceptor, connection) = (self.clone(), self.connection(address));
-                let place = self.resources.connections.admit(&connection).await;
+                let (acceptor, connection) = (self.clone(), self.open(Origin::Accepted(address)));
+                let Some(place) = self.admit(&connection).await else { continue };
                 connections.spawn(cut_off.clone().run_until_cancelled_owned(async move {
                     let serving = acceptor.serve_socket(Box::new(socket), &connection);
                     until_displaced(serving, &connection).await;
@@ -76,13 +89,36 @@ impl Acceptor {
     /// Serves a connection that was made some other way. It has no TLS and no age limit, and takes
     /// no place.
     pub(crate) async fn serve_io(&self, io: impl Io) {
-        let connection = self.connection(None);
+        let connection = self.open(Origin::Given);
         until_displaced(self.serve_until(Box::new(io), &connection, pending()), &connection).await;
     }
 
-    fn connection(&self, address: Option<SocketAddr>) -> Arc<Connection> {
-        let Resources { callers, shortage, .. } = &*self.resources;
-        Arc::new(Connection::new(address, callers.get("anonymous"), shortage.clone()))
+    fn open(&self, origin: Origin) -> Arc<Connection> {
+        self.resources.open_connections.open(origin, self.resources.callers.get("anonymous"))
+    }
+
+    /// A place for the connection, and its right to a socket. This waits for no peer, only for our own
+    /// closing of a socket.
+    async fn admit(&self, connection: &Arc<Connection>) -> Option<impl Send + use<>> {
+        let Some((place, displaced)) = self.resources.connections.admit(connection) else {
+            self.report_closed(connection, "all the others have calls");
+            return None;
+        };
+        if let Some(displaced) = displaced {
+            self.report_closed(&displaced, "this one had no calls");
+            // In a rush of newcomers there is no time for a GOAWAY.
+            let is_rush = self.sockets.available_permits() <= SPARE_SOCKETS / 2;
+            if is_rush { &displaced.close } else { &displaced.displaced }.cancel();
+        }
+        Some((place, self.sockets.clone().acquire_owned().await))
+    }
+
+    fn report_closed(&self, connection: &Connection, why: &str) {
+        let Resources { config: Config { max_connections, .. }, metrics, .. } = &*self.resources;
+        metrics.count_closed_connection("max_connections");
+        let detail =
+            format!("{max_connections} connections are open (--max-connections), and {why}");
+        connection.log().closed("max_connections", &detail);
     }
 
     async fn serve_socket(&self, socket: Box<dyn Io>, connection: &Arc<Connection>) {
@@ -107,7 +143,9 @@ impl Acceptor {
             let Some(trust) = trust else { return pending().await };
             trust.lost().await;
             connection.is_distrusted.store(true, Relaxed);
-            self.resources.calls.of(connection).for_each(|call| call.stop(status::distrusted()));
+            let calls = self.resources.calls.all();
+            let own = calls.into_iter().filter(|call| call.connection.id == connection.id);
+            own.for_each(|call| call.stop(status::distrusted()));
             _ = timeout(self.resources.config.stall_timeout, leave(connection)).await;
         };
         let must_close = async {
@@ -126,7 +164,8 @@ impl Acceptor {
         connection: &Arc<Connection>,
         must_close: impl Future<Output = ()>,
     ) {
-        let (socket, loan) = Socket::lend(io, connection.clone());
+        let (socket, loan) =
+            Socket::lend(io, connection.clone(), self.resources.config.stream_window());
         let drained = async {
             self.draining.cancelled().await;
             leave(connection).await;
@@ -146,7 +185,7 @@ impl Acceptor {
 async fn until_displaced(serving: impl Future<Output = ()>, connection: &Connection) {
     let displaced = async {
         connection.displaced.cancelled().await;
-        _ = timeout(TIME_TO_GIVE_WAY, leave(connection)).await;
+        _ = timeout(TIME_TO_LEAVE, leave(connection)).await;
     };
     tokio::select! {
         () = serving => {}
@@ -160,7 +199,5 @@ async fn until_displaced(serving: impl Future<Output = ()>, connection: &Connect
 async fn leave(connection: &Connection) {
     connection.go_away.cancel();
     sleep(GOAWAY_GRACE).await;
-    while !connection.is_finished() {
-        sleep(GOAWAY_GRACE / 4).await;
-    }
+    connection.finished().await;
 }

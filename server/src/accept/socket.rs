@@ -1,10 +1,10 @@
 //! A socket while tonic has it. tonic runs each connection in a task of its own, so this wrapper is
-//! the only way to pause one, to close one by force, or to get its socket back.
+//! the only way to make one take turns, to close one by force, or to get its socket back.
 
 use std::{
     io::{self, ErrorKind, IoSlice},
     pin::Pin,
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::Arc,
     task::{Context, Poll, ready},
     time::Duration,
 };
@@ -23,9 +23,6 @@ use crate::resources::Connection;
 
 /// The length of the greeting with which an HTTP/2 client starts. Keepalive begins only after it.
 const PREFACE_LENGTH: usize = 24;
-/// h2 reads for as long as there are bytes, which would hold up small games on the same thread. A turn
-/// is a stream's whole window, since interrupting a lone upload adds an eighth to its CPU time.
-const BYTES_PER_TURN: usize = 1 << 20;
 /// After our side has closed, how long the peer may be silent, and how long it may take in all.
 const LINGER_SILENCE: Duration = Duration::from_secs(2);
 const LINGER_LIMIT: Duration = Duration::from_secs(30);
@@ -41,7 +38,10 @@ pub(crate) struct Socket {
     connection: Arc<Connection>,
     /// How many bytes of the preface are still to come, and by when.
     preface: Option<(usize, Pin<Box<Sleep>>)>,
-    pause: Option<BoxFuture<'static, ()>>,
+    /// h2 reads for as long as there are bytes, which would hold up small games on the same thread. So
+    /// other tasks run after each turn.
+    bytes_per_turn: usize,
+    yielding: Option<BoxFuture<'static, ()>>,
     read_this_turn: usize,
     recalled: oneshot::Receiver<()>,
 }
@@ -53,12 +53,26 @@ pub(super) struct Loan {
 }
 
 impl Socket {
-    pub(super) fn lend(io: Box<dyn Io>, connection: Arc<Connection>) -> (Self, Loan) {
+    /// A turn is a stream's whole `window`, since interrupting a lone upload adds an eighth to its CPU
+    /// time.
+    pub(super) fn lend(
+        io: Box<dyn Io>,
+        connection: Arc<Connection>,
+        window: usize,
+    ) -> (Self, Loan) {
         let ((recall, recalled), (owner, returned)) = (oneshot::channel(), oneshot::channel());
         let preface = Some((PREFACE_LENGTH, Box::pin(sleep(HANDSHAKE_TIMEOUT))));
         let (io, owner) = (Some(io), Some(owner));
-        let socket =
-            Self { io, owner, connection, preface, pause: None, read_this_turn: 0, recalled };
+        let socket = Self {
+            io,
+            owner,
+            connection,
+            preface,
+            bytes_per_turn: window,
+            yielding: None,
+            read_this_turn: 0,
+            recalled,
+        };
         (socket, Loan { recall, returned })
     }
 
@@ -82,20 +96,14 @@ impl Socket {
         write: impl FnOnce(Pin<&mut dyn Io>, &mut Context<'_>) -> Poll<io::Result<T>>,
     ) -> Poll<io::Result<T>> {
         let written = write(self.io(cx)?, cx);
-        self.connection.is_full.store(written.is_pending(), Relaxed);
+        self.connection.set_full(written.is_pending());
         written
     }
 
-    /// Waits while memory is short, and lets other tasks run after each turn.
-    fn poll_resumed(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        let must_pause = self.read_this_turn >= BYTES_PER_TURN || self.connection.is_paused();
-        if must_pause && self.pause.is_none() {
-            let connection = self.connection.clone();
-            self.pause = Some(yield_now().then(async move |()| connection.resumed().await).boxed());
-        }
-        if let Some(pause) = &mut self.pause {
-            ready!(pause.poll_unpin(cx));
-            (self.pause, self.read_this_turn) = (None, 0);
+    fn poll_turn(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        if self.read_this_turn >= self.bytes_per_turn {
+            ready!(self.yielding.get_or_insert_with(|| yield_now().boxed()).poll_unpin(cx));
+            (self.yielding, self.read_this_turn) = (None, 0);
         }
         Poll::Ready(())
     }
@@ -129,11 +137,16 @@ impl AsyncRead for Socket {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         self.io(cx)?;
-        ready!(self.poll_resumed(cx));
+        // The fuse cannot wait for the loan to be dropped, since that task may be far back in the queue.
+        if self.connection.close.is_cancelled() {
+            return Poll::Ready(Err(ErrorKind::ConnectionAborted.into()));
+        }
+        ready!(self.poll_turn(cx));
         let before = buffer.filled().len();
         let read = self.io(cx)?.poll_read(cx, buffer);
         let length = buffer.filled().len() - before;
         self.read_this_turn = if read.is_ready() { self.read_this_turn + length } else { 0 };
+        self.connection.footprint.count_burst(self.read_this_turn);
         if let Some((missing, deadline)) = &mut self.preface {
             *missing = missing.saturating_sub(length);
             if *missing == 0 {

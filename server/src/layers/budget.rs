@@ -9,7 +9,7 @@ use tonic::Status;
 
 use super::message_size::{BySize, LargeMessage, Messages};
 use crate::{
-    resources::{Call, Resources, State, cost},
+    resources::{Budget, Call, Resources},
     service::{LargeRequest, LargeRequests, MARKER, SetAside},
 };
 
@@ -27,7 +27,7 @@ pub(crate) fn admit(
             Some(BySize::Small(run)) => run,
             // Most calls have no large message, so the future that reads one has its own allocation.
             Some(BySize::Large(message)) => {
-                aside.push(Box::pin(read(message, &call, &resources)).await?)
+                aside.push(Box::pin(read(message, &call, &resources.budget)).await?)
             }
         };
         Ok(Some((bytes, (messages, aside, resources))))
@@ -37,20 +37,17 @@ pub(crate) fn admit(
 async fn read(
     message: LargeMessage<'_>,
     call: &Arc<Call>,
-    Resources { budget, config, .. }: &Resources,
+    budget: &Budget,
 ) -> Result<SetAside, Status> {
     let LargeMessage { length, compression, .. } = message;
     if length > budget.largest_permit() {
         return Ok(SetAside::OverBudget { start: message.skip().await?, length });
     }
-    let worst_case = match compression {
-        Some(_) => cost::worst_case_memory(config.max_message_size, config).saturating_add(length),
-        None => cost::worst_case_memory(length, config),
-    };
-    let (began, waiting) = (Instant::now(), call.enter(State::HeldBack, 1));
-    let permit = budget.admit_upload(call.holder, length, worst_case).await;
+    let (began, waiting) = (Instant::now(), call.footprint.hold_back());
+    let permit = budget.admit_upload(call.holder, length).await;
+    let permit = permit.map_err(|refusal| call.record.refuse(refusal))?;
     drop(waiting);
-    let (admitted, holding) = (Instant::now(), call.enter(State::HoldingBudget, length));
+    let (admitted, holding) = (Instant::now(), call.stall.holding_budget());
     let message = message.read().await?;
     let arriving = admitted.elapsed();
     Ok(SetAside::Whole(LargeRequest { message, compression, permit, began, arriving }, holding))

@@ -11,13 +11,17 @@ use futures_util::{
 use http_body_util::BodyExt;
 use tonic::{Status, body::Body};
 
-use crate::{resources::Call, status};
+use crate::{
+    limits::LARGEST_WINDOW,
+    resources::Call,
+    status::{self, Refusal},
+};
 
 /// gRPC puts a compression flag and a big-endian length before each message.
 const PREFIX_LENGTH: usize = 5;
 
 /// How much more is read after a stop: as much as a caller can have sent ahead by then.
-const READ_AFTER_STOP: usize = 1 << 20;
+const READ_AFTER_STOP: usize = LARGEST_WINDOW;
 
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Prefix {
@@ -41,8 +45,8 @@ pub(super) struct MessageReader {
 }
 
 enum Stop {
-    When(BoxFuture<'static, Status>),
-    Stopped { status: Status, read_since: usize },
+    When(BoxFuture<'static, Refusal>),
+    Stopped { refusal: Refusal, read_since: usize },
 }
 
 impl Prefix {
@@ -62,17 +66,21 @@ impl MessageReader {
         Self { body, call, chunk: Bytes::new(), stop: Stop::When(future::pending().boxed()) }
     }
 
-    /// Once `stop` gives a status, what has already arrived is read, and then that status ends the
+    /// Once `stop` gives a refusal, what has already arrived is read, and then that refusal ends the
     /// input.
-    pub(super) fn stop_when(&mut self, stop: BoxFuture<'static, Status>) {
+    pub(super) fn stop_when(&mut self, stop: BoxFuture<'static, Refusal>) {
         self.stop = Stop::When(stop);
+    }
+
+    pub(super) fn refuse(&self, refusal: Refusal) -> Status {
+        self.call.record.refuse(refusal)
     }
 
     /// Whether another message follows.
     pub(super) async fn has_more(&mut self) -> Result<bool, Status> {
         match (self.refill(AtStop::GiveUp).await?, &self.stop) {
-            (true, Stop::Stopped { status, read_since }) if *read_since > READ_AFTER_STOP => {
-                Err(status.clone())
+            (true, Stop::Stopped { refusal, read_since }) if *read_since > READ_AFTER_STOP => {
+                Err(self.refuse(refusal.clone()))
             }
             (has_more, _) => Ok(has_more),
         }
@@ -124,12 +132,12 @@ impl MessageReader {
     ) -> Result<(), Status> {
         while length > 0 {
             if !self.refill(at_stop).await? {
-                return Err(status::broken_framing("it ends within a message"));
+                return Err(self.refuse(status::broken_framing("it ends within a message")));
             }
             let piece = length.min(self.chunk.len());
             take(&self.chunk[..piece]);
             if at_stop == AtStop::Finish {
-                self.call.count_progress(piece);
+                self.call.stall.count_moved(piece);
             }
             self.chunk.advance(piece);
             length -= piece;
@@ -142,20 +150,20 @@ impl MessageReader {
         while self.chunk.is_empty() {
             let frame = future::poll_fn(|cx| {
                 if let Stop::When(stop) = &mut self.stop
-                    && let Poll::Ready(status) = stop.poll_unpin(cx)
+                    && let Poll::Ready(refusal) = stop.poll_unpin(cx)
                 {
-                    self.stop = Stop::Stopped { status, read_since: 0 };
+                    self.stop = Stop::Stopped { refusal, read_since: 0 };
                 }
                 match (self.body.frame().poll_unpin(cx), &self.stop) {
-                    (Poll::Pending, Stop::Stopped { status, .. }) if at_stop == AtStop::GiveUp => {
-                        Poll::Ready(Some(Err(status.clone())))
+                    (Poll::Pending, Stop::Stopped { refusal, .. }) if at_stop == AtStop::GiveUp => {
+                        Poll::Ready(Some(Err(self.refuse(refusal.clone()))))
                     }
                     (frame, _) => frame,
                 }
             });
             let Some(frame) = frame.await else { return Ok(false) };
             self.chunk = frame?.into_data().unwrap_or_default();
-            self.call.count_received(self.chunk.len());
+            self.call.footprint.count_frame(self.chunk.len());
             if let Stop::Stopped { read_since, .. } = &mut self.stop {
                 *read_since += self.chunk.len();
             }

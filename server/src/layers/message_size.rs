@@ -13,7 +13,7 @@ use super::framing::{AtStop, MessageReader, Prefix};
 use crate::{
     resources::Call,
     service::{Compression, FIRST_BLOCK, SMALL},
-    status::{self, SizeLimit},
+    status::{self, Refusal, SizeLimit},
 };
 
 /// Enough of a message to find its id in.
@@ -48,7 +48,7 @@ pub(crate) fn limit(
     request: Request<Body>,
     limit: SizeLimit,
     call: &Arc<Call>,
-) -> Result<(Parts, Messages), Status> {
+) -> Result<(Parts, Messages), Refusal> {
     let (mut head, body) = request.into_parts();
     let compression = Compression::take(&mut head.headers)?;
     let reader = MessageReader::new(body, call.clone());
@@ -64,15 +64,15 @@ impl Messages {
     pub(crate) fn all_small(self) -> impl Stream<Item = Result<Bytes, Status>> {
         stream::try_unfold(self, async |mut messages| match messages.next().await? {
             Some(BySize::Small(run)) => Ok(Some((run, messages))),
-            Some(BySize::Large(_)) => {
-                Err(status::broken_framing("a message cannot be decompressed"))
-            }
+            Some(BySize::Large(_)) => Err(messages
+                .reader
+                .refuse(status::broken_framing("a message cannot be decompressed"))),
             None => Ok(None),
         })
     }
 
     /// See [`MessageReader::stop_when`]. A large message that has begun is still read to its end.
-    pub(crate) fn stop_when(&mut self, stop: BoxFuture<'static, Status>) {
+    pub(crate) fn stop_when(&mut self, stop: BoxFuture<'static, Refusal>) {
         self.reader.stop_when(stop);
     }
 
@@ -89,10 +89,13 @@ impl Messages {
         let compression = match (flag, self.compression) {
             (0, _) => None,
             (1, Some(compression)) => Some(compression),
-            _ => return Err(status::broken_framing("a message has an undeclared compression")),
+            _ => {
+                let refusal = status::broken_framing("a message has an undeclared compression");
+                return Err(self.reader.refuse(refusal));
+            }
         };
         if length > self.limit.bytes {
-            return Err(status::message_too_large(Some(length), self.limit));
+            return Err(self.reader.refuse(status::message_too_large(Some(length), self.limit)));
         }
         let mut start = Vec::new();
         if length <= SMALL {
@@ -128,7 +131,7 @@ impl Messages {
         // Setting up a decoder costs about as much as a kilobyte does.
         self.decompressed_this_turn += message.len().max(decompressed.len()).max(1 << 10);
         if decompressed.len() > self.limit.bytes {
-            return Err(status::message_too_large(None, self.limit));
+            return Err(self.reader.refuse(status::message_too_large(None, self.limit)));
         }
         Ok((decompressed.len() <= room).then(|| with_prefix(&decompressed)))
     }

@@ -18,13 +18,10 @@ use tokio::time::Instant;
 use tonic::{Status, body::Body};
 
 use super::large_replies;
-use crate::{
-    resources::{Call, InState, State},
-    status,
-};
+use crate::{resources::Call, status};
 
 /// A call that is dropped before its status has been cancelled by its caller.
-struct Responding {
+struct ResponseBody {
     call: Arc<Call>,
     has_status: bool,
 }
@@ -32,31 +29,42 @@ struct Responding {
 /// A piece of a response that HTTP/2 has not yet given to the socket.
 struct Unsent {
     bytes: Bytes,
-    held_back: InState,
+    call: Arc<Call>,
 }
 
-/// A service's response in the making, or the status that keeps a request from its service.
-pub(crate) type Routed = Result<BoxFuture<'static, Result<Response<Body>, Infallible>>, Status>;
+/// A service's response in the making.
+pub(crate) type Responding = BoxFuture<'static, Result<Response<Body>, Infallible>>;
 
-pub(crate) fn follow(mut routed: Routed, call: Arc<Call>) -> impl Future<Output = Response<Body>> {
-    let responding = Responding { call, has_status: false };
+/// `routed` is the status if the request was kept from its service.
+pub(crate) fn follow(
+    mut routed: Result<Responding, Status>,
+    call: Arc<Call>,
+) -> impl Future<Output = Response<Body>> {
+    let body = ResponseBody { call, has_status: false };
     async move {
-        let call = &responding.call;
+        let call = &body.call;
+        let check_deadline = || match call.terms.deadline {
+            Some(deadline) if Instant::now() >= deadline => Err(status::deadline_exceeded()),
+            _ => Ok(()),
+        };
         let response = poll_fn(|cx| {
             call.check_ended(cx)?;
-            // tonic's own timer wakes this task at the deadline, and would then answer CANCELLED.
-            if call.terms.deadline.is_some_and(|deadline| Instant::now() >= deadline) {
-                return Poll::Ready(Err(status::deadline_exceeded()));
+            check_deadline()?;
+            match routed.as_mut().map_err(|status| status.clone())?.poll_unpin(cx) {
+                Poll::Ready(Ok(response)) => Poll::Ready(Ok(response)),
+                // tonic looks at its own timer next, and would answer CANCELLED. The deadline may have
+                // passed while the service was at work.
+                Poll::Pending => {
+                    check_deadline().map_or_else(|late| Poll::Ready(Err(late)), |()| Poll::Pending)
+                }
             }
-            let response = routed.as_mut().map_err(|status| status.clone())?;
-            response.poll_unpin(cx).map(|Ok(response)| Ok(response))
         });
         let response = response.await.map_or_else(Status::into_http, large_replies::splice);
-        responding.send(response)
+        body.send(response)
     }
 }
 
-impl Responding {
+impl ResponseBody {
     fn send(mut self, response: Response<Body>) -> Response<Body> {
         if response.body().is_end_stream() {
             self.finish(response.headers());
@@ -79,7 +87,7 @@ impl Responding {
     }
 }
 
-impl http_body::Body for Responding {
+impl http_body::Body for ResponseBody {
     type Data = Bytes;
     type Error = Status;
 
@@ -97,14 +105,12 @@ impl http_body::Body for Responding {
             }
         };
         frame.trailers_ref().inspect(|trailers| self.finish(trailers));
-        let track = |bytes| {
-            Bytes::from_owner(Unsent { bytes, held_back: self.call.enter(State::HeldBack, 1) })
-        };
+        let track = |bytes| Bytes::from_owner(Unsent { bytes, call: self.call.clone() });
         Poll::Ready(Some(Ok(frame.map_data(track))))
     }
 }
 
-impl Drop for Responding {
+impl Drop for ResponseBody {
     fn drop(&mut self) {
         let Self { call, has_status } = self;
         if !*has_status {
@@ -128,6 +134,6 @@ impl AsRef<[u8]> for Unsent {
 
 impl Drop for Unsent {
     fn drop(&mut self) {
-        self.held_back.call.count_progress(self.bytes.len());
+        self.call.stall.count_moved(self.bytes.len());
     }
 }

@@ -56,7 +56,9 @@ impl health_server::Health for Health {
         let now = self.status_of(request.get_ref());
         let at_drain = stream::once(self.draining.clone().cancelled_owned()).flat_map(move |()| {
             let change = (now == ServingStatus::Serving).then_some(ServingStatus::NotServing);
-            stream::iter(change.map(response).map(Ok).into_iter().chain([Err(status::draining())]))
+            stream::iter(
+                change.map(response).map(Ok).into_iter().chain([Err(status::draining().status)]),
+            )
         });
         Ok(Response::new(stream::iter([Ok(response(now))]).chain(at_drain).boxed()))
     }

@@ -91,13 +91,36 @@ impl Log {
         log_warning!(self, reason, "a call was refused", detail);
     }
 
-    /// `reason` is what was scarce.
-    pub(crate) fn gave_way(&self, reason: &'static str, status: &Status) {
-        log_warning!(self, reason, "a caller gave way", detail = status.message());
+    /// `reason` is the limit that the connection was closed for.
+    pub(crate) fn closed(&self, reason: &'static str, detail: &str) {
+        log_warning!(self, reason, "a connection was closed", detail);
     }
 
-    pub(crate) fn waits_for_a_place(&self, max_connections: usize) {
-        log_warning!(self, "no_place", "a connection waits for a place", max_connections);
+    pub(crate) fn all_streams_open(&self, streams_per_connection: usize) {
+        log_warning!(
+            self,
+            "streams_per_connection",
+            "a connection has all its streams open, so its further calls wait",
+            streams_per_connection
+        );
+    }
+
+    pub(crate) fn unread(&self, stall_timeout: Duration) {
+        log_warning!(
+            self,
+            "unread_replies",
+            "a stream is held back until its caller reads the replies",
+            stall_timeout_ms = milliseconds(stall_timeout)
+        );
+    }
+
+    pub(crate) fn short_of_memory(&self, resident_bytes: usize) {
+        if self.caller.may_warn("nobody_to_blame").is_some() {
+            tracing::warn!(
+                resident_bytes,
+                "memory is short (--max-memory), but no connection holds much"
+            );
+        }
     }
 
     pub(super) fn passed_deadline(&self, method: Method, time: Duration) {

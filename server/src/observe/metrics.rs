@@ -48,7 +48,6 @@ pub(crate) struct Metrics {
     pub(crate) are_served: AtomicBool,
     pub(crate) dropped_log_lines: OnceLock<Box<dyn Fn() -> u64 + Send + Sync>>,
     pub(crate) budget_wait_seconds: Histogram,
-    pub(crate) connection_waits: Counter,
     pub(super) nodes: Counter,
     pub(super) solve_seconds: Histogram,
     /// The members of `games` and of the three families of calls, so that counting needs no search.
@@ -61,6 +60,7 @@ pub(crate) struct Metrics {
     caller_games: Counters,
     rejections: Counters,
     refusals: Counters,
+    closed_connections: Counters,
     reload_failures: Counters,
 }
 
@@ -85,7 +85,8 @@ pub(crate) struct Gauges {
 
 impl Metrics {
     pub(crate) fn new() -> Self {
-        let [games, started, handled, reload_failures] = array::from_fn(|_| Counters::default());
+        let [games, started, handled, closed_connections, reload_failures] =
+            array::from_fn(|_| Counters::default());
         let handling_seconds: Family<_, _> =
             Family::new_with_constructor(|| Histogram::new(CALL_SECONDS));
         let series_of = |method: Method| {
@@ -101,6 +102,9 @@ impl Metrics {
                 seconds: handling_seconds.get_or_create_owned(&labels(named)),
             }
         };
+        for limit in ["max_connections", "max_memory"] {
+            closed_connections.get_or_create_owned(&labels([("limit", limit)]));
+        }
         for files in ["tokens", "tls"] {
             reload_failures.get_or_create_owned(&labels([("files", files)]));
         }
@@ -108,7 +112,6 @@ impl Metrics {
             are_served: AtomicBool::new(false),
             dropped_log_lines: OnceLock::new(),
             budget_wait_seconds: Histogram::new(exponential_buckets(1e-3, 4.0, 9)),
-            connection_waits: Counter::default(),
             nodes: Counter::default(),
             solve_seconds: Histogram::new(exponential_buckets(1e-6, 4.0, 13)),
             by_result: RESULTS.map(|it| games.get_or_create_owned(&labels([("result", it)]))),
@@ -120,6 +123,7 @@ impl Metrics {
             caller_games: Family::default(),
             rejections: Family::default(),
             refusals: Family::default(),
+            closed_connections,
             reload_failures,
         }
     }
@@ -151,6 +155,10 @@ impl Metrics {
         self.refusals.get_or_create(&labels([("cause", cause)])).inc();
     }
 
+    pub(crate) fn count_closed_connection(&self, limit: &str) {
+        self.closed_connections.get_or_create(&labels([("limit", limit)])).inc();
+    }
+
     pub(crate) fn count_reload_failure(&self, files: &str) {
         self.reload_failures.get_or_create(&labels([("files", files)])).inc();
     }
@@ -178,6 +186,7 @@ impl Metrics {
             ("caller_games", "Games answered, by caller and result", &self.caller_games),
             ("rejections", "Games rejected, by caller and reason", &self.rejections),
             ("refusals", "Calls and connections turned away, by cause", &self.refusals),
+            ("closed_connections", "Connections closed at a limit", &self.closed_connections),
             ("reload_failures", "Changed files that could not be used", &self.reload_failures),
         ] {
             registry.register(name, help, family.clone());
@@ -187,8 +196,6 @@ impl Metrics {
         registry.register("solve_seconds", help, self.solve_seconds.clone());
         let help = "Time that a large request waited for memory";
         registry.register("budget_wait_seconds", help, self.budget_wait_seconds.clone());
-        let help = "Connections that had to wait for a place";
-        registry.register("connection_waits", help, self.connection_waits.clone());
         if let Some(count) = self.dropped_log_lines.get() {
             let help = "Log lines dropped because the log was not read";
             registry.register("log_lines_dropped", help, ConstCounter::new(count()));

@@ -13,7 +13,7 @@ use tonic::{Code, Status};
 use treecolor_solver::{Outcome, Reason, Rejection, Score};
 
 use super::{Log, Method, Metrics, metrics::GameResult};
-use crate::status;
+use crate::status::{DRAINING, Refusal};
 
 #[derive(Debug)]
 pub(crate) struct CallRecord {
@@ -21,7 +21,7 @@ pub(crate) struct CallRecord {
     pub(crate) log: Log,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) began: Instant,
-    gave_way: AtomicBool,
+    was_refused: AtomicBool,
     has_ended: AtomicBool,
 }
 
@@ -30,8 +30,8 @@ impl CallRecord {
         if metrics.are_served() {
             metrics.count_start(method);
         }
-        let (gave_way, has_ended) = Default::default();
-        Self { method, log, metrics, began: Instant::now(), gave_way, has_ended }
+        let (was_refused, has_ended) = Default::default();
+        Self { method, log, metrics, began: Instant::now(), was_refused, has_ended }
     }
 
     /// Games are counted only once metrics are served, so that they cost nothing otherwise.
@@ -58,18 +58,17 @@ impl CallRecord {
         self.metrics.solve_seconds.observe(time.as_secs_f64());
     }
 
-    pub(crate) fn gave_way(&self, scarce: &'static str, status: &Status) {
-        self.gave_way.store(true, Relaxed);
-        self.log.gave_way(scarce, status);
-    }
-
-    /// The connection has logged that, so the end of this call needs no further line.
-    pub(crate) fn connection_gave_way(&self) {
-        self.gave_way.store(true, Relaxed);
-    }
-
-    pub(crate) fn has_given_way(&self) -> bool {
-        self.gave_way.load(Relaxed)
+    /// Counts and logs a refusal now, since its status may wait long behind unread replies. Only a
+    /// call's first refusal counts.
+    pub(crate) fn refuse(&self, Refusal { cause, status }: Refusal) -> Status {
+        if !self.has_ended.load(Relaxed) && !self.was_refused.swap(true, Relaxed) {
+            self.metrics.count_refusal(cause);
+            // A drain has its own line.
+            if cause != DRAINING {
+                self.log.refused(cause, status.message());
+            }
+        }
+        status
     }
 
     /// Only the first end of a call counts.
@@ -84,13 +83,6 @@ impl CallRecord {
         self.log.ended(self.method, status, time);
         if status.code() == Code::DeadlineExceeded {
             self.log.passed_deadline(self.method, time);
-        }
-        if let Some(cause) = status::cause_of_refusal(status) {
-            self.metrics.count_refusal(cause);
-            // A drain and a caller's giving way have their own lines.
-            if cause != "draining" && !self.has_given_way() {
-                self.log.refused(cause, status.message());
-            }
         }
     }
 }

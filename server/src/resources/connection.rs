@@ -6,24 +6,26 @@ use std::{
         Arc,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
-    time::Duration,
 };
 
 use parking_lot::Mutex;
-use tokio::time::Instant;
+use tokio::sync::Notify;
 use tokio_util::sync::CancellationToken;
-use tonic::Status;
 
 use super::{
-    holder::{CallerId, ConnectionId, Holder},
-    memory::{Level, Shortage},
+    footprint::Footprint,
+    holder::{CallerId, ConnectionId},
+    registry::{Registration, Registry},
 };
 use crate::observe::{Caller, Log};
 
 #[derive(Debug)]
 pub(crate) struct Connection {
-    pub(super) id: ConnectionId,
+    pub(crate) id: ConnectionId,
     pub(crate) address: Option<SocketAddr>,
+    /// Whether it counts toward the limit on connections.
+    pub(super) needs_place: bool,
+    pub(crate) footprint: Arc<Footprint>,
     /// Sends GOAWAY. The connection closes when its calls have ended.
     pub(crate) go_away: CancellationToken,
     /// The connection has lost its place, and has a few seconds to leave.
@@ -32,12 +34,23 @@ pub(crate) struct Connection {
     pub(crate) close: CancellationToken,
     /// Its client's certificate is no longer trusted, so it gets no further call.
     pub(crate) is_distrusted: AtomicBool,
+    /// Who it belongs to before it shows a token, and who made its latest call.
+    peer: Mutex<Peer>,
+    latest: Mutex<Peer>,
+    /// Its open calls, without health calls and refused ones.
+    calls: AtomicUsize,
     /// Whether the socket has refused the last bytes that were written to it.
-    pub(crate) is_full: AtomicBool,
-    /// Above zero while any of its calls is in [`State::HeldBack`](super::State::HeldBack).
-    pub(super) held_back: AtomicUsize,
-    pub(super) usage: Mutex<Usage>,
-    shortage: Shortage,
+    is_full: AtomicBool,
+    may_be_finished: Notify,
+    _registration: Registration<Self>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Origin {
+    /// It came to a listener, from this address if it has one.
+    Accepted(Option<SocketAddr>),
+    /// The program has made it, as it does a pipe in memory.
+    Given,
 }
 
 /// Who is calling.
@@ -49,97 +62,90 @@ pub(crate) struct Peer {
     pub(crate) has_certificate: bool,
 }
 
-/// Health calls and refused ones count for nothing here.
-#[derive(Debug)]
-pub(super) struct Usage {
-    /// Who the connection belongs to before it shows a token.
-    peer: Peer,
-    /// Who made its latest call.
-    pub(super) latest: Peer,
-    pub(super) open_calls: usize,
-    pub(super) last_call_ended: Instant,
-    /// Who last found no stream place on it, and when.
-    pub(super) last_refused: Option<(CallerId, Instant)>,
-}
-
-impl Connection {
-    pub(crate) fn new(
-        address: Option<SocketAddr>,
-        anonymous: Arc<Caller>,
-        shortage: Shortage,
-    ) -> Self {
+impl Registry<Connection> {
+    pub(crate) fn open(&self, origin: Origin, anonymous: Arc<Caller>) -> Arc<Connection> {
+        let address = match origin {
+            Origin::Accepted(address) => address,
+            Origin::Given => None,
+        };
         let id = CallerId::at(address.map(|address| address.ip()));
         let peer = Peer { id, caller: anonymous, has_certificate: false };
-        let usage = Usage {
-            latest: peer.clone(),
-            peer,
-            open_calls: 0,
-            last_call_ended: Instant::now(),
-            last_refused: None,
-        };
-        Self {
+        self.add(|_registration| Connection {
             id: ConnectionId::unique(),
             address,
+            needs_place: origin != Origin::Given,
+            footprint: Arc::default(),
             go_away: CancellationToken::new(),
             displaced: CancellationToken::new(),
             close: CancellationToken::new(),
             is_distrusted: AtomicBool::new(false),
+            peer: Mutex::new(peer.clone()),
+            latest: Mutex::new(peer),
+            calls: AtomicUsize::new(0),
             is_full: AtomicBool::new(false),
-            held_back: AtomicUsize::new(0),
-            usage: Mutex::new(usage),
-            shortage,
-        }
+            may_be_finished: Notify::new(),
+            _registration,
+        })
     }
+}
 
+impl Connection {
     /// Its certificate's subject, or else its address.
     pub(crate) fn peer(&self) -> Peer {
-        self.usage.lock().peer.clone()
+        self.peer.lock().clone()
     }
 
     pub(crate) fn set_peer(&self, peer: Peer) {
-        let mut usage = self.usage.lock();
-        (usage.latest, usage.peer) = (peer.clone(), peer);
+        self.set_latest_caller(&peer);
+        *self.peer.lock() = peer;
+    }
+
+    pub(super) fn latest_caller(&self) -> CallerId {
+        self.latest.lock().id
+    }
+
+    pub(super) fn set_latest_caller(&self, peer: &Peer) {
+        let mut latest = self.latest.lock();
+        if latest.id != peer.id {
+            latest.clone_from(peer);
+        }
     }
 
     pub(crate) fn log(&self) -> Log {
-        Log::of_connection(self.usage.lock().latest.caller.clone(), self.address)
+        Log::of_connection(self.latest.lock().caller.clone(), self.address)
     }
 
-    pub(super) fn holder(&self) -> Holder {
-        Holder { caller: self.usage.lock().latest.id, connection: self.id }
+    pub(super) fn begin_call(&self) {
+        self.calls.fetch_add(1, Relaxed);
     }
 
-    /// How long it has had no call, unless it has one.
-    pub(super) fn idle(&self) -> Option<Duration> {
-        let usage = self.usage.lock();
-        (usage.open_calls == 0).then(|| usage.last_call_ended.elapsed())
-    }
-
-    /// Tells it to leave, so that others can have what is `scarce`.
-    pub(super) fn displace(&self, scarce: &'static str, status: &Status) {
-        if !self.displaced.is_cancelled() {
-            self.log().gave_way(scarce, status);
-            self.displaced.cancel();
+    pub(super) fn end_call(&self) {
+        if self.calls.fetch_sub(1, Relaxed) == 1 {
+            self.may_be_finished.notify_waiters();
         }
     }
 
-    /// Whether closing it would lose nothing.
-    pub(crate) fn is_finished(&self) -> bool {
-        self.idle().is_some() && !self.is_full.load(Relaxed)
-    }
-
-    /// Whether memory is too short to read from its socket, or to make more replies for it.
-    pub(crate) fn is_paused(&self) -> bool {
-        match self.shortage.level() {
-            Level::Plenty => false,
-            Level::Short => self.held_back.load(Relaxed) > 0,
-            Level::Exhausted => true,
+    pub(crate) fn set_full(&self, is_full: bool) {
+        if self.is_full.swap(is_full, Relaxed) && !is_full {
+            self.may_be_finished.notify_waiters();
         }
     }
 
-    pub(crate) async fn resumed(&self) {
-        while self.is_paused() {
-            tokio::time::sleep(Duration::from_millis(25)).await;
+    /// Resolves once closing it would lose nothing.
+    pub(crate) async fn finished(&self) {
+        loop {
+            let changed = self.may_be_finished.notified();
+            if self.calls.load(Relaxed) == 0 && !self.is_full.load(Relaxed) {
+                return;
+            }
+            changed.await;
         }
+    }
+
+    #[cfg(test)]
+    pub(super) fn for_tests() -> Arc<Self> {
+        use crate::observe::{Callers, Metrics};
+        let anonymous = Callers::new(Arc::new(Metrics::new())).get("anonymous");
+        Registry::<Self>::default().open(Origin::Accepted(None), anonymous)
     }
 }

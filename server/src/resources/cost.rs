@@ -41,15 +41,6 @@ pub(crate) fn memory(request: &Request<'_>, config: &Config) -> usize {
     request.message.len() + copy + nodes * per_node + rated * ENCODED_RATED_MOVE
 }
 
-/// The highest [`memory`] that a message of `length` bytes can turn out to have.
-pub(crate) fn worst_case_memory(length: usize, config: &Config) -> usize {
-    // No form spells a node in less than two bytes.
-    let nodes = (length / 2 + 1).min(config.max_nodes);
-    let lists = nodes.min(config.max_listed_moves).saturating_mul(ENCODED_RATED_MOVE);
-    let solving = nodes.saturating_mul(SOLVING_A_POSITION);
-    length.saturating_mul(3).saturating_add(solving).saturating_add(lists)
-}
-
 /// A rough guess at the time that a request takes, from the benchmarks. It only decides where the
 /// request runs, so it need not be better than within a factor of two.
 pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {

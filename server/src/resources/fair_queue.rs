@@ -59,10 +59,6 @@ impl<T> FairQueue<T> {
         self.holders.keys().copied()
     }
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.waiters.is_empty()
-    }
-
     /// Takes out a waiter whose turn has come, or that may pass those before it.
     pub(super) fn serve(&mut self, place: QueuePlace) -> Option<T> {
         self.round = self.round.max(self.waiters.first_key_value()?.0.round);

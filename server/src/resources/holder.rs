@@ -21,7 +21,7 @@ pub(crate) struct Holder {
 pub(crate) struct CallerId(u64);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) struct ConnectionId(u64);
+pub(crate) struct ConnectionId(u64);
 
 impl CallerId {
     /// A token's name, or a certificate's subject.

@@ -1,36 +1,38 @@
-//! What callers compete for: [`places`] for calls and connections, [`memory`] with its [`budget`],
-//! and [`threads`].
+//! What callers compete for, and who gets it.
 //!
-//! While there is room, anyone may take as much as they like. When there is none, the [`rule`] says
-//! who gives way, and the [`fair_queue`] whose turn is next. Each [`call`] and [`connection`] keeps
-//! what the rule needs to know, and the [`monitor`] looks at them as time passes.
+//! What can be counted is given out at the door, by the one rule in [`shares`]: places for [`streams`]
+//! and [`connections`], and the [`budget`] for large messages. Those who wait for the budget or for
+//! [`threads`] take turns in a [`fair_queue`]. The [`fuse`] guards the memory that cannot be counted,
+//! and the [`monitor`] ends a [`call`] that is past its deadline or in a [`stall`].
 
 mod budget;
 mod call;
 mod connection;
+mod connections;
 pub(crate) mod cost;
 mod fair_queue;
+mod footprint;
+pub(crate) mod fuse;
 mod holder;
-mod ledger;
-mod memory;
 mod monitor;
-mod places;
-mod rule;
+mod registry;
+mod shares;
+mod stall;
+mod streams;
 mod threads;
 
 use std::{sync::Arc, thread};
 
 pub(crate) use self::{
-    budget::{Budget, BudgetPermit},
-    call::{Call, InState, State, Terms},
-    connection::{Connection, Peer},
+    budget::{Budget, BudgetPermit, Need},
+    call::{Call, Terms},
+    connection::{Connection, Origin, Peer},
     holder::CallerId,
-    memory::Shortage,
+    monitor::Monitor,
+    stall::StallGuard,
 };
 use self::{
-    call::Calls,
-    places::{ConnectionPlaces, StreamPlaces},
-    threads::Threads,
+    connections::ConnectionPlaces, registry::Registry, streams::StreamPlaces, threads::Threads,
 };
 use crate::{
     Config,
@@ -43,31 +45,28 @@ pub(crate) struct Resources {
     pub(crate) config: Config,
     pub(crate) metrics: Arc<Metrics>,
     pub(crate) callers: Callers,
-    pub(crate) calls: Calls,
+    pub(crate) calls: Registry<Call>,
+    pub(crate) open_connections: Registry<Connection>,
     pub(crate) streams: StreamPlaces,
     /// Health watches need no token, so they have places of their own.
     pub(crate) watches: StreamPlaces,
     pub(crate) connections: ConnectionPlaces,
     pub(crate) budget: Budget,
     pub(crate) threads: Threads,
-    pub(crate) shortage: Shortage,
-    /// Held by the task that runs the monitor.
-    monitor: tokio::sync::Mutex<()>,
 }
 
 impl Resources {
     pub(crate) fn new(config: Config) -> Self {
-        let (metrics, calls) = (Arc::new(Metrics::new()), Calls::default());
+        let metrics = Arc::new(Metrics::new());
         Self {
             callers: Callers::new(metrics.clone()),
-            streams: StreamPlaces::new(config.max_streams, calls.clone()),
-            watches: StreamPlaces::new(config.max_streams, calls.clone()),
-            connections: ConnectionPlaces::new(config.max_connections, calls.clone(), &metrics),
-            budget: Budget::new(config.memory_budget, metrics.budget_wait_seconds.clone()),
+            calls: Registry::default(),
+            open_connections: Registry::default(),
+            streams: StreamPlaces::new(config.max_streams),
+            watches: StreamPlaces::new(config.max_streams),
+            connections: ConnectionPlaces::new(config.max_connections),
+            budget: Budget::new(&config, metrics.budget_wait_seconds.clone()),
             threads: Threads::new(thread::available_parallelism().map_or(1, usize::from)),
-            shortage: Shortage::default(),
-            monitor: tokio::sync::Mutex::default(),
-            calls,
             metrics,
             config,
         }

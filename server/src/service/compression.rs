@@ -3,9 +3,9 @@
 use std::io::{self, Read, Take};
 
 use http::{HeaderMap, HeaderName, HeaderValue, Response};
-use tonic::{Status, body::Body};
+use tonic::body::Body;
 
-use crate::status;
+use crate::status::{self, Refusal};
 
 const ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
 
@@ -24,7 +24,7 @@ pub(crate) enum Compression {
 
 impl Compression {
     /// Takes the call's compression out of its headers: tonic sees only decompressed messages.
-    pub(crate) fn take(headers: &mut HeaderMap) -> Result<Option<Self>, Status> {
+    pub(crate) fn take(headers: &mut HeaderMap) -> Result<Option<Self>, Refusal> {
         match headers.remove(ENCODING).as_ref().map(|name| name.as_bytes()) {
             None | Some(b"identity") => Ok(None),
             Some(b"gzip") => Ok(Some(Self::Gzip)),

@@ -14,7 +14,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use super::Compression;
-use crate::resources::{BudgetPermit, InState};
+use crate::resources::{BudgetPermit, StallGuard};
 
 /// The most bytes in a small message. It goes through tonic, and needs no budget.
 pub(crate) const SMALL: usize = 64 << 10;
@@ -31,7 +31,7 @@ pub(crate) enum SetAside {
     /// A request that really is empty, and would be taken for a marker.
     Empty,
     /// It holds budget at its caller's pace until the service takes it.
-    Whole(LargeRequest, InState),
+    Whole(LargeRequest, StallGuard),
     /// It is too long for the budget. Only its start was kept, decompressed, for the sake of its id.
     OverBudget { start: Vec<u8>, length: usize },
 }

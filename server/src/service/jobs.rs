@@ -17,7 +17,7 @@ use super::{
     large_game::{LargeGame, Unfinished},
 };
 use crate::{
-    resources::{BudgetPermit, Call, InState, Resources, State},
+    resources::{BudgetPermit, Call, Resources, StallGuard},
     status,
     wire::Request,
 };
@@ -36,7 +36,7 @@ pub(super) struct Job {
 struct LargeReply {
     bytes: Bytes,
     _permit: BudgetPermit,
-    _holding: InState,
+    _holding: StallGuard,
 }
 
 /// A small request takes no budget. What it needs while it runs is bounded for each thread, and its
@@ -52,8 +52,7 @@ pub(super) fn small(mut answerer: Answerer, message: Vec<u8>, reply_length: usiz
             Err(rejection) => answerer.reject(&message, rejection),
         }
     };
-    let task =
-        spawn(async move { on_a_thread(&resources, &call, Reply::Unbudgeted, solve).await? });
+    let task = spawn(async move { on_a_thread(&resources, &call, solve).await? });
     Job { task, waiting_for_memory: None, unbudgeted_bytes }
 }
 
@@ -74,12 +73,12 @@ async fn solve_large(mut game: LargeGame) -> Result<Bytes, Status> {
     let bytes = loop {
         let work = move |cancelled| (game.attempt(&cancelled), game);
         let attempt;
-        (attempt, game) = on_a_thread(&resources, &call, Reply::Budgeted, work).await?;
+        (attempt, game) = on_a_thread(&resources, &call, work).await?;
         match attempt {
             Ok(reply) => break reply,
-            Err(Unfinished::NeedsMemory(bytes)) => {
-                let _waiting = call.enter(State::HeldBack, 1);
-                game.request.permit.grow(bytes).await;
+            Err(Unfinished::NeedsMemory(need)) => {
+                let _waiting = call.footprint.hold_back();
+                game.request.permit.grow(need).await.map_err(|it| call.record.refuse(it))?;
             }
             Err(Unfinished::Failed(status)) => return Err(status),
         }
@@ -88,35 +87,21 @@ async fn solve_large(mut game: LargeGame) -> Result<Bytes, Status> {
         return Ok(bytes);
     }
     let permit = game.into_permit_for_reply(bytes.len());
-    let holding = call.enter(State::HoldingBudget, bytes.len());
+    let holding = call.stall.holding_budget();
     Ok(Bytes::from_owner(LargeReply { bytes, _permit: permit, _holding: holding }))
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Reply {
-    Budgeted,
-    /// It is not made while its connection is paused for lack of memory.
-    Unbudgeted,
 }
 
 /// The token that `work` gets is cancelled when this future is dropped.
 async fn on_a_thread<T: Send + 'static>(
     resources: &Resources,
     call: &Arc<Call>,
-    reply: Reply,
     work: impl FnOnce(CancellationToken) -> T + Send + 'static,
 ) -> Result<T, Status> {
     let cancelled = CancellationToken::new();
     let _cancel_when_dropped = cancelled.clone().drop_guard();
-    loop {
-        let solving = call.enter(State::Solving, 1);
-        let thread = resources.threads.turn(call.holder).await;
-        if reply == Reply::Budgeted || !call.connection.is_paused() {
-            return thread.run(move || work(cancelled)).await.map_err(status::internal);
-        }
-        drop((thread, solving));
-        call.connection.resumed().await;
-    }
+    let _solving = call.stall.solving();
+    let thread = resources.threads.turn(call.holder).await;
+    thread.run(move || work(cancelled)).await.map_err(status::internal)
 }
 
 impl Job {

@@ -12,7 +12,7 @@ use super::{
     handoff::{LargeRequest, SMALL},
 };
 use crate::{
-    resources::{BudgetPermit, cost},
+    resources::{BudgetPermit, Need, cost},
     status,
     wire::Request,
 };
@@ -25,8 +25,8 @@ pub(super) struct LargeGame {
 }
 
 pub(super) enum Unfinished {
-    /// Only the message has been kept. It can be tried again once the permit has so many bytes.
-    NeedsMemory(usize),
+    /// Only the message has been kept. It can be tried again once the permit has this.
+    NeedsMemory(Need),
     Failed(Status),
 }
 
@@ -61,7 +61,12 @@ impl LargeGame {
         let limit = self.answerer.config().size_limit();
         let length = compression.measure(&self.request.message, limit.bytes);
         if length > limit.bytes {
-            return Err(status::message_too_large(None, limit).into());
+            return Err(self
+                .answerer
+                .call
+                .record
+                .refuse(status::message_too_large(None, limit))
+                .into());
         }
         let both = self.request.message.len() + length;
         if both > self.answerer.resources.budget.largest_permit() {
@@ -69,8 +74,9 @@ impl LargeGame {
             let start = compression.decompress_start(&self.request.message, SMALL);
             return Ok(self.answerer.reject(&start, rejection)?);
         }
-        if !self.request.permit.try_to_grow(both) {
-            return Err(Unfinished::NeedsMemory(both));
+        let need = Need { memory: both, reply: 0 };
+        if !self.request.permit.try_to_grow(need) {
+            return Err(Unfinished::NeedsMemory(need));
         }
         match compression.decompress(&self.request.message, length) {
             Ok(decompressed) => self.solve(Some(&decompressed), cancelled),
@@ -100,9 +106,11 @@ impl LargeGame {
             let rejection = over_budget(cost, answerer);
             return Ok(answerer.reject(message, rejection)?);
         }
-        if !permit.try_to_grow(cost) {
-            let to_decompress = compressed.map_or(0, |compressed| compressed.len() + message.len());
-            return Err(Unfinished::NeedsMemory(cost.max(to_decompress)));
+        let to_decompress = compressed.as_ref().map_or(0, |it| it.len() + message.len());
+        let reply = Some(cost::reply_length(&request, answerer.config())).filter(|&it| it > SMALL);
+        let need = Need { memory: cost.max(to_decompress), reply: reply.unwrap_or(0) };
+        if !permit.try_to_grow(need) {
+            return Err(Unfinished::NeedsMemory(need));
         }
         // The cost does not include the compressed form, which is no longer needed.
         drop(compressed.map(std::mem::take));

@@ -16,7 +16,7 @@ use std::{future::poll_fn, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{StreamExt, TryStreamExt, stream, stream::BoxStream};
-use tokio::task::yield_now;
+use tokio::{task::yield_now, time::timeout};
 use tokio_util::task::AbortOnDropHandle;
 use tonic::{Extensions, Request, Response, Status, Streaming};
 use treecolor_proto::raw::solver_service_server::SolverService;
@@ -28,7 +28,7 @@ pub(crate) use self::{
     reflection::Reflection,
 };
 use crate::{
-    resources::{Resources, State, cost},
+    resources::{Resources, cost},
     status, wire,
 };
 
@@ -62,7 +62,7 @@ impl SolverService for Solver {
         request: Request<Streaming<Bytes>>,
     ) -> Result<Response<Self::SolveStream>, Status> {
         let (_, extensions, messages) = request.into_parts();
-        let (queue, replies) = reply_queue::new();
+        let (queue, replies) = reply_queue::new(self.0.config.reply_queue_bytes());
         let reading = tokio::spawn(self.call(extensions)?.answer_all(messages, queue));
         let end = stream::once(AbortOnDropHandle::new(reading))
             .filter_map(async |end| end.map_err(status::internal).flatten().err().map(Err));
@@ -125,14 +125,23 @@ impl SolveCall {
             }
             if this_turn >= TURN || queue.is_full() {
                 self.flush(&mut queue);
-                let call = &self.answerer.call;
                 if queue.is_full() {
-                    let _waiting = call.enter(State::HeldBack, 1);
-                    queue.wait_for_room().await;
+                    self.wait_for_room(&mut queue).await;
                 }
-                call.connection.resumed().await;
                 yield_now().await;
                 this_turn = Duration::ZERO;
+            }
+        }
+    }
+
+    /// A caller who writes all its games before it reads any would wait here for ever, so that is logged.
+    async fn wait_for_room(&self, queue: &mut ReplyQueue) {
+        let (call, patience) = (&self.answerer.call, self.answerer.config().stall_timeout);
+        let _waiting = call.footprint.hold_back();
+        while timeout(patience, queue.wait_for_room()).await.is_err() {
+            if !call.stall.is_solving() {
+                call.record.log.unread(patience);
+                return queue.wait_for_room().await;
             }
         }
     }

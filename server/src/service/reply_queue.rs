@@ -17,9 +17,6 @@ use tonic::Status;
 
 use super::jobs::Job;
 
-/// With so many bytes queued, the call reads no further request. The entry that crosses this limit is
-/// still queued, and can be as large again.
-const CAPACITY: usize = 512 << 10;
 /// What an entry takes beside its replies.
 const ENTRY_OVERHEAD: usize = 512;
 
@@ -28,6 +25,8 @@ const ENTRY_OVERHEAD: usize = 512;
 pub(super) struct ReplyQueue {
     entries: mpsc::UnboundedSender<(QueuedReplies, Space)>,
     queued_bytes: Arc<QueuedBytes>,
+    /// With so many bytes queued, it is full. The entry that crosses this limit is still queued.
+    capacity: usize,
     /// Replies that have not been flushed yet, and the bytes that they take.
     batch: Vec<Bytes>,
     batch_bytes: usize,
@@ -64,7 +63,7 @@ struct JobReply {
     _space: Space,
 }
 
-pub(super) fn new() -> (ReplyQueue, impl Stream<Item = Result<Bytes, Status>>) {
+pub(super) fn new(capacity: usize) -> (ReplyQueue, impl Stream<Item = Result<Bytes, Status>>) {
     let (entries, queued) = mpsc::unbounded_channel();
     let replies = UnboundedReceiverStream::new(queued).flat_map(|(entry, space)| match entry {
         QueuedReplies::Batch(replies) => {
@@ -78,7 +77,13 @@ pub(super) fn new() -> (ReplyQueue, impl Stream<Item = Result<Bytes, Status>>) {
         }
     });
     (
-        ReplyQueue { entries, queued_bytes: Arc::default(), batch: Vec::new(), batch_bytes: 0 },
+        ReplyQueue {
+            entries,
+            queued_bytes: Arc::default(),
+            capacity,
+            batch: Vec::new(),
+            batch_bytes: 0,
+        },
         replies,
     )
 }
@@ -104,7 +109,7 @@ impl ReplyQueue {
     }
 
     pub(super) fn is_full(&self) -> bool {
-        self.queued_bytes.bytes.load(Relaxed) + self.batch_bytes >= CAPACITY
+        self.queued_bytes.bytes.load(Relaxed) + self.batch_bytes >= self.capacity
     }
 
     pub(super) async fn wait_for_room(&mut self) {

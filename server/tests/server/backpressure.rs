@@ -33,22 +33,23 @@ async fn tiny_unbatched_messages_wait_for_a_caller_who_does_not_read() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn tiny_messages_queued_behind_a_tree_that_waits_for_budget_are_all_answered() {
-    let server = TestServer::start(|config| config.memory_budget = 8 << 20).await;
+    // One caller's uploads may take three eighths of this, which is too little for both trees.
+    let server = TestServer::start(|config| config.memory_budget = 6 << 20).await;
     let peer = server.connect().await;
-    let large = frame(0, &complete(500_000).encode_to_vec());
+    let large = frame(0, &complete(420_000).encode_to_vec());
     let mut ahead = peer.open(SOLVE, &[]).await;
     ahead.send_bytes(large[..1000].to_vec());
     server.until("budget_used_bytes", |used| used > 0.0).await;
 
     let mut behind = peer.open(SOLVE, &[]).await;
-    behind.send(&complete(140_000));
-    (0..20_000).for_each(|_| behind.send(&complete(2)));
+    behind.send(&complete(180_000));
+    (0..12_000).for_each(|_| behind.send(&complete(2)));
     behind.flush().await;
     assert_eq!(server.metric("budget_used_bytes").await, (large.len() - 5) as f64, "it waits");
 
     ahead.send_bytes(large[1000..].to_vec());
-    assert_eq!((ahead.score().await, behind.score().await), (499_999, 139_999));
-    for _ in 0..20_000 {
+    assert_eq!((ahead.score().await, behind.score().await), (419_999, 179_999));
+    for _ in 0..12_000 {
         assert_eq!(behind.score().await, 1);
     }
 }

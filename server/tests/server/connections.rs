@@ -10,25 +10,41 @@ use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::support::{DATA, GOAWAY, PREFACE_AND_SETTINGS, RawPeer, SOLVE, TestServer, complete};
 
+const CLOSED: &str = r#"closed_connections_total{limit="max_connections"}"#;
+
 #[tokio::test]
-async fn a_new_connection_displaces_the_longest_idle_one_though_it_watches_health() {
+async fn a_new_connection_displaces_the_oldest_without_calls_though_it_watches_health() {
     let server = TestServer::start(|config| config.max_connections = 3).await;
     let mut busy = server.solve().await;
-    let start = Instant::now();
-    let mut longest_idle = RawPeer::connect(&server).await;
+    busy.send(&complete(3));
+    assert_eq!(busy.score().await, 2);
+    let mut oldest = RawPeer::connect(&server).await;
     let idle = server.connect().await;
     idle.round_trip().await;
-    longest_idle.call("/grpc.health.v1.Health/Watch", &[]).await;
-    longest_idle.read_until(DATA).await.unwrap();
+    oldest.call("/grpc.health.v1.Health/Watch", &[]).await;
+    oldest.read_until(DATA).await.unwrap();
 
     HealthClient::new(server.channel().await).check(HealthCheckRequest::default()).await.unwrap();
-    assert!(start.elapsed() >= Duration::from_secs(1));
-    assert!(longest_idle.read_until(GOAWAY).await.is_some());
-    assert!(longest_idle.read_until(DATA).await.is_none(), "it is closed without having replied");
+    assert!(oldest.read_until(GOAWAY).await.is_some());
+    assert!(oldest.read_until(DATA).await.is_none(), "it is closed without having replied");
     for call in [&mut busy, &mut idle.open(SOLVE, &[]).await] {
         call.send(&complete(3));
         assert_eq!(call.score().await, 2);
     }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_rush_of_silent_sockets_keeps_no_newcomer_waiting() {
+    let server = TestServer::start(|config| config.max_connections = 16).await;
+    let mut silent = Vec::new();
+    for _ in 0..400 {
+        silent.push(TcpStream::connect(server.address).await.unwrap());
+    }
+    let mut call = server.solve().await;
+    call.send(&complete(3));
+    assert_eq!(call.score().await, 2);
+    assert_eq!(server.metric("connections").await, 16.0);
+    assert_eq!(server.metric(CLOSED).await, 385.0);
 }
 
 #[tokio::test]
@@ -44,19 +60,16 @@ async fn a_socket_that_never_speaks_is_displaced_too() {
 }
 
 #[tokio::test]
-async fn connections_past_the_limit_wait_while_none_is_idle() {
+async fn a_connection_past_the_limit_is_closed_if_all_have_calls() {
     let server = TestServer::start(|config| config.max_connections = 1).await;
     let mut first = server.solve().await;
-    let mut second = server.solve().await;
-    second.send(&complete(5));
-    for _ in 0..50 {
-        first.send(&complete(3));
-        assert_eq!(first.score().await, 2);
-    }
-    assert_eq!(server.metric("open_streams").await, 1.0);
-    assert_eq!(server.metric("connection_waits_total").await, 1.0);
-    drop(first);
-    assert_eq!(second.score().await, 4);
+    first.send(&complete(3));
+    assert_eq!(first.score().await, 2);
+    let mut second = TcpStream::connect(server.address).await.unwrap();
+    assert_eq!(second.read_to_end(&mut Vec::new()).await.unwrap(), 0);
+    assert_eq!(server.metric(CLOSED).await, 1.0);
+    first.send(&complete(5));
+    assert_eq!(first.score().await, 4);
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,20 +1,18 @@
-//! When there is no room, the caller that holds the most gives way. While there is room, nobody does.
+//! A caller past its share is refused at the door, and nobody loses what they were given.
 
-use std::{cell::Cell, time::Duration};
+use std::time::Duration;
 
-use futures_util::{
-    FutureExt,
-    future::{join_all, select_all},
-};
+use futures_util::future::join_all;
 use prost::Message;
-use tokio::time::{sleep, timeout};
+use tokio::time::timeout;
 use tonic::Code;
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
-use treecolor_proto::v1::SolveRequest;
+use treecolor_proto::v1::{SolveRequest, solver_service_client::SolverServiceClient};
 use treecolor_server::{Config, Server, Tokens};
 
 use crate::support::{Peer, RawCall, SOLVE, TestServer, complete, frame};
 
+const MIB: usize = 1 << 20;
 const GREEDY: &[(&str, &str)] = &[("authorization", "Bearer g")];
 const MODEST: &[(&str, &str)] = &[("authorization", "Bearer m")];
 const CHECK: &str = "/grpc.health.v1.Health/Check";
@@ -22,7 +20,7 @@ const WATCH: &str = "/grpc.health.v1.Health/Watch";
 
 async fn start(adjust: impl FnOnce(&mut Config)) -> TestServer {
     let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(&file, "g greedy\nm modest\n").unwrap();
+    std::fs::write(&file, "g greedy\ng2 second\ng3 third\nm modest\n").unwrap();
     let tokens = Tokens::load(file.path()).unwrap();
     TestServer::start(|config| {
         (config.max_streams, config.max_connections, config.tokens) = (64, 16, Some(tokens));
@@ -40,74 +38,77 @@ async fn used_stream(peer: &Peer, token: &[(&str, &str)]) -> RawCall {
     call
 }
 
-/// Tries as a client does that retries UNAVAILABLE, and returns the stream that was answered.
-async fn retry_until_answered(peer: &Peer, token: &[(&str, &str)]) -> RawCall {
-    let retrying = async {
-        loop {
-            let mut call = peer.open(SOLVE, token).await;
-            call.send(&complete(3));
-            match call.message().await {
-                Ok(_) => return call,
-                Err(status) => assert_eq!(status.code(), Code::Unavailable),
-            }
-            sleep(Duration::from_millis(20)).await;
-        }
-    };
-    timeout(Duration::from_secs(30), retrying).await.expect("it is locked out")
-}
-
 async fn check_health(server: &TestServer) {
     let mut health = HealthClient::new(server.channel().await);
     health.check(HealthCheckRequest::default()).await.unwrap();
 }
 
-#[tokio::test]
-async fn a_caller_alone_has_every_stream_place_and_gives_up_the_longest_idle_one() {
-    let server = start(|_| {}).await;
-    let greedy = server.connect().await;
-    let mut first = used_stream(&greedy, GREEDY).await;
-    first.send(&complete(5));
-    server.until("solve_seconds_count", |solved| solved == 2.0).await;
-    let mut rest = join_all((1..64).map(|_| used_stream(&greedy, GREEDY))).await;
-    assert_eq!(server.metric(r#"caller_open_streams{caller="greedy"}"#).await, 64.0);
-    check_health(&server).await;
-
-    let modest = server.connect().await;
-    let keep_busy = async {
-        loop {
-            for call in &mut rest {
-                call.send(&complete(3));
-                call.score().await;
-            }
-        }
-    };
-    let _answered = tokio::select! {
-        call = retry_until_answered(&modest, MODEST) => call,
-        () = keep_busy => unreachable!(),
-    };
-    assert_eq!(first.score().await, 4, "the answer that was made comes first");
-    let status = first.ends(Code::Unavailable, Some("OVERLOADED")).await;
-    assert!(status.message().contains("--max-streams"), "{status}");
-    assert_eq!(server.metric(r#"caller_open_streams{caller="greedy"}"#).await, 63.0);
-    greedy.open(SOLVE, GREEDY).await.ends(Code::Unavailable, Some("OVERLOADED")).await;
+async fn assert_all_go_on(calls: &mut [RawCall]) {
+    for call in calls {
+        call.send(&complete(5));
+        assert_eq!(call.score().await, 4);
+    }
 }
 
 #[tokio::test]
-async fn the_largest_holder_gives_up_a_connection_whose_calls_are_idle() {
+async fn a_caller_has_three_quarters_of_the_streams_that_the_others_leave() {
     let server = start(|_| {}).await;
-    let mut streams = Vec::new();
-    for _ in 0..16 {
-        streams.push(used_stream(&server.connect().await, GREEDY).await);
-    }
-    let mut modest = used_stream(&server.connect().await, MODEST).await;
-    let ends =
-        streams.iter_mut().map(|it| Box::pin(it.ends(Code::Unavailable, Some("OVERLOADED"))));
-    let (status, ..) = select_all(ends).await;
-    assert!(status.message().contains("--max-connections"), "{status}");
+    let (first, second) = (server.connect().await, server.connect().await);
+    let mut held = join_all((0..48).map(|_| used_stream(&first, GREEDY))).await;
+    let status = second.open(SOLVE, GREEDY).await.ends(Code::Unavailable, Some("OVERLOADED")).await;
+    assert!(status.message().contains("48 calls open, which is its share"), "{status}");
+    assert!(status.message().contains("--max-streams"), "{status}");
 
+    // They share a connection, as callers behind a proxy do.
+    held.extend(join_all((0..12).map(|_| used_stream(&second, MODEST))).await);
+    second.open(SOLVE, MODEST).await.ends(Code::Unavailable, Some("OVERLOADED")).await;
+    assert_eq!(server.metric(r#"caller_open_streams{caller="greedy"}"#).await, 48.0);
+    assert_eq!(server.metric(r#"refusals_total{cause="overloaded"}"#).await, 2.0);
     check_health(&server).await;
-    modest.send(&complete(5));
-    assert_eq!(modest.score().await, 4);
+    assert_all_go_on(&mut held).await;
+
+    let mut last = held.pop().unwrap();
+    last.finish();
+    last.ends(Code::Ok, None).await;
+    used_stream(&second, MODEST).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_stock_client_that_fans_out_past_its_share_queues_and_loses_nothing() {
+    for max_streams in [1, 4, 64] {
+        let server = TestServer::start(|config| config.max_streams = max_streams).await;
+        let mut client = SolverServiceClient::new(server.channel().await);
+        // After this, the client has the server's settings.
+        client.solve_one(complete(3)).await.unwrap();
+        let calls = (2..500).map(|nodes| {
+            let mut client = client.clone();
+            async move { client.solve_one(complete(nodes * 100)).await.unwrap().into_inner() }
+        });
+        for (solution, nodes) in join_all(calls).await.into_iter().zip(2..) {
+            assert_eq!(solution.score.unwrap().second(), nodes * 100 - 1);
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_caller_has_its_share_of_the_connections_that_have_calls() {
+    let server = start(|_| {}).await;
+    let (mut peers, mut held) = (Vec::new(), Vec::new());
+    // Two of the sixteen places are for connections that have had no call.
+    for _ in 0..11 {
+        peers.push(server.connect().await);
+        held.push(used_stream(peers.last().unwrap(), GREEDY).await);
+    }
+    for _ in 0..20 {
+        peers.push(server.connect().await);
+        let mut refused = peers.last().unwrap().open(SOLVE, GREEDY).await;
+        let status = refused.ends(Code::Unavailable, Some("OVERLOADED")).await;
+        assert!(status.message().contains("--max-connections"), "{status}");
+    }
+    held.push(used_stream(&peers[0], GREEDY).await);
+    held.push(used_stream(&server.connect().await, MODEST).await);
+    check_health(&server).await;
+    assert_all_go_on(&mut held).await;
 }
 
 #[tokio::test]
@@ -128,49 +129,6 @@ async fn calls_with_a_wrong_token_keep_no_connection() {
     let newcomer = async { used_stream(&server.connect().await, MODEST).await };
     let both = async { tokio::join!(keep_trying, newcomer) };
     timeout(Duration::from_secs(30), both).await.expect("it is locked out");
-}
-
-#[tokio::test]
-async fn the_largest_holder_of_busy_connections_gives_up_a_place_and_loses_no_call() {
-    let server = start(|config| config.max_connections = 4).await;
-    let mut idle = used_stream(&server.connect().await, MODEST).await;
-    let mut busy = Vec::new();
-    for _ in 0..3 {
-        busy.push(used_stream(&server.connect().await, GREEDY).await);
-    }
-    let is_served = Cell::new(false);
-    let keep_busy = async {
-        while !is_served.get() {
-            for call in &mut busy {
-                call.send(&complete(3));
-                assert_eq!(call.score().await, 2);
-            }
-        }
-    };
-    tokio::join!(keep_busy, check_health(&server).map(|()| is_served.set(true)));
-    for call in busy.iter_mut().chain([&mut idle]) {
-        call.send(&complete(5));
-        assert_eq!(call.score().await, 4);
-    }
-}
-
-#[tokio::test]
-async fn on_a_proxys_connection_one_callers_refusal_is_not_anothers() {
-    let server = start(|config| config.max_streams = 2).await;
-    let proxy = server.connect().await;
-    let _held = [used_stream(&proxy, GREEDY).await, used_stream(&proxy, GREEDY).await];
-    let after_each_refusal = async {
-        loop {
-            proxy.open(SOLVE, GREEDY).await.ends(Code::Unavailable, Some("OVERLOADED")).await;
-            let mut call = proxy.open(SOLVE, MODEST).await;
-            call.send(&complete(3));
-            if call.message().await.is_ok() {
-                break;
-            }
-            sleep(Duration::from_millis(60)).await;
-        }
-    };
-    timeout(Duration::from_secs(30), after_each_refusal).await.expect("it is locked out");
 }
 
 #[tokio::test]
@@ -230,54 +188,129 @@ async fn an_unfinished_health_call_times_out() {
 async fn health_watchers_crowd_out_neither_checks_nor_games() {
     let server = start(|_| {}).await;
     let peer = server.connect().await;
-    let watch = async || {
+    let watch = async |peer: &Peer| {
         let mut call = peer.open(WATCH, &[]).await;
         call.send_bytes(frame(0, &[]));
         call.finish();
         (call.message().await.map_err(|status| status.code()), call)
     };
-    let watches = join_all((0..64).map(|_| watch())).await;
+    let watches = join_all((0..48).map(|_| watch(&peer))).await;
     assert!(watches.iter().all(|(first, _)| first.is_ok()));
-    assert_eq!(watch().await.0, Err(Code::Unavailable));
+    assert_eq!(watch(&server.connect().await).await.0, Err(Code::Unavailable));
     check_health(&server).await;
     used_stream(&server.connect().await, MODEST).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn unread_replies_give_up_the_budget_to_a_caller_that_waits() {
-    let server = start(|config| config.memory_budget = 32 << 20).await;
+async fn three_callers_who_leave_large_replies_unread_block_no_fourth_and_lose_nothing() {
+    let server =
+        start(|config| (config.memory_budget, config.max_streams) = (64 * MIB, 1000)).await;
     let rated =
         frame(0, &SolveRequest { top_moves: i32::MAX, ..complete(100_000) }.encode_to_vec());
     let mut unread = Vec::new();
-    for _ in 0..14 {
-        let mut call = server.connect().await.open(SOLVE, GREEDY).await;
-        (0..2).for_each(|_| call.send_bytes(rated.clone()));
-        unread.push(call);
+    for token in ["Bearer g", "Bearer g2", "Bearer g3"] {
+        let peer = server.connect().await;
+        for _ in 0..24 {
+            let mut call = peer.open(SOLVE, &[("authorization", token)]).await;
+            call.send_bytes(rated.clone());
+            unread.push(call);
+        }
     }
-    server.until("solve_seconds_count", |solved| solved >= 9.0).await;
+    server.until("solve_seconds_count", |solved| solved >= 12.0).await;
 
     let mut call = server.connect().await.open(SOLVE, MODEST).await;
-    call.send(&SolveRequest { top_moves: 1, ..complete(400_000) });
-    let answer = timeout(Duration::from_secs(60), call.score()).await;
-    assert_eq!(answer.expect("it is locked out"), 399_999);
-    assert!(server.metric(r#"refusals_total{cause="stalled"}"#).await > 0.0);
+    for _ in 0..10 {
+        call.send(&SolveRequest { top_moves: i32::MAX, ..complete(200_000) });
+        let answer = timeout(Duration::from_secs(60), call.score()).await;
+        assert_eq!(answer.expect("it is locked out"), 199_999);
+    }
+    assert!(server.metric("solve_seconds_count").await < 50.0, "the three were held back");
+    assert_eq!(join_all(unread.iter_mut().map(RawCall::score)).await, [99_999; 72]);
 }
 
 #[tokio::test(flavor = "multi_thread")]
-async fn a_paused_reader_beside_free_memory_gets_all_its_answers() {
-    let server = start(|config| config.max_memory = Some(1 << 40)).await;
-    let mut paused = server.connect().await.open(SOLVE, GREEDY).await;
-    (0..3).for_each(|_| paused.send(&SolveRequest { top_moves: i32::MAX, ..complete(100_000) }));
-    server.until("solve_seconds_count", |solved| solved == 3.0).await;
+async fn a_slow_upload_does_not_keep_another_callers_game_of_its_size_waiting() {
+    let server = start(|config| config.memory_budget = 26 * MIB).await;
+    let game = frame(0, &complete(500_000).encode_to_vec());
+    let mut slow = server.connect().await.open(SOLVE, GREEDY).await;
+    slow.send_bytes(game[..1000].to_vec());
+    server.until("budget_used_bytes", |used| used > 0.0).await;
 
-    // Another caller uses the budget for longer than anyone may sit on it when it is scarce.
-    let mut busy = server.connect().await.open(SOLVE, MODEST).await;
-    let start = std::time::Instant::now();
-    while start.elapsed() < Duration::from_secs(2) {
-        busy.send(&complete(100_000));
-        assert_eq!(busy.score().await, 99_999);
+    let mut call = server.connect().await.open(SOLVE, MODEST).await;
+    call.send_bytes(game.clone());
+    assert_eq!(call.score().await, 499_999);
+    slow.send_bytes(game[1000..].to_vec());
+    assert_eq!(slow.score().await, 499_999);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn one_callers_slow_uploads_leave_room_for_another() {
+    let server =
+        start(|config| (config.memory_budget, config.max_streams) = (64 * MIB, 1000)).await;
+    let (greedy, mut slow) = (server.connect().await, Vec::new());
+    for _ in 0..500 {
+        let mut call = greedy.open(SOLVE, GREEDY).await;
+        call.send_bytes([&[0][..], &(MIB as u32 / 4).to_be_bytes()].concat());
+        slow.push(call);
     }
-    for _ in 0..3 {
-        assert_eq!(paused.solution().await.top_moves.len(), 99_999);
+    greedy.round_trip().await;
+    server.until("budget_used_bytes", |used| used == (24 * MIB) as f64).await;
+
+    let mut call = server.connect().await.open(SOLVE, MODEST).await;
+    call.send(&complete(1_000_000));
+    assert_eq!(call.score().await, 999_999);
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_game_that_needs_nearly_all_of_the_budget_is_not_starved_by_smaller_ones() {
+    let server = start(|config| config.memory_budget = 32 * MIB).await;
+    let smaller = frame(0, &SolveRequest { top_moves: 1, ..complete(100_000) }.encode_to_vec());
+    let peer = server.connect().await;
+    let keep_sending = async |_| {
+        let mut call = peer.open(SOLVE, GREEDY).await;
+        (0..3).for_each(|_| call.send_bytes(smaller.clone()));
+        while call.score().await == 99_999 {
+            call.send_bytes(smaller.clone());
+        }
+    };
+    let large = async {
+        server.until("solve_seconds_count", |solved| solved >= 20.0).await;
+        let mut call = server.connect().await.open(SOLVE, MODEST).await;
+        call.send(&SolveRequest { top_moves: 1, ..complete(550_000) });
+        timeout(Duration::from_secs(60), call.score()).await.expect("it is starved")
+    };
+    tokio::select! {
+        _ = join_all((0..24).map(keep_sending)) => panic!("a wrong answer"),
+        score = large => assert_eq!(score, 549_999),
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_request_that_waits_for_the_budget_for_the_stall_timeout_is_refused() {
+    let server = start(|config| {
+        (config.memory_budget, config.stall_timeout) = (32 * MIB, Duration::from_secs(1));
+    })
+    .await;
+    let mut steady = server.connect().await.open(SOLVE, GREEDY).await;
+    steady.send_bytes([&[0][..], &(27 * MIB as u32).to_be_bytes()].concat());
+    server.until("budget_used_bytes", |used| used > 0.0).await;
+    let keep_moving = async {
+        for _ in 0..400 {
+            steady.send_bytes(vec![0; 64 << 10]);
+            tokio::time::sleep(Duration::from_millis(50)).await;
+        }
+    };
+    // The first cannot have room for its message, and the second none for its solve.
+    let wait = async |nodes| {
+        let mut call = server.connect().await.open(SOLVE, MODEST).await;
+        call.send(&complete(3));
+        call.send(&complete(nodes));
+        assert_eq!(call.score().await, 2);
+        let status = call.ends(Code::Unavailable, Some("OVERLOADED")).await;
+        assert!(status.message().contains("waited 1s (--stall-timeout)"), "{status}");
+    };
+    tokio::select! {
+        () = keep_moving => panic!("they wait on"),
+        () = async { wait(1_500_000).await; wait(600_000).await } => {}
     }
 }

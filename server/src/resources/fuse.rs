@@ -1,0 +1,125 @@
+//! The fuse for the memory that no count of ours can see: what h2 and the allocator hold.
+//!
+//! It alone reads the resident size of the process, and it alone closes a connection with calls for
+//! lack of room. It never makes anything wait, so it cannot leave the server stuck.
+
+use std::{cmp::Reverse, collections::HashMap, io, sync::Arc, thread, time::Duration};
+
+use super::{Resources, call::Call, connection::Connection, holder::CallerId};
+use crate::{limits::fuse_line, observe::Log, status};
+
+/// In bytes a second: the fastest that memory is taken to grow. The nearer the process is to the line,
+/// the sooner it is read again.
+const FASTEST_GROWTH: f64 = 4e9;
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(4);
+const LONGEST_INTERVAL: Duration = Duration::from_millis(100);
+
+/// Checks the fuse for as long as the resources live, if they have a memory limit. It gets a thread of
+/// its own, because a task would wait behind the very connections that are taking the memory.
+pub(crate) fn start(resources: &Arc<Resources>) -> io::Result<()> {
+    let Some(limit) = resources.config.max_memory else { return Ok(()) };
+    let resources = Arc::downgrade(resources);
+    let watch = move || {
+        while let Some(pause) = resources.upgrade().map(|resources| check(&resources, limit)) {
+            thread::sleep(pause);
+        }
+    };
+    thread::Builder::new().name("fuse".to_owned()).spawn(watch).map(drop)
+}
+
+/// Returns the time until the next check.
+fn check(resources: &Resources, limit: usize) -> Duration {
+    let read = || memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
+    let (line, mut resident) = (fuse_line(limit), read());
+    if resident > line {
+        resources.config.release_memory.inspect(|release| release());
+        resident = read();
+    }
+    if let Some(room) = line.checked_sub(resident) {
+        let until_the_line = Duration::from_secs_f64(room as f64 / FASTEST_GROWTH);
+        return until_the_line.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+    }
+    let suspects = resources.open_connections.all().into_iter().map(Suspect::of).collect();
+    let Some(connections) = choose(suspects, limit) else {
+        Log::of_connection(resources.callers.get("anonymous"), None).short_of_memory(resident);
+        return LONGEST_INTERVAL;
+    };
+    let status = status::out_of_memory(limit);
+    for connection in connections {
+        resources.metrics.count_closed_connection("max_memory");
+        connection.log().closed("max_memory", status.message());
+        connection.close.cancel();
+    }
+    // This frees the calls' replies and stops their games now, before their connection's task has run.
+    let is_closing = |call: &Arc<Call>| call.connection.close.is_cancelled() && !call.has_ended();
+    resources.calls.all().into_iter().filter(is_closing).for_each(|it| it.end(status.clone()));
+    SHORTEST_INTERVAL
+}
+
+struct Suspect<T> {
+    connection: T,
+    caller: CallerId,
+    /// An estimate of the most that it has held.
+    bytes: usize,
+    is_closing: bool,
+}
+
+impl Suspect<Arc<Connection>> {
+    fn of(connection: Arc<Connection>) -> Self {
+        let (caller, bytes) = (connection.latest_caller(), connection.footprint.peak());
+        Self { caller, bytes, is_closing: connection.close.is_cancelled(), connection }
+    }
+}
+
+/// The connections that have held the most, the largest caller's first, until a quarter of the estimate
+/// is closing. Returns `None` if they have all held too little to explain a shortage.
+fn choose<T>(mut suspects: Vec<Suspect<T>>, limit: usize) -> Option<Vec<T>> {
+    let mut by_caller = HashMap::<_, usize>::new();
+    suspects.iter().for_each(|it| *by_caller.entry(it.caller).or_default() += it.bytes);
+    let total: usize = by_caller.values().sum();
+    if total < limit / 64 {
+        return None;
+    }
+    let mut closing: usize = suspects.iter().filter(|it| it.is_closing).map(|it| it.bytes).sum();
+    suspects.retain(|it| !it.is_closing);
+    suspects.sort_by_cached_key(|it| Reverse((by_caller[&it.caller], it.bytes)));
+    let chosen = suspects.into_iter().map_while(|it| {
+        let is_needed = closing < total / 4;
+        closing += it.bytes;
+        is_needed.then_some(it.connection)
+    });
+    Some(chosen.collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Each connection is its caller and its estimate, which is negative if it is closing already.
+    fn chosen(connections: &[(&str, isize)]) -> Option<Vec<usize>> {
+        let suspect = |(connection, &(caller, bytes)): (usize, &(&str, isize))| Suspect {
+            connection,
+            caller: CallerId::named(caller),
+            bytes: bytes.unsigned_abs(),
+            is_closing: bytes < 0,
+        };
+        choose(connections.iter().enumerate().map(suspect).collect(), 640)
+    }
+
+    #[test]
+    fn the_largest_callers_largest_connections_go_until_a_quarter_is_gone() {
+        let connections = [("few", 40), ("many", 15), ("many", 20), ("many", 12), ("many", 13)];
+        assert_eq!(chosen(&connections), Some(vec![2, 1]));
+    }
+
+    #[test]
+    fn connections_that_are_closing_count_as_gone() {
+        assert_eq!(chosen(&[("a", -30), ("a", 30), ("b", 40)]), Some(vec![]));
+        assert_eq!(chosen(&[("a", -20), ("a", 40), ("b", 40)]), Some(vec![1]));
+    }
+
+    #[test]
+    fn connections_that_have_held_little_are_not_to_blame() {
+        assert_eq!(chosen(&[("a", 5), ("b", 4)]), None);
+    }
+}
