@@ -6,15 +6,19 @@ use std::{
     task::{Context, Poll, ready},
 };
 
+use futures_util::FutureExt;
 use tokio::{
     runtime::{self, Handle},
-    sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
+    sync::{
+        mpsc::{self, UnboundedReceiver, UnboundedSender},
+        oneshot,
+    },
 };
 
 use crate::{
     Game,
     client_state::{ClientState, runtime_stopped},
-    driver::DriverCommand,
+    driver::{DriverCommand, Recipient},
     engine::{SettledGame, Submission, SubmitterId},
     wire::request::Encoder,
 };
@@ -35,7 +39,33 @@ struct Registration {
     id: SubmitterId,
     runtime: runtime::Id,
     driver: UnboundedSender<DriverCommand>,
-    results: UnboundedReceiver<Vec<SettledGame>>,
+    results: Results,
+}
+
+/// The other end of a [`Recipient`].
+enum Results {
+    One(oneshot::Receiver<Vec<SettledGame>>),
+    Many(UnboundedReceiver<Vec<SettledGame>>),
+}
+
+impl Results {
+    fn channel(is_for_one: bool) -> (Recipient, Self) {
+        if is_for_one {
+            let (sender, receiver) = oneshot::channel();
+            (Recipient::One(sender), Self::One(receiver))
+        } else {
+            let (sender, receiver) = mpsc::unbounded_channel();
+            (Recipient::Many(sender), Self::Many(receiver))
+        }
+    }
+
+    /// Gives `None` if the driver has stopped.
+    fn poll_recv(&mut self, cx: &mut Context<'_>) -> Poll<Option<Vec<SettledGame>>> {
+        match self {
+            Self::One(receiver) => receiver.poll_unpin(cx).map(Result::ok),
+            Self::Many(receiver) => receiver.poll_recv(cx),
+        }
+    }
 }
 
 impl SubmitterHandle {
@@ -75,9 +105,9 @@ impl SubmitterHandle {
 
     fn register(&mut self, games: Vec<Submission>) {
         let (id, runtime) = (self.state.new_submitter_id(), Handle::current().id());
-        let (driver, (recipient, results)) =
-            (self.state.driver(runtime), mpsc::unbounded_channel());
-        let (recipient, is_last) = (Some(recipient), self.is_finished_submitting);
+        let (driver, is_last) = (self.state.driver(runtime), self.is_finished_submitting);
+        let (recipient, results) = Results::channel(is_last && games.len() == 1);
+        let recipient = Some(recipient);
         _ = driver.send(DriverCommand::Submit { submitter: id, recipient, games, is_last });
         self.registration = Some(Registration { id, runtime, driver, results });
     }

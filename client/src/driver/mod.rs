@@ -27,7 +27,12 @@ use crate::{
 };
 
 /// Where a submitter's results go.
-pub(crate) type Recipient = UnboundedSender<Vec<SettledGame>>;
+#[derive(Debug)]
+pub(crate) enum Recipient {
+    /// A submitter of one game. This channel is several times cheaper to make.
+    One(oneshot::Sender<Vec<SettledGame>>),
+    Many(UnboundedSender<Vec<SettledGame>>),
+}
 
 #[derive(Debug)]
 pub(crate) enum DriverCommand {
@@ -142,11 +147,14 @@ impl Driver {
             Action::Finish { call } => self.tasks.finish(call),
             Action::Abort { call } => self.tasks.abort(call),
             Action::Deliver { submitter, results, is_last } => {
-                if let Some(recipient) = self.recipients.get(&submitter) {
-                    _ = recipient.send(results);
-                }
                 if is_last {
-                    self.recipients.remove(&submitter);
+                    match self.recipients.remove(&submitter) {
+                        Some(Recipient::One(recipient)) => _ = recipient.send(results),
+                        Some(Recipient::Many(recipient)) => _ = recipient.send(results),
+                        None => {}
+                    }
+                } else if let Some(Recipient::Many(recipient)) = self.recipients.get(&submitter) {
+                    _ = recipient.send(results);
                 }
             }
             Action::Reachable(result) => {

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{FutureExt, StreamExt, stream};
+use futures_util::FutureExt;
 use rustc_hash::FxHashMap;
 use tokio::{
     sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
@@ -121,9 +121,7 @@ impl Tasks {
             let report = |event| _ = event_sender.send(event);
             let solving = transport.solve(
                 &connection,
-                UnboundedReceiverStream::new(batches)
-                    .flat_map(stream::iter)
-                    .map(Request::into_bytes),
+                UnboundedReceiverStream::new(batches),
                 |replies| report(Event::Replies { call, replies }),
                 || report(Event::Progress { call }),
             );

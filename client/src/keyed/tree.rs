@@ -1,8 +1,15 @@
 //! A tree with the user's own keys.
 
-use std::{fmt, hash::Hash, sync::Arc};
+use std::{
+    fmt,
+    hash::{BuildHasher, Hash},
+    sync::Arc,
+};
 
-use indexmap::IndexSet;
+use indexmap::{
+    IndexMap,
+    map::{RawEntryApiV1, raw_entry_v1::RawEntryMut},
+};
 
 use crate::{Edge, Reason, Rejection, Tree};
 
@@ -16,17 +23,15 @@ pub struct KeyedTree<K>(Arc<Numbering<K>>);
 /// A tree's keys, numbered from 1 in the order in which they first appear. With no node 0, no
 /// rejection suspects that a null was turned into one.
 struct Numbering<K> {
-    keys: IndexSet<K>,
+    /// This is a set, but only the map takes hashes that were made beforehand.
+    keys: IndexMap<K, ()>,
     tree: Tree,
 }
 
 impl<K: Hash + Eq> KeyedTree<K> {
     /// Any tree of two nodes or more, from its edges in any order and either direction.
     pub fn edges(edges: impl IntoIterator<Item: Edge<Node = K>>) -> Self {
-        let ends = edges.into_iter().map(Edge::ends);
-        let mut keys = IndexSet::with_capacity(ends.size_hint().0.saturating_add(1));
-        let mut number = |key| (keys.insert_full(key).0 + 1) as i32;
-        let edges: Vec<_> = ends.map(|(a, b)| (number(a), number(b))).collect();
+        let (keys, edges) = number_keys(edges.into_iter().map(Edge::ends));
         let tree = match i32::try_from(keys.len()) {
             Ok(_) => Tree::from_pairs(&edges),
             Err(_) => {
@@ -48,7 +53,10 @@ impl<K: Hash + Eq> KeyedTree<K> {
     /// # Ok(()) }
     /// ```
     pub fn single(key: K) -> Self {
-        Self(Arc::new(Numbering { keys: IndexSet::from([key]), tree: Tree::level_order([1]) }))
+        Self(Arc::new(Numbering {
+            keys: IndexMap::from([(key, ())]),
+            tree: Tree::level_order([1]),
+        }))
     }
 
     pub(super) fn number(&self, key: &K) -> Option<i32> {
@@ -58,7 +66,7 @@ impl<K: Hash + Eq> KeyedTree<K> {
 
 impl<K> KeyedTree<K> {
     pub(super) fn key(&self, number: i32) -> Option<&K> {
-        self.0.keys.get_index(usize::try_from(number).ok()?.checked_sub(1)?)
+        self.0.keys.get_index(usize::try_from(number).ok()?.checked_sub(1)?).map(|(key, ())| key)
     }
 
     /// The same tree in numbers.
@@ -76,5 +84,34 @@ impl<K> Clone for KeyedTree<K> {
 impl<K> fmt::Debug for KeyedTree<K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "KeyedTree({} nodes)", self.0.keys.len())
+    }
+}
+
+/// The distinct keys in order, and the edges in numbers.
+fn number_keys<K: Hash + Eq>(
+    mut edges: impl Iterator<Item = (K, K)>,
+) -> (IndexMap<K, ()>, Vec<(i32, i32)>) {
+    // A block of keys is hashed first, so that their lookups follow each other closely enough for the
+    // processor to overlap the cache misses. That saves about a quarter of the time.
+    const BLOCK: usize = 64;
+    let expected = edges.size_hint().0;
+    let mut keys = IndexMap::with_capacity(expected.saturating_add(1));
+    let (mut numbered, mut block) = (Vec::with_capacity(expected), Vec::with_capacity(BLOCK));
+    loop {
+        let hashed = |key| (keys.hasher().hash_one(&key), key);
+        block.extend(edges.by_ref().take(BLOCK).map(|(a, b)| (hashed(a), hashed(b))));
+        let is_last = block.len() < BLOCK;
+        let mut number = |(hash, key)| {
+            let entry = keys.raw_entry_mut_v1().from_key_hashed_nocheck(hash, &key);
+            let index = entry.index();
+            if let RawEntryMut::Vacant(entry) = entry {
+                entry.insert_hashed_nocheck(hash, key, ());
+            }
+            (index + 1) as i32
+        };
+        numbered.extend(block.drain(..).map(|(a, b)| (number(a), number(b))));
+        if is_last {
+            return (keys, numbered);
+        }
     }
 }

@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures_util::{
-    FutureExt, Stream, TryStreamExt,
+    FutureExt, Stream, StreamExt, TryStreamExt,
     stream::{self, TryReadyChunksError},
 };
 use http::{HeaderMap, Request, Response};
@@ -14,10 +14,16 @@ use tokio_util::sync::CancellationToken;
 use tonic::{Code, Status, Streaming, body::Body, codec::CompressionEncoding};
 use treecolor_proto::raw::solver_service_client::SolverServiceClient;
 
-use super::{Transport, connection::Connection, status, upload::Upload};
+use super::{
+    Transport,
+    connection::Connection,
+    framing, status,
+    upload::{self, Upload},
+};
 use crate::{
     Compression, ErrorKind,
     failure::{Failure, FailureKind},
+    wire,
 };
 
 /// The most replies that are gathered before they are handed on.
@@ -27,12 +33,12 @@ const MAX_BATCH: usize = 1024;
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 impl Transport {
-    /// Sends the requests, and hands on the replies as they come. It succeeds when the server has
+    /// Sends the batches of requests, and hands on the replies as they come. It succeeds when the server has
     /// ended the call with OK. Dropping the future cancels the call.
     pub(crate) async fn solve(
         &self,
         connection: &Connection,
-        requests: impl Stream<Item = Bytes> + Send + 'static,
+        requests: impl Stream<Item = Vec<wire::request::Request>> + Send + 'static,
         on_replies: impl FnMut(Vec<Bytes>),
         on_progress: impl Fn(),
     ) -> Result<(), Failure> {
@@ -79,7 +85,7 @@ impl Transport {
         &self,
         connection: &Connection,
         headers: &HeaderMap,
-        requests: impl Stream<Item = Bytes> + Send + 'static,
+        requests: impl Stream<Item = Vec<wire::request::Request>> + Send + 'static,
         on_replies: impl FnMut(Vec<Bytes>),
         progress: &Arc<Notify>,
     ) -> Result<(), Failure> {
@@ -89,9 +95,20 @@ impl Transport {
         });
         let dropped = CancellationToken::new();
         let _cancel_on_drop = dropped.drop_guard_ref();
+        // Only requests that are to be compressed go through tonic's encoder.
+        let (for_tonic, mut framed) = match encoding {
+            Some(_) => (Some(requests), None),
+            None => {
+                (None, Some(requests.map(framing::frame).flat_map(stream::iter).map(Ok).boxed()))
+            }
+        };
+        let for_tonic = stream::iter(for_tonic).flatten().flat_map(stream::iter);
+        let for_tonic = for_tonic.map(wire::request::Request::into_bytes);
         let service = tower::service_fn(|request: Request<Body>| {
-            let upload = |body| Upload::new(body, encoding.is_some(), progress.clone());
-            let request = request.map(|body| upload(body).until(dropped.clone()));
+            let request = request.map(|body| {
+                let pieces = framed.take().unwrap_or_else(|| upload::compressed(body));
+                Upload::new(pieces, progress.clone()).until(dropped.clone())
+            });
             let (response, progress) =
                 (connection.clone().send(headers.clone(), request), progress.clone());
             async { Ok::<_, Failure>(report_download(response.await?, progress)) }
@@ -101,7 +118,7 @@ impl Transport {
             client = client.send_compressed(encoding);
         }
         let result =
-            async { hand_on(client.solve(requests).await?.into_inner(), on_replies).await };
+            async { hand_on(client.solve(for_tonic).await?.into_inner(), on_replies).await };
         result.await.map_err(|status| status::failure_of(status, encoding))
     }
 }

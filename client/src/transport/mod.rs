@@ -4,12 +4,13 @@
 //! [`Failure`] that says what kind of trouble it met.
 //!
 //! ```text
-//! target -> socket -> connection (tonic's channel) -> call (headers, upload, status)
+//! target -> socket -> connection (tonic's channel) -> call (headers, framing, upload, status)
 //! ```
 
 mod address_list;
 mod call;
 mod connection;
+mod framing;
 mod headers;
 mod health;
 mod socket;

@@ -1,18 +1,20 @@
-//! A layer around a call's request body, which tonic has encoded.
+//! The body of a call's request.
 //!
 //! It adds three things to tonic: the progress of a large upload shows, a call that is dropped is
 //! reset at once, and compression happens off the async workers.
 
 use std::{
-    mem,
     sync::Arc,
     task::{Context, Poll, Wake, Waker},
 };
 
 use bytes::Bytes;
-use futures_util::{FutureExt, StreamExt, TryStreamExt, stream};
+use futures_util::{
+    StreamExt, TryStreamExt,
+    stream::{self, BoxStream},
+};
 use http_body::Frame;
-use http_body_util::{BodyDataStream, BodyExt, StreamBody};
+use http_body_util::{BodyExt, StreamBody};
 use tokio::{
     sync::{Notify, oneshot},
     task::spawn_blocking,
@@ -20,28 +22,29 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tonic::{Status, body::Body};
 
-/// A larger frame is handed on in chunks of this size, each when the last has been written. It is
-/// no power of two, so that HTTP/2's window runs out within a chunk: between two chunks, hyper
-/// would wait for the window without polling this body, and so miss a cancellation.
+/// A larger piece is handed on in chunks of this size, each when the last has been written.
+///
+/// hyper sees a cancellation only while it polls the body, and it stops polling when it holds a chunk
+/// for which HTTP/2's window has no room at all. Windows are round numbers, so with this size they
+/// run out within a chunk, and not between two. `an_upload_that_is_no_longer_wanted_is_reset` in the
+/// tests fails if they do not.
 const CHUNK: usize = 250_007;
 
-/// tonic ends a frame once it has this many bytes.
-const TONIC_FRAME: usize = 32 << 10;
+/// Requests with their prefixes, cut at any places.
+pub(super) type Pieces = BoxStream<'static, Result<Bytes, Status>>;
 
 pub(super) struct Upload {
-    body: BodyDataStream<Body>,
-    is_compressed: bool,
+    pieces: Pieces,
     progress: Arc<Notify>,
-    /// What is left of a large frame.
+    /// What is left of a large piece.
     rest: Bytes,
     /// Resolves when the latest chunk has been written to the socket.
     written: Option<oneshot::Receiver<()>>,
 }
 
 impl Upload {
-    pub(super) fn new(body: Body, is_compressed: bool, progress: Arc<Notify>) -> Self {
-        let body = body.into_data_stream();
-        Self { body, is_compressed, progress, rest: Bytes::new(), written: None }
+    pub(super) fn new(pieces: Pieces, progress: Arc<Notify>) -> Self {
+        Self { pieces, progress, rest: Bytes::new(), written: None }
     }
 
     /// A body that resets its call when the token is cancelled.
@@ -60,9 +63,7 @@ impl Upload {
             self.progress.notify_one();
         }
         if self.rest.is_empty() {
-            let data =
-                if self.is_compressed { self.compressed().await? } else { self.plain().await? };
-            match data {
+            match self.pieces.try_next().await? {
                 Some(data) if data.len() > CHUNK => self.rest = data,
                 small => return Ok(small),
             }
@@ -72,43 +73,27 @@ impl Upload {
         let data = self.rest.split_to(CHUNK.min(self.rest.len()));
         Ok(Some(Bytes::from_owner(Chunk { data, _on_drop })))
     }
+}
 
-    /// tonic cuts a run of small requests into frames, and grows a new buffer for each while the
-    /// last is alive. Joining them lets it reuse one buffer, and makes for fewer writes.
-    async fn plain(&mut self) -> Result<Option<Bytes>, Status> {
-        let mut joined = match self.body.try_next().await? {
-            Some(first) if (TONIC_FRAME..2 * TONIC_FRAME).contains(&first.len()) => {
-                let mut joined = Vec::with_capacity(CHUNK);
-                joined.extend_from_slice(&first);
-                joined
-            }
-            other => return Ok(other),
-        };
-        while joined.len() < CHUNK - 2 * TONIC_FRAME
-            && let Some(Some(next)) = self.body.next().now_or_never()
-        {
-            joined.extend_from_slice(&next?);
-        }
-        Ok(Some(joined.into()))
-    }
-
-    /// tonic compresses while its body is polled, so this polls it on a blocking thread.
-    async fn compressed(&mut self) -> Result<Option<Bytes>, Status> {
+/// The pieces of a body that tonic compresses. It does so while the body is polled, so this polls it
+/// on a blocking thread.
+pub(super) fn compressed(body: Body) -> Pieces {
+    let pieces = stream::try_unfold(body.into_data_stream(), async |mut body| {
         let woken = Arc::new(NotifyOnWake::default());
         loop {
-            let mut body = mem::replace(&mut self.body, Body::empty().into_data_stream());
             let waker = Waker::from(woken.clone());
             let polling = spawn_blocking(move || {
                 (body.poll_next_unpin(&mut Context::from_waker(&waker)), body)
             });
             let poll;
-            (poll, self.body) = polling.await.map_err(|cause| Status::from_error(cause.into()))?;
+            (poll, body) = polling.await.map_err(|cause| Status::from_error(cause.into()))?;
             match poll {
-                Poll::Ready(frame) => return frame.transpose(),
+                Poll::Ready(piece) => return Ok(piece.transpose()?.map(|piece| (piece, body))),
                 Poll::Pending => woken.0.notified().await,
             }
         }
-    }
+    });
+    pieces.boxed()
 }
 
 /// h2 drops a chunk when it has written it.

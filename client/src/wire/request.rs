@@ -20,7 +20,7 @@ const MAX_BLOCK: usize = 32 << 10;
 pub(crate) struct Request {
     /// The whole request, or all of it but the tree.
     start: Bytes,
-    /// A large tree that other games share is not copied until it is sent.
+    /// A large tree that other games share is sent from where it is.
     tree: Option<Arc<EncodedTree>>,
 }
 
@@ -29,11 +29,24 @@ impl Request {
         self.start.len() + self.tree.as_ref().map_or(0, |tree| tree.len())
     }
 
+    /// The request's bytes, in two parts of which the second may be empty.
+    pub(crate) fn into_parts(self) -> [Bytes; 2] {
+        [self.start, self.tree.map(SharedTree).map(Bytes::from_owner).unwrap_or_default()]
+    }
+
     pub(crate) fn into_bytes(self) -> Bytes {
         match self.tree {
             Some(tree) => [&self.start[..], &tree].concat().into(),
             None => self.start,
         }
+    }
+}
+
+struct SharedTree(Arc<EncodedTree>);
+
+impl AsRef<[u8]> for SharedTree {
+    fn as_ref(&self) -> &[u8] {
+        &self.0
     }
 }
 

@@ -4,11 +4,11 @@ use std::{error::Error as _, future::poll_fn, time::Duration};
 
 use tokio::{
     task::JoinSet,
-    time::{Instant, sleep},
+    time::{Instant, sleep, timeout},
 };
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
-use treecolor_client::{Builder, Client, Compression, Error, ErrorKind};
+use treecolor_client::{Builder, Client, Compression, Error, ErrorKind, Game, Tree};
 
 use crate::{
     fixtures::complete,
@@ -177,17 +177,27 @@ async fn a_reply_that_trickles_in_is_progress() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn an_upload_that_is_no_longer_wanted_is_reset_though_the_peer_grants_no_window() {
-    let (builder, mut calls) = mock::start(NEVER);
-    let client = builder.deadline(Duration::from_secs(1)).connect().await.unwrap();
-    let started = Instant::now();
-    let (result, reset) = tokio::join!(client.solve(complete(1_000_000)), async {
-        let mut call = calls.recv().await.unwrap();
-        let mut replies = call.send_headers();
-        poll_fn(|cx| replies.poll_reset(cx)).await
-    });
-    assert_eq!(result.unwrap_err().kind(), ErrorKind::DeadlineExceeded);
-    assert_eq!((reset.unwrap(), started.elapsed().as_secs()), (h2::Reason::CANCEL, 1));
+async fn an_upload_that_is_no_longer_wanted_is_reset_wherever_its_window_runs_out() {
+    let mut rng = fastrand::Rng::with_seed(1);
+    // Random values stay large when they are compressed.
+    let game = Game::new(Tree::level_order((0..1_200_000).map(|_| rng.i32(0..))), 1);
+    let windows = [65_535, 256 << 10, 896 << 10, 1 << 20, (1 << 20) - 1, 4 << 20];
+    for (window, compression) in
+        windows.iter().flat_map(|&it| [(it, None), (it, Some(Compression::Zstd))])
+    {
+        let (builder, mut calls) = mock::start_with_window(NEVER, window);
+        let builder = compression.into_iter().fold(builder, Builder::compression);
+        let client = builder.deadline(Duration::from_secs(1)).connect().await.unwrap();
+        let reset = async {
+            let mut call = calls.recv().await.unwrap();
+            let mut replies = call.send_headers();
+            poll_fn(|cx| replies.poll_reset(cx)).await.unwrap()
+        };
+        let (result, reset) =
+            tokio::join!(client.solve(game.clone()), timeout(Duration::from_secs(2), reset));
+        assert_eq!(result.unwrap_err().kind(), ErrorKind::DeadlineExceeded);
+        assert_eq!(reset, Ok(h2::Reason::CANCEL), "{window} bytes, {compression:?}");
+    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -24,7 +24,7 @@ async fn a_keyed_game_gets_the_solution_of_the_plain_game_in_its_keys() {
     let mut rng = fastrand::Rng::with_seed(1);
     for _ in 0..100 {
         // Nodes first appear in the order of their values, so ties fall alike in both games.
-        let nodes = rng.i32(4..30);
+        let nodes = rng.i32(4..200);
         let edges: Vec<_> = (1..nodes).map(|child| [rng.i32(0..child), child]).collect();
         let keys: Vec<u64> = (0..nodes).map(|_| rng.u64(..)).collect();
         let key = |node: i32| keys[node as usize];

@@ -24,13 +24,23 @@ pub struct Call {
 
 /// A client of the mock, and its calls. Each connection gets a GOAWAY at `max_age`.
 pub fn start(max_age: Duration) -> (Builder, mpsc::UnboundedReceiver<Call>) {
+    start_with_window(max_age, 65_535)
+}
+
+/// As [`start`], but each call may send `window` bytes before the test has read any.
+pub fn start_with_window(
+    max_age: Duration,
+    window: u32,
+) -> (Builder, mpsc::UnboundedReceiver<Call>) {
     let (sender, calls) = mpsc::unbounded_channel();
     let connections = std::sync::atomic::AtomicUsize::new(0);
     let builder = Builder::with_connector(move || {
         let number = connections.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
         let ((near, far), sender) = (duplex(1 << 16), sender.clone());
         tokio::spawn(async move {
-            let mut connection = h2::server::handshake(far).await.ok()?;
+            let mut settings = h2::server::Builder::new();
+            settings.initial_window_size(window).initial_connection_window_size(window);
+            let mut connection = settings.handshake(far).await.ok()?;
             let (mut aging, mut is_old) = (Box::pin(sleep(max_age)), false);
             loop {
                 tokio::select! {
