@@ -13,6 +13,7 @@ mod connection;
 mod framing;
 mod headers;
 mod health;
+mod pings;
 mod socket;
 mod status;
 mod target;
@@ -24,12 +25,12 @@ use std::sync::Arc;
 use http::HeaderMap;
 use tokio::time::timeout;
 
-use self::socket::{PingInterval, Socket};
 pub(crate) use self::{
     connection::Connection,
     headers::Headers,
     target::{Connector, Target},
 };
+use self::{pings::PingInterval, socket::Socket};
 use crate::{
     Error,
     engine::ReplicaAddress,

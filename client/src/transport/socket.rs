@@ -8,19 +8,18 @@ use std::{
     io::{self, IoSlice},
     mem,
     pin::Pin,
-    sync::{
-        Arc, OnceLock,
-        atomic::{AtomicU32, Ordering::Relaxed},
-    },
+    sync::{Arc, OnceLock},
     task::{Context, Poll, ready},
-    time::Duration,
 };
 
 use http::StatusCode;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio_util::sync::CancellationToken;
 
-use super::{status, tls_advice};
+use super::{
+    pings::{ComplaintFinder, PingInterval},
+    status, tls_advice,
+};
 use crate::{
     ErrorKind, Setting,
     failure::{Failure, FailureKind},
@@ -29,24 +28,6 @@ use crate::{
 pub(crate) trait Io: AsyncRead + AsyncWrite + Send + Unpin {}
 
 impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
-
-/// How long a call must be silent before its connection is pinged. As gRPC's policy asks (gRFC A8),
-/// that is 10 seconds, and twice as long after each complaint. A client's connections share it.
-#[derive(Debug, Default)]
-pub(super) struct PingInterval {
-    doublings: AtomicU32,
-}
-
-impl PingInterval {
-    pub(super) fn get(&self) -> Duration {
-        Duration::from_secs(10 << self.doublings.load(Relaxed).min(16))
-    }
-
-    fn double(&self) {
-        self.doublings.fetch_add(1, Relaxed);
-        tracing::warn!(interval = ?self.get(), "the server wants fewer pings");
-    }
-}
 
 /// What is known of one socket.
 #[derive(Debug, Default)]
@@ -73,12 +54,13 @@ pub(super) struct Socket {
     io: Box<dyn Io>,
     pub(super) state: Arc<SocketState>,
     has_read: bool,
+    complaints: ComplaintFinder,
 }
 
 impl Socket {
     pub(super) fn new(io: Box<dyn Io>, ping_interval: Arc<PingInterval>) -> Self {
         let state = SocketState { ping_interval, ..SocketState::default() };
-        Self { io, state: Arc::new(state), has_read: false }
+        Self { io, state: Arc::new(state), has_read: false, complaints: ComplaintFinder::default() }
     }
 }
 
@@ -87,10 +69,6 @@ impl Drop for Socket {
         self.state.closed.cancel();
     }
 }
-
-/// The end of a GOAWAY frame that complains about pings: ENHANCE_YOUR_CALM, and gRPC's text. It is
-/// the last thing that the peer sends.
-const TOO_MANY_PINGS: &[u8] = b"\0\0\0\x0btoo_many_pings";
 
 /// The failure that a peer's first bytes show, if they are of a protocol other than HTTP/2.
 fn other_protocol(first: &[u8]) -> Option<Failure> {
@@ -113,14 +91,15 @@ impl AsyncRead for Socket {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
+        let start = buffer.filled().len();
         let read = ready!(Pin::new(&mut self.io).poll_read(cx, buffer));
         let is_first = !mem::replace(&mut self.has_read, true);
         let failure = match &read {
-            Ok(()) if is_first => other_protocol(buffer.filled()),
-            Ok(()) if buffer.filled().ends_with(TOO_MANY_PINGS) => {
+            Ok(()) if self.complaints.read(&buffer.filled()[start..]) => {
                 self.state.ping_interval.double();
                 Some(Failure::new(FailureKind::Unavailable, "wants fewer pings"))
             }
+            Ok(()) if is_first => other_protocol(buffer.filled()),
             Ok(()) => None,
             // Under TLS 1.3 a server refuses a client's certificate only at the first read.
             Err(error) => tls_advice::failure_of(error),

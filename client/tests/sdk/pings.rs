@@ -59,7 +59,11 @@ async fn serve(mut io: DuplexStream, on_ping: OnPing, pings: Pings) -> io::Resul
             (HEADERS, 1, _) => frame(HEADERS, 5, 1, b"\x88\x00\x0bgrpc-status\x010"),
             (PING, _, OnPing::Answer) => frame(PING, 1, 0, &payload),
             (PING, _, OnPing::Complain) => {
-                frame(GOAWAY, 0, 0, b"\0\0\0\x01\0\0\0\x0btoo_many_pings")
+                // As gRPC's servers do, it owns up to the game's call, and then hangs up.
+                pings.lock().unwrap().push(opened.elapsed().as_secs());
+                return io
+                    .write_all(&frame(GOAWAY, 0, 0, b"\0\0\0\x03\0\0\0\x0btoo_many_pings"))
+                    .await;
             }
             _ => Vec::new(),
         };
