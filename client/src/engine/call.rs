@@ -34,7 +34,7 @@ pub(super) struct Call {
     /// How many of the oldest games have been copied to another replica, or no longer need to be.
     pub(super) hedged: usize,
     /// When the call last got an answer or stopped being idle.
-    pub(super) silent_since: Instant,
+    pub(super) waiting_since: Instant,
     pub(super) moved_bytes_at: Instant,
     opened_at: Instant,
 }
@@ -55,7 +55,7 @@ impl Call {
             cost: 0,
             outbox: Vec::new(),
             hedged: 0,
-            silent_since: now,
+            waiting_since: now,
             moved_bytes_at: now,
             opened_at: now,
         }
@@ -94,19 +94,19 @@ impl Call {
     }
 
     /// How long the call has had games in flight without an answer.
-    pub(super) fn silence(&self, now: Instant) -> Duration {
-        if self.is_idle() { Duration::ZERO } else { now - self.silent_since }
+    pub(super) fn time_without_answer(&self, now: Instant) -> Duration {
+        if self.is_idle() { Duration::ZERO } else { now - self.waiting_since }
     }
 
     /// How long the call has had games in flight without an answer, and without moving bytes.
-    pub(super) fn standstill(&self, now: Instant) -> Duration {
-        self.silence(now).min(now - self.moved_bytes_at)
+    pub(super) fn time_without_progress(&self, now: Instant) -> Duration {
+        self.time_without_answer(now).min(now - self.moved_bytes_at)
     }
 
     pub(super) fn push(&mut self, game: GameId, request: Request, now: Instant) {
         let bytes = request.len();
         if self.is_idle() {
-            (self.size, self.silent_since) = (Size::of(bytes), now);
+            (self.size, self.waiting_since) = (Size::of(bytes), now);
         }
         self.sent.push_back(SentGame { game, bytes, at: now });
         self.cost += cost(bytes);
@@ -118,7 +118,7 @@ impl Call {
         let sent = self.sent.pop_front()?;
         self.cost -= cost(sent.bytes);
         self.hedged = self.hedged.saturating_sub(1);
-        self.silent_since = now;
+        self.waiting_since = now;
         Some(sent)
     }
 

@@ -94,8 +94,8 @@ impl ConnectionState {
         let speed = self.speed(size);
         // A large game that takes long says nothing about how fast small games are answered.
         let relevant = self.calls.iter().filter(|call| size == Size::Large || call.size() == size);
-        let silence = relevant.map(|call| call.silence(now)).max().unwrap_or_default();
-        speed.time_for(speed.in_flight() + cost(bytes)).max(silence)
+        let waited = relevant.map(|call| call.time_without_answer(now)).max().unwrap_or_default();
+        speed.time_for(speed.in_flight() + cost(bytes)).max(waited)
     }
 
     /// How much more [`cost`] may be put in flight, in games of this size.
@@ -174,7 +174,7 @@ impl ConnectionState {
     /// Takes out a call that has failed or is to be aborted.
     pub(super) fn remove_call(&mut self, id: CallId, now: Instant) -> Option<Call> {
         let call = self.calls.remove(self.calls.iter().position(|call| call.id == id)?);
-        self.speeds[call.size() as usize].dropped(call.cost(), call.silence(now), now);
+        self.speeds[call.size() as usize].dropped(call.cost(), call.time_without_answer(now), now);
         Some(call)
     }
 
@@ -186,11 +186,11 @@ impl ConnectionState {
         self.speeds.iter_mut().for_each(|speed| speed.forget_if_stale(now));
     }
 
-    /// Restarts each call's silence from `now`. This is for a client that was suspended, since the
-    /// silence so far is then not the replica's fault.
-    pub(super) fn restart_silence(&mut self, now: Instant) {
+    /// Restarts each call's wait for an answer from `now`. This is for a client that was suspended, since the
+    /// wait so far is then not the replica's fault.
+    pub(super) fn restart_waits(&mut self, now: Instant) {
         for call in self.calls.iter_mut().filter(|call| !call.is_idle()) {
-            call.silent_since = now;
+            call.waiting_since = now;
         }
     }
 
@@ -203,7 +203,7 @@ impl ConnectionState {
             }
             let is_reusable = self.role == ConnectionRole::Shared && !call.is_old(now);
             let is_kept =
-                !call.is_idle() || (is_reusable && now < call.silent_since + IDLE_TIMEOUT);
+                !call.is_idle() || (is_reusable && now < call.waiting_since + IDLE_TIMEOUT);
             if !is_kept {
                 actions.push(Action::Finish { call: call.id });
             }

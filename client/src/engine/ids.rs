@@ -11,8 +11,12 @@ pub(crate) struct SubmitterId(pub(crate) u64);
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) struct Attempt(pub(super) u64);
 
-/// A connection is identified by the attempt that made it.
-pub(crate) type ConnectionId = Attempt;
+/// Identifies a connection.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct ConnectionId {
+    /// The attempt that made it. No attempt makes two.
+    pub(super) attempt: Attempt,
+}
 
 /// Identifies one `Solve` call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -40,7 +40,7 @@ impl Engine {
         {
             self.turns += 1;
             shared.last_turn = self.turns;
-            let (address, id) = (shared.address.clone(), self.replicas.begin_attempt());
+            let (address, id) = (shared.address.clone(), self.replicas.begin_connection());
             self.open_connection(id, address, ConnectionRole::Isolating);
         }
     }
@@ -77,7 +77,11 @@ impl Engine {
         self.suspects.connection_failed(self.now);
         if connection.games_sent() > 0 {
             let error = failure.at(&connection.address);
-            self.replicas.isolating_connection_failed(&connection.address, connection.id, error);
+            self.replicas.isolating_connection_failed(
+                &connection.address,
+                connection.id.attempt,
+                error,
+            );
         } else if let Some(group) = self.suspects.take_group() {
             // The server may accept no further connection, so the group goes back to the shared
             // ones rather than wait for ever.

@@ -9,12 +9,13 @@
 //! | [`replicas`], [`lookups`] | the servers, whether each is usable, and when to try it again |
 //! | [`connection`], [`call`] | which games are in flight where |
 //! | [`speed`] | how fast a connection answers |
-//! | [`hedge_budget`], [`suspects`], [`outage`] | what the decisions below must remember |
+//! | [`hedge_budget`], [`suspects`] | what the decisions below must remember |
 //!
 //! | what it decides | |
 //! |---|---|
 //! | [`balancing`] | where each game goes |
-//! | [`hedging`] | what to do about games that are overdue |
+//! | [`stalls`] | when a call that answers nothing has failed |
+//! | [`hedging`] | which overdue games get a copy |
 //! | [`retrying`] | what to do about the games of a call that failed |
 //! | [`isolation`] | how to find a game that breaks connections |
 //! | [`giving_up`] | when games should wait no longer |
@@ -32,10 +33,10 @@ mod hedging;
 mod ids;
 mod isolation;
 mod lookups;
-mod outage;
 mod replicas;
 mod retrying;
 mod speed;
+mod stalls;
 mod submitter_games;
 mod suspects;
 #[cfg(test)]
@@ -51,8 +52,8 @@ use bytes::Bytes;
 use self::{
     connection::{ConnectionRole, ConnectionState},
     games::PendingGames,
+    giving_up::Outage,
     hedge_budget::HedgeBudget,
-    outage::Outage,
     replicas::Replicas,
     suspects::Suspects,
 };
@@ -65,7 +66,7 @@ use crate::{
     failure::{Failure, FailureKind},
 };
 
-/// How often the calls are checked for overdue games.
+/// How often the calls are checked for stalls and overdue games.
 const CHECK_INTERVAL: Duration = Duration::from_millis(25);
 /// How often the calls are checked while none of them has games in flight.
 const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(1);

@@ -98,7 +98,11 @@ impl Replicas {
         self.next_attempt
     }
 
-    pub(super) fn begin_attempt(&mut self) -> Attempt {
+    pub(super) fn begin_connection(&mut self) -> ConnectionId {
+        ConnectionId { attempt: self.begin_attempt() }
+    }
+
+    fn begin_attempt(&mut self) -> Attempt {
         let next = Attempt(self.next_attempt.0 + 1);
         mem::replace(&mut self.next_attempt, next)
     }
@@ -161,9 +165,9 @@ impl Replicas {
                 replica.failure.as_ref().is_some_and(|it| it.attempt < self.skip_backoffs_before);
             replica.retry_at().is_some_and(|time| time <= now || (is_stale && !has_ready))
         })?;
-        let attempt = self.begin_attempt();
-        self.replicas[at].state = ReplicaState::Probing(attempt);
-        Some((attempt, self.replicas[at].address.clone()))
+        let connection = self.begin_connection();
+        self.replicas[at].state = ReplicaState::Probing(connection);
+        Some((connection, self.replicas[at].address.clone()))
     }
 
     /// When the next lookup or probe is due.
@@ -211,7 +215,7 @@ impl Replicas {
         } else {
             tracing::debug!(%error, retry_in = ?wait, "a replica failed again");
         }
-        replica.failure = Some(FailedAttempt { attempt: connection, was_accepted, error });
+        replica.failure = Some(FailedAttempt { attempt: connection.attempt, was_accepted, error });
         replica.was_full = failure.kind == FailureKind::Overloaded;
         let until = now + wait;
         replica.state = if is_refusing {

@@ -127,14 +127,14 @@ fn replicas_that_answer_only_probes_are_given_up_on_too() {
         FailureKind::TurnedAway,
         FailureKind::Broken,
     ];
-    for mode in kinds.map(Mode::FailingGames).into_iter().chain([Mode::Stuck]) {
+    for mode in kinds.map(Mode::FailingGames).into_iter().chain([Mode::Stalled]) {
         for (count, bytes) in [(1000, SMALL), (4, LARGE)] {
             let mut world = World::new(2, secs(3));
             (0..2).for_each(|server| world.set_mode(server, mode));
             let time = world.stream(count, bytes, |_, _| {});
             assert_eq!(world.failed().len(), count);
             assert!(
-                time < if mode == Mode::Stuck { secs(100) } else { secs(10) },
+                time < if mode == Mode::Stalled { secs(100) } else { secs(10) },
                 "{mode:?}: {time:?}"
             );
             assert!(world.servers[0].connects < 100, "{mode:?}");
@@ -293,7 +293,7 @@ fn a_game_that_a_proxy_always_turns_away_fails_alone_while_others_are_answered()
 fn a_game_of_any_size_gets_two_tries_on_a_replica_that_answers_only_probes() {
     for bytes in [SMALL, 70_000, LARGE] {
         let mut world = World::new(1, secs(5));
-        world.set_mode(0, Mode::Stuck);
+        world.set_mode(0, Mode::Stalled);
         let mut games = vec![world.start(bytes)];
         for _ in 0..20 {
             world.run_for(secs(13));
@@ -315,7 +315,7 @@ fn an_upload_that_moves_may_take_any_time_and_a_long_solve_gets_longer_tries() {
     assert!(matches!(world.solve(3 * LARGE), (Ok(()), time) if time > secs(400)));
 
     let mut world = World::new(1, secs(300));
-    world.set_mode(0, Mode::Stuck);
+    world.set_mode(0, Mode::Stalled);
     let game = world.start(LARGE);
     world.run_for(secs(45 + 45 + 90 + 170));
     world.set_mode(0, Mode::Up);

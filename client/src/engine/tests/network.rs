@@ -47,7 +47,7 @@ pub(super) enum Mode {
     Frozen,
     /// The server answers probes and pings but no games, as a proxy in front of a frozen server
     /// does.
-    Stuck,
+    Stalled,
 }
 
 pub(super) const DOWN: Mode = Mode::Failing(FailureKind::Unavailable);
@@ -75,7 +75,7 @@ pub(super) struct SimulatedServer {
     pub(super) calls: usize,
     /// For each size of game, when the link has carried all that it was given.
     free_at: [Duration; 2],
-    /// The games that arrived while the server was frozen or stuck.
+    /// The games that arrived while the server was frozen or stalled.
     held: Vec<ScheduledEvent>,
 }
 
@@ -284,7 +284,7 @@ impl Network {
             (ScheduledEvent::BytesMove(call), Mode::Up | Mode::FailingGames(_)) => {
                 self.events.push(Event::Progress { call });
             }
-            (held @ ScheduledEvent::GameArrives { .. }, Mode::Frozen | Mode::Stuck) => {
+            (held @ ScheduledEvent::GameArrives { .. }, Mode::Frozen | Mode::Stalled) => {
                 self.servers[server].held.push(held);
             }
             (ScheduledEvent::GameArrives { call, game, bytes }, mode) => {

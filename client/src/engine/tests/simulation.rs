@@ -21,7 +21,7 @@ const MODES: [Mode; 11] = [
     Mode::Up,
     DOWN,
     Mode::Frozen,
-    Mode::Stuck,
+    Mode::Stalled,
     Mode::Failing(REFUSED),
     Mode::FailingGames(FailureKind::Unavailable),
     Mode::FailingGames(FailureKind::TurnedAway),

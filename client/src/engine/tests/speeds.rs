@@ -34,7 +34,7 @@ fn a_third_replica_that_is_slow_or_frozen_costs_little_whenever_it_turns_so() {
         |world| world.servers[2].rate = 1e5,
         |world| world.servers[2].rate = 1e7,
         |world| world.set_mode(2, Mode::Frozen),
-        |world| world.set_mode(2, Mode::Stuck),
+        |world| world.set_mode(2, Mode::Stalled),
     ];
     for (count, bytes) in STREAMS {
         let over_two = World::new(2, FOREVER).stream(count, bytes, |_, _| {});
@@ -127,7 +127,7 @@ fn a_game_finds_the_one_replica_that_is_not_frozen() {
     for healthy in 0..5 {
         let mut world = World::new(5, FOREVER);
         (0..10).for_each(|_| world.solve(SMALL).0.unwrap());
-        (0..5).filter(|&it| it != healthy).for_each(|server| world.set_mode(server, Mode::Stuck));
+        (0..5).filter(|&it| it != healthy).for_each(|server| world.set_mode(server, Mode::Stalled));
         assert!(matches!(world.solve(SMALL), (Ok(()), time) if time < secs(5)), "{healthy}");
     }
 }

@@ -95,9 +95,9 @@ fn each_game_has_its_own_deadline_and_an_answer_just_in_time_counts() {
 }
 
 #[test]
-fn a_call_that_is_stuck_at_an_expired_game_is_replaced() {
+fn a_call_that_has_stalled_at_an_expired_game_is_replaced() {
     let mut world = World::new(1, FOREVER);
-    world.set_mode(0, Mode::Stuck);
+    world.set_mode(0, Mode::Stalled);
     let submitter = world.new_submitter();
     world.submit(submitter, SMALL, Some(ms(100)), true);
     world.run_for(ms(900));
