@@ -8,7 +8,7 @@ use treecolor_solver::LevelOrder;
 
 use crate::{
     exit::{CommandError, Exit},
-    input::{Draft, DraftForm, DraftTree, Given, Key, Names, Refusal, quote},
+    input::{Draft, DraftForm, DraftTree, Given, Names, Refusal, quote},
     terminal::Escaped,
 };
 
@@ -28,14 +28,14 @@ pub(crate) struct Name<'a>(pub(crate) Option<&'a Names>, pub(crate) i32);
 
 impl InputPosition {
     pub(crate) fn new(Draft { tree, given }: Draft) -> Result<Self, Refusal> {
-        let node = |field: &dyn Display, key: &Key| {
+        let node = |field: &dyn Display, key: &String| {
             tree.node(key).ok_or_else(|| {
                 let cause = match tree.names {
                     Some(_) => "the tree has no such node".to_owned(),
                     None => format!("the nodes of this tree are numbers from 0 to {}", i32::MAX),
                 };
-                let message = format!("{field} is {}, but {cause}", quote(&key.to_string()));
-                Refusal::new(Reason::UnknownNode, &field.to_string(), message)
+                let message = format!("{field} is {}, but {cause}", quote(key));
+                Refusal::new(Reason::UnknownNode, &field.to_string(), message).with_note(&tree.note)
             })
         };
         let x = given.x.as_ref().map(|x| node(&"x", x)).transpose()?;
@@ -61,7 +61,10 @@ impl InputPosition {
             let name = quote(names.name(*node).unwrap_or_default());
             refusal.message = format!("{} is {name}, but that node is {cause}", refusal.field);
         }
-        refusal
+        match refusal.reason {
+            Reason::IllegalMove | Reason::MissingMove => refusal,
+            _ => refusal.with_note(&self.tree.note),
+        }
     }
 
     /// x, y and the later moves, in order.

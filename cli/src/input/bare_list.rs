@@ -8,18 +8,16 @@ use super::{
     keys, kind, list,
     options::ListFormat,
     refusal::{Refusal, Span},
-    source::{Line, Source},
+    source::Source,
 };
 
 pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
     let (options, mut lines, mut text) = (source.options, Vec::new(), String::new());
-    while lines.len() < 3 {
-        let line = source.line;
-        match source.read_line(&mut text)? {
-            Line::End => break,
-            Line::TooLarge => return emit(FoundGame::at(line, Err(Refusal::too_large(options)))),
-            Line::Read if kind::is_blank(text.trim()) => {}
-            Line::Read => lines.push((line, text.split("//").take(1).collect::<String>())),
+    while let (line, true) = (source.line, lines.len() < 3 && source.read_line(&mut text)?) {
+        if source.is_too_large {
+            return emit(FoundGame::at(line, Err(Refusal::too_large(options))));
+        } else if !kind::is_blank(text.trim()) {
+            lines.push((line, text.split("//").take(1).collect::<String>()));
         }
     }
     let n = lines.first().and_then(|(_, first)| keys::value(first.trim()).ok());
@@ -30,10 +28,7 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
         // A second line could be more of the first list.
         _ => return emit(Refusal::at(lines[0].0, list::NO_BRACKETS).into()),
     };
-    let tree =
-        list::read_tree(Span { text: list.trim_end(), line: *line, column: 1 }, options.format, n);
-    emit(FoundGame::at(
-        *line,
-        tree.map(|tree| Draft { tree, given: Given { n, ..Given::default() } }),
-    ))
+    let span = Span { text: list.trim_end(), line: *line, column: 1 };
+    let (tree, given) = (list::read_tree(span, options.format, n), Given { n, ..Given::default() });
+    emit(FoundGame::at(*line, tree.map(|tree| Draft { tree, given })))
 }

@@ -1,8 +1,9 @@
 //! A game as it was read.
 
-use std::fmt;
-
 use super::keys::{self, Names};
+
+/// Two nodes, with the parent first if that is known.
+pub(super) type Edge = (i32, i32);
 
 /// A game whose text could be read. The solver has yet to check that it follows the rules.
 #[derive(Debug)]
@@ -17,6 +18,8 @@ pub(crate) struct DraftTree {
     /// The names or large numbers that the nodes of `form` stand for. It is `None` if `form` holds
     /// the input's own values.
     pub(crate) names: Option<Box<Names>>,
+    /// Which two columns it was read from, for the end of a refusal. It is empty if it had none.
+    pub(crate) note: String,
 }
 
 /// Every tree that is read is converted to one of these two forms.
@@ -25,24 +28,16 @@ pub(crate) enum DraftForm {
     /// A level-order list, with -1 for a missing child.
     LevelOrder(Vec<i32>),
     /// A list of edges. Pictures draw the first node of the first edge as the root.
-    Edges(Vec<(i32, i32)>),
-}
-
-/// A node as a flag or a game names it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Key {
-    Value(i32),
-    /// A name, or a number that is too large for a value or is spelled unusually, such as `07`.
-    Text(String),
+    Edges(Vec<Edge>),
 }
 
 /// Everything about a game but its tree, as the input or the flags give it.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Given {
     pub(crate) n: Option<i32>,
-    pub(crate) x: Option<Key>,
-    pub(crate) y: Option<Key>,
-    pub(crate) moves: Option<Vec<Key>>,
+    pub(crate) x: Option<String>,
+    pub(crate) y: Option<String>,
+    pub(crate) moves: Option<Vec<String>>,
     pub(crate) find_opening: bool,
     pub(crate) top_moves: Option<usize>,
     pub(crate) only_winning: bool,
@@ -53,17 +48,25 @@ pub(crate) struct Given {
 
 impl From<DraftForm> for DraftTree {
     fn from(form: DraftForm) -> Self {
-        Self { form, names: None }
+        Self { form, names: None, note: String::new() }
     }
 }
 
 impl DraftTree {
+    /// The tree of `edges`, or of the one node `root` if there are none.
+    pub(super) fn new(names: Option<Box<Names>>, root: Option<i32>, mut edges: Vec<Edge>) -> Self {
+        if let Some(from_root) = edges.iter().position(|edge| Some(edge.0) == root) {
+            edges.swap(0, from_root);
+        }
+        let lone = edges.is_empty().then(|| DraftForm::LevelOrder(Vec::from_iter(root)));
+        Self { names, ..lone.unwrap_or(DraftForm::Edges(edges)).into() }
+    }
+
     /// The number by which the solver would know the node that `key` names.
-    pub(crate) fn node(&self, key: &Key) -> Option<i32> {
-        match (&self.names, key) {
-            (Some(names), _) => names.node(&key.to_string()),
-            (None, Key::Value(value)) => Some(*value),
-            (None, Key::Text(text)) => keys::value(text).ok(),
+    pub(crate) fn node(&self, key: &str) -> Option<i32> {
+        match &self.names {
+            Some(names) => names.node(key),
+            None => keys::whole_number(key.trim())?.try_into().ok(),
         }
     }
 
@@ -77,27 +80,9 @@ impl DraftTree {
     }
 }
 
-impl From<&str> for Key {
-    fn from(text: &str) -> Self {
-        let text = text.trim();
-        let is_plain = text == "0" || !text.trim_start_matches('-').starts_with(['0', '+']);
-        let value = text.parse().ok().filter(|_| is_plain);
-        value.map_or_else(|| Self::Text(text.to_owned()), Self::Value)
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Value(value) => value.fmt(f),
-            Self::Text(text) => text.fmt(f),
-        }
-    }
-}
-
 impl Given {
     /// x, y and the later moves, in order.
-    pub(crate) fn played(&self) -> impl Iterator<Item = &Key> {
+    pub(crate) fn played(&self) -> impl Iterator<Item = &String> {
         self.x.iter().chain(&self.y).chain(self.moves.iter().flatten())
     }
 
@@ -131,7 +116,7 @@ pub(super) fn expected_answer(word: &str) -> Option<bool> {
 }
 
 /// Makes the moves of a list's items, in which a null is empty.
-pub(super) fn moves(items: &[impl AsRef<str>]) -> Result<Vec<Key>, &'static str> {
+pub(super) fn moves(items: &[impl AsRef<str>]) -> Result<Vec<String>, &'static str> {
     let node = |item: &str| (!item.is_empty()).then(|| item.into());
     let moves: Option<_> = items.iter().map(|item| node(item.as_ref())).collect();
     moves.ok_or("every move must be a node; passes are not listed")

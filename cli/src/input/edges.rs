@@ -2,16 +2,15 @@
 
 use std::collections::HashSet;
 
+use csv::StringRecord;
+
 use super::{
-    draft::DraftTree,
+    draft::{DraftTree, Edge},
     keys::{self, Allowed, Keys},
     options::Options,
     parents::{self, ChildColumn},
     refusal::{Refusal, quote},
 };
-
-/// Two nodes, with the parent first if that is known.
-type Edge = (i32, i32);
 
 /// What is known of the two keys of each row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,32 +24,26 @@ pub(super) enum Ends {
     ParentAnd(ChildColumn),
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct EdgeRows {
-    /// The keys of all rows, end to end.
-    words: String,
-    /// Each row's line, and the lengths of its two keys.
-    rows: Vec<(u64, [u32; 2])>,
+    /// The two keys of each row in turn.
+    words: StringRecord,
+    lines: Vec<u64>,
 }
 
 impl EdgeRows {
     pub(super) fn push(&mut self, line: u64, keys: [&str; 2]) {
-        let keys = keys.map(|key| &key[..key.floor_char_boundary(u32::MAX as usize)]);
         self.words.extend(keys);
-        self.rows.push((line, keys.map(|key| key.len() as u32)));
+        self.lines.push(line);
     }
 
     pub(super) fn len(&self) -> usize {
-        self.rows.len()
+        self.lines.len()
     }
 
     pub(super) fn rows(&self) -> impl Iterator<Item = (u64, [&str; 2])> {
-        self.rows.iter().scan(&self.words[..], |rest, &(line, lengths)| {
-            let (first, after) = rest.split_at(lengths[0] as usize);
-            let (second, after) = after.split_at(lengths[1] as usize);
-            *rest = after;
-            Some((line, [first, second]))
-        })
+        let mut words = self.words.iter();
+        self.lines.iter().map_while(move |&line| Some((line, [words.next()?, words.next()?])))
     }
 
     pub(super) fn words(&self) -> impl Iterator<Item = (u64, &str)> {
@@ -63,21 +56,18 @@ impl EdgeRows {
         allowed: Allowed,
         options: &Options,
     ) -> Result<DraftTree, Refusal> {
-        if self.rows.is_empty() {
+        if self.lines.is_empty() {
             return Err(Refusal::no_tree("write a tree of one node as a list, such as [1]"));
         } else if self.len() > options.max_nodes {
             return Err(Refusal::too_large(options));
         }
         let is_root = |word: &str| is_flag(word, &options.root);
-        let is_null = |word: &str| {
-            !is_root(word) && (parents::is_null(word) || is_flag(word, &options.no_parent))
-        };
-        let has_odd_root =
-            self.words().any(|(_, word)| is_root(word) && keys::value(word).is_err());
-        let nodes = self.words().filter(|(_, word)| !is_null(word));
-        let (mut keys, odd_key) =
-            Keys::of(nodes, if has_odd_root { Allowed::Any } else { allowed });
-        let (mut edges, roots) = self.number(&mut keys, ends, options)?;
+        let is_none = |word: &str| parents::is_null(word) || is_flag(word, &options.no_parent);
+        let is_odd_root = |(_, word)| is_root(word) && keys::value(word).is_err();
+        let allowed = if self.words().any(is_odd_root) { Allowed::Any } else { allowed };
+        let nodes = self.words().filter(|&(_, word)| is_root(word) || !is_none(word));
+        let (mut keys, odd_key) = Keys::of(nodes, allowed);
+        let (edges, roots) = self.number(&mut keys, ends, options)?;
         let root = match ends {
             _ if !roots.is_empty() => find_root(&keys, &edges, &roots),
             // The two columns of `--columns` may not be child and parent at all.
@@ -90,8 +80,7 @@ impl EdgeRows {
         };
         let root = root.map_err(|fault| odd_key.clone().unwrap_or(fault))?;
         if let (Ends::ParentAnd(beside), Some(top), []) = (ends, root, &roots[..]) {
-            let (word, children) =
-                (keys.word(top), edges.iter().filter(|edge| edge.0 == top).count());
+            let (word, children) = (keys.word(top), edges.iter().filter(|it| it.0 == top).count());
             if !is_root(&word) && !parents::is_root(&word, children, beside)? {
                 let options = Options { no_parent: Some(word.into_owned()), ..options.clone() };
                 drop((keys, edges));
@@ -99,16 +88,12 @@ impl EdgeRows {
             }
         }
         odd_key.map_or(Ok(()), Err)?;
-        // Pictures start at the first node of the first edge.
-        if let Some(from_root) = edges.iter().position(|edge| Some(edge.0) == root) {
-            edges.swap(0, from_root);
-        }
-        keys.into_tree(root.unwrap_or(0), edges)
+        Ok(DraftTree::new(keys.into_names(&edges)?, root, edges))
     }
 
     /// Returns the edges, and the nodes whose rows say that they have no parent.
-    fn number(
-        &self,
+    fn number<'a>(
+        &'a self,
         keys: &mut Keys,
         ends: Ends,
         options: &Options,
@@ -116,14 +101,11 @@ impl EdgeRows {
         // Among names, a word such as `NA` is a node if it has a row of its own.
         let (has_names, has_parents) =
             (matches!(keys, Keys::Names(_)), matches!(ends, Ends::ParentAnd(_)));
-        let is_doubtful = |word: &str| {
-            has_names
-                && !word.is_empty()
-                && (parents::is_null(word) || parents::is_from_spreadsheet(word))
-        };
+        let may_be_none = |word| parents::is_null(word) || parents::is_from_spreadsheet(word);
+        let is_doubtful = |word: &'a str| has_names && !word.is_empty() && may_be_none(word);
         let children = self.rows().map(|(_, [_, child])| child);
         let with_rows: HashSet<_> = children.filter(|it| has_parents && is_doubtful(it)).collect();
-        let is_node = |word: &str, line| match ends {
+        let is_node = |word: &'a str, line| match ends {
             _ if is_flag(word, &options.root) => Ok(true),
             _ if is_flag(word, &options.no_parent) => Ok(false),
             _ if !is_doubtful(word) => Ok(!parents::is_null(word)),
@@ -133,14 +115,13 @@ impl EdgeRows {
             }
             _ => Err(Refusal { line: Some(line), ..parents::ambiguous(word) }),
         };
-        let (mut edges, mut roots, mut is_child_first) =
-            (Vec::with_capacity(self.len()), Vec::new(), false);
+        let (mut edges, mut roots) = (Vec::with_capacity(self.len()), Vec::new());
+        let mut is_child_first = false;
         for (line, [first, second]) in self.rows() {
-            let may_be_parent =
-                !has_parents && (ends != Ends::SourceAndTarget || !second.is_empty());
+            let is_child = has_parents || (ends == Ends::SourceAndTarget && second.is_empty());
             if !is_node(first, line)? {
                 roots.push(keys.node(second, line)?);
-            } else if may_be_parent && !is_node(second, line)? {
+            } else if !is_child && !is_node(second, line)? {
                 is_child_first = true;
                 roots.push(keys.node(first, line)?);
             } else {
@@ -172,23 +153,17 @@ fn find_root(keys: &Keys, edges: &[Edge], roots: &[i32]) -> Result<Option<i32>, 
     children.extend(roots);
     children.sort_unstable();
     if let Some(twice) = children.windows(2).find(|pair| pair[0] == pair[1]) {
-        return Err(Refusal::not_a_tree(format!(
-            "node {} is listed as a child twice, so it has a row too many, or a row lacks a cell",
-            name(twice[0])
-        )));
+        let cause = "is listed as a child twice, so it has a row too many, or a row lacks a cell";
+        return Err(Refusal::not_a_tree(format!("node {} {cause}", name(twice[0]))));
     }
     parents.sort_unstable();
     parents.dedup();
     let without_rows = parents.into_iter().filter(|parent| children.binary_search(parent).is_err());
     let mut tops = roots.iter().copied().chain(without_rows);
-    match (tops.next(), tops.next()) {
-        (Some(top), Some(other)) => Err(Refusal::not_a_tree(format!(
-            "nodes {} and {} are not connected, since neither has a parent; a tree has one root",
-            name(top),
-            name(other)
-        ))),
-        (top, _) => Ok(top),
-    }
+    let top = tops.next();
+    let Some((top, other)) = top.zip(tops.next()) else { return Ok(top) };
+    let cause = "are not connected, since neither has a parent; a tree has one root";
+    Err(Refusal::not_a_tree(format!("nodes {} and {} {cause}", name(top), name(other))))
 }
 
 /// Whether `word` is the value of `flag`, however a number in them is spelled.

@@ -7,10 +7,7 @@ use string_interner::{StringInterner, Symbol, backend::StringBackend};
 use treecolor_solver::text::spelling;
 use unicode_normalization::UnicodeNormalization;
 
-use super::{
-    draft::{DraftForm, DraftTree},
-    refusal::{Refusal, quote},
-};
+use super::refusal::{Refusal, quote};
 
 /// Which keys an input may have. Each variant allows more than the one before, and so catches fewer
 /// typos.
@@ -96,18 +93,13 @@ impl Keys {
     pub(super) fn node(&mut self, word: &str, line: u64) -> Result<i32, Refusal> {
         /// Up to here, a floating-point number holds every whole number.
         const EXACT: u128 = 1 << 53;
-        let is_rounded = || {
-            word.contains(['.', 'e', 'E'])
-                && whole_number(word).is_some_and(|it| it.unsigned_abs() >= EXACT)
-        };
+        let is_inexact = || whole_number(word).is_some_and(|it| it.unsigned_abs() >= EXACT);
         let fault = match self {
             _ if word.is_empty() => "is empty, and so names no node",
-            Self::Numbers(_) if is_rounded() => {
+            Self::Numbers(_) if word.contains(['.', 'e', 'E']) && is_inexact() => {
                 "has been rounded, so two keys may have become one; export them as text"
             }
-            Self::Numbers(numbers) if is_number(word) => {
-                return Ok(numbers.add(&plain_spelling(word)));
-            }
+            Self::Numbers(keys) if is_number(word) => return Ok(keys.add(&plain_spelling(word))),
             Self::Values | Self::Numbers(_) => {
                 return value(word).map_err(|cause| Refusal::at(line, cause));
             }
@@ -127,11 +119,8 @@ impl Keys {
         let (mut unique, mut counts) = (Names(StringInterner::new()), HashMap::<i32, u32>::new());
         let mut add = |&node: &i32| loop {
             let count = *counts.entry(node).and_modify(|count| *count += 1).or_insert(1);
-            let name = if count == 1 {
-                self.word(node)
-            } else {
-                format!("{}#{count}", self.word(node)).into()
-            };
+            let suffix = if count == 1 { String::new() } else { format!("#{count}") };
+            let name = self.word(node) + &*suffix;
             if count == 1 || !matches!(self, Self::Names(names) if names.node(&name).is_some()) {
                 return unique.add(&name);
             }
@@ -148,18 +137,10 @@ impl Keys {
         }
     }
 
-    /// Makes the tree of `edges`, or of the one node `root` if there are none.
-    pub(super) fn into_tree(self, root: i32, edges: Vec<(i32, i32)>) -> Result<DraftTree, Refusal> {
-        let names = match self {
-            Self::Values => None,
-            Self::Numbers(names) | Self::Names(names) => Some(names),
-        };
-        names.as_ref().map_or(Ok(()), |names| check_tree(names, &edges))?;
-        let form = match edges.is_empty() {
-            true => DraftForm::LevelOrder(vec![root]),
-            false => DraftForm::Edges(edges),
-        };
-        Ok(DraftTree { form, names })
+    /// The names that the nodes of `edges` stand for, unless they are the input's own values.
+    pub(super) fn into_names(self, edges: &[(i32, i32)]) -> Result<Option<Box<Names>>, Refusal> {
+        let (Self::Numbers(names) | Self::Names(names)) = self else { return Ok(None) };
+        check_tree(&names, edges).map(|()| Some(names))
     }
 }
 

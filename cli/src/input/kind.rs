@@ -2,10 +2,11 @@
 
 use std::io;
 
+use regex::regex;
+
 use super::{
     columns, examples, keys,
     options::ListFormat,
-    pattern::pattern,
     source::{PIECE_BYTES, Source},
 };
 
@@ -27,13 +28,13 @@ pub(super) fn of(source: &mut Source<'_>) -> io::Result<Kind> {
     // The current line, after any earlier lines that held only opening brackets.
     let mut start = String::new();
     // A piece may end at a brace, since a JSON game need not wait for the end of its line.
-    let text = source.look_ahead(b'}', |piece| {
+    let text = source.look_ahead(b'}', 1 << 20, |piece| {
         let line = piece.trim();
         if is_blank(line) {
             return true;
         }
         start.push_str(line);
-        if table_lines == 0 && start.chars().all(|c| "[{ ".contains(c)) {
+        if table_lines == 0 && line.chars().all(|c| "[{ ".contains(c)) {
             return true;
         }
         let words = || line.split([',', ';', '\t', '|', '│', ' ']).filter(|word| !word.is_empty());
@@ -44,16 +45,16 @@ pub(super) fn of(source: &mut Source<'_>) -> io::Result<Kind> {
         } else if may_be_game && examples::has_game(&start) {
             kind = Some(Kind::Examples);
         } else {
-            let cells: Vec<_> = line.split([',', ';', '\t', '|', '│']).take(100).collect();
+            let cells: Vec<_> = line.split([',', ';', '\t', '|', '│']).collect();
             let is_row = table_lines > 0 || (is_numeric && words().nth(1).is_some());
-            let is_header =
-                || options.columns.is_some() || columns::by_header(&cells, &[]).is_some();
+            let is_header = || options.columns.is_some() || columns::is_header(&cells);
             table_lines += usize::from(is_row || is_header());
             (lines, numeric_lines) = (lines + 1, numeric_lines + usize::from(is_numeric));
         }
         start.clear();
         let is_table = table_lines >= TABLE_LINES || (lines > 1 && numeric_lines == lines);
-        kind.is_none() && !is_table && !(lines == 1 && piece.len() >= PIECE_BYTES)
+        let is_long_list = piece.len() >= PIECE_BYTES && regex!(r"^\W*[0-9]").is_match(line);
+        kind.is_none() && !is_table && !(lines == 1 && is_long_list)
     })?;
     let text = String::from_utf8_lossy(&text);
     refuse_other_formats(&text, options.format)?;
@@ -78,14 +79,14 @@ pub(super) fn is_blank(line: &str) -> bool {
 
 /// Whether an object, or an array of objects, starts here. A list in braces has no colon.
 fn starts_json(text: &str) -> bool {
-    pattern!(r#"^[\[\s]*\{\s*("[^"]*"|'[^']*'|[[:word:]]+)\s*:"#).is_match(text)
+    regex!(r#"^[\[\s]*\{\s*("[^"]*"|'[^']*'|[[:word:]]+)\s*:"#).is_match(text)
 }
 
 /// Names the formats that people try but that are not read.
 fn refuse_other_formats(text: &str, format: ListFormat) -> io::Result<()> {
-    let name = if pattern!(r"(?m)^\s*(strict )?(di)?graph\b[^=\n]*\{").is_match(text) {
+    let name = if regex!(r"(?m)^\s*(strict )?(di)?graph\b[^=\n]*\{").is_match(text) {
         "Graphviz"
-    } else if pattern!(r"(?s)^#NEXUS|^\s*(\[&[RU]\]\s*)?\(.*;\s*$").is_match(text)
+    } else if regex!(r"(?s)^#NEXUS|^\s*(\[&[RU]\]\s*)?\(.*;\s*$").is_match(text)
         && format != ListFormat::Edges
     {
         "Newick"

@@ -11,6 +11,7 @@ use super::{
 };
 
 pub(super) const NO_BRACKETS: &str = "a list needs brackets, unless it is the only line";
+const PAST_THE_END: &str = "has no parent: the tree ends before it";
 
 /// Reads the items of a list, with -1 for a null.
 pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, Refusal> {
@@ -24,18 +25,18 @@ pub(super) fn read_tree(
     n: Option<i32>,
 ) -> Result<DraftTree, Refusal> {
     let items = items(list)?;
-    let form = match format {
-        ListFormat::Auto => Ok(DraftForm::LevelOrder(items)),
-        ListFormat::Heap => from_heap(&items),
+    let tree = match format {
+        ListFormat::Auto => Ok(DraftForm::LevelOrder(items).into()),
+        ListFormat::Heap => from_heap(&items).map(DraftTree::from),
         ListFormat::Parents if n == Some(items.len() as i32 + 1) && !items.contains(&-1) => {
             from_parents(&[&[-1], &items[..]].concat(), 1)
         }
         ListFormat::Parents => from_parents(&items, 0),
-        ListFormat::Preorder => from_preorder(&items),
+        ListFormat::Preorder => from_preorder(&items).map(DraftTree::from),
         ListFormat::Nary => from_nary(&items),
         ListFormat::Edges => Err("with --format edges, each list is a pair".to_owned()),
     };
-    form.map(DraftTree::from).map_err(Refusal::not_a_tree)
+    tree.map_err(Refusal::not_a_tree)
 }
 
 /// The level order of a binary tree whose root is node 0. Each node is a value and two children.
@@ -55,10 +56,8 @@ fn from_heap(items: &[i32]) -> Result<DraftForm, String> {
     let mut slots = vec![item(0)];
     for index in (0..items.len()).filter(|&index| items[index] >= 0) {
         if index > 0 && items[(index - 1) / 2] < 0 {
-            let (value, parent) = (items[index], (index - 1) / 2);
-            return Err(format!(
-                "the value {value} has no parent: index {parent} of the heap is null"
-            ));
+            let cause = format!("index {} of the heap is null", (index - 1) / 2);
+            return Err(format!("the value {} has no parent: {cause}", items[index]));
         }
         slots.extend([item(2 * index + 1), item(2 * index + 2)]);
     }
@@ -66,24 +65,21 @@ fn from_heap(items: &[i32]) -> Result<DraftForm, String> {
 }
 
 /// `parents` has the parent of the node `first`, of the next one, and so on.
-fn from_parents(parents: &[i32], first: i32) -> Result<DraftForm, String> {
+fn from_parents(parents: &[i32], first: i32) -> Result<DraftTree, String> {
     let last = first + parents.len() as i32 - 1;
-    let (roots, mut edges): (Vec<_>, Vec<_>) =
+    let (roots, edges): (Vec<_>, Vec<_>) =
         parents.iter().copied().zip(first..).partition(|&(parent, _)| parent < 0);
     if let Some((parent, node)) = edges.iter().find(|edge| !(first..=last).contains(&edge.0)) {
-        return Err(format!(
-            "the parent of node {node} is {parent}, but the nodes run from {first} to {last}"
-        ));
+        let range = format!("the nodes run from {first} to {last}");
+        return Err(format!("the parent of node {node} is {parent}, but {range}"));
     }
     let [(_, root)] = roots[..] else {
         return Err(format!("the list has {} roots; exactly one parent must be -1", roots.len()));
     };
-    match edges.iter().position(|edge| edge.0 == root) {
-        Some(from_root) => edges.swap(0, from_root),
-        None if edges.is_empty() => return Ok(DraftForm::LevelOrder(vec![root])),
-        None => return Err("the root has no child, so the nodes are not connected".to_owned()),
+    if !edges.is_empty() && !parents.contains(&root) {
+        return Err("the root has no child, so the nodes are not connected".to_owned());
     }
-    Ok(DraftForm::Edges(edges))
+    Ok(DraftTree::new(None, Some(root), edges))
 }
 
 fn from_preorder(items: &[i32]) -> Result<DraftForm, String> {
@@ -95,9 +91,7 @@ fn from_preorder(items: &[i32]) -> Result<DraftForm, String> {
             _ if value < 0 => continue,
             Some((parent, side)) => nodes[parent].1[side] = Some(nodes.len() as u32),
             None if index == 0 => {}
-            None => {
-                return Err(format!("the value {value} has no parent: the tree ends before it"));
-            }
+            None => return Err(format!("the value {value} {PAST_THE_END}")),
         }
         open.extend([(nodes.len(), 1), (nodes.len(), 0)]);
         nodes.push((value, [None; 2]));
@@ -109,7 +103,7 @@ fn from_preorder(items: &[i32]) -> Result<DraftForm, String> {
     Ok(level_order(&nodes))
 }
 
-fn from_nary(items: &[i32]) -> Result<DraftForm, String> {
+fn from_nary(items: &[i32]) -> Result<DraftTree, String> {
     let mut groups = items.split(|&item| item < 0);
     let mut parents = items.iter().copied().filter(|&item| item >= 0);
     let mut edges = Vec::new();
@@ -122,14 +116,8 @@ fn from_nary(items: &[i32]) -> Result<DraftForm, String> {
         match (parents.next().filter(|_| index < root.len() + edges.len()), children) {
             (Some(parent), _) => edges.extend(children.iter().map(|&child| (parent, child))),
             (None, []) => {}
-            (None, [value, ..]) => {
-                return Err(format!("the value {value} has no parent: the tree ends before it"));
-            }
+            (None, [value, ..]) => return Err(format!("the value {value} {PAST_THE_END}")),
         }
     }
-    Ok(if edges.is_empty() {
-        DraftForm::LevelOrder(root.to_vec())
-    } else {
-        DraftForm::Edges(edges)
-    })
+    Ok(DraftTree::new(None, root.first().copied(), edges))
 }

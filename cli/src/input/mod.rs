@@ -22,7 +22,6 @@ mod options;
 mod origin;
 mod pairs;
 mod parents;
-mod pattern;
 mod refusal;
 mod source;
 mod table;
@@ -30,7 +29,7 @@ mod table;
 use std::io::{self, Read};
 
 pub(crate) use self::{
-    draft::{Draft, DraftForm, DraftTree, Given, Key},
+    draft::{Draft, DraftForm, DraftTree, Given},
     keys::Names,
     options::Options,
     origin::Origin,
@@ -81,10 +80,7 @@ pub(crate) fn read(bytes: impl Read, options: &Options, emit: Emit<'_>) -> io::R
         Kind::Json => json::read,
     };
     reader(&mut source, &mut emit)?;
-    has_games.then_some(()).ok_or_else(|| {
-        io::Error::other(
-            "there is no game in it; give a list such as [1,2,3], JSON, or edges (names need a \
-             header such as child,parent, or --columns); save a spreadsheet as CSV, and text as UTF-8",
-        )
-    })
+    let none = "there is no game in it; give a list such as [1,2,3], JSON, or edges (names need a \
+                header such as child,parent, or --columns); save a spreadsheet as CSV, and text as UTF-8";
+    if has_games { Ok(()) } else { Err(io::Error::other(none)) }
 }

@@ -8,7 +8,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use super::pattern::pattern;
+use regex::regex;
 
 #[derive(Clone, Debug)]
 pub(crate) enum Origin {
@@ -22,24 +22,19 @@ impl Origin {
     /// The inputs that the arguments name. An argument is a file if one of that name exists.
     /// Otherwise it is a game if it looks like one, or the n or x of the list before it.
     pub(crate) fn all(arguments: Vec<OsString>) -> Result<Vec<Self>, String> {
-        let is_value = |word| pattern!(r"^((n|x|y|moves)=.*|[0-9]+,?)$").is_match(word);
+        let is_value = |word| regex!(r"^((n|x|y|moves)=.*|[0-9]+,?)$").is_match(word);
         let is_game = |word| {
-            pattern!(r#"^[\s"'`\\]*([\[{(［｛【]|[0-9]+([,;，\s]|$))|[=\n]|:\s*\["#).is_match(word)
+            regex!(r#"^[\s"'`\\]*([\[{(［｛【]|[0-9]+([,;，\s]|$))|[=\n]|:\s*\["#).is_match(word)
         };
+        let is_part = |word| regex!(r"^[\[{(]+[^\]})]*$|^=$").is_match(word);
+        let has_list = |game: &str| game.contains([']', '}', '］']);
         let (paths, mut origins) = (Vec::from_iter(arguments.iter().map(Path::new)), Vec::new());
         for (at, path) in paths.iter().enumerate() {
             match (origins.last_mut(), path.to_str().filter(|_| !path.exists())) {
-                (_, Some(word))
-                    if at + 1 < paths.len()
-                        && pattern!(r"^[\[{(]+[^\]})]*$|^=$").is_match(word) =>
-                {
-                    return Err(
-                        "the shell has split a game into words; put it in quotes".to_owned()
-                    );
+                (_, Some(word)) if at + 1 < paths.len() && is_part(word) => {
+                    return Err("the shell has split a game into words; put it in quotes".into());
                 }
-                (Some(Self::Argument(game)), Some(word))
-                    if is_value(word) && game.contains([']', '}', '］']) =>
-                {
+                (Some(Self::Argument(game)), Some(word)) if is_value(word) && has_list(game) => {
                     game.extend([" ", word]);
                 }
                 (Some(_), Some(word)) if is_value(word) => {

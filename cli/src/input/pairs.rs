@@ -2,13 +2,14 @@
 
 use std::{borrow::Cow, mem};
 
+use regex::regex;
 use treecolor_solver::text::spelling;
 
 use super::{
     edges::EdgeRows,
     keys, parents,
-    pattern::pattern,
     refusal::{Refusal, Span},
+    source::MOST_NESTING,
 };
 
 pub(super) const NO_PAIR: &str = "an edge must be a pair of nodes, such as [1,2]";
@@ -23,15 +24,13 @@ pub(super) fn is_flat(list: &str) -> bool {
     list.chars().skip(1).find(|&c| !spelling::is_space(c)).is_some_and(|c| !is_opener(c))
 }
 
-/// Counts the open brackets in `depth`, and returns the length of `text` up to where none is left.
+/// Counts the open brackets in `depth`, and returns the length of `text` up to where none is left,
+/// or too many are open.
 pub(super) fn end_of_list(text: &str, depth: &mut usize) -> Option<usize> {
-    let last = pattern!(r"[\[\](){}［］｛｝【】]").find_iter(text).find(|bracket| {
-        *depth = if bracket.as_str().starts_with(is_opener) {
-            *depth + 1
-        } else {
-            depth.saturating_sub(1)
-        };
-        *depth == 0
+    let last = regex!(r"[\[\](){}［］｛｝【】]").find_iter(text).find(|bracket| {
+        let opens = bracket.as_str().starts_with(is_opener);
+        *depth = depth.saturating_add_signed(if opens { 1 } else { -1 });
+        !(1..=MOST_NESTING).contains(depth)
     });
     last.map(|bracket| bracket.end())
 }
@@ -58,7 +57,7 @@ fn each_flat_list<'a>(
     mut each: impl FnMut(Vec<Cow<'a, str>>) -> Result<(), &'static str>,
 ) -> Result<(), Refusal> {
     let items =
-        pattern!(r#""(\\.|[^"\\])*"|'[^']*'|[^\s,;，；、\[\](){}［］｛｝【】]+|[^\s,;，；、]"#);
+        regex!(r#""(\\.|[^"\\])*"|'[^']*'|[^\s,;，；、\[\](){}［］｛｝【】]+|[^\s,;，；、]"#);
     let (mut keys, mut depth, inner) = (Vec::new(), 0, if is_flat(list.text) { 1 } else { 2 });
     for item in items.find_iter(list.text) {
         let (word, refuse) = (item.as_str(), |cause| list.refuse(item.start(), cause));
@@ -70,10 +69,8 @@ fn each_flat_list<'a>(
             }
             depth -= 1;
         } else {
-            let key = key(word).filter(|_| depth == inner);
-            keys.push(key.ok_or_else(|| {
-                refuse("expected a whole number or a name in quotes, in brackets")
-            })?);
+            let cause = "expected a whole number or a name in quotes, in brackets";
+            keys.push(key(word).filter(|_| depth == inner).ok_or_else(|| refuse(cause))?);
         }
     }
     if depth == 0 { Ok(()) } else { Err(list.refuse(0, "the bracket is never closed")) }

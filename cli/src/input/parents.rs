@@ -5,7 +5,7 @@ use treecolor_solver::text::spelling;
 
 use super::{
     keys,
-    refusal::{Refusal, quote},
+    refusal::{Refusal, for_shell, quote},
 };
 
 /// What the column beside the parents' is called.
@@ -38,9 +38,8 @@ pub(super) fn is_root(parent: &str, children: usize, beside: ChildColumn) -> Res
     match (is_zero, children, beside) {
         (true, 1, ChildColumn::Id) => Ok(false),
         (true, _, ChildColumn::Id) => Err(Refusal::not_a_tree(format!(
-            "{children} rows have the parent {}, so these are several trees; if it is a node that \
-             joins them, add --root {}",
-            quote(parent),
+            "{children} rows have the parent \"{parent}\", so these are several trees; if it is a \
+             node that joins them, add --root {}",
             for_shell(parent)
         ))),
         (false, 1, ChildColumn::Child) | (_, 2.., _) => Ok(true),
@@ -72,12 +71,4 @@ pub(super) fn is_from_spreadsheet(word: &str) -> bool {
     words.iter().any(|it| word.eq_ignore_ascii_case(it))
         || (word.starts_with('#') && word.ends_with(['!', '?', '#']) && word.len() > 1)
         || word.starts_with("Err:")
-}
-
-/// A word as it is typed into a shell.
-fn for_shell(word: &str) -> String {
-    match word.chars().all(|c| c.is_alphanumeric() || "-_./@".contains(c)) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
 }

@@ -1,5 +1,6 @@
 //! What is wrong with a game, and where.
 
+use regex::regex;
 use serde::Serialize;
 use treecolor_client::{Reason, Rejection};
 
@@ -35,6 +36,10 @@ impl Refusal {
 
     pub(super) fn no_tree(advice: &str) -> Self {
         Self::new(Reason::EmptyTree, "tree", format!("the game has no tree; {advice}"))
+    }
+
+    pub(crate) fn with_note(self, note: &str) -> Self {
+        Self { message: self.message + note, ..self }
     }
 
     pub(super) fn too_large(options: &Options) -> Self {
@@ -81,10 +86,19 @@ impl Span<'_> {
     }
 }
 
-/// Puts a word from the input in quotes for a message, and shortens it if it is long.
+/// Puts a word from the input in quotes for a message, shortened, and with escapes for the characters
+/// that cannot be seen.
 pub(crate) fn quote(word: &str) -> String {
-    match word.char_indices().nth(40) {
-        Some((end, _)) => format!("\"{}...\"", &word[..end]),
-        None => format!("\"{word}\""),
+    let (start, rest) = word.split_at(word.char_indices().nth(40).map_or(word.len(), |it| it.0));
+    let escape = |unseen: &regex::Captures<'_>| unseen[0].escape_default().to_string();
+    let start = regex!(r"[\pZ\pC\p{DI}--\x20]").replace_all(start, escape);
+    format!("\"{start}{}\"", if rest.is_empty() { "" } else { "..." })
+}
+
+/// A word as it is typed into a shell.
+pub(super) fn for_shell(word: &str) -> String {
+    match word.chars().all(|c| c.is_alphanumeric() || "-_./@,".contains(c)) {
+        true => word.to_owned(),
+        false => format!("'{}'", word.replace('\'', r"'\''")),
     }
 }

@@ -2,7 +2,7 @@
 
 use std::{
     collections::VecDeque,
-    io::{self, BufRead, BufReader, Read},
+    io::{self, BufRead, BufReader, ErrorKind::FileTooLarge, Read},
     mem,
 };
 
@@ -14,10 +14,15 @@ use super::options::Options;
 /// A long line is read in pieces of this many bytes, so that limits are checked on the way.
 pub(super) const PIECE_BYTES: usize = 64 << 10;
 
+/// How many brackets may be open around no node.
+pub(super) const MOST_NESTING: usize = 1000;
+
 pub(super) struct Source<'a> {
     pub(super) options: &'a Options,
     /// The line that is read next, from 1.
     pub(super) line: u64,
+    /// A line has been left out, since it held more numbers than a game may. Its reader resets this.
+    pub(super) is_too_large: bool,
     text: BufReader<Box<dyn Read + 'a>>,
     /// What was read by [`Self::look_ahead`], and is to be read again.
     looked_at: VecDeque<u8>,
@@ -27,21 +32,13 @@ pub(super) struct Source<'a> {
     game_bytes: usize,
 }
 
-/// What [`Source::read_line`] found.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Line {
-    Read,
-    /// It held more numbers than a game may, and has been left out.
-    TooLarge,
-    End,
-}
-
 impl<'a> Source<'a> {
     pub(super) fn new(bytes: impl Read + 'a, options: &'a Options) -> Self {
         let text = DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(bytes);
         Self {
             options,
             line: 1,
+            is_too_large: false,
             text: BufReader::with_capacity(PIECE_BYTES, Box::new(text)),
             looked_at: VecDeque::new(),
             follows_return: false,
@@ -93,33 +90,28 @@ impl<'a> Source<'a> {
                 "the game at line {line} is longer than the limit of {limit} (--max-game-size), so \
                  the rest was not read"
             );
-            return Err(io::Error::new(io::ErrorKind::FileTooLarge, message));
+            return Err(io::Error::new(FileTooLarge, message));
         }
         Ok(piece.len() > start)
     }
 
     /// Replaces `line` with the next one, which ends with `\n`. Bytes that are not UTF-8 become
-    /// U+FFFD.
-    pub(super) fn read_line(&mut self, line: &mut String) -> io::Result<Line> {
+    /// U+FFFD. Returns false at the end of the input.
+    pub(super) fn read_line(&mut self, line: &mut String) -> io::Result<bool> {
         let mut bytes = mem::take(line).into_bytes();
         bytes.clear();
         let (mut numbers, most) = (0, self.options.most_items());
         while self.read_piece(b'\n', PIECE_BYTES, &mut bytes)? && !bytes.ends_with(b"\n") {
             numbers += count_numbers(&bytes[bytes.len().saturating_sub(PIECE_BYTES)..]);
             if numbers > most {
-                line.push('\n');
-                return self.skip_lines(1).map(|()| Line::TooLarge);
+                (*line, self.is_too_large) = ("\n".into(), true);
+                return self.skip_lines(1).map(|()| true);
             }
         }
-        if bytes.is_empty() {
-            return Ok(Line::End);
-        }
-        if !bytes.ends_with(b"\n") {
-            bytes.push(b'\n');
-        }
+        bytes.extend(bytes.last().is_some_and(|&last| last != b'\n').then_some(b'\n'));
         *line = String::from_utf8(bytes)
             .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned());
-        Ok(Line::Read)
+        Ok(!line.is_empty())
     }
 
     pub(super) fn skip_lines(&mut self, count: u64) -> io::Result<()> {
@@ -131,15 +123,24 @@ impl<'a> Source<'a> {
         Ok(())
     }
 
-    /// Shows `wants_more` each piece of the next megabyte until it says no, and returns all that
+    /// The refusal of a game from `line` on that is past [`MOST_NESTING`]. If the game spans lines,
+    /// its end could be found only by reading it all, so the input ends here.
+    pub(super) fn too_deep(&self, line: u64) -> io::Result<String> {
+        let cause = format!("brackets are nested more than {MOST_NESTING} deep around no node");
+        let end = format!("from line {line} on, {cause}, so the rest was not read");
+        (self.line <= line + 1).then_some(cause).ok_or(io::Error::new(FileTooLarge, end))
+    }
+
+    /// Shows `wants_more` each piece of the next `most` bytes until it says no, and returns all that
     /// it saw. That text is still to be read.
     pub(super) fn look_ahead(
         &mut self,
         stop: u8,
+        most: usize,
         mut wants_more: impl FnMut(&str) -> bool,
     ) -> io::Result<Vec<u8>> {
         let (before, mut seen, mut start) = ((self.line, self.game_bytes), Vec::new(), 0);
-        while start < 1 << 20
+        while start < most
             && self.read_piece(stop, PIECE_BYTES, &mut seen)?
             && wants_more(&String::from_utf8_lossy(&seen[start..]))
         {

@@ -13,7 +13,7 @@ use crate::{
     connect,
     exit::{CommandError, Exit},
     flags, generate,
-    input::{self, Draft, Given, Key, Origin, Refusal},
+    input::{self, Draft, Given, Origin, Refusal},
     position::InputPosition,
 };
 
@@ -37,7 +37,7 @@ pub(crate) struct Args {
     side: Option<PlayerFlag>,
     /// Start after this opening by the first player
     #[arg(short, value_name = "NODE", allow_negative_numbers = true)]
-    x: Option<Key>,
+    x: Option<String>,
     /// The size of the random tree
     #[arg(long, value_name = "N", default_value_t = 15, value_parser = generate::size, conflicts_with = "input")]
     nodes: u32,

@@ -41,7 +41,7 @@ pub(super) fn ask(prompt: &str, tree: &DraftTree) -> Result<Typed, CommandError>
             .map_err(CommandError::writing)?;
     }
     // A node's name wins over a command. If a node is named `q`, the person can still type `quit`.
-    let node = tree.node(&text.into());
+    let node = tree.node(text);
     Ok(match (node, text.to_ascii_lowercase().as_str()) {
         _ if line.is_empty() => Typed::Quit,
         _ if line.len() > LONGEST_LINE => Typed::Unclear,

@@ -6,7 +6,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::{
     connect, flags,
-    input::{self, Given, Key},
+    input::{self, Given},
 };
 
 const EXAMPLES: &str = "\
@@ -45,16 +45,16 @@ pub(crate) struct Args {
 pub(super) struct QuestionFlags {
     /// The first player's opening node
     #[arg(short, value_name = "NODE", allow_negative_numbers = true)]
-    x: Option<Key>,
+    x: Option<String>,
     /// The second player's reply
     #[arg(short, value_name = "NODE", allow_negative_numbers = true)]
-    y: Option<Key>,
+    y: Option<String>,
     /// The number of nodes, to be checked against the tree
     #[arg(short, value_name = "N", allow_negative_numbers = true)]
     n: Option<i32>,
     /// The nodes colored after x and y, such as 4,5
     #[arg(long, value_name = "NODES", value_delimiter = ',', value_parser = node)]
-    moves: Option<Vec<Key>>,
+    moves: Option<Vec<String>>,
     /// Find the best opening on the empty board
     #[arg(long, conflicts_with_all = ["x", "y", "moves"])]
     opening: bool,
@@ -101,8 +101,8 @@ impl From<QuestionFlags> for Given {
     }
 }
 
-fn node(text: &str) -> Result<Key, &'static str> {
-    let key = (!text.trim().is_empty()).then(|| text.into());
+fn node(text: &str) -> Result<String, &'static str> {
+    let key = (!text.trim().is_empty()).then(|| text.trim().into());
     key.ok_or("give nodes with commas between, such as 4,5")
 }
 

@@ -24,7 +24,7 @@ use treecolor_client::{Game, Reason};
 
 use crate::{
     exit::Exit,
-    input::{self, DraftForm, FoundGame, Given, Key, Origin, Refusal},
+    input::{self, DraftForm, FoundGame, Given, Origin, Refusal},
     position::InputPosition,
 };
 
@@ -168,7 +168,7 @@ impl Feed {
                 // A flag that gives a name for a tree of numbers is wrong usage.
                 let is_usage = refusal.reason == Reason::UnknownNode
                     && !has_names
-                    && self.flags.played().any(|key| matches!(key, Key::Text(_)));
+                    && self.flags.played().any(|key| key.parse::<i32>().is_err());
                 return ReportItem::Refused(
                     tag,
                     refusal,
@@ -207,10 +207,7 @@ fn held_bytes(InputPosition { tree, moves, given, .. }: &InputPosition) -> usize
         DraftForm::Edges(edges) => size_of_val(&edges[..]),
     };
     let node_names = tree.names.iter().flat_map(|names| (0..).map_while(|node| names.name(node)));
-    let move_names = given.played().filter_map(|key| match key {
-        Key::Text(name) => Some(&name[..]),
-        Key::Value(_) => None,
-    });
+    let move_names = given.played().map(String::as_str);
     let names: usize = node_names.chain(move_names).map(|name| BYTES_PER_NAME + name.len()).sum();
     form + size_of_val(&moves[..]) + names
 }

@@ -65,8 +65,8 @@ impl Example {
         let result = match Part::named(&value.name) {
             _ if !is_in_prose && !self.is_closed => self.set(value),
             // Prose may repeat the game's own moves.
-            Some(Part::X) if self.given.x == Some(value.text.as_str().into()) => Ok(()),
-            Some(Part::Y) if self.given.y == Some(value.text.as_str().into()) => Ok(()),
+            Some(Part::X) if self.given.x.as_ref() == Some(&value.text) => Ok(()),
+            Some(Part::Y) if self.given.y.as_ref() == Some(&value.text) => Ok(()),
             Some(Part::N) => Ok(()),
             _ => Err(value.refuse(
                 "this value is left over in prose; put it on its game's line, or start a comment with //",
@@ -76,26 +76,23 @@ impl Example {
     }
 
     fn set(&mut self, value: &Token) -> Result<(), Refusal> {
-        let (given, text) = (&mut self.given, value.text.as_str());
+        let (given, name, text) = (&mut self.given, &value.name[..], &value.text[..]);
+        let count = || keys::value(text).map_err(|cause| value.refuse(cause));
         let bare = if given.n.is_none() { Part::N } else { Part::X };
-        let was_given = match (Part::named(&value.name).unwrap_or(bare), &value.kind) {
+        let was_given = match (Part::named(name).unwrap_or(bare), &value.kind) {
             (_, Kind::BadList(refusal)) => return Err((**refusal).clone()),
             (Part::Moves, _) => {
                 let moves = draft::moves(&pairs::keys(value.span())?);
                 given.moves.replace(moves.map_err(|cause| value.refuse(cause))?).is_some()
             }
             (_, Kind::List) => return Err(value.refuse("expected a number, not a list")),
-            _ if text.is_empty() => {
-                return Err(value.refuse(format!("{} has no value", value.name)));
-            }
-            (Part::N, _) => {
-                given.n.replace(keys::value(text).map_err(|it| value.refuse(it))?).is_some()
-            }
+            _ if text.is_empty() => return Err(value.refuse(format!("{name} has no value"))),
+            (Part::N, _) => given.n.replace(count()?).is_some(),
             (Part::X, _) => given.x.replace(text.into()).is_some(),
             _ => given.y.replace(text.into()).is_some(),
         };
         let advice = "write each game's values on its line, or after its list";
-        match &value.name[..] {
+        match name {
             _ if !was_given => Ok(()),
             "" => Err(value.refuse("only n and x can follow a list without their names")),
             name => Err(value.refuse(format!("{} is given twice; {advice}", quote(name)))),
@@ -107,8 +104,8 @@ impl Example {
         let tree = match self.tree {
             None => Err(Refusal::no_tree("give a list such as [1,2,3] before n and x")),
             Some(Tree::List(list, format)) => list::read_tree(list.span(), format, self.given.n),
-            Some(Tree::Edges(edges) | Tree::Pairs(edges)) => {
-                edges.to_tree(Ends::Nodes, Allowed::Unmixed, options)
+            Some(Tree::Edges(it) | Tree::Pairs(it)) => {
+                it.to_tree(Ends::Nodes, Allowed::Unmixed, options)
             }
         };
         Ok(Draft { tree: tree?, given: self.given })

@@ -48,10 +48,14 @@ struct Phrase {
 
 pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
     let (options, phrase, mut tokens) = (source.options, Phrase::default(), Tokens::new(source));
-    let (has_labels, awaits_output) = (false, false);
-    let mut reader =
-        Reader { options, emit, game: None, phrase, stray: None, has_labels, awaits_output };
+    let (game, stray, has_labels, awaits_output) = (None, None, false, false);
+    let mut reader = Reader { options, emit, game, phrase, stray, has_labels, awaits_output };
+    let mut has_searched = false;
     let end = loop {
+        // Prose may stand above the first label, too.
+        if reader.stray.is_some() && !reader.has_labels && !mem::replace(&mut has_searched, true) {
+            reader.has_labels = tokens.has_label_ahead()?;
+        }
         match tokens.next() {
             Ok(Some(token)) => reader.add(token)?,
             Err(cause) if cause.kind() != io::ErrorKind::FileTooLarge => return Err(cause),
@@ -72,6 +76,8 @@ impl Reader<'_> {
         let may_be_output = is_bare && (!token.starts_line || matches!(token.kind, Kind::Word));
         let is_output = mem::take(&mut self.awaits_output) && may_be_output;
         let Phrase { has_game, first_word, values } = &mut self.phrase;
+        let is_in_sentence = first_word.is_some() || !is_bare || token.text.ends_with(" n]");
+        let is_other = |list| !words::has_nodes(list) || (is_in_sentence && words::is_range(list));
         match (&token.kind, part) {
             (Kind::Label, _) => {
                 (self.has_labels, self.awaits_output) = (true, words::is_output(&token.text));
@@ -93,10 +99,8 @@ impl Reader<'_> {
             (Kind::Word, None) if is_number && *has_game => {
                 self.left_over(&token, &format!("{} is not n, x, y or moves", quote(&token.name)))?;
             }
-            // Brackets without a number in them hold code, or the text of a link.
-            (Kind::List, None) if !token.is_input && !words::has_nodes(&token.text) => {
-                self.add_word(token)
-            }
+            // Other brackets hold code, a range in a sentence, or the text of a link.
+            (Kind::List, None) if !token.is_input && is_other(&token.text) => self.add_word(token),
             (Kind::List | Kind::BadList(_), _) => self.add_list(token)?,
             (Kind::Word, _) => self.add_word(token),
         }
@@ -127,8 +131,8 @@ impl Reader<'_> {
             Some(Part::Tree(format)) if format != ListFormat::Auto => format,
             None if !list.name.is_empty() => {
                 let advice = "name a list root, tree, edges, parent, parents or preorder";
-                return self
-                    .left_over(&list, &format!("{} is not read; {advice}", quote(&list.name)));
+                let cause = format!("{} is not read; {advice}", quote(&list.name));
+                return self.left_over(&list, &cause);
             }
             None if is_in_prose => {
                 let cause =

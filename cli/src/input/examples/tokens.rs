@@ -2,14 +2,14 @@
 
 use std::{io, mem};
 
-use treecolor_solver::text::spelling::COMMAS;
+use regex::regex;
+use treecolor_solver::text::spelling::{self, COMMAS};
 
 use super::words::{self, BREAKS, Part};
 use crate::input::{
     pairs,
-    pattern::pattern,
     refusal::{Refusal, Span},
-    source::{Line, Source, count_numbers},
+    source::{MOST_NESTING, Source, count_numbers},
 };
 
 pub(super) enum Kind {
@@ -51,23 +51,13 @@ pub(super) struct Tokens<'s, 'a> {
     line: u64,
     column: u64,
     starts_line: bool,
-    is_too_large: bool,
     follows_input: bool,
 }
 
 impl<'s, 'a> Tokens<'s, 'a> {
     pub(super) fn new(source: &'s mut Source<'a>) -> Self {
         let (text, line) = (String::new(), source.line);
-        Self {
-            source,
-            text,
-            at: 0,
-            line,
-            column: 1,
-            starts_line: true,
-            is_too_large: false,
-            follows_input: false,
-        }
+        Self { source, text, at: 0, line, column: 1, starts_line: true, follows_input: false }
     }
 
     pub(super) fn next(&mut self) -> io::Result<Option<Token>> {
@@ -78,18 +68,31 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let label = words::label(self.rest(), starts_line).map(str::len);
         let name = if label.is_none() { self.name()? } else { String::new() };
         let (line, column) = (self.line, self.column);
-        let is_input = mem::take(&mut self.follows_input) && self.rest().starts_with('[');
+        let is_input =
+            mem::take(&mut self.follows_input) && self.rest().starts_with(spelling::is_opener);
         let is_announced = is_input || Part::named(&name).is_some();
         let (kind, text) = if let Some(length) = label {
             let label = self.take(length).to_owned();
             self.follows_input = !words::is_output(&label);
             (Kind::Label, label)
-        } else if self.is_too_large || words::starts_list(self.rest(), is_announced) {
+        } else if self.source.is_too_large || words::starts_list(self.rest(), is_announced) {
             self.list()?
         } else {
             (Kind::Word, self.word(!name.is_empty()).to_owned())
         };
         Ok(Some(Token { kind, name, text, starts_line, is_input, line, column }))
+    }
+
+    /// Whether a line of the next megabyte starts with a label.
+    pub(super) fn has_label_ahead(&mut self) -> io::Result<bool> {
+        let mut is_found = false;
+        self.source.look_ahead(b'\n', 1 << 20, |line| {
+            let mut line = format!("{line}\n");
+            words::clean(&mut line);
+            is_found = words::label(line.trim_start_matches(words::is_filler), true).is_some();
+            !is_found
+        })?;
+        Ok(is_found)
     }
 
     /// Reads a name, if there is one, up to its value. A line may break at its `=`.
@@ -106,9 +109,9 @@ impl<'s, 'a> Tokens<'s, 'a> {
     /// Reads a word. The value after a name may be in quotes, or be missing.
     fn word(&mut self, is_value: bool) -> &str {
         let rest = self.rest();
-        if is_value
-            && (words::label(rest, self.starts_line).is_some() || words::name(rest).is_some())
-        {
+        let is_next =
+            || words::label(rest, self.starts_line).is_some() || words::name(rest).is_some();
+        if is_value && is_next() {
             return "";
         }
         let quote =
@@ -123,7 +126,7 @@ impl<'s, 'a> Tokens<'s, 'a> {
         loop {
             let rest = self.rest();
             let length = match rest.chars().next() {
-                _ if self.is_too_large => return Ok(true),
+                _ if self.source.is_too_large => return Ok(true),
                 _ if self.starts_line && words::starts_other_comment(rest) => return Ok(true),
                 None => {
                     self.source.begin_game();
@@ -140,34 +143,39 @@ impl<'s, 'a> Tokens<'s, 'a> {
 
     /// Reads a list up to its closing bracket, or up to a line that cannot be in it.
     fn list(&mut self) -> io::Result<(Kind, String)> {
-        let (mut list, mut depth, mut numbers, mut hash_line) = (String::new(), 0, 0, None);
+        let (mut list, mut depth, mut numbers) = (String::new(), 0, 0);
+        let (first_line, mut hash_line) = (self.line, None);
         loop {
             let end = pairs::end_of_list(self.rest(), &mut depth);
             list.push_str(self.take(end.unwrap_or(self.rest().len())));
             self.starts_line = end.is_none();
-            if depth == 0 || !self.read_line()? {
+            if !(1..=MOST_NESTING).contains(&depth) || !self.read_line()? {
                 break;
             }
             let line = self.rest().trim_start();
-            let starts_part = pattern!(r"^[\w ,*]*[=＝:：]").is_match(line);
+            let starts_part = regex!(r"^[\w ,*]*[=＝:：]").is_match(line);
             if starts_part || (line.starts_with(pairs::is_opener) && pairs::is_flat(&list)) {
                 break;
-            } else if pattern!(r"^#[^,;，；、\]}]").is_match(line) {
+            } else if regex!(r"^#[^,;，；、\]}]").is_match(line) {
                 hash_line = hash_line.or(Some(self.line));
             }
             numbers += count_numbers(self.text.as_bytes());
-            self.is_too_large |= numbers > self.source.options.most_items();
+            self.source.is_too_large |= numbers > self.source.options.most_items();
             // A list that is too large keeps only its start, which shows whether it is flat.
-            list.truncate(if self.is_too_large {
-                list.floor_char_boundary(100)
-            } else {
-                usize::MAX
-            });
+            if self.source.is_too_large {
+                list.truncate(list.floor_char_boundary(100));
+            }
         }
         let hash =
             "this # may start a comment or be a missing child; write // for a comment, or null";
         let refusal = match hash_line.filter(|_| list.contains(COMMAS)) {
-            _ if mem::take(&mut self.is_too_large) => Refusal::too_large(self.source.options),
+            _ if depth > MOST_NESTING => {
+                (self.at, self.line) = (self.text.len() - 1, self.source.line - 1);
+                Refusal::at(first_line, self.source.too_deep(first_line)?)
+            }
+            _ if mem::take(&mut self.source.is_too_large) => {
+                Refusal::too_large(self.source.options)
+            }
             Some(line) => Refusal::at(line, hash),
             None => return Ok((Kind::List, list)),
         };
@@ -177,11 +185,10 @@ impl<'s, 'a> Tokens<'s, 'a> {
     /// Adds the next line to what is left of this one. Returns false at the end of the input.
     fn read_line(&mut self) -> io::Result<bool> {
         let rest = self.text.split_off(mem::take(&mut self.at));
-        let read = self.source.read_line(&mut self.text)?;
-        self.is_too_large |= read == Line::TooLarge;
+        let has_read = self.source.read_line(&mut self.text)?;
         words::clean(&mut self.text);
         self.text.insert_str(0, &rest);
-        Ok(read != Line::End)
+        Ok(has_read)
     }
 
     fn rest(&self) -> &str {

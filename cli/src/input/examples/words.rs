@@ -1,9 +1,9 @@
 //! The words and signs that give pasted text its structure.
 
-use regex::Regex;
+use regex::{Regex, regex};
 use treecolor_solver::text::spelling::{self, COMMAS};
 
-use crate::input::{options::ListFormat, pairs, pattern::pattern};
+use crate::input::{options::ListFormat, pairs};
 
 /// What ends a line. `\r` stands for a break within a line of the input: a tag, or a literal `\n`.
 pub(super) const BREAKS: [char; 2] = ['\n', '\r'];
@@ -42,40 +42,40 @@ impl Part {
 
 /// Takes the comments, the HTML and the escapes out of a line.
 pub(super) fn clean(line: &mut String) {
-    if !pattern!(r"[<&\\#`]|//").is_match(line) {
+    if !regex!(r"[<&\\#`]|//").is_match(line) {
         return;
     }
     let mut replace = |old: &Regex, new: &str| *line = old.replace_all(line, new).into_owned();
     // A formatter may have moved a tag's `>` to the next line.
-    replace(pattern!(r#"(?i)</?(br|p|pre|div|li|t[rd]|h\d)( [^<>]*=[^<>]*| ?/)?>|\\n"#), "\r");
-    replace(
-        pattern!(r#"(?i)</?([abiu]|em|strong|code|var|span|font)( [^<>]*=.*?)?(>|(?m:$))"#),
-        "",
-    );
-    replace(pattern!(r"^\s*```\w*|\\r"), "");
-    replace(pattern!(r"\\([\[\]{}])"), "$1");
-    replace(pattern!(r#"(?R)(^|[^:"])//.*|([\])}][ \t,;]*)#.*"#), "$1$2");
+    replace(regex!(r#"(?i)</?(br|p|pre|div|li|t[rd]|h\d)( [^<>]*=[^<>]*| ?/)?>|\\n"#), "\r");
+    replace(regex!(r#"(?i)</?([abiu]|em|strong|code|var|span|font)( [^<>]*=.*?)?(>|(?m:$))"#), "");
+    replace(regex!(r"^\s*```\w*|\\r"), "");
+    replace(regex!(r"\\([\[\]{}])"), "$1");
+    replace(regex!(r#"(?R)(^|[^:"])//.*|([\])}][ \t,;]*)#.*"#), "$1$2");
     *line = html_escape::decode_html_entities(line).into_owned();
 }
 
 /// The label that `text` starts with, such as `Sample input 2:`. Alone on its line it needs no colon.
+/// Before a `true` or `false` that ends the line, any word is one.
 pub(super) fn label(text: &str, starts_line: bool) -> Option<&str> {
-    let label = pattern!(
+    let label = regex!(
         r"(?ix) ^ ( ( input | example | test | case | sample | game | output | expected | answer
-                      | \p{Han}{0,8} (输入|輸入|示例|输出|輸出) ) [\s0-9*\#_--\r\n]* ){1,3} [:：\r\n]"
+                      | \p{Han}{0,8} (输入|輸入|示例) ) [\s0-9*\#_--\r\n]* ){1,3} [:：\r\n]
+              | ^ [\pL\pM]+ [\s*--\r\n]* [:：] [\W--\r\n]* (true|false) [\W--\r\n]* [\r\n]"
     );
-    let label = label.find(text)?.as_str();
+    let label = label.find(text)?.as_str().split_inclusive([':', '：']).next()?;
     label.strip_suffix(BREAKS).map_or(Some(label), |bare| starts_line.then_some(bare))
 }
 
 pub(super) fn is_output(label: &str) -> bool {
-    pattern!("(?i)output|expected|answer|出").is_match(label)
+    regex!("(?i)output|expected|answer").is_match(label)
+        || !regex!(r"(?i)(input|example|test|case|sample|game|入|示例)\P{L}*$").is_match(label)
 }
 
 /// The name that `text` starts with, and the length of that with its `=` or `:`.
 pub(super) fn name(text: &str) -> Option<(&str, usize)> {
     let (name, after) = text.split_at(word(text).len());
-    let sign = pattern!(r#"^[\s"'`*]*(==?|:=|[＝:：])"#).find(after)?.as_str();
+    let sign = regex!(r#"^[\s"'`*]*(==?|:=|[＝:：])"#).find(after)?.as_str();
     let value = after[sign.len()..].trim_start_matches(is_filler);
     let is_part = Part::named(name).is_some();
     // Prose is full of colons, so one makes a name only where a value may follow.
@@ -112,9 +112,9 @@ pub(super) fn starts_list(text: &str, is_named: bool) -> bool {
     let item = item.trim_start_matches(spelling::is_space);
     match text.starts_with('(') {
         _ if is_named || item.is_empty() || item.starts_with(['"', '\'', '[', '(', '{']) => true,
-        true => pattern!(r"^-?[0-9.]+\s*[,;，]").is_match(item),
+        true => regex!(r"^-?[0-9.]+\s*[,;，]").is_match(item),
         // `[12. A title]` is the text of a link.
-        false if starts_number(item) => !pattern!(r"^[0-9]+\. \p{L}").is_match(item),
+        false if starts_number(item) => !regex!(r"^[0-9]+\. \p{L}").is_match(item),
         false => spelling::is_null(word(item)),
     }
 }
@@ -125,19 +125,25 @@ pub(super) fn starts_other_comment(text: &str) -> bool {
     ["/", "<!--", "--", "%", ";", "' ", "'''", "\"\"\""].iter().any(|sign| text.starts_with(sign))
 }
 
-/// Whether a list has a number or another list in it.
+/// Whether a list has a number or another list in it. A block of code must hold a list of numbers.
 pub(super) fn has_nodes(list: &str) -> bool {
-    list.chars().skip(1).any(|c| c.is_numeric() || pairs::is_opener(c))
+    match regex!(r"^\{[ \t]*[\r\n]").is_match(list) {
+        true => regex!(r#"(^|[^\w\])])[\[{][\s"'(]*[0-9]"#).is_match(list),
+        false => list.chars().skip(1).any(|c| c.is_numeric() || pairs::is_opener(c)),
+    }
+}
+
+/// Whether brackets hold a number and a formula, as `[1, n]` and `[0, 10^5]` do.
+pub(super) fn is_range(list: &str) -> bool {
+    regex!(r"^.\s*-?[0-9]+\s*([,，]|\.\.)[^,，]*[\pL^][^,，]*$").is_match(list)
 }
 
 /// Whether a line has a list where a game may start: first, or after a label or a name.
 pub(in crate::input) fn has_game(line: &str) -> bool {
     let mut line = line.to_owned();
     clean(&mut line);
-    let places = pattern!(r#"(^|[=＝:：\r])[\s"'`“‘*>\u{feff}-]*"#).find_iter(&line);
-    places.map(|place| (place.as_str().starts_with('='), &line[place.end()..])).any(
-        |(is_named, list)| {
-            starts_list(list, is_named) && (is_named || has_nodes(list) || list.trim().len() == 1)
-        },
-    )
+    regex!(r#"(^|[=＝:：\r])[\s"'`“‘*>\u{feff}-]*"#).find_iter(&line).any(|place| {
+        let (is_named, list) = (place.as_str().starts_with('='), &line[place.end()..]);
+        starts_list(list, is_named) && (is_named || has_nodes(list) || list.trim().len() == 1)
+    })
 }

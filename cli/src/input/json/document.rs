@@ -80,6 +80,9 @@ impl Document {
     }
 }
 
+/// A member, if there is one, or the refusal of two.
+pub(super) type Found<'a> = Result<Option<Value<'a>>, Refusal>;
+
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
     document: &'a Document,
@@ -122,11 +125,13 @@ impl<'a> Value<'a> {
         &self.document.text[self.entry().text_start as usize..][..self.entry().key_length.into()]
     }
 
-    /// Whether its key is one of `names`, in any letter case.
+    /// Whether its key is one of `names`, in any letter case. `a_b` may also be written `aB`.
     #[inline(always)]
     pub(super) fn is_named(self, names: &[&str]) -> bool {
         let length = usize::from(self.entry().key_length);
-        names.iter().any(|name| name.len() == length && self.key().eq_ignore_ascii_case(name))
+        let is = |name: &str| name.len() == length && self.key().eq_ignore_ascii_case(name);
+        let is_camel = |name: &str| name.len() == length + 1 && name.contains('_');
+        names.iter().any(|name| is(name) || (is_camel(name) && is(&name.replace('_', ""))))
     }
 
     /// The text of a word or a list. Other values have none.
@@ -152,24 +157,21 @@ impl<'a> Value<'a> {
     }
 
     /// The member with one of these names, even if it is null.
-    pub(super) fn find(self, names: &[&str]) -> Result<Option<Self>, Refusal> {
+    pub(super) fn find(self, names: &[&str]) -> Found<'a> {
         let mut members = self.children().filter(|member| member.is_named(names));
-        match (members.next(), members.next()) {
-            (_, Some(twice)) => {
-                Err(twice.refuse(format!("{} is given twice; keep one", quote(twice.key()))))
-            }
-            (member, None) => Ok(member),
-        }
+        let member = members.next();
+        let Some(twice) = members.next() else { return Ok(member) };
+        Err(twice.refuse(format!("{} is given twice; keep one", quote(twice.key()))))
     }
 
     /// The member with one of these names, unless it is null.
-    pub(super) fn get(self, names: &[&str]) -> Result<Option<Self>, Refusal> {
+    pub(super) fn get(self, names: &[&str]) -> Found<'a> {
         Ok(self.find(names)?.filter(|member| member.kind() != Kind::Null))
     }
 
     /// The text of a word. A null is empty.
     pub(super) fn word(self) -> Result<&'a str, Refusal> {
-        let word = (!self.is_container()).then(|| self.text().trim());
+        let word = (!self.is_container()).then(|| self.text());
         word.ok_or_else(|| self.refuse("expected a number or a string"))
     }
 
@@ -191,10 +193,8 @@ impl<'a> Value<'a> {
     }
 
     pub(super) fn refuse(self, cause: impl AsRef<str>) -> Refusal {
-        let near: Vec<_> =
-            [self.key(), self.text()].into_iter().filter(|it| !it.is_empty()).map(quote).collect();
-        let near =
-            if near.is_empty() { String::new() } else { format!(" (at {})", near.join(": ")) };
-        Refusal::at(self.line(), format!("{}{near}", cause.as_ref()))
+        let near = [self.key(), self.text()].into_iter().filter(|it| !it.is_empty()).map(quote);
+        let near = near.reduce(|key, text| key + ": " + &text).map(|near| format!(" (at {near})"));
+        Refusal::at(self.line(), cause.as_ref()).with_note(&near.unwrap_or_default())
     }
 }

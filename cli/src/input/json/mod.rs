@@ -13,7 +13,7 @@ mod tree;
 use std::{io, mem};
 
 use self::{document::Document, parser::Parser};
-use super::{Emit, FoundGame, refusal::Refusal, source::Source};
+use super::{Emit, FoundGame, source::Source};
 
 pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
     let (options, mut parser, mut document) =
@@ -38,15 +38,12 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
             continue;
         }
         let value = document.value(index);
-        if !has_games
-            && value.is_object()
-            && !tree::is_in(value)
-            && (has_rows || rows::is_row(value, options))
-        {
+        let may_be_row = !has_games && value.is_object() && !tree::is_in(value);
+        if may_be_row && (has_rows || rows::is_row(value, options)) {
             has_rows = true;
             continue;
         } else if mem::take(&mut has_rows) {
-            emit(FoundGame::at(document.value(0).line(), Err(Refusal::no_tree(tree::ADVICE))))?;
+            emit(FoundGame::at(document.value(0).line(), Err(tree::missing(document.value(1)))))?;
         }
         (has_games, is_by_lines) = (true, parser.line == line);
         emit(game::read(value, options))?;

@@ -4,6 +4,7 @@ use treecolor_client::Reason;
 
 use super::document::{Kind, Value};
 use crate::input::{
+    columns::{is_candidate, simplify},
     draft::DraftTree,
     keys::{Allowed, Keys},
     list,
@@ -11,7 +12,9 @@ use crate::input::{
 };
 
 /// The members that can hold a node's key. The first that every node has is used.
-const KEYS: [&str; 3] = ["val", "id", "name"];
+const KEYS: [&str; 9] = ["val", "id", "name", "value", "key", "data", "label", "text", "title"];
+/// Those of them that hold free text, in which a name may be repeated.
+const NAMES: [&str; 4] = ["name", "label", "text", "title"];
 /// The members that hold a node's children. The first two are its sides.
 pub(super) const CHILDREN: [&str; 3] = ["left", "right", "children"];
 
@@ -19,39 +22,43 @@ pub(super) fn is_node(object: Value<'_>) -> bool {
     object.children().any(|member| member.is_named(&CHILDREN) || member.is_named(&["val"]))
 }
 
+/// Whether a member of this key says that there is a node, or holds some.
+pub(super) fn is_sign_of_node(key: &str) -> bool {
+    let key = &*simplify(key);
+    KEYS.contains(&key) || CHILDREN.contains(&key) || key.contains("child") || is_candidate(key)
+}
+
 pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Refusal> {
     let nodes = find_nodes(top)?;
     let lacking = |key| nodes.iter().find(|(node, _)| matches!(node.get(&[key]), Ok(None)));
     let Some(key) = KEYS.into_iter().find(|key| lacking(key).is_none()) else {
         let node = KEYS.into_iter().filter_map(lacking).max_by_key(|(node, _)| node.index);
-        let cause = "give every node a \"val\", or every node an \"id\" or a \"name\"";
+        let cause = format!("give every node the same one of the keys {}", KEYS.join(", "));
         return Err(node.map_or(top, |it| it.0).refuse(cause));
     };
-    let members = || nodes.iter().map(|&(node, _)| Ok(node.get(&[key])?.unwrap_or(node)));
-    let words = members().flatten().map(|it: Value<'_>| (it.line(), it.text().trim()));
-    let (mut keys, odd_key) =
-        Keys::of(words, if key == "name" { Allowed::Any } else { Allowed::Unmixed });
+    let mut members = nodes.iter().flat_map(|(node, _)| node.children());
+    members.find(|&it| hides_nodes(it, key)).map(may_hold_nodes).map_or(Ok(()), Err)?;
+    let members = nodes.iter().map(|&(node, _)| Ok(node.get(&[key])?.unwrap_or(node)));
+    let members: Vec<Value<'_>> = members.collect::<Result<_, Refusal>>()?;
+    let allowed = if NAMES.contains(&key) { Allowed::Any } else { Allowed::Unmixed };
+    let (mut keys, odd_key) = Keys::of(members.iter().map(|it| (it.line(), it.text())), allowed);
     odd_key.map_or(Ok(()), Err)?;
-    let number =
-        |member: Result<Value<'_>, Refusal>| member.and_then(|it| keys.node(it.word()?, it.line()));
-    let mut numbers = members().map(number).collect::<Result<Vec<_>, _>>()?;
+    let numbers = members.into_iter().map(|it| keys.node(it.word()?, it.line()));
+    let mut numbers = numbers.collect::<Result<Vec<_>, _>>()?;
 
     let mut sorted = numbers.clone();
     sorted.sort_unstable();
     match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(_) if key == "name" => (keys, numbers) = keys.with_suffixes(&numbers),
+        Some(_) if NAMES.contains(&key) => (keys, numbers) = keys.with_suffixes(&numbers),
         Some(twice) => {
-            let cause = format!(
-                "the key {} appears twice; give each node its own",
-                quote(&keys.word(twice[0]))
-            );
+            let key = quote(&keys.word(twice[0]));
+            let cause = format!("the key {key} appears twice; give each node its own");
             return Err(Refusal::new(Reason::DuplicateNode, "tree", cause));
         }
         None => {}
     }
-    let edges =
-        nodes.iter().zip(&numbers).skip(1).map(|(&(_, parent), &node)| (numbers[parent], node));
-    let mut tree = keys.into_tree(numbers[0], edges.collect())?;
+    let edges = Vec::from_iter((1..nodes.len()).map(|at| (numbers[nodes[at].1], numbers[at])));
+    let mut tree = DraftTree::new(keys.into_names(&edges)?, Some(numbers[0]), edges);
     if nodes[1..].iter().all(|(node, _)| !node.is_item()) {
         let mut binary: Vec<_> = numbers.iter().map(|&number| (number, [None; 2])).collect();
         for (index, &(node, parent)) in (0..).zip(&nodes).skip(1) {
@@ -68,23 +75,18 @@ fn find_nodes(top: Value<'_>) -> Result<Vec<(Value<'_>, usize)>, Refusal> {
     let is_there = |value: &Value<'_>| value.kind() != Kind::Null;
     while let Some((node, parent)) = pending.pop() {
         if !node.is_object() {
-            return Err(
-                node.refuse("a child must be a node or null, and \"children\" a list of them")
-            );
+            let cause = "a child must be a node or null, and \"children\" a list of them";
+            return Err(node.refuse(cause));
         }
         CHILDREN.iter().try_for_each(|name| node.find(&[name]).map(drop))?;
         let waiting = pending.len();
         for member in node.children().filter(is_there) {
-            let is_list = member.kind() == Kind::Array
-                || (member.kind() == Kind::List && !member.has_content());
-            if member.is_named(&["children"]) && is_list {
-                pending
-                    .extend(member.children().filter(is_there).map(|child| (child, nodes.len())));
+            let is_empty_list = member.kind() == Kind::List && !member.has_content();
+            if member.is_named(&["children"]) && (member.kind() == Kind::Array || is_empty_list) {
+                pending.extend(member.children().filter(is_there).map(|it| (it, nodes.len())));
             } else if member.is_named(&CHILDREN[..2]) {
                 pending.push((member, nodes.len()));
-            } else if member.is_named(&CHILDREN)
-                || member.all().skip(1).any(|it| it.is_named(&KEYS) || it.is_named(&CHILDREN))
-            {
+            } else if member.is_named(&CHILDREN) {
                 return Err(may_hold_nodes(member));
             }
         }
@@ -92,6 +94,16 @@ fn find_nodes(top: Value<'_>) -> Result<Vec<(Value<'_>, usize)>, Refusal> {
         nodes.push((node, parent));
     }
     Ok(nodes)
+}
+
+/// Whether a member that is not read may hold nodes, which are named by `key`.
+fn hides_nodes(member: Value<'_>, key: &str) -> bool {
+    let is_node =
+        |it: Value<'_>| [&KEYS[..3], &[key], &CHILDREN].iter().any(|keys| it.is_named(keys));
+    let lists_nodes = || member.is_named(&["nodes"]) || simplify(member.key()).contains("child");
+    member.has_content()
+        && !member.is_named(&CHILDREN)
+        && ((!member.is_object() && lists_nodes()) || member.all().skip(1).any(is_node))
 }
 
 pub(super) fn may_hold_nodes(member: Value<'_>) -> Refusal {

@@ -3,12 +3,15 @@
 use std::{io, mem};
 
 use json_event_parser::{JsonEvent, LowLevelJsonParser};
+use regex::regex;
 
-use super::document::{Document, Kind};
+use super::{
+    document::{Document, Kind},
+    nested,
+};
 use crate::input::{
-    pattern::pattern,
     refusal::Refusal,
-    source::{PIECE_BYTES, Source, count_numbers},
+    source::{MOST_NESTING, PIECE_BYTES, Source, count_numbers},
 };
 
 pub(super) struct Parser<'s, 'a> {
@@ -62,8 +65,9 @@ impl<'s, 'a> Parser<'s, 'a> {
     /// is broken the parser moves on to the next line.
     pub(super) fn value(&mut self, document: &mut Document) -> io::Result<Result<(), Refusal>> {
         let mut parser = LowLevelJsonParser::new().with_max_stack_size(usize::MAX);
-        let (first_line, mut key, mut depth, mut is_kept) =
-            (self.line, String::new(), 0_usize, true);
+        let (first_line, mut key, mut is_kept) = (self.line, String::new(), true);
+        // The depth now, and where there last was a sign of a node.
+        let (mut depth, mut node_depth) = (0, 0);
         loop {
             let step = parser.parse_next(&self.piece[self.at..], false);
             self.at += step.consumed_bytes;
@@ -71,12 +75,12 @@ impl<'s, 'a> Parser<'s, 'a> {
             let value = match step.event {
                 Some(Err(error)) => return self.broken(error.message()),
                 None if self.rest().ends_with(b"\n") => {
-                    return self.broken("a string is not closed");
+                    return self.broken("a quote is not closed");
                 }
                 None => {
                     // Each new piece parses an open string again, so a long one is read by lines.
-                    let has_more =
-                        self.read_on(if self.rest().len() > 1024 { b'\n' } else { b'}' })?;
+                    let stop = if self.rest().len() > 1024 { b'\n' } else { b'}' };
+                    let has_more = self.read_on(stop)?;
                     let may_be_game = self.line > line && !key.eq_ignore_ascii_case("tree");
                     if !has_more || (may_be_game && starts_game(self.rest())) {
                         self.at = if has_more { self.at } else { self.piece.len() };
@@ -86,6 +90,9 @@ impl<'s, 'a> Parser<'s, 'a> {
                 }
                 Some(Ok(JsonEvent::ObjectKey(name))) => {
                     name.trim().clone_into(&mut key);
+                    if depth > node_depth + MOST_NESTING / 2 && nested::is_sign_of_node(&key) {
+                        node_depth = depth;
+                    }
                     continue;
                 }
                 Some(Ok(JsonEvent::EndArray | JsonEvent::EndObject)) => None,
@@ -111,20 +118,22 @@ impl<'s, 'a> Parser<'s, 'a> {
             };
             if let Some((kind, text)) = value {
                 let opens = matches!(kind, Kind::Array | Kind::Object);
-                (depth, self.items) =
-                    (depth + usize::from(opens), self.items + usize::from(opens || key.is_empty()));
+                depth += usize::from(opens);
+                self.items += usize::from(opens || key.is_empty());
                 is_kept = is_kept
                     && self.items <= self.source.options.most_items()
                     && document.push(&key, kind, &text, line);
                 key.clear();
             } else {
                 depth -= 1;
+                node_depth = node_depth.min(depth);
                 is_kept.then(|| document.close());
             }
-            if depth == 0 {
-                return Ok(is_kept
-                    .then_some(())
-                    .ok_or_else(|| Refusal::too_large(self.source.options)));
+            if depth > node_depth + MOST_NESTING {
+                return self.broken(&self.source.too_deep(first_line)?);
+            } else if depth == 0 {
+                let options = self.source.options;
+                return Ok(if is_kept { Ok(()) } else { Err(Refusal::too_large(options)) });
             }
         }
     }
@@ -192,5 +201,5 @@ pub(super) fn cut_short(line: u64) -> Refusal {
 fn starts_game(line: &[u8]) -> bool {
     let start = || String::from_utf8_lossy(&line[..line.len().min(256)]);
     line.trim_ascii_start().starts_with(b"{")
-        && pattern!(r#"(?i)^\s*\{[^{]*"(root|edges|tree)"\s*:\s*"?\["#).is_match(&start())
+        && regex!(r#"(?i)^\s*\{[^{]*"(root|edges|tree)"\s*:\s*"?\["#).is_match(&start())
 }

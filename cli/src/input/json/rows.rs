@@ -14,18 +14,12 @@ use crate::input::{
 /// The members are chosen from this many objects with different keys.
 const SAMPLED_SHAPES: usize = 30;
 
-/// Which members of a row hold its parent and its own id.
-pub(super) struct Members<'a> {
-    parent: &'a str,
-    id: &'a str,
-    pub(super) columns: Columns,
-}
-
 /// Whether a top-level object may be one row among others, and not a game by itself.
 pub(super) fn is_row(object: Value<'_>, options: &Options) -> bool {
     let holds_nodes = object.all().skip(1).any(|it| it.is_object() && is_listed(it));
     !holds_nodes
-        || (!object.has("x") && choose(object, options).is_some_and(|it| object.has(it.id)))
+        || (!object.has("x")
+            && candidates(object, options).iter().flatten().any(|it| object.has(&it.names[1])))
 }
 
 /// Whether an object stands where a node does, and does not only refer to one, as a `parent` may.
@@ -35,9 +29,9 @@ fn is_listed(object: Value<'_>) -> bool {
         || key(object).is_ok_and(|id| id == object.key())
 }
 
-/// Chooses the members by their names, as for a table's header, from the first object in `scope`
-/// that has two that fit. Items of arrays are tried first, since other objects may be notes.
-pub(super) fn choose<'a>(scope: Value<'a>, options: &Options) -> Option<Members<'a>> {
+/// The members that may hold the edges, as for a table's header, from the first object in `scope`
+/// that has any. Items of arrays are tried first, since other objects may be notes.
+pub(super) fn candidates<'a>(scope: Value<'a>, options: &Options) -> Result<Vec<Columns>, String> {
     let objects = scope.all().filter(|it| it.is_object());
     let is_item = |object: &Value<'_>| object.is_item() && object.index != scope.index;
     let mut tried = Vec::new();
@@ -50,81 +44,70 @@ pub(super) fn choose<'a>(scope: Value<'a>, options: &Options) -> Option<Members<
         let cell = |row: Value<'a>, name| row.find(&[name]).ok()?.and_then(|it| key(it).ok());
         let cells = |row| names.iter().map(|name| cell(row, name).unwrap_or("")).collect();
         let rows = objects.clone().skip_while(|it| it.index < object.index).take(100);
-        let columns = match &options.columns {
-            Some(flag) => columns::by_flag(flag, &names).ok(),
-            None => columns::by_header(&names, &rows.map(cells).collect::<Vec<_>>()),
+        let mut pairs = match &options.columns {
+            Some(flag) => Vec::from_iter(columns::by_flag(flag, &names)),
+            None => columns::by_header(&names, &rows.map(cells).collect::<Vec<_>>())?,
         };
-        if let Some(columns) =
-            columns.filter(|it| it.ends != Ends::SourceAndTarget || object.is_item())
-            && let [Some(parent), Some(id)] = columns.positions.map(|at| names.get(at))
-        {
-            return Some(Members { parent, id, columns });
+        pairs.retain(|it| it.ends != Ends::SourceAndTarget || object.is_item());
+        if pairs.iter().any(|it| it.positions.iter().all(|&at| at < names.len())) {
+            return Ok(pairs);
         }
         tried.push(names);
     }
-    None
+    Ok(Vec::new())
 }
 
-impl<'a> Members<'a> {
-    /// Whether any object in `scope` names `node` as its parent.
-    pub(super) fn name_as_parent(&self, scope: Value<'a>, node: Value<'a>) -> bool {
-        let Ok(Some(id)) = node.get(&[self.id]) else { return false };
-        let own = node.children().find(|it| it.is_named(&[self.parent])).map(|it| it.index);
-        let mut parents =
-            scope.all().filter(|it| it.is_named(&[self.parent]) && Some(it.index) != own);
-        parents.any(|parent| key(parent).is_ok_and(|parent| parent == id.text()))
-    }
+/// Whether any object in `scope` names `node` as its parent.
+pub(super) fn is_parent(node: Value<'_>, scope: Value<'_>, [parent, id]: &[String; 2]) -> bool {
+    let Ok(Some(id)) = node.get(&[id]) else { return false };
+    let own = node.children().find(|it| it.is_named(&[parent])).map(|it| it.index);
+    let mut parents = scope.all().filter(|it| it.is_named(&[parent]) && Some(it.index) != own);
+    parents.any(|parent| key(parent).is_ok_and(|parent| parent == id.text()))
+}
 
-    /// The rows at any depth of `scope`.
-    pub(super) fn edges(&self, scope: Value<'a>) -> Result<EdgeRows, Refusal> {
-        let is_row = |it: Value<'_>| it.has(self.parent) && it.has(self.id);
-        let (mut edges, mut has_top, mut wrapper) = (EdgeRows::default(), false, None);
-        for value in scope.all().filter(|it| it.is_container()) {
-            if value.kind() == Kind::Array
-                && (value.is_named(&["children"]) || value.children().any(is_row))
-            {
-                let is_lost =
-                    |item: &Value<'_>| item.is_container() && !item.all().any(|it| it.has(self.id));
-                if let Some(item) = value.children().find(is_lost) {
-                    return Err(item
-                        .refuse(format!("this stands among rows, but has no {}", quote(self.id))));
-                }
-            }
-            let Some(id) = value.find(&[self.id])? else { continue };
-            let parent = match value.find(&[self.parent])? {
-                Some(parent) => key(parent)?,
-                None if value.index == scope.index || !is_listed(value) => {
-                    wrapper = wrapper
-                        .or(key(id).ok().filter(|_| edges.len() == 0).map(|id| (value.line(), id)));
-                    continue;
-                }
-                None if has_top => {
-                    return Err(id.refuse(format!(
-                        "this may be a node, but has no {}; a tree has one root, and all children name their parent",
-                        quote(self.parent)
-                    )));
-                }
-                None => "",
-            };
-            // A note such as `"range": {"from": 1, "to": 9}` is no link.
-            if self.columns.ends != Ends::SourceAndTarget
-                || value.is_item()
-                || value.is_named(&["data"])
-            {
-                has_top |= parent.is_empty();
-                edges.push(value.line(), [parent, key(id)?]);
-            }
-        }
-        // The object around the rows is the root, if it is their parent and has no row itself.
-        if let Some((line, id)) = wrapper
-            && edges.rows().any(|(_, [parent, _])| parent == id)
-            && edges.rows().all(|(_, [_, child])| child != id)
+/// Reads the rows at any depth of `scope` into `columns`.
+pub(super) fn read(scope: Value<'_>, columns: &mut Columns) -> Result<(), Refusal> {
+    let Columns { names: [parent_key, id_key], ends, rows, .. } = columns;
+    let is_row = |it: Value<'_>| it.has(parent_key) && it.has(id_key);
+    let is_lost = |item: &Value<'_>| item.is_container() && !item.all().any(|it| it.has(id_key));
+    let (mut has_top, mut wrapper) = (false, None);
+    for value in scope.all().filter(|it| it.is_container()) {
+        if value.kind() == Kind::Array
+            && (value.is_named(&["children"]) || value.children().any(is_row))
+            && let Some(item) = value.children().find(is_lost)
         {
-            edges.push(line, ["", id]);
+            return Err(
+                item.refuse(format!("this stands among rows, but has no {}", quote(id_key)))
+            );
         }
-        check_listed_children(scope, &edges)?;
-        Ok(edges)
+        let Some(id) = value.find(&[id_key])? else { continue };
+        let parent = match value.find(&[parent_key])? {
+            Some(parent) => key(parent)?,
+            None if value.index == scope.index || !is_listed(value) => {
+                wrapper = wrapper.or((rows.len() == 0).then_some(id));
+                continue;
+            }
+            None if has_top => {
+                let rule = "a tree has one root, and all children name their parent";
+                let parent = quote(parent_key);
+                return Err(id.refuse(format!("this may be a node, but has no {parent}; {rule}")));
+            }
+            None => "",
+        };
+        // A note such as `"range": {"from": 1, "to": 9}` is no link.
+        if *ends != Ends::SourceAndTarget || value.is_item() || value.is_named(&["data"]) {
+            has_top |= parent.is_empty();
+            rows.push(value.line(), [parent, key(id)?]);
+        }
     }
+    // The object around the rows is the root, if it is their parent and has no row itself.
+    if let Some((line, Ok(id))) = wrapper.map(|id| (id.line(), key(id)))
+        && rows.rows().any(|(_, [parent, _])| parent == id)
+        && rows.rows().all(|(_, [_, child])| child != id)
+    {
+        rows.push(line, ["", id]);
+    }
+    check_listed_children(scope, rows)
 }
 
 /// Refuses a child that a row lists by its key, and that has no row of its own.

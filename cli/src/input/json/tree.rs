@@ -2,23 +2,37 @@
 
 use std::collections::HashSet;
 
+use regex::regex;
+
 use super::{
-    document::{Kind, Value},
+    document::{Found, Kind, Value},
     nested, rows,
 };
 use crate::input::{
+    columns,
     draft::DraftTree,
     edges::{EdgeRows, Ends},
     keys::Allowed,
     list,
     options::{ListFormat, Options},
     pairs,
-    pattern::pattern,
     refusal::{Refusal, Span, quote},
 };
 
-pub(super) const ADVICE: &str = "give it as a list under \"root\", as \"edges\", nested as \"children\", \
-                                 or as rows, whose id and parent --columns can name";
+/// The keys that most games have beside their tree, and the others that one may have.
+pub(super) const USUAL: [&str; 4] = ["id", "n", "x", "expected"];
+pub(super) const OPTIONS: [&str; 6] =
+    ["y", "moves", "find_opening", "top_moves", "only_winning", "include_line"];
+
+/// The refusal of an object in which no tree is found.
+pub(super) fn missing(value: Value<'_>) -> Refusal {
+    let object = value.all().find(|it| it.is_object()).unwrap_or(value);
+    let keys = Vec::from_iter(object.children().take(10).map(|it| quote(it.key()))).join(", ");
+    Refusal::no_tree(&format!(
+        "its keys are [{keys}]; give it as a list under \"root\", as \"edges\", nested as \
+         \"children\", or as rows, whose id and parent --columns can name"
+    ))
+}
 
 /// Whether an object has a member that is a tree by its name, which makes it a game and no row.
 pub(super) fn is_in(object: Value<'_>) -> bool {
@@ -27,80 +41,81 @@ pub(super) fn is_in(object: Value<'_>) -> bool {
 
 /// A `root` such as "8" is no tree, but only says which node is the root.
 fn is_tree(member: Value<'_>) -> bool {
-    let is_list = || pattern!(r"[,\[{]|^[0-9]+ ").is_match(member.text());
+    let is_list = || regex!(r"[,\[{]|^[0-9]+ ").is_match(member.text());
     member.is_named(&["root", "edges", "tree"]) && (member.is_container() || is_list())
 }
 
-/// `has_n` says that the game gives its n, so that every key in its rows is a node.
-pub(super) fn read(game: Value<'_>, has_n: bool, options: &Options) -> Result<DraftTree, Refusal> {
-    let mut tree = only_tree(game)?;
+pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refusal> {
+    let is_form = |it: Value<'_>| is_tree(it) || it.is_named(&["level_order"]);
+    let is_links = |it: Value<'_>| it.is_named(&["links"]) && it.all().any(|it| it.has("source"));
+    let is_rival =
+        |it: Value<'_>| is_links(it) || (it.is_named(&nested::CHILDREN) && it.has_content());
+    let mut tree = if is_in(game) { only(game, &|it| is_form(it) || is_rival(it))? } else { None };
     // `tree` may wrap another form, or hold one of the server's.
-    if let Some(wrapper) = tree.filter(|it| it.is_named(&["tree"]) && !nested::is_node(*it)) {
-        if let Some(misplaced) = wrapper.children().find(|it| it.is_named(&["n", "y", "moves"])) {
+    if let Some(wrapper) = tree.filter(|it| it.is_named(&["tree"]) && !nested::is_node(*it))
+        && let Some(form) = only(wrapper, &|it| is_form(it) || it.is_named(&["text"]))?
+    {
+        let is_misplaced = |it: &Value<'_>| it.is_named(&USUAL) || it.is_named(&OPTIONS);
+        if let Some(misplaced) = wrapper.children().find(is_misplaced) {
             return Err(misplaced.refuse("this belongs beside \"tree\", not in it"));
-        } else if let Some(list) = wrapper.get(&["level_order", "levelOrder"])? {
-            return read_list(list.get(&["values"])?.unwrap_or(list), ListFormat::Auto);
+        } else if form.is_named(&["level_order"]) {
+            return read_list(form.get(&["values"])?.unwrap_or(form), ListFormat::Auto);
         }
-        tree = only_tree(wrapper)?.or(wrapper.get(&["text"])?).or(tree);
+        tree = Some(form);
     }
+    let holds_objects = |it: Value<'_>| !it.is_object() && it.children().any(Value::is_object);
     match tree {
-        Some(tree) if tree.children().any(Value::is_object) && !tree.is_object() => {
-            read_objects(game, game, has_n, options)
-        }
+        Some(list) if holds_objects(list) => read_nodes(game, game, options),
         Some(edges) if edges.is_named(&["edges"]) => {
             read_links(game, read_pairs(edges)?, Ends::Nodes, options)
         }
         Some(list) if !list.is_object() => read_list(list, options.format),
-        top => read_objects(game, top.unwrap_or(game), has_n, options),
+        top => read_nodes(game, top.unwrap_or(game), options),
     }
 }
 
-fn only_tree(object: Value<'_>) -> Result<Option<Value<'_>>, Refusal> {
-    let mut trees = object.children().filter(|&it| is_tree(it));
-    match (trees.next(), trees.next()) {
-        (_, Some(other)) => Err(other.refuse("give the tree in one form, not both")),
-        (tree, None) => Ok(tree),
-    }
+/// The member that `is_form`, a form of tree, of which there must not be two.
+fn only<'a>(object: Value<'a>, is_form: &dyn Fn(Value<'_>) -> bool) -> Found<'a> {
+    let mut forms = object.children().filter(|&it| it.kind() != Kind::Null && is_form(it));
+    let form = forms.next();
+    let Some((form, other)) = form.zip(forms.next()) else { return Ok(form) };
+    Err(other.refuse(format!("give the tree as {} or in this form, not both", quote(form.key()))))
 }
 
 /// Reads the nodes that are nested in `top`, or the rows or links anywhere in `game`.
-fn read_objects(
-    game: Value<'_>,
-    top: Value<'_>,
-    has_n: bool,
-    options: &Options,
-) -> Result<DraftTree, Refusal> {
+fn read_nodes(game: Value<'_>, top: Value<'_>, options: &Options) -> Result<DraftTree, Refusal> {
     let is_nested = nested::is_node(top) || top.is_named(&["root"]);
-    match rows::choose(game, options).filter(|it| !is_nested || it.name_as_parent(game, top)) {
-        Some(members) if members.columns.ends == Ends::SourceAndTarget => {
-            read_links(game, members.edges(game)?, members.columns.ends, options)
-        }
-        Some(members) => {
-            let ends = if has_n { Ends::Nodes } else { members.columns.ends };
-            members.edges(game)?.to_tree(ends, members.columns.allowed, options)
-        }
-        None if is_nested => {
-            let tree = nested::read(top)?;
-            // A root without children may have them under a key that is not read.
-            let is_other =
-                |it: &Value<'_>| it.has_content() && !it.is_named(&["root", "tree", "moves"]);
-            let other = game.children().chain(top.children()).find(is_other);
-            other
-                .filter(|_| !tree.has_more_than(1))
-                .map_or(Ok(tree), |it| Err(nested::may_hold_nodes(it)))
-        }
-        None => Err(Refusal::no_tree(ADVICE)),
+    let pairs = rows::candidates(game, options);
+    if is_nested && !pairs.iter().flatten().any(|it| rows::is_parent(top, game, &it.names)) {
+        let tree = nested::read(top)?;
+        // A root without children may have them under a key that is not read.
+        let is_other =
+            |it: &Value<'_>| it.has_content() && !it.is_named(&["root", "tree", "moves"]);
+        let other = game.children().chain(top.children()).find(is_other);
+        let other = other.filter(|_| !tree.has_more_than(1));
+        return other.map_or(Ok(tree), |it| Err(nested::may_hold_nodes(it)));
+    }
+    let mut pairs = pairs.map_err(|cause| game.refuse(cause))?;
+    let (first, others) = pairs.split_first_mut().ok_or_else(|| missing(game))?;
+    rows::read(game, first)?;
+    for other in others {
+        // If it cannot be read, it has no rows, and so does not fit.
+        rows::read(game, other).unwrap_or_else(|_| other.rows = EdgeRows::default());
+    }
+    let columns = columns::choose(pairs)?;
+    match columns.ends {
+        Ends::SourceAndTarget => read_links(game, columns.rows, columns.ends, options),
+        _ => columns.to_tree(game.get(&["n"])?.is_some(), options),
     }
 }
 
-fn read_list(list: Value<'_>, format: ListFormat) -> Result<DraftTree, Refusal> {
+fn read_list<'a>(list: Value<'a>, format: ListFormat) -> Result<DraftTree, Refusal> {
     if list.kind() != Kind::Array {
         return list.read_text(|list| list::read_tree(list, format, None));
     }
-    let items = list
-        .children()
-        .map(|item| if item.kind() == Kind::Null { Ok("null") } else { item.word() });
-    let text = format!("[\"{}\"]", items.collect::<Result<Vec<_>, _>>()?.join("\",\""));
+    let word = |item: Value<'a>| if item.kind() == Kind::Null { Ok("null") } else { item.word() };
+    let items = list.children().map(word).collect::<Result<Vec<_>, _>>()?;
+    let text = format!("[\"{}\"]", items.join("\",\""));
     list.read_text(|list| list::read_tree(Span { text: &text, ..list }, format, None))
 }
 
@@ -140,9 +155,7 @@ fn read_links(
     let keys = keys.chain(numbers.iter().map(|number| &**number));
     let count = keys.clone().count();
     if count > links.len() + 1 {
-        return Err(Refusal::not_a_tree(
-            "there are too few edges, so some \"nodes\" are not connected",
-        ));
+        return Err(Refusal::not_a_tree("with so few edges, some \"nodes\" are not connected"));
     }
     let mut listed = HashSet::with_capacity(count);
     listed.extend(keys.clone());

@@ -161,6 +161,54 @@ fn each_shape_however_it_is_wrapped() {
 }
 
 #[test]
+fn a_game_has_one_tree_and_its_options_beside_it() {
+    let edges = json!({"sources": [1], "targets": [9]});
+    let forms = [
+        ("text", json!("1")),
+        ("levelOrder", json!({"values": [1]})),
+        ("edges", edges),
+        ("root", json!({"val": 1})),
+    ];
+    for (at, (first, one)) in forms.iter().enumerate() {
+        for (second, other) in &forms[at + 1..] {
+            let game = json!({"tree": {*first: one, *second: other}}).to_string();
+            [first, second].iter().for_each(|name| refused(&game, "-x 1", name));
+        }
+        for key in ["id", "n", "x", "moves", "topMoves", "include_line"] {
+            refused(&json!({"tree": {*first: one, key: 1}}).to_string(), "-x 1", "belongs beside");
+        }
+    }
+    refused(r#"{"root":[1,2],"children":[{"id":3}]}"#, "-x 1", "not both");
+    refused(r#"{"root":[1,2],"links":[{"source":1,"target":3}]}"#, "-x 1", "not both");
+    refused(r#"{"input":{"root":[1]},"output":true}"#, "-x 1", r#"[\"input\", \"output\"]"#);
+}
+
+#[test]
+fn a_nested_node_has_any_usual_key() {
+    for key in ["val", "id", "name", "value", "key", "data", "label", "text", "title"] {
+        let tree =
+            json!({key: 4, "left": {key: 2, "left": null}, "right": {key: 5}, "parent": null});
+        check(tree.to_string(), "-x 2", &[2]);
+        let hidden = json!({key: 4, "left": {key: 2, "kids": [{key: 7}]}});
+        refused(&hidden.to_string(), "-x 2", "kids");
+    }
+    check(r#"{"label":"a","value":1,"children":[{"label":"a","value":2}]}"#, "-x 2", &[1]);
+    for key in ["nodes", "_children", "childIds"] {
+        let tree = |list| json!({"id": 1, "children": [{"id": 2, key: list}]}).to_string();
+        refused(&tree(json!([4, 5])), "-x 1", key);
+        refused(&tree(json!(["a"])), "-x 1", key);
+        check(tree(json!([])), "-x 1", &[1]);
+    }
+}
+
+#[test]
+fn a_string_is_a_name_as_it_stands() {
+    check(r#"{"edges":[["a","b"],["b","b "],["b ","c"],["c","d"]],"x":"b "}"#, "", &[2]);
+    refused(r#"{"edges":[["a","b"],["b ","c"]]}"#, "-x a", "not connected");
+    refused(r#"{"edges":[["a","b"]],"x":"b "}"#, "", r#"\"b \""#);
+}
+
+#[test]
 fn the_options_of_a_request_are_obeyed() {
     for request in [
         r#"{"tree":{"text":"[1,2,3]"},"find_opening":true,"top_moves":2,"include_line":true}"#,

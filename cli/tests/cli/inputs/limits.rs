@@ -1,4 +1,4 @@
-//! `--max-game-size` and `--max-nodes`.
+//! `--max-game-size`, `--max-nodes` and the limit on nesting.
 
 use std::io::Write;
 
@@ -45,6 +45,33 @@ fn a_game_past_max_nodes_costs_no_other() {
         refused(&large, "-x 2 --max-nodes 3", "--max-nodes");
     }
     check("3\n2\n1 2\n6\n1 2\n1 3\n1 4\n1 5\n1 6\n2\n1 2\n", "-x 2 --max-nodes 3", &[1, BAD, 1]);
+}
+
+#[test]
+fn nesting_that_holds_no_node_has_a_limit() {
+    let (list, object) = ("[1,2,3]\n", "{\"root\":[1,2,3]}\n");
+    for (good, start, level) in [
+        (list, "", "["),
+        (list, "edges = ", "("),
+        (object, "{\"root\":", "["),
+        (object, "", "{\"a\":"),
+    ] {
+        let deep = start.to_owned() + &level.repeat(200_000);
+        refused(&deep, "-x 2", "more than 1000 deep");
+        check(format!("{good}{deep}\n{good}"), "-x 2", &[2, BAD, 2]);
+        refused(&deep.replace(level, &format!("{level}\n")), "-x 2", "the rest was not read");
+    }
+    check(
+        format!(r#"{{"root":[1,2,3],"a":{}{}}}"#, "[".repeat(999), "]".repeat(999)),
+        "-x 2",
+        &[2],
+    );
+
+    // Each node's key comes after its child, as it does when keys are sorted.
+    let ends: String = (1..=3000).map(|value| format!(r#","val":{value}}}"#)).collect();
+    check(r#"{"left":"#.repeat(3000) + "null" + &ends, "-x 1", &[2999]);
+    let rows = (1..=3000).map(|id| format!(r#"{{"id":{id},"parent":{},"reports":["#, id - 1));
+    check(rows.collect::<String>() + &"]}".repeat(3000), "-x 1", &[2999]);
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Each kind of input, as people write it.
 
 mod arguments;
+mod columns;
 mod json;
 mod limits;
 mod lists;
@@ -102,9 +103,6 @@ fn nothing_that_could_be_a_node_or_a_game_is_dropped_in_silence() {
     refused("ann,boss\nbob,boss\ncy,boss\n", "--opening", "--columns");
     check("employee,manager\nmanager,\nann,manager\nbob,manager\n", "-x ann", &[2]);
     check("id,parent,\"Notes\n(free)\"\n1,,a\n2,1,b\n3,1,c\n", "-x 2", &[2]);
-
-    refused("child,parent\n//lib:a,app\nb,app\nc,app\n", "-x b", "a comment or an edge");
-    check("child,parent\n// a,app\nb,app\nc,app\n", "-x b", &[2]);
 
     check("child,parent\n-,-\n_,*\nb,*\nc,*\n", "-x b", &[3]);
 

@@ -88,6 +88,8 @@ fn what_is_left_over_in_prose_is_refused_at_its_line() {
     for (prose, scores) in [
         ("Take the tree [1,2,3] next.", &[4, BAD][..]),
         ("Explanation: [1,2]", &[4, BAD]),
+        ("void f() {\n  solve([1,2,3]);\n}", &[4, BAD]),
+        ("Test 2: {}", &[4, BAD]),
         ("2) [1,2,3], 3, 2", &[4, BAD]),
         ("1 2 3", &[4, BAD]),
         ("Suppose that y = 4.", &[BAD]),
@@ -120,6 +122,10 @@ fn prose_around_an_example_is_skipped() {
         "[1145. The game](https://example.com/1)\n- [ ] to do",
         "Values lie from 1 to 100 (at most).\n1 <= x <= n\ny != x",
         "def f(input: str):\n    root = root.left\n    return size[0]",
+        "甲从 [1, n] 中取一个值 x（1 <= x <= n）；\nRange: [0, 10^5], or in [0, n - 1].",
+        "/**\n * struct Node {\n *     Node() : val(0), left(nullptr) {}\n * };\n */",
+        "int f(Node* a)\n{\n    if (!a) return 0;\n    return max(1, size[0]);\n}",
+        "class A {\n    A(int val) { this.val = val; }\n    A() {}\n}",
         &"Some words about the game.\n".repeat(1000),
     ] {
         check(
@@ -130,6 +136,13 @@ fn prose_around_an_example_is_skipped() {
             &[4, 2],
         );
     }
+}
+
+#[test]
+fn prose_is_skipped_above_the_first_label() {
+    let text = format!("Values lie in\n[1, n] and differ.\n{FIRST}\n{SECOND}\n");
+    check(format!("{text}**Output:** true"), "", &[4, 2]);
+    check(text, "", &[BAD, 2]);
 }
 
 #[test]
@@ -150,7 +163,9 @@ fn a_game_in_a_comment_is_not_read() {
         let comment = format!("{sign}A long title\n{sign}Input: {FIRST}\n");
         refused(&format!("{comment}class Solution\n"), "", "all in comments");
         for game in [SECOND, "{\"root\":[1,2,3]}", "1 2\n1 3", "1 2 3"] {
-            check(format!("{comment}{game}\n{comment}"), "-x 2", &[2]);
+            // Below an edge, a row may start with a bare `#`.
+            let score = if sign == "#" && game == "1 2\n1 3" { BAD } else { 2 };
+            check(format!("{comment}{game}\n{comment}"), "-x 2", &[score]);
         }
     }
     check(format!("{FIRST}  # y = 4\n{SECOND} // y = 3"), "", &[4, 2]);
@@ -166,7 +181,15 @@ fn an_expected_answer_that_differs_is_pointed_out() {
     differs(&format!("Input:\n{FIRST}\nOutput\ntrue\nExpected\n\n**False**\n"));
     differs(r#"{"root":[1,2,3,4,5],"x":3,"expected":false}"#);
     differs(r#"{"root":[1,2,3,4,5],"x":3,"expected":0}"#);
-    for answer in [", expected = false", "\nexpected = False", "\noutput=false", "\nOutput: 0"] {
+    for answer in [
+        ", expected = false",
+        "\nexpected = False",
+        "\noutput=false",
+        "\nOutput: 0",
+        "\nВыход: false",
+        "\n**输出：** `false`。",
+        "\nSortie : False",
+    ] {
         differs(&format!("{FIRST}{answer}\n"));
         differs(&format!("Input: {FIRST}{answer}\n"));
     }

@@ -1,7 +1,10 @@
 //! Random trees, written in every documented way. A clean one gets the right score. One with a
 //! doubtful part gets that or a refusal, and never another score.
 
-use std::{collections::VecDeque, fs};
+use std::{
+    collections::{BTreeMap, VecDeque},
+    fs,
+};
 
 use fastrand::Rng;
 use serde_json::{Value, json};
@@ -269,10 +272,93 @@ fn json(tree: &Tree, rng: &mut Rng) -> Written {
     Written { text, flags: "", has_x: shape < 4, is_doubtful: is_doubtful && shape >= 8 }
 }
 
+/// A table or JSON rows, with up to three more columns that could pass for the child's. It comes
+/// with the right value for `--columns`.
+fn with_decoys(tree: &Tree, rng: &mut Rng) -> (String, String) {
+    let [child, parent] = pick(
+        rng,
+        &[["id", "parent_id"], ["code", "parent_code"], ["emp_no", "manager"], ["node", "parent"]],
+    );
+    // A root with several children needs no row.
+    let top = (tree.sides[0].contains(&None) || rng.bool()).then_some("");
+    let flag = format!("{child},{parent}");
+    let rows = rows(tree, rng, "", top);
+    let mut columns = [child, parent]
+        .into_iter()
+        .zip(0..)
+        .map(|(name, at)| (name, Vec::from_iter(rows.iter().map(|row| row[at].clone()))))
+        .collect::<Vec<_>>();
+    let mut names = vec!["id", "row_no", "key", "sort_number", "dept_id", "position"];
+    names.retain(|&name| name != child);
+    rng.shuffle(&mut names);
+    for name in names.into_iter().take(rng.usize(1..=3)) {
+        let mut values: Vec<_> = (1..=rows.len()).collect();
+        match rng.u8(..4) {
+            0 => {}
+            1 => rng.shuffle(&mut values),
+            2 => values.fill_with(|| rng.usize(1..=4)),
+            _ => values.iter_mut().for_each(|value| *value += 100),
+        }
+        columns.push((name, values.iter().map(usize::to_string).collect()));
+    }
+    rng.shuffle(&mut columns);
+    let cells = |row: usize| columns.iter().map(move |(name, cells)| (*name, &cells[row][..]));
+    if rng.bool() {
+        let objects = (0..rows.len()).map(|row| Value::from_iter(cells(row)));
+        return (Value::from_iter(objects).to_string(), flag);
+    }
+    let lines = (0..rows.len()).map(|row| Vec::from_iter(cells(row).map(|it| it.1)).join(","));
+    let header = Vec::from_iter(columns.iter().map(|it| it.0)).join(",");
+    (lines.fold(header, |text, line| text + "\n" + &line), flag)
+}
+
+#[test]
+fn a_decoy_column_gives_the_right_score_or_advice_that_does() {
+    let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::with_seed(2));
+    let write = |name: usize| {
+        let tree = Tree::random(&mut rng);
+        let (text, flag) = with_decoys(&tree, &mut rng);
+        fs::write(folder.path().join(format!("f{name}")), &text).unwrap();
+        let score = (0..tree.values.len()).map(|node| tree.score(node)).min().unwrap();
+        (
+            format!("f{name}"),
+            text,
+            flag,
+            json!({"first": tree.values.len() - score, "second": score}),
+        )
+    };
+    let games: Vec<_> = (0..3000).map(write).collect();
+    let solve = |flags: &[&str], files: Vec<&String>| {
+        let mut command = treecolor(&["solve", "--json", "--opening"]);
+        let answers = Run::of(command.args(flags).args(&files).current_dir(&folder), "").json();
+        assert_eq!(answers.len(), files.len());
+        answers
+    };
+    let mut advised = BTreeMap::<_, Vec<_>>::new();
+    for (game, answer) in games.iter().zip(solve(&[], games.iter().map(|it| &it.0).collect())) {
+        let (_, text, flag, score) = game;
+        match answer["rejection"]["message"].as_str() {
+            None => assert_eq!(answer["score"], *score, "{text}"),
+            Some(message) => {
+                assert!(message.contains(&format!("--columns {flag}")), "{text}\n{message}");
+                advised.entry(flag).or_default().push(game);
+            }
+        }
+    }
+    let refusals: usize = advised.values().map(Vec::len).sum();
+    assert!((300..2000).contains(&refusals), "{refusals} refusals");
+    for (flag, games) in advised {
+        let answers = solve(&["--columns", flag], games.iter().map(|it| &it.0).collect());
+        for ((_, text, _, score), answer) in games.into_iter().zip(answers) {
+            assert_eq!(answer["score"], *score, "{text}");
+        }
+    }
+}
+
 #[test]
 fn every_spelling_gets_the_right_score_or_a_refusal() {
     let (folder, mut rng) = (tempfile::tempdir().unwrap(), Rng::with_seed(1));
-    let mut runs = std::collections::BTreeMap::<_, Vec<_>>::new();
+    let mut runs = BTreeMap::<_, Vec<_>>::new();
     for (name, write) in [example, table, plain_edges, json].iter().cycle().take(4000).enumerate() {
         let tree = Tree::random(&mut rng);
         let written = write(&tree, &mut rng);

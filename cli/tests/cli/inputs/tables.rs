@@ -95,7 +95,7 @@ fn the_columns_are_found_by_their_names_or_their_numbers() {
         "dept_id,size,parent_id\n1,9,NULL\n2,9,1\n3,9,2\n4,9,2\n",
         "id,dept_id,parent_dept_id\n7,1,\n8,2,1\n9,3,2\n1,4,2\n",
         "Employee ID,dept_id,Manager ID\n1,7,\n2,7,1\n3,7,2\n4,7,2\n",
-        "id,node,parent\n9,1,\n1,2,1\n2,3,2\n3,4,2\n",
+        "id,node,parent\n9,1,\n6,2,1\n7,3,2\n8,4,2\n",
         "id,node,parent\n1,top,\n2,a,1\n3,b,2\n4,c,2\n",
         "id,name,parent_id,parent_name\n1,a,,\n2,b,1,a\n3,c,2,b\n4,d,2,b\n",
         "# FromNodeId\tToNodeId\n1\t2\n2\t3\n# a note\n2\t4\n",
@@ -151,6 +151,52 @@ fn a_first_row_that_may_be_no_edge_needs_skip_rows() {
         ["4 2\n1 2\n2 3\n", "0 1\n1 2\n2 3\n2 4\n", "0,1\n0,2\n2,3\n", "u,v\n0,1\n1,2\n2,3\n2,4\n"]
     {
         check(plain, "-x 1", &[3]);
+    }
+}
+
+#[test]
+fn a_first_row_with_more_numbers_than_any_other_needs_skip_rows() {
+    for table in ["4 10 2\n1 2\n2 3\n2 4\n", "4,10,2\n1,2,\n2,3,\n2,4,\n"] {
+        for flags in ["-x 1", "-x 1 --columns 1,2"] {
+            refused(table, flags, "--skip-rows 1");
+            refused(&format!("Title\n{table}"), flags, "--skip-rows 2");
+            check(table, &format!("{flags} --skip-rows 1"), &[3]);
+        }
+    }
+}
+
+#[test]
+fn a_row_is_a_comment_only_if_it_cannot_be_a_row() {
+    let table = |row: &str| format!("name,parent,note\ntop,,a\n{row}\nb,top,c\n");
+    for row in ["#help,top", "//lib:a,top", "# a,top,b", "\"// old\",top", "\"# a\",top", "_,top"] {
+        check(table(row), "-x b", &[2]);
+    }
+    for comment in ["# a note", "// a,top", "## More", "#", "-,-,-", "***", "+--+--+"] {
+        check(table(comment), "-x b", &[1]);
+    }
+    check("1 2\n# 3\n// 1 4\n1 3\n", "-x 2", &[2]);
+    refused("1 2\n#1 4\n1 3\n", "-x 2", "#1");
+    check("//lib:a,app\nb,app\n", "-x b --columns 1,2", &[2]);
+}
+
+#[test]
+fn a_quote_takes_in_no_row() {
+    for rows in
+        ["3\t\"\t1\n4\t\"\t1\n", "3\t\"\t1\n\n5\n4\t\"\t1\n", "3\t\"a\n4\n", "# a\t\"b\n3\tc\"\n"]
+    {
+        refused(&format!("id\tteam\tparent\n1\tA\t\n2\tB\t1\n{rows}"), "-x 2", "quote");
+    }
+    check(
+        "id,address,parent\n1,HQ,\n2,\"4 Mill Lane\nFloor 2, Town, 12\",1\n3,a,1\n",
+        "-x 2",
+        &[2],
+    );
+}
+
+#[test]
+fn a_message_shows_what_cannot_be_seen_in_a_name() {
+    for (unseen, escape) in [('\u{a0}', r"\\u{a0}"), ('\u{200b}', r"\\u{200b}")] {
+        refused(&format!("name,boss\nZoë{unseen}R,\nb,Zoë R\n"), "-x b", &format!("Zoë{escape}R"));
     }
 }
 
