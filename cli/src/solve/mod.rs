@@ -5,7 +5,6 @@ mod feed;
 mod json;
 mod output;
 mod pictures;
-mod replies;
 mod report;
 mod whole_file;
 mod words;

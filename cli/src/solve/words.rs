@@ -7,11 +7,11 @@ use std::{
 
 use anstyle::Style;
 use treecolor_client::{Player, Score, Side, Solution};
+use treecolor_solver::WinningReplies;
 use unicode_width::UnicodeWidthStr;
 
-use super::replies::WinningReplies;
 use crate::{
-    exit::CommandError,
+    exit::{CommandError, Exit},
     position::InputPosition,
     terminal::{Escaped, count},
 };
@@ -22,12 +22,16 @@ pub(super) const NO_OPENING: &str = "The first player has not opened yet.";
 pub(super) const X_IS_MISSING: &str = "x is missing; choose the first player's node with -x, see \
     the tree with --draw, or find the best opening with --opening";
 
+/// How many of the winning replies are named, the best move among them.
+const NAMED_REPLIES: usize = 6;
+
 const BOLD: Style = Style::new().bold();
 
 pub(super) struct Words<'a> {
     position: &'a InputPosition,
     solution: &'a Solution,
-    /// Found only for the classic question. They include the best move.
+    /// Found only for the classic question. They include the best move. A server may refuse to list
+    /// so many, so they are counted in this process.
     replies: WinningReplies,
 }
 
@@ -37,7 +41,14 @@ impl<'a> Words<'a> {
         solution: &'a Solution,
     ) -> Result<Self, CommandError> {
         let x = position.x.filter(|_| position.is_classic() && solution.second_player_wins());
-        let replies = x.map(|x| WinningReplies::to(x, position)).transpose()?.unwrap_or_default();
+        let replies = match x {
+            Some(x) => {
+                position.checked_tree()?.winning_replies(x, NAMED_REPLIES).map_err(|cause| {
+                    CommandError::new(Exit::Failed, format!("the server took a bad game: {cause}"))
+                })?
+            }
+            None => WinningReplies::default(),
+        };
         Ok(Self { position, solution, replies })
     }
 
@@ -65,9 +76,12 @@ impl<'a> Words<'a> {
 
     /// The word that the problem's judge expects, and the other replies that it would accept.
     fn classic_answer(&self) -> String {
-        let WinningReplies { count, best } = &self.replies;
-        let others = best.iter().filter(|&&node| Some(node) != self.solution.best_move());
-        let named: Vec<_> = others.map(|&node| self.position.name(node).to_string()).collect();
+        let WinningReplies { count, best, .. } = &self.replies;
+        let others = best
+            .iter()
+            .map(|reply| reply.node)
+            .filter(|&node| Some(node) != self.solution.best_move());
+        let named: Vec<_> = others.map(|node| self.position.name(node).to_string()).collect();
         let named = named.join(", ");
         let others = match count.saturating_sub(1) {
             _ if !self.solution.second_player_wins() => "No reply wins.".to_owned(),

@@ -15,13 +15,15 @@
 //! a [`Rejection`]. Nothing recurses on a tree's depth.
 
 mod game;
+#[cfg(test)]
+mod levels;
 mod question;
 mod rejection;
 mod solution;
 pub mod text;
 mod tree;
 
-pub use game::{BestReply, Board};
+pub use game::{BestReply, Board, WinningReplies};
 pub use question::Question;
 pub use rejection::{Reason, Rejection};
 pub use solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};

@@ -1,5 +1,8 @@
 //! What a request costs, as judged before it is solved: its memory, its time and its reply.
 
+#[cfg(test)]
+mod tests;
+
 use std::time::Duration;
 
 use crate::{
@@ -18,7 +21,7 @@ const SOLVING_A_POSITION: usize = 48;
 const ENCODED_RATED_MOVE: usize = 24;
 const ENCODED_LINE_MOVE: usize = 10;
 
-/// Whether it matters that a list has fewer nodes than its length allows. Counting them takes a pass
+/// Whether it matters that a tree has fewer nodes than its length allows. Counting them takes a pass
 /// over it, so a classic question that is far from every limit is charged for its length.
 pub(crate) fn needs_exact_count(request: &Request<'_>, config: &Config) -> bool {
     !request.is_classic()
@@ -44,17 +47,16 @@ pub(crate) fn memory(request: &Request<'_>, config: &Config) -> usize {
 /// A rough guess at the time that a request takes, from the benchmarks. It only decides where the
 /// request runs, so it need not be better than within a factor of two.
 pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
-    let per_node = match (request.is_classic(), request.tree.form()) {
-        (true, Form::LevelOrder) => 2,
-        (true, Form::List | Form::Text) => 15,
-        (true, _) => 30,
-        (false, _) => 60,
+    let (nodes, bytes) = (request.tree.most_nodes(), request.message.len());
+    let reading = match request.tree.form() {
+        Form::LevelOrder => bytes / 4,
+        Form::List | Form::Text => bytes,
+        Form::Edges => 2 * bytes,
+        Form::Nested => 3 * bytes,
     };
+    let solving = if request.is_classic() { 0 } else { 8 * nodes + 15 * request.moves };
     let (rated, line) = listed_moves(request, config);
-    let nanoseconds = 200
-        + request.message.len() / 4
-        + request.tree.most_nodes() * per_node
-        + (rated + line) * 60;
+    let nanoseconds = 200 + reading + solving + 25 * rated + 8 * line;
     Duration::from_nanos(nanoseconds as u64)
 }
 

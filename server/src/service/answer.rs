@@ -134,7 +134,7 @@ impl Answerer {
     ) -> Result<Solved, Unsolved> {
         let go_on = || if is_cancelled() { Err(Unsolved::Cancelled) } else { Ok(()) };
         go_on()?;
-        request.read_moves();
+        request.read_moves()?;
         request.question.max_listed_moves = Some(self.config().max_listed_moves);
         let solution = request.tree.solve(&request.question, go_on)?;
         go_on()?;

@@ -1,5 +1,6 @@
 //! A small game is read, solved and answered without allocating.
 
+use bytes::BytesMut;
 use prost::Message;
 use treecolor_proto::v1;
 use treecolor_solver::Rejection;
@@ -12,11 +13,11 @@ fn allocations(nodes: i32) -> u64 {
     let tree = v1::Tree { form: Some(v1::tree::Form::LevelOrder(v1::LevelOrder { values })) };
     let request =
         v1::SolveRequest { id: "a".to_owned(), tree: Some(tree), x: Some(1), ..Default::default() };
-    let (message, mut reply) = (request.encode_to_vec(), Vec::with_capacity(100));
+    let (message, mut reply) = (request.encode_to_vec(), BytesMut::with_capacity(100));
     let counted = allocation_counter::measure(|| {
         let mut request = Request::undecoded(&message);
         request.decode().unwrap();
-        request.read_moves();
+        request.read_moves().unwrap();
         let Request { id, tree, question, .. } = request;
         let solved = tree.solve(&question, || Ok::<_, Rejection>(())).unwrap();
         assert_eq!(solved.score().second, nodes as u32 - 1);

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use bytes::BytesMut;
 use prost::Message;
 use prost_types::value::Kind;
 use treecolor_proto::v1::{self, tree::Form};
@@ -12,12 +13,12 @@ use crate::wire::{Reply, Request, Solved};
 /// Panics if prost accepts `message` and the two read it differently. Returns whether prost did.
 pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
     let mut request = Request::undecoded(message);
-    let ours = request.decode().map(|()| {
+    let ours = request.decode().and_then(|()| {
         request.tree.count_exactly();
-        request.read_moves();
+        request.read_moves()?;
         let (late_fault, Request { id, tree, question, .. }) = (request.late_fault(), request);
         let solved = tree.solve(&question, || Ok(()));
-        (id, question, solved.and_then(|solution| late_fault.map_or(Ok(solution), Err)))
+        Ok((id, question, solved.and_then(|solution| late_fault.map_or(Ok(solution), Err))))
     });
     let Ok(theirs) = v1::SolveRequest::decode(message) else { return false };
     let Ok((id, mut question, solved)) = ours else {
@@ -43,7 +44,7 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
 
 /// The reply, without the order of its line, which may depend on the order in which nested nodes came.
 fn gist(result: Result<Solved, Rejection>) -> Result<v1::Solution, Reason> {
-    let mut bytes = Vec::new();
+    let mut bytes = BytesMut::new();
     Reply::solution(&result.map_err(|fault| fault.reason)?).encode(&mut bytes);
     let mut solution = v1::Solution::decode(&bytes[..]).unwrap();
     solution.line.sort_by_key(|step| step.node);

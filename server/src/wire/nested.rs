@@ -8,18 +8,23 @@ const VAL: u32 = 1;
 const LEFT: u32 = 2;
 const RIGHT: u32 = 3;
 
-/// Counts the nodes below a root, without allocating. Every node has the same fields, so the count can
-/// read on through a child without tracking where it ends. A child sent in pieces counts once for each.
-pub(super) fn count_below(root: &[u8]) -> Result<usize, Undecodable> {
+/// The most nodes below a root of so many bytes. Each takes a key and a length.
+pub(super) fn most_below(length: usize) -> usize {
+    length / 2
+}
+
+/// Counts the nodes below a root up to its first fault, without allocating. Every node has the same
+/// fields, so the count can read on through a child without tracking where it ends. A child sent in
+/// pieces counts once for each.
+pub(super) fn count_below(root: &[u8]) -> usize {
     let (mut rest, mut nodes) = (root, 0);
-    while !rest.is_empty() {
-        let field = field::read(&mut rest)?;
-        if let LEFT | RIGHT = field.number {
-            rest = &root[root.len() - rest.len() - field.payload.bytes()?.len()..];
+    while let Ok(field) = field::read(&mut rest) {
+        if let (LEFT | RIGHT, Ok(child)) = (field.number, field.payload.bytes()) {
+            rest = &root[root.len() - rest.len() - child.len()..];
             nodes += 1;
         }
     }
-    Ok(nodes)
+    nodes
 }
 
 /// Merges an encoded root into `nested`.
@@ -45,8 +50,8 @@ pub(super) fn merge(root: &[u8], nested: &mut Nested) -> Result<(), Undecodable>
             if at < end {
                 unfinished.push((node, end as u32));
             }
-            (node, end) = (nested.child(node, branch), at);
-            at -= field.payload.bytes()?.len();
+            (end, at) = (at, at - field.payload.bytes()?.len());
+            node = nested.child(node, branch);
         }
     }
     Ok(())

@@ -3,14 +3,14 @@
 //! A solution is written straight into the caller's buffer, in exactly the bytes that prost would
 //! write. A rejection is rare, so it is left to prost.
 
-use bytes::BufMut;
+use bytes::BytesMut;
 use prost::Message;
 use treecolor_proto::v1;
 use treecolor_solver::{Move, Outcome, Player, RatedMove, Reason, Region, Rejection, Score, Side};
 
 use super::{
     checked::Solved,
-    writer::{Counter, SmallMessage, Writer},
+    writer::{Counter, Cursor, Writer},
 };
 
 /// A reply that is ready to be written.
@@ -58,62 +58,65 @@ impl<'a> Reply<'a> {
         })
     }
 
-    /// An upper bound on the bytes that [`Self::encode`] writes. It overestimates by less than 100.
+    /// The room that [`Self::encode`] needs. It is less than 100 bytes more than the reply's length.
     pub(crate) fn max_len(&self) -> usize {
         match self.0 {
             Content::Solution { id, lists_len, .. } => {
-                2 * MAX_HEADER_LEN + id.map_or(0, str::len) + MAX_SUMMARY_LEN + lists_len
+                let fixed = 2 * MAX_HEADER_LEN + MAX_SUMMARY_LEN + Cursor::SLACK;
+                fixed + id.map_or(0, str::len) + lists_len
             }
             Content::Rejection(ref response) => response.encoded_len(),
         }
     }
 
-    pub(crate) fn encode(&self, out: &mut impl BufMut) {
+    pub(crate) fn encode(&self, buffer: &mut BytesMut) {
         let (id, solved, lists_len) = match self.0 {
             Content::Solution { id, solved, lists_len } => (id, solved, lists_len),
-            Content::Rejection(ref response) => return response.encode_raw(out),
+            Content::Rejection(ref response) => return response.encode_raw(buffer),
         };
-        let mut piece = SmallMessage::new();
-        if let Some(id) = id {
-            if !id.is_empty() {
-                piece.header(ID, id.len());
-                piece.move_to(out);
-                out.put_slice(id.as_bytes());
-            }
-            if lists_len == 0 {
-                piece.message(SOLUTION, |piece| write_summary(piece, solved));
-                return piece.move_to(out);
-            }
-            let mut summary = Counter::default();
-            write_summary(&mut summary, solved);
-            piece.header(SOLUTION, summary.bytes + lists_len);
+        let start = buffer.len();
+        buffer.resize(start + self.max_len(), 0);
+        let mut out = Cursor::new(&mut buffer[start..]);
+        if let Some(id) = id.filter(|id| !id.is_empty()) {
+            out.text(ID, id);
         }
-        write_summary(&mut piece, solved);
-        piece.move_to(out);
-        for rated in solved.top_moves() {
-            write_rated_move(&mut piece, rated);
-            piece.move_to(out);
-        }
-        for (field, steps) in [(LINE, solved.line()), (PLAYED, solved.played())] {
-            for step in steps {
-                write_move(&mut piece, field, step);
-                piece.move_to(out);
+        if id.is_some() && lists_len == 0 {
+            out.message(SOLUTION, |out| write_summary(out, solved));
+        } else {
+            if id.is_some() {
+                let mut summary = Counter::default();
+                write_summary(&mut summary, solved);
+                out.header(SOLUTION, summary.bytes + lists_len);
             }
+            write_summary(&mut out, solved);
+            write_lists(&mut out, solved);
         }
+        let end = start + out.end;
+        buffer.truncate(end);
     }
 }
 
 #[inline]
 fn lists_len(solved: &Solved) -> usize {
     let mut counter = Counter::default();
-    solved.top_moves().iter().for_each(|rated| write_rated_move(&mut counter, rated));
-    solved.line().iter().for_each(|step| write_move(&mut counter, LINE, step));
-    solved.played().iter().for_each(|step| write_move(&mut counter, PLAYED, step));
+    write_lists(&mut counter, solved);
     counter.bytes
 }
 
+#[inline(always)]
+fn write_lists(out: &mut impl Writer, solved: &Solved) {
+    for rated in solved.top_moves() {
+        write_rated_move(out, rated);
+    }
+    for (field, steps) in [(LINE, solved.line()), (PLAYED, solved.played())] {
+        for step in steps {
+            write_move(out, field, step);
+        }
+    }
+}
+
 /// Writes the fields of a `Solution` other than its lists of moves.
-#[inline]
+#[inline(always)]
 fn write_summary(out: &mut impl Writer, solved: &Solved) {
     let score = solved.score();
     out.number(1, u32::from(score.outcome() == Outcome::SecondWins));
@@ -127,40 +130,56 @@ fn write_summary(out: &mut impl Writer, solved: &Solved) {
 }
 
 /// The score is field 3 of both `Solution` and `RatedMove`.
-#[inline]
+#[inline(always)]
 fn write_score(out: &mut impl Writer, score: Score) {
-    out.message(3, |out| {
-        out.number(1, score.first);
-        out.number(2, score.second);
-    });
+    out.message(
+        3,
+        #[inline(always)]
+        |out| {
+            out.number(1, score.first);
+            out.number(2, score.second);
+        },
+    );
 }
 
-#[inline]
+#[inline(always)]
 fn write_region(out: &mut impl Writer, region: &Region) {
-    out.message(6, |out| {
-        out.number(1, region.node.cast_unsigned());
-        out.number(2, region.size);
-        if let Some(region_side) = region.side {
-            out.number(3, side(region_side) as u32);
-        }
-    });
+    out.message(
+        6,
+        #[inline(always)]
+        |out| {
+            out.number(1, region.node.cast_unsigned());
+            out.number(2, region.size);
+            if let Some(region_side) = region.side {
+                out.number(3, side(region_side) as u32);
+            }
+        },
+    );
 }
 
-#[inline]
+#[inline(always)]
 fn write_rated_move(out: &mut impl Writer, rated: &RatedMove) {
-    out.message(7, |out| {
-        out.number(1, rated.node.cast_unsigned());
-        out.number(2, outcome(rated.score) as u32);
-        write_score(out, rated.score);
-    });
+    out.message(
+        7,
+        #[inline(always)]
+        |out| {
+            out.number(1, rated.node.cast_unsigned());
+            out.number(2, outcome(rated.score) as u32);
+            write_score(out, rated.score);
+        },
+    );
 }
 
-#[inline]
+#[inline(always)]
 fn write_move(out: &mut impl Writer, field: u8, step: &Move) {
-    out.message(field, |out| {
-        out.number(1, player(step.player) as u32);
-        out.number(2, step.node.cast_unsigned());
-    });
+    out.message(
+        field,
+        #[inline(always)]
+        |out| {
+            out.number(1, player(step.player) as u32);
+            out.number(2, step.node.cast_unsigned());
+        },
+    );
 }
 
 pub(crate) fn rejection(rejection: Rejection) -> v1::Rejection {
@@ -241,10 +260,10 @@ mod tests {
     }
 
     fn bytes(reply: &Reply<'_>) -> Vec<u8> {
-        let mut bytes = Vec::new();
+        let mut bytes = BytesMut::new();
         reply.encode(&mut bytes);
         assert!((bytes.len()..bytes.len() + 100).contains(&reply.max_len()));
-        bytes
+        bytes.into()
     }
 
     fn assert_encoded_as_by_prost(solved: &Solved, expected: Solution, id: String) {

@@ -75,7 +75,7 @@ impl<'a> Request<'a> {
             N => self.question.n = Some(payload.int32()?),
             X => self.question.x = Some(payload.int32()?),
             Y => self.question.y = Some(payload.int32()?),
-            MOVES => each_move(payload, |_| self.moves += 1)?,
+            MOVES => self.moves += count_moves(payload),
             FIND_OPENING => self.question.find_opening = payload.bool()?,
             TOP_MOVES => self.top_moves = payload.int32()?,
             INCLUDE_LINE => self.question.include_line = payload.bool()?,
@@ -92,7 +92,7 @@ impl<'a> Request<'a> {
     }
 
     /// Adds the `moves` to the question. They take memory, so this is left until the limits allow.
-    pub(crate) fn read_moves(&mut self) {
+    pub(crate) fn read_moves(&mut self) -> Result<(), Rejection> {
         let Self { tree, question, message, moves, .. } = self;
         // No game has as many moves as nodes, so a longer list has its first fault among these.
         let kept = tree.most_nodes().min(*moves);
@@ -100,11 +100,15 @@ impl<'a> Request<'a> {
             let moves = &mut question.moves;
             moves.reserve_exact(kept);
             for field in field::readable(message).filter(|field| field.number == MOVES) {
-                let keep = |node| moves.extend((moves.len() < kept).then_some(node));
-                // `decode` has read these bytes without fault.
-                _ = each_move(field.payload, keep);
+                let keep = |node| {
+                    if moves.len() < kept {
+                        moves.push(node);
+                    }
+                };
+                each_move(field.payload, keep).map_err(|fault| fault.in_field("moves"))?;
             }
         }
+        Ok(())
     }
 
     /// A fault to report if the tree and the question have none.
@@ -120,6 +124,17 @@ impl<'a> Request<'a> {
 pub(crate) fn salvage_id(message: &[u8]) -> &str {
     let id = field::readable(message).filter(|field| field.number == ID).last();
     id.and_then(|id| id.payload.text().ok()).filter(|id| id.len() <= MAX_ID_LENGTH).unwrap_or("")
+}
+
+/// How many moves a field holds. A broken one counts too, so that [`each_move`] will meet it.
+fn count_moves(payload: Payload<'_>) -> usize {
+    match payload {
+        Payload::Delimited([]) => 0,
+        Payload::Delimited([packed @ .., _]) => {
+            1 + packed.iter().map(|&byte| u32::from(byte < 0x80)).sum::<u32>() as usize
+        }
+        _ => 1,
+    }
 }
 
 fn each_move(payload: Payload<'_>, mut visit: impl FnMut(i32)) -> Result<(), Undecodable> {

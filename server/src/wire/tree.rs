@@ -112,7 +112,7 @@ impl<'a> MeasuredTree<'a> {
                 self.text = part.text()?;
                 self.most_nodes = text::count_nodes(self.text);
             }
-            Form::Nested => self.most_nodes += nested::count_below(part.bytes()?)?,
+            Form::Nested => self.most_nodes += nested::most_below(part.bytes()?.len()),
             Form::List => {
                 let size = list::Size::at_most(part.bytes()?.len());
                 self.most_nodes += size.nodes;
@@ -141,13 +141,13 @@ impl<'a> MeasuredTree<'a> {
         self.form.field()
     }
 
-    /// The number of nodes, if this is a tree. Until [`Self::count_exactly`] is called, the missing
-    /// children of a `level_order` or a `root` add to it.
+    /// The number of nodes, if this is a tree. Until [`Self::count_exactly`] is called, it may be
+    /// only the most that the tree's length allows.
     pub(crate) fn most_nodes(&self) -> usize {
         self.most_nodes
     }
 
-    /// Makes [`Self::most_nodes`] exact, which takes a pass over a `level_order` or a `root`.
+    /// Makes [`Self::most_nodes`] exact, which may take a pass over the tree.
     pub(crate) fn count_exactly(&mut self) {
         match self.form {
             Form::LevelOrder => self.most_nodes = self.pieces_of_column(0).map(count_nodes).sum(),
@@ -155,7 +155,10 @@ impl<'a> MeasuredTree<'a> {
                 let size = list::Size::of(self.occurrences(ROOT));
                 (self.most_nodes, self.most_slots) = (size.nodes, size.slots);
             }
-            Form::Text | Form::Nested | Form::Edges => {}
+            Form::Nested => {
+                self.most_nodes = 1 + self.current_parts().map(nested::count_below).sum::<usize>()
+            }
+            Form::Text | Form::Edges => {}
         }
     }
 

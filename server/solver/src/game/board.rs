@@ -40,7 +40,7 @@ impl Tree {
         let mut board = match question.y {
             Some(y) => {
                 let mut position = Position::new(&rooted, y)?;
-                position.replay(&question.moves, |_| {})?;
+                position.replay(&question.moves, &self.find_all(&question.moves), |_| {})?;
                 position.into_board()
             }
             None => {

@@ -12,6 +12,7 @@ mod rooted;
 
 pub use best_reply::BestReply;
 pub use board::Board;
+pub use reply::WinningReplies;
 
 use self::{position::Position, rooted::Rooted};
 use crate::{LevelOrder, Move, Player, Question, Reason, Rejection, Solution, Tree, Value};
@@ -63,13 +64,16 @@ impl Tree {
             && let Some(x) = solution.best_move
         {
             let rest = self.solve(&Question { include_line: true, ..Question::after(x) })?;
-            solution.line = prepend(Move { player: Player::First, node: x }, rest.line);
+            solution.line = rest.line;
+            solution.line.insert(0, Move { player: Player::First, node: x });
         }
         Ok(solution)
     }
 
     fn solve_after(&self, x: i32, question: &Question) -> Result<Solution, Rejection> {
         let x = self.find(x).ok_or_else(|| Rejection::unknown_node("x", x))?;
+        // No game has as many moves as nodes. These are found first, while little memory is in use.
+        let nodes = self.find_all(&question.moves[..question.moves.len().min(self.node_count())]);
         let sizes = self.sizes();
         let regions = self.regions_around(x, &sizes);
         let mut solution = Solution::from(BestReply::among(self.node_count(), regions));
@@ -84,7 +88,7 @@ impl Tree {
         if let Some(y) = question.y {
             let mut position = Position::new(&rooted, y)?;
             record(Move { player: Player::Second, node: y });
-            position.replay(&question.moves, record)?;
+            position.replay(&question.moves, &nodes, record)?;
             question.check_list("include_played", played.len())?;
             return Ok(Solution { regions: solution.regions, played, ..position.solve(question)? });
         }
@@ -95,18 +99,15 @@ impl Tree {
 
         question.check_list("include_played", played.len())?;
         solution.played = played;
-        solution.top_moves = reply::top_moves(&rooted, question)?;
+        if question.moves_to_rate() > 0 {
+            solution.top_moves = reply::rank(&rooted, question).finish(question)?;
+        }
         if question.wants_line(self.node_count() - 1)?
             && let Some(y) = solution.best_move
         {
-            let rest = Position::new(&rooted, y)?.into_line();
-            solution.line = prepend(Move { player: Player::Second, node: y }, rest);
+            let reply = Move { player: Player::Second, node: y };
+            solution.line = Position::new(&rooted, y)?.into_line(&[reply]);
         }
         Ok(solution)
     }
-}
-
-fn prepend(first: Move, mut line: Vec<Move>) -> Vec<Move> {
-    line.insert(0, first);
-    line
 }

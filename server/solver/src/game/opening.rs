@@ -1,24 +1,28 @@
 //! The empty board. After an opening, the second player gets the largest region around it.
 
-use super::ratings;
-use crate::{Move, Player, Question, RatedMove, Rejection, Score, Solution, Tree};
+use super::{BestReply, ratings::Ranking};
+use crate::{Move, Outcome, Player, Question, Rejection, Solution, Tree, tree::centroid};
 
 pub(super) fn solve(tree: &Tree, question: &Question) -> Result<Solution, Rejection> {
-    let conceded = largest_regions(tree);
-    let openings = conceded.iter().copied().zip(tree.values.iter().copied());
-    let rate =
-        |(conceded, node)| RatedMove { node, score: Score::split(tree.node_count(), conceded) };
-    let best = rate(openings.clone().fold((u32::MAX, i32::MAX), Ord::min));
-    let top_moves = ratings::top_moves(None, openings.map(rate), Player::First, question)?;
-    let opening = Move { player: Player::First, node: best.node };
-    Ok(Solution { top_moves, ..Solution::new(best.score, Some(opening)) })
+    let (nodes, sizes) = (tree.node_count(), tree.sizes());
+    let centroid = centroid(&sizes);
+    let reply = BestReply::among(nodes, tree.regions_around(centroid, &sizes));
+    // A reply that draws is a centroid too, and as good an opening.
+    let twin = reply.node().filter(|_| reply.score().outcome() == Outcome::Draw);
+    let node = twin.unwrap_or(i32::MAX).min(tree.values[centroid]);
+    let mut solution = Solution::new(reply.score(), Some(Move { player: Player::First, node }));
+    if question.moves_to_rate() > 0 {
+        let mut ranking = Ranking::new(nodes, Player::First, question);
+        ranking.offer(largest_regions(tree, &sizes).into_iter().zip(tree.values.iter().copied()));
+        solution.top_moves = ranking.finish(question)?;
+    }
+    Ok(solution)
 }
 
 /// The size of the largest region around each node.
-fn largest_regions(tree: &Tree) -> Vec<u32> {
-    let sizes = tree.sizes();
+fn largest_regions(tree: &Tree, sizes: &[u32]) -> Vec<u32> {
     let mut largest: Vec<u32> = sizes.iter().map(|size| sizes[0] - size).collect();
-    for (&parent, &size) in tree.parents.iter().zip(&sizes).skip(1) {
+    for (&parent, &size) in tree.parents.iter().zip(sizes).skip(1) {
         largest[parent as usize] = largest[parent as usize].max(size);
     }
     largest

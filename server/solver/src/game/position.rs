@@ -3,8 +3,8 @@
 //! One path of uncolored nodes, the gap, joins the two colors. Every other uncolored node hangs from
 //! a colored node or from a node of the gap, and goes to the player who gets that node.
 
-use super::{Board, ratings, rooted::Rooted};
-use crate::{Move, Player, Question, RatedMove, Reason, Rejection, Score, Solution, tree::Index};
+use super::{Board, ratings::Ranking, rooted::Rooted};
+use crate::{Move, Player, Question, RatedMove, Reason, Rejection, Score, Solution};
 
 /// A position reached by legal moves.
 #[derive(Debug)]
@@ -39,24 +39,22 @@ impl<'a> Position<'a> {
         Ok(position)
     }
 
-    /// Plays `moves`, each for the player whose turn it is, and passes each to `record`.
+    /// Plays `moves`, each for the player whose turn it is, and passes each to `record`. `nodes` has
+    /// their nodes, up to the first that is not in the tree.
     pub(super) fn replay(
         &mut self,
         moves: &[i32],
+        nodes: &[u32],
         mut record: impl FnMut(Move),
     ) -> Result<(), Rejection> {
-        /// For this many moves, scanning the tree for each costs less than building an index.
-        const FEW: usize = 16;
-        let tree = self.rooted.tree;
-        let index = (moves.len() > FEW).then(|| Index::new(&tree.values));
         for (number, &value) in moves.iter().enumerate() {
-            let node = index.as_ref().map_or_else(|| tree.find(value), |index| index.find(value));
             let field = || format!("moves[{number}]");
-            let node = node.ok_or_else(|| Rejection::unknown_node(&field(), value))?;
+            let node = *nodes.get(number).ok_or_else(|| Rejection::unknown_node(&field(), value))?
+                as usize;
             match self.to_move {
-                Some(mover) if self.is_legal(mover, node) => {
-                    record(self.describe(mover, node));
-                    self.play(mover, node)
+                Some(player) if self.is_legal(player, node) => {
+                    record(Move { player, node: value });
+                    self.play(player, node);
                 }
                 mover => return Err(illegal(&field(), value, mover, self.colors[node])),
             }
@@ -70,17 +68,20 @@ impl<'a> Position<'a> {
         };
         let best = self.best_move(mover).map(|node| self.describe(mover, node));
         let mut solution = Solution::new(self.score(mover), best);
-        solution.top_moves = self.top_moves(mover, question)?;
+        if question.moves_to_rate() > 0 {
+            solution.top_moves = self.top_moves(mover, question)?;
+        }
         if question.wants_line(self.uncolored())? {
-            solution.line = self.into_line();
+            solution.line = self.into_line(&[]);
         }
         Ok(solution)
     }
 
-    /// Plays perfectly to the end.
-    pub(super) fn into_line(mut self) -> Vec<Move> {
-        // The two spare places are for x and y, which a caller may put in front.
-        let mut line = Vec::with_capacity(self.uncolored() + 2);
+    /// Plays perfectly to the end, and returns those moves after the `earlier` ones.
+    pub(super) fn into_line(mut self, earlier: &[Move]) -> Vec<Move> {
+        // The spare place is for an opening, which a caller may put in front.
+        let mut line = Vec::with_capacity(earlier.len() + self.uncolored() + 1);
+        line.extend(earlier);
         while let Some(mover) = self.to_move
             && (line.is_empty() || self.gap() > 0)
             && let Some(node) = self.best_move(mover)
@@ -88,27 +89,28 @@ impl<'a> Position<'a> {
             line.push(self.describe(mover, node));
             self.play(mover, node);
         }
+        let Some(mover) = self.to_move else { return line };
 
-        // With the gap closed, every move is perfect, and each player just fills their own side.
-        let rooted = self.rooted;
-        let mut owners = self.colors.clone();
-        let mut remaining = [Player::First, Player::Second].map(|player| {
-            let count = self.score(player).of(player) - self.counts[player as usize];
-            Vec::with_capacity(count as usize)
-        });
-        for node in rooted.downward().filter(|&node| self.colors[node].is_none()) {
-            owners[node] = owners[rooted.parent(node)];
-            if let Some(owner) = owners[node] {
-                remaining[owner as usize].push(node as u32);
-            }
-        }
-        let mut remaining = remaining.map(Vec::into_iter);
-        while let Some(mover) = self.to_move
-            && let Some(node) = remaining[mover as usize].next()
-        {
-            line.push(self.describe(mover, node as usize));
-            self.play(mover, node as usize);
-        }
+        // With the gap closed, every move is perfect, and each player just fills their own side from
+        // the top down. They take turns until one has nothing left.
+        let players = [Player::First, Player::Second];
+        let left = players.map(|it| (self.score(it).of(it) - self.counts[it as usize]) as usize);
+        let (start, mut made) = (line.len(), [0; 2]);
+        line.resize(start + self.uncolored(), Move { player: mover, node: 0 });
+        let (rooted, colors, rest) = (self.rooted, &mut self.colors[..], &mut line[start..]);
+        rooted.downward(
+            #[inline(always)]
+            |node, parent| {
+                if let (None, Some(player)) = (colors[node], colors[parent]) {
+                    colors[node] = Some(player);
+                    let own = made[player as usize];
+                    let others =
+                        left[player.opponent() as usize].min(own + usize::from(player != mover));
+                    rest[own + others] = Move { player, node: rooted.value(node) };
+                    made[player as usize] += 1;
+                }
+            },
+        );
         line
     }
 
@@ -116,10 +118,9 @@ impl<'a> Position<'a> {
     pub(super) fn owners(&self) -> Vec<Player> {
         let top = self.top_of_second(self.to_move.unwrap_or(Player::First));
         let mut owners = vec![Player::First; self.colors.len()];
-        for node in self.rooted.downward() {
-            owners[node] =
-                if node == top { Player::Second } else { owners[self.rooted.parent(node)] };
-        }
+        self.rooted.downward(|node, parent| {
+            owners[node] = if node == top { Player::Second } else { owners[parent] };
+        });
         owners
     }
 
@@ -166,10 +167,17 @@ impl<'a> Position<'a> {
         (self.gap() > 0).then(|| self.path[place] as usize)
     }
 
+    #[inline(always)]
     fn is_legal(&self, mover: Player, node: usize) -> bool {
-        self.colors[node].is_none()
-            && (self.colors[self.rooted.parent(node)] == Some(mover)
-                || self.step(mover) == Some(node))
+        self.hangs_from(mover, node) || self.step(mover) == Some(node)
+    }
+
+    /// Whether the node is uncolored, and the next one toward x is the player's.
+    #[inline]
+    fn hangs_from(&self, player: Player, node: usize) -> bool {
+        // As numbers, the colors are compared without a branch.
+        let number = |node: usize| self.colors[node].map_or(2, |player| player as u8);
+        (number(node) == 2) & (number(self.rooted.parent(node)) == player as u8)
     }
 
     fn legal_moves(&self, mover: Player) -> impl Iterator<Item = usize> {
@@ -177,24 +185,33 @@ impl<'a> Position<'a> {
     }
 
     fn best_move(&self, mover: Player) -> Option<usize> {
-        self.step(mover)
-            .or_else(|| self.legal_moves(mover).min_by_key(|&node| self.rooted.value(node)))
+        self.step(mover).or_else(|| {
+            // Every bit is set for a move that is not legal, which avoids a mispredicted branch.
+            let illegal = |node| u32::from(self.hangs_from(mover, node)).wrapping_sub(1);
+            let values =
+                (0..self.colors.len()).map(|it| self.rooted.value(it) as u32 | illegal(it));
+            self.rooted.tree.find(values.fold(u32::MAX, Ord::min) as i32)
+        })
     }
 
     /// Rates the legal moves. Any move but the step leaves the gap as it is, with the opponent to move.
     fn top_moves(&self, mover: Player, question: &Question) -> Result<Vec<RatedMove>, Rejection> {
-        let step = self.step(mover);
-        let rate = |node, score| RatedMove { node: self.rooted.value(node), score };
-        let after_waiting = self.score(mover.opponent());
+        let (step, opponent) = (self.step(mover), mover.opponent());
+        let mut ranking = Ranking::new(self.colors.len(), mover, question);
+        if let Some(node) = step {
+            ranking.offer_step(self.score(mover).of(opponent), self.rooted.value(node));
+        }
+        let after_waiting = self.score(opponent).of(opponent);
         let others = self.legal_moves(mover).filter(|&node| Some(node) != step);
-        let others = others.map(|node| rate(node, after_waiting));
-        ratings::top_moves(step.map(|node| rate(node, self.score(mover))), others, mover, question)
+        ranking.offer(others.map(|node| (after_waiting, self.rooted.value(node))));
+        ranking.finish(question)
     }
 
     fn describe(&self, player: Player, node: usize) -> Move {
         Move { player, node: self.rooted.value(node) }
     }
 
+    #[inline(always)]
     fn play(&mut self, mover: Player, node: usize) {
         if self.step(mover) == Some(node) {
             match mover {
@@ -208,6 +225,7 @@ impl<'a> Position<'a> {
     }
 
     /// Gives the turn to the opponent, or back to `mover` if the opponent must pass.
+    #[inline(always)]
     fn end_turn(&mut self, mover: Player) {
         let can_move = |&player: &Player| {
             self.gap() > 0 || self.counts[player as usize] < self.score(player).of(player)

@@ -1,8 +1,9 @@
 //! A tree seen from x.
 
-use std::iter;
-
-use crate::Tree;
+use crate::{
+    Tree,
+    tree::{centroid, climb},
+};
 
 /// A tree with x as its root, so that "toward the first player" is always "up".
 #[derive(Debug)]
@@ -49,29 +50,52 @@ impl<'a> Rooted<'a> {
         climb(&self.parents, node)
     }
 
-    /// Every node but x, each after its parent.
-    pub(super) fn downward(&self) -> impl Iterator<Item = usize> {
-        let reversed = climb(&self.tree.parents, self.x).skip(1);
-        let unchanged = |&node: &usize| self.parents[node] == self.tree.parents[node];
-        reversed.chain((1..self.node_count()).filter(unchanged))
+    /// Visits every node but x, each after its parent, which `visit` is given too.
+    #[inline(always)]
+    pub(super) fn downward(&self, mut visit: impl FnMut(usize, usize)) {
+        let mut below = self.x;
+        for node in climb(&self.tree.parents, self.x).skip(1) {
+            visit(node, below);
+            below = node;
+        }
+        for (node, (&parent, &old)) in
+            self.parents.iter().zip(&self.tree.parents).enumerate().skip(1)
+        {
+            if parent == old {
+                visit(node, parent as usize);
+            }
+        }
     }
 
-    /// Each node's value and subtree size, in preorder.
-    pub(super) fn preorder(&self) -> Vec<(i32, u32)> {
-        let mut order = vec![(self.value(self.x), self.size(self.x)); self.node_count()];
-        // Where the next child of each node goes.
-        let mut free = vec![1_u32; self.node_count()];
-        for node in self.downward() {
-            let place = free[self.parent(node)];
-            free[self.parent(node)] += self.size(node);
-            free[node] = place + 1;
-            order[place as usize] = (self.value(node), self.size(node));
-        }
-        order
+    /// The node furthest from x whose subtree has more than half of the nodes.
+    pub(super) fn centroid(&self) -> usize {
+        centroid(&self.sizes)
+    }
+
+    /// The nodes in preorder, and the greatest depth.
+    pub(super) fn preorder(&self) -> (Vec<Visit>, usize) {
+        let visit = |node, depth| Visit { value: self.value(node), size: self.size(node), depth };
+        let (mut order, mut height) = (vec![visit(self.x, 0); self.node_count()], 0);
+        // The place and the depth of the next child of each node.
+        let mut next = vec![(1_u32, 1_u32); self.node_count()];
+        self.downward(
+            #[inline(always)]
+            |node, parent| {
+                let (place, depth) = next[parent];
+                next[parent].0 += self.size(node);
+                next[node] = (place + 1, depth + 1);
+                order[place as usize] = visit(node, depth);
+                height = depth.max(height);
+            },
+        );
+        (order, height as usize)
     }
 }
 
-/// The path from `start` up to the root, both included.
-fn climb(parents: &[u32], start: usize) -> impl Iterator<Item = usize> {
-    iter::successors(Some(start), |&node| Some(parents[node] as usize).filter(|&up| up != node))
+/// A node as a walk in preorder meets it.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Visit {
+    pub(super) value: i32,
+    pub(super) size: u32,
+    pub(super) depth: u32,
 }

@@ -17,11 +17,14 @@
 //! ```
 
 mod error;
+mod fast;
 mod item;
 pub mod spelling;
 
 pub use error::Error;
 use error::excerpt;
+use fast::Null;
+use fearless_simd::{Level, dispatch};
 use item::Item;
 use spelling::{BRACKETS, COMMAS, QUOTES, is_closer, is_space};
 
@@ -34,7 +37,11 @@ pub fn read(text: &str) -> Result<Vec<i32>, Error> {
 /// The most nodes that [`read`] could find, and their exact number if it succeeds. This takes no
 /// memory, so a limit can be checked first.
 pub fn count_nodes(text: &str) -> usize {
-    let bytes = text.as_bytes();
+    dispatch!(Level::new(), _ => count_numbers(text.as_bytes()))
+}
+
+#[inline(always)]
+fn count_numbers(bytes: &[u8]) -> usize {
     // A digit after a sign, a point or an exponent's letter does not start a node.
     let is_in_number = |byte: u8| {
         byte.is_ascii_digit()
@@ -48,18 +55,19 @@ pub fn count_nodes(text: &str) -> usize {
     // A block's count fits a byte, so the compiler counts with vector instructions.
     const BLOCK: usize = 192;
     let blocks = bytes.chunks(BLOCK).zip(bytes.get(1..).unwrap_or_default().chunks(BLOCK));
-    let count = |(before, block): (&[u8], &[u8])| {
+    let mut count = usize::from(first);
+    for (before, block) in blocks {
         let starts = before.iter().zip(block).map(|(&before, &byte)| starts_node(before, byte));
-        usize::from(starts.map(u8::from).sum::<u8>())
-    };
-    usize::from(first) + blocks.map(count).sum::<usize>()
+        count += usize::from(starts.map(u8::from).sum::<u8>());
+    }
+    count
 }
 
 /// A byte offset, and what is wrong there.
 type Mistake = (usize, String);
 
 fn ends_item(c: char) -> bool {
-    is_space(c) || COMMAS.contains(&c) || is_closer(c) || c == '\\' || c == '='
+    !c.is_ascii_alphanumeric() && (is_filler(c) || is_closer(c) || c == '\\' || c == '=')
 }
 
 struct ListReader<'a> {
@@ -114,32 +122,37 @@ impl<'a> ListReader<'a> {
 
     /// Reads up to the first character that belongs to no item and separates none.
     fn items(&mut self) -> Result<Vec<i32>, Mistake> {
-        let mut slots = Vec::with_capacity(self.rest().len() / 2 + 1);
-        let (mut first_minus_one, mut has_null) = (None, false);
+        /// When the fast reader stops, it is tried again after this many items, or as soon as it
+        /// has learned a new spelling of a missing child.
+        const PAUSE: usize = 32;
+        // An item and its separator take two bytes, and the fast reader adds a vector at a time.
+        let mut slots = Vec::with_capacity(self.rest().len() / 2 + 17);
+        let (mut first_minus_one, mut has_null, mut null) = (None, false, "null");
+        let mut pause = 0;
         loop {
-            let mut rest = self.rest().as_bytes();
-            while let Some((slot, length)) = item::short(rest) {
-                slots.push(slot);
-                has_null |= slot < 0;
-                rest = &rest[length..];
-            }
-            self.at = self.text.len() - rest.len();
-            let (start, item) = match item::plain(self.rest().as_bytes()) {
-                Some((item, length)) => {
-                    self.at += length;
-                    (self.at - length, item)
+            if pause == 0 {
+                pause = PAUSE;
+                if let Some(end) =
+                    fast::read(self.text.as_bytes(), self.at, Null::spelled(null), &mut slots)
+                {
+                    self.at = end;
+                    self.skip_separator();
                 }
-                None => match self.any_item()? {
-                    Some(found) => found,
-                    None => break,
-                },
-            };
+            }
+            let Some((start, word, item)) = self.any_item()? else { break };
             match item {
                 Item::Node(_) => {}
                 Item::Null => has_null = true,
-                Item::MinusOne => _ = first_minus_one.get_or_insert(start),
+                Item::MinusOne if first_minus_one.is_none() => {
+                    (first_minus_one, has_null) = (Some(start), slots.contains(&-1));
+                }
+                Item::MinusOne => {}
             }
             slots.push(if let Item::Node(value) = item { value } else { -1 });
+            pause -= 1;
+            if !matches!(item, Item::Node(_)) && word != null {
+                (null, pause) = (word, 0);
+            }
         }
         match first_minus_one {
             Some(offset) if has_null => {
@@ -151,8 +164,8 @@ impl<'a> ListReader<'a> {
         }
     }
 
-    /// Reads an item in any spelling and the separator after it. Returns where the item starts.
-    fn any_item(&mut self) -> Result<Option<(usize, Item)>, Mistake> {
+    /// Reads an item in any spelling and the separator after it. Returns its start and its text too.
+    fn any_item(&mut self) -> Result<Option<(usize, &'a str, Item)>, Mistake> {
         self.skip_space();
         let (start, rest) = (self.at, self.rest());
         if rest.starts_with(COMMAS) {
@@ -167,9 +180,13 @@ impl<'a> ListReader<'a> {
         }
         let item = item::parse(unquote(word).unwrap_or(word)).map_err(|cause| (start, cause))?;
         self.at += word.len();
+        self.skip_separator();
+        Ok(Some((start, word, item)))
+    }
+
+    fn skip_separator(&mut self) {
         self.skip_space();
         self.at = self.text.len() - self.rest().strip_prefix(COMMAS).unwrap_or(self.rest()).len();
-        Ok(Some((start, item)))
     }
 
     /// Takes off the space and the quotes around all that is left.

@@ -44,6 +44,9 @@ pub fn whole_number(word: &str) -> Option<i128> {
     if !unsigned.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
+    if let Ok(value) = unsigned.parse::<u64>() {
+        return Some(sign * i128::from(value));
+    }
     let (mantissa, exponent) = match unsigned.split_once(['e', 'E']) {
         Some((mantissa, exponent)) => (mantissa, Some(exponent.parse::<i16>().ok()?)),
         None => (unsigned, None),

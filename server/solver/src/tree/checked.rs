@@ -1,6 +1,10 @@
 //! A tree that has passed every check, whichever form it came in.
 
-use super::value;
+use std::iter;
+
+use fearless_simd::{Level, dispatch};
+
+use super::{numbering::Numbering, value};
 use crate::{Region, Side};
 
 /// A tree of at least one node, with distinct values from 0 to 2^31-1.
@@ -65,7 +69,41 @@ impl Tree {
     }
 
     pub(crate) fn find(&self, value: i32) -> Option<usize> {
-        value::position(&self.values, value)
+        value::position(&self.values, |it| it == value)
+    }
+
+    /// The nodes that have these `values`, up to the first value that no node has.
+    pub(crate) fn find_all(&self, values: &[i32]) -> Vec<u32> {
+        /// For this many values, scanning the tree for each costs less than numbering its own.
+        const FEW: usize = 16;
+        const ABSENT: u32 = u32::MAX;
+        let values = &values[..values.iter().take_while(|&&value| value >= 0).count()];
+        let numbered =
+            (values.len() > FEW).then(|| Numbering::of([&self.values, values], self.node_count()));
+        let Some((numbering, numbers)) = numbered.flatten() else {
+            return values.iter().map_while(|&value| Some(self.find(value)? as u32)).collect();
+        };
+        let (own, wanted) = numbers.split_at(self.node_count());
+        let mut nodes = vec![ABSENT; numbering.end()];
+        own.iter().zip(0..).for_each(|(&number, node)| nodes[number as usize] = node);
+        let mut found: Vec<_> = wanted.iter().map(|&number| nodes[number as usize]).collect();
+        found.truncate(found.iter().take_while(|&&node| node != ABSENT).count());
+        found
+    }
+
+    /// How far each node is from each of the `starts`.
+    pub(crate) fn distances<const N: usize>(&self, starts: [usize; N]) -> Vec<[u32; N]> {
+        // The way to any other node leads down from the path between the start and the root.
+        let mut distances = vec![[u32::MAX; N]; self.node_count()];
+        for (which, start) in starts.into_iter().enumerate() {
+            let path = climb(&self.parents, start).zip(0..);
+            path.for_each(|(node, distance)| distances[node][which] = distance);
+        }
+        for (node, &parent) in self.parents.iter().enumerate().skip(1) {
+            let (own, above) = (distances[node], distances[parent as usize]);
+            distances[node] = std::array::from_fn(|which| own[which].min(above[which] + 1));
+        }
+        distances
     }
 
     /// The number of nodes in each node's subtree.
@@ -84,8 +122,10 @@ impl Tree {
             size: sizes[0] - sizes[x],
             side: self.branch(x).map(|_| Side::Parent),
         });
-        let is_child = move |&node: &usize| self.parents[node] as usize == x;
-        let below = (x + 1..self.node_count()).filter(is_child).map(|child| Region {
+        let next_child = move |&node: &usize| {
+            Some(node + 1 + value::position(&self.parents[node + 1..], |it| it == x as u32)?)
+        };
+        let below = iter::successors(next_child(&x), next_child).map(|child| Region {
             node: self.values[child],
             size: sizes[child],
             side: self.branch(child).map(|branch| match branch {
@@ -95,4 +135,19 @@ impl Tree {
         });
         below.chain(above)
     }
+}
+
+/// Given the `sizes` of all subtrees, the deepest node whose own has more than half of the nodes.
+pub(crate) fn centroid(sizes: &[u32]) -> usize {
+    // Such nodes lie on one path, so their sizes differ. A smaller size wraps round to a large number.
+    let least = sizes.len() as u32 / 2 + 1;
+    dispatch!(Level::new(), _ => {
+        let excess = sizes.iter().fold(u32::MAX, |best, size| best.min(size.wrapping_sub(least)));
+        value::position(sizes, |size| size == least + excess).unwrap_or(0)
+    })
+}
+
+/// The path from `start` up to the node that is its own parent, both included.
+pub(crate) fn climb(parents: &[u32], start: usize) -> impl Iterator<Item = usize> {
+    iter::successors(Some(start), |&node| Some(parents[node] as usize).filter(|&up| up != node))
 }

@@ -1,123 +1,121 @@
-//! Checking that no value appears twice.
+//! Finding a value that appears twice, among values of any size.
 //!
-//! Each value marks one place in a table. If as many places are marked as there are values, they are
-//! distinct. Otherwise a value is repeated, or two values that are far apart share a place, and
-//! sorting tells which.
+//! Sorting finds it, but few values need sorting. A first pass puts each into a filter, and notes as
+//! a suspect one that seems to be there already. A second keeps only the values that look like a
+//! suspect, about two in a hundred. Were every value a suspect, all would be sorted, in linear time.
 
-use smallvec::{SmallVec, smallvec};
+use std::{hint::cold_path, iter};
 
-use super::{Value, value};
+use fearless_simd::{Level, dispatch};
+
+use super::{Value, gather, hash::Key, scan, value};
 use crate::{Reason, Rejection};
 
-/// A table of the places that values have marked.
-pub(super) trait Seen {
-    /// Marks the values, none of which is negative.
-    fn add(&mut self, values: &[i32]);
-
-    fn marked(&self) -> usize;
-
-    /// Checks the `nodes` values among `items`, which have all been added. The rejection names the
-    /// smallest repeated value.
-    #[inline(always)]
-    fn check<V: Value>(&self, items: &[V], nodes: usize) -> Result<(), Rejection> {
-        if self.marked() == nodes { Ok(()) } else { check_by_sorting(items, nodes) }
-    }
-}
-
-/// For a short list: a byte for each value below 256. It needs no allocation, and marking a byte is
-/// faster than marking a bit.
-pub(super) struct ByteTable([u8; Self::LENGTH]);
-
-impl ByteTable {
-    /// It serves lists that are shorter than this, so the number of its marks fits in a byte.
-    pub(super) const LENGTH: usize = 256;
-
-    #[inline(always)]
-    pub(super) fn new() -> Self {
-        Self([0; Self::LENGTH])
-    }
-}
-
-impl Seen for ByteTable {
-    #[inline(always)]
-    fn add(&mut self, values: &[i32]) {
-        for_each_in_groups(values, |value| self.0[usize::from(value as u8)] = 1);
-    }
-
-    #[inline(always)]
-    fn marked(&self) -> usize {
-        self.0.iter().copied().fold(0, u8::wrapping_add).into()
-    }
-}
-
-/// For a long list: a bit for each value, so that the table stays in the cache. Its length is a power
-/// of two, and covers the values up to at least twice the length of the list.
-pub(super) struct BitTable(Vec<u64>);
-
-impl BitTable {
-    #[inline(always)]
-    pub(super) fn for_items(items: usize) -> Self {
-        Self(vec![0; items.div_ceil(32).next_power_of_two()])
-    }
-}
-
-impl Seen for BitTable {
-    #[inline(always)]
-    fn add(&mut self, values: &[i32]) {
-        let table = self.0.as_mut_slice();
-        let Some(last) = table.len().checked_sub(1) else { return };
-        for_each_in_groups(values, |value| {
-            let value = value.cast_unsigned() as usize;
-            table[(value / 64) & last] |= 1 << (value % 64);
-        });
-    }
-
-    #[inline(always)]
-    fn marked(&self) -> usize {
-        self.0.iter().map(|word| word.count_ones() as usize).sum()
-    }
-}
-
-/// Reading eight values before marking any lets the marks overlap in time.
-#[inline(always)]
-fn for_each_in_groups(values: &[i32], mut mark: impl FnMut(i32)) {
-    let (groups, rest) = values.as_chunks::<8>();
-    for &group in groups {
-        group.into_iter().for_each(&mut mark);
-    }
-    rest.iter().copied().for_each(mark);
-}
-
 /// Whether no value appears twice. A negative one is no node's value, and may.
-pub fn are_distinct<V: Value>(values: &[V]) -> bool {
-    check_by_sorting(values, super::count_nodes(values)).is_ok()
+pub fn are_distinct<V: Value>(items: &[V]) -> bool {
+    // Longer and longer starts are tried, so that an early repeat is found early.
+    let shorter = iter::successors(Some(64), |length| Some(8 * length));
+    shorter.take_while(|&length| length < items.len() / 2).chain([items.len()]).all(|length| {
+        let start = &items[..length];
+        !has_repeat(gather::values(start, scan::count_nodes(start)))
+    })
 }
 
-/// Checks `values`, none of which is negative.
-pub(super) fn check_values(values: &[i32]) -> Result<(), Rejection> {
-    let mut seen = BitTable::for_items(values.len());
-    seen.add(values);
-    seen.check(values, values.len())
-}
-
+/// Checks the values of a list that has so many `nodes`. The rejection names the smallest that is
+/// repeated.
 #[inline(never)]
-fn check_by_sorting<V: Value>(items: &[V], nodes: usize) -> Result<(), Rejection> {
-    // Every item is written, and only a node moves the end on, which avoids a mispredicted branch.
-    let mut buffer: SmallVec<[i32; 128]> = smallvec![0; nodes + 1];
-    let (values, mut end) = (buffer.as_mut_slice(), 0);
-    for item in items {
-        values[end] = item.get();
-        end += usize::from(item.get() >= 0);
-    }
-    let values = &mut values[..end];
-    value::sort(values, |&value| value as u32);
-    match values.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(pair) => {
-            let mut places = (0..items.len()).filter(|&place| items[place].get() == pair[0]);
-            let format = "the value {0} appears twice; give each node its own";
-            let rejection = Rejection::about(&pair[..1], Reason::DuplicateNode, "tree", format);
-            Err(rejection.at(places.nth(1).unwrap_or(0)))
+pub(super) fn check<V: Value>(items: &[V], nodes: usize) -> Result<(), Rejection> {
+    let values = || gather::values(items, nodes);
+    let Some(repeat) = has_repeat(values()).then(|| smallest_repeat(values())).flatten() else {
+        return Ok(());
+    };
+    let mut places = (0..items.len()).filter(|&place| items[place].get() == repeat);
+    let format = "the value {0} appears twice; give each node its own";
+    let rejection = Rejection::about(&[repeat], Reason::DuplicateNode, "tree", format);
+    Err(rejection.at(places.nth(1).unwrap_or(0)))
+}
+
+fn has_repeat(mut values: Vec<i32>) -> bool {
+    let key = Key::random();
+    dispatch!(Level::new(), _ => keep_suspects(&mut values, key));
+    smallest_repeat(values).is_some()
+}
+
+fn smallest_repeat(mut values: Vec<i32>) -> Option<i32> {
+    value::sort(&mut values, |&value| value as u32);
+    values.windows(2).find(|pair| pair[0] == pair[1]).map(|pair| pair[0])
+}
+
+/// Turns the values into hashes, and keeps every occurrence of a repeated one, and a few others.
+#[inline(always)]
+fn keep_suspects(values: &mut Vec<i32>, key: Key) {
+    let hashes = &mut values[..];
+    hashes.iter_mut().for_each(|value| *value = key.hash(*value) as i32);
+    let (mut seen, mut suspects) =
+        (Filter::<2>::new(hashes.len() / 5 + 128), Filter::<1>::new(hashes.len() / 16));
+    let mut has_suspects = false;
+    for &hash in &*hashes {
+        if seen.insert(hash) {
+            cold_path();
+            suspects.insert(hash);
+            has_suspects = true;
         }
-        None => Ok(()),
+    }
+    let mut kept = 0;
+    for place in 0..if has_suspects { hashes.len() } else { 0 } {
+        if suspects.contains(hashes[place]) {
+            cold_path();
+            hashes[kept] = hashes[place];
+            kept += 1;
+        }
+    }
+    values.truncate(kept);
+}
+
+/// A Bloom filter in which a hash sets one or two `BITS` of a single word.
+struct Filter<const BITS: u32>(Vec<u64>);
+
+impl<const BITS: u32> Filter<BITS> {
+    #[inline(always)]
+    fn new(words: usize) -> Self {
+        Self(vec![0; words.next_power_of_two()])
+    }
+
+    /// Returns whether the hash seemed to be there already.
+    #[inline(always)]
+    fn insert(&mut self, hash: i32) -> bool {
+        let (was_there, (word, mask)) = (self.contains(hash), self.place(hash));
+        self.0[word] |= mask;
+        was_there
+    }
+
+    #[inline(always)]
+    fn contains(&self, hash: i32) -> bool {
+        let (word, mask) = self.place(hash);
+        self.0[word] & mask == mask
+    }
+
+    #[inline(always)]
+    fn place(&self, hash: i32) -> (usize, u64) {
+        let hash = hash as u32;
+        let second = if BITS == 2 { 1 << (hash >> 26) } else { 0 };
+        ((hash >> 6) as usize & (self.0.len() - 1), 1 << (hash % 64) | second)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn few_values_are_left_to_sort_and_a_repeated_one_always_is() {
+        let mut rng = fastrand::Rng::with_seed(1);
+        for step in [1, 1000, 1 << 14] {
+            let mut values: Vec<_> = (0..100_000).chain([77]).map(|rank| rank * step).collect();
+            let key = Key(rng.u64(..));
+            keep_suspects(&mut values, key);
+            assert_eq!(values.iter().filter(|&&it| it as u32 == key.hash(77 * step)).count(), 2);
+            assert!(values.len() < 3000, "{}", values.len());
+        }
     }
 }

@@ -5,9 +5,48 @@
 
 use std::mem;
 
-use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, prelude::*};
 
-use super::{Value, ranks::BLOCK};
+use super::{
+    Value,
+    ranks::{BLOCK, Ranks},
+};
+
+/// The values of a list that has so many `nodes`.
+pub(super) fn values<V: Value>(slots: &[V], nodes: usize) -> Vec<i32> {
+    let mut values = vec![0; nodes + BLOCK];
+    dispatch!(Level::new(), simd => {
+        let mut gathered = Gathered::new(simd, &mut values);
+        let (blocks, rest) = slots.as_chunks::<BLOCK>();
+        for block in blocks {
+            gathered.add(block);
+        }
+        gathered.add(rest);
+    });
+    values.truncate(nodes);
+    values
+}
+
+/// The slot of each node.
+pub(super) fn slots(ranks: &Ranks) -> Vec<u32> {
+    #[inline(always)]
+    fn fill<S: Simd>(simd: S, ranks: &Ranks, slots: &mut [u32]) {
+        let lanes = S::u32s::LEN;
+        let (mut group, mut end) = (S::u32s::from_fn(simd, |lane| lane as u32), 0);
+        for node_bits in ranks.node_bits() {
+            for first in (0..BLOCK).step_by(lanes) {
+                let bits = (node_bits >> first) % (1 << lanes);
+                let nodes = group.compress(S::mask32s::from_bitmask(simd, bits));
+                nodes.store_slice(&mut slots[end..end + lanes]);
+                (group, end) = (group + lanes as u32, end + bits.count_ones() as usize);
+            }
+        }
+    }
+    let mut slots = vec![0; ranks.nodes() + BLOCK];
+    dispatch!(Level::new(), simd => fill(simd, ranks, &mut slots));
+    slots.truncate(ranks.nodes());
+    slots
+}
 
 /// The values gathered since the last [`Self::take`].
 pub(super) struct Gathered<'a, S: Simd> {
@@ -75,21 +114,8 @@ impl<'a, S: Simd> Gathered<'a, S> {
 #[cfg(test)]
 mod tests {
     use fastrand::Rng;
-    use fearless_simd::{Level, dispatch};
 
     use super::*;
-
-    /// Each set of instructions that this processor can run.
-    fn levels() -> impl Iterator<Item = Level> {
-        let best = Level::new();
-        let between = cfg_select! {
-            target_arch = "x86_64" => {
-                [best.as_sse4_2().map(Level::Sse4_2), best.as_avx2().map(Level::Avx2)]
-            }
-            _ => [None],
-        };
-        between.into_iter().flatten().chain([Level::baseline(), best])
-    }
 
     fn gather(simd: impl Simd, slots: &[i32]) -> (Vec<u64>, Vec<i32>, bool) {
         let mut buffer = vec![0; slots.len().next_multiple_of(BLOCK)];
@@ -121,7 +147,7 @@ mod tests {
             if rng.bool() {
                 slots[rng.usize(..length)] = rng.choice([-2, i32::MIN]).unwrap();
             }
-            for level in levels() {
+            for level in crate::levels::all() {
                 let gathered = dispatch!(level, simd => gather(simd, &slots));
                 assert_eq!(gathered, gather_plainly(&slots), "{level:?}, {slots:?}");
             }

@@ -7,7 +7,7 @@
 use fearless_simd::{Level, dispatch};
 
 use super::{
-    Branch, Tree, Value,
+    Branch, Tree, Value, gather,
     ranks::Ranks,
     scan::{self, ListFault},
     value,
@@ -56,28 +56,18 @@ impl<'a, V: Value> LevelOrder<'a, V> {
 
     /// Builds the tree.
     pub fn to_tree(&self) -> Tree {
-        // Missing children come at random, so a branch on them would be mispredicted. Instead every
-        // slot is written at the end of the tree, and the end moves on only after a node.
-        let nodes = self.node_count();
-        let mut tree = Tree {
-            values: vec![0; nodes],
-            parents: vec![0; nodes],
-            branches: vec![Branch::Left; nodes],
-        };
-        let mut end = 0;
-        for (slot, item) in self.slots.iter().enumerate() {
-            tree.values[end] = item.get();
-            tree.parents[end] = (slot.saturating_sub(1) / 2) as u32;
-            tree.branches[end] = if slot % 2 == 1 { Branch::Left } else { Branch::Right };
-            end += usize::from(item.get() >= 0);
-        }
-        tree
+        let (values, mut parents) =
+            (gather::values(self.slots, self.node_count()), gather::slots(&self.ranks));
+        let branch = |slot: &u32| if slot % 2 == 1 { Branch::Left } else { Branch::Right };
+        let branches = parents.iter().map(branch).collect();
+        parents.iter_mut().for_each(|slot| *slot = slot.saturating_sub(1) / 2);
+        Tree { values, parents, branches }
     }
 
     /// The slot of the node with this value.
     #[inline(always)]
     fn find(&self, value: i32) -> Option<usize> {
-        value::position(self.slots, value).filter(|_| value >= 0)
+        value::position(self.slots, |slot| slot.get() == value).filter(|_| value >= 0)
     }
 
     /// The regions that the tree falls into without the node `x`, if it has such a node. A side that

@@ -4,9 +4,11 @@ mod checked;
 mod distinct;
 mod edges;
 mod gather;
-mod index;
+mod hash;
 mod level_order;
+mod marks;
 mod nested;
+mod numbering;
 mod ranks;
 mod scan;
 mod value;
@@ -14,12 +16,13 @@ mod value;
 use std::str::FromStr;
 
 pub use checked::{Branch, Node, Tree};
+pub(crate) use checked::{centroid, climb};
 pub use distinct::are_distinct;
-pub(crate) use index::Index;
 pub use level_order::LevelOrder;
 pub use nested::{Nested, NestedNode};
 pub use scan::count_nodes;
 pub use value::Value;
+pub(crate) use value::sort;
 
 use crate::{Rejection, text};
 

@@ -1,6 +1,6 @@
 //! Trees given as nested nodes.
 
-use super::{Branch, Tree, distinct, value};
+use super::{Branch, Tree, marks, value};
 use crate::{Reason, Rejection};
 
 /// Gathers nested nodes into a [`Tree`]. A node's value and children may come in any order.
@@ -87,7 +87,7 @@ impl Nested {
             });
         }
         // Nested nodes have no order that an index could count in.
-        distinct::check_values(&tree.values).map_err(|it| Rejection { index: None, ..it })?;
+        marks::check_values(&tree.values).map_err(|it| Rejection { index: None, ..it })?;
         Ok(tree)
     }
 

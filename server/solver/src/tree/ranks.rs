@@ -53,6 +53,31 @@ impl Ranks {
         (block.nodes_before + earlier.count_ones()) as usize
     }
 
+    /// A bit for each slot that holds a node, block by block.
+    #[inline(always)]
+    pub(super) fn node_bits(&self) -> impl Iterator<Item = u64> {
+        self.blocks.iter().map(|block| block.node_bits)
+    }
+
+    /// The first slot that is not the root's or the child slot of an earlier node, if a block has one.
+    #[inline(always)]
+    pub(super) fn first_slot_of_nobody(&self) -> Option<usize> {
+        for (start, block) in (0..).step_by(BLOCK).zip(&self.blocks) {
+            // How many slots are owed. Each slot pays off one, and a node adds two.
+            let mut owed = 2 * i64::from(block.nodes_before) + 1 - start as i64;
+            if owed > BLOCK as i64 {
+                continue;
+            }
+            for byte in block.node_bits.to_le_bytes() {
+                if owed <= DEEPEST_DIP[usize::from(byte)].into() {
+                    return (start..).find(|&slot| slot > 2 * self.before(slot));
+                }
+                owed += 2 * i64::from(byte.count_ones()) - 8;
+            }
+        }
+        None
+    }
+
     /// The slot of the node that has `rank` nodes before it.
     #[inline]
     pub(super) fn slot_of(&self, rank: usize) -> usize {
@@ -61,6 +86,21 @@ impl Ranks {
         index * BLOCK + set_bits(node_bits).nth(rank - nodes_before as usize).unwrap_or(0)
     }
 }
+
+/// For the node bits of eight slots, how far the missing children ever outnumber the nodes.
+const DEEPEST_DIP: [i8; 256] = {
+    let (mut dips, mut bits) = ([0; 256], 0);
+    while bits < 256 {
+        let (mut slot, mut dip) = (0, 0);
+        while slot < 8 {
+            dip += if bits >> slot & 1 == 0 { 1 } else { -1 };
+            dips[bits] = if dip > dips[bits] { dip } else { dips[bits] };
+            slot += 1;
+        }
+        bits += 1;
+    }
+    dips
+};
 
 /// The places of the bits that are set, lowest first.
 #[inline(always)]

@@ -7,9 +7,9 @@ use fearless_simd::{Level, Simd, dispatch};
 use prefetch_index::prefetch_index;
 
 use super::{
-    Value,
-    distinct::{BitTable, ByteTable, Seen},
+    Value, distinct,
     gather::Gathered,
+    marks::{BitTable, ByteTable, Seen},
     ranks::{BLOCK, Ranks},
 };
 use crate::Rejection;
@@ -40,25 +40,30 @@ pub(super) enum ListFault {
 #[inline]
 pub(super) fn check<V: Value>(slots: &[V], ranks: &mut Ranks) -> Result<(), ListFault> {
     // A longer buffer makes a long list faster, but zeroing it would slow a short one.
-    if slots.len() < ByteTable::LENGTH {
+    let marked = if slots.len() < ByteTable::LENGTH {
         dispatch!(Level::new(), simd => {
             check_with(Gathered::new(simd, &mut [0; 2 * BLOCK]), &mut ByteTable::new(), slots, ranks)
         })
     } else {
-        let mut seen = BitTable::for_items(slots.len());
+        let mut seen = BitTable::for_items(slots);
         dispatch!(Level::new(), simd => {
             check_with(Gathered::new(simd, &mut [0; 4 * BLOCK]), &mut seen, slots, ranks)
         })
+    }?;
+    if marked == ranks.nodes() {
+        return Ok(());
     }
+    distinct::check(slots, ranks.nodes()).map_err(ListFault::Repeated)
 }
 
+/// Checks all but that the values are distinct. Returns how many places they have marked.
 #[inline(always)]
 fn check_with<V: Value>(
     mut values: Gathered<'_, impl Simd>,
     seen: &mut impl Seen,
     slots: &[V],
     ranks: &mut Ranks,
-) -> Result<(), ListFault> {
+) -> Result<usize, ListFault> {
     let (blocks, rest) = slots.as_chunks::<BLOCK>();
     for block in blocks {
         // Fetching past the end of the list is harmless.
@@ -78,16 +83,10 @@ fn check_with<V: Value>(
         return Err(ListFault::OutOfRange);
     }
 
-    // Each level has two slots for every node of the level above, and the last must reach the end.
-    let mut end = 0;
-    while end < slots.len() {
-        let next = 2 * ranks.before(end) + 1;
-        if next == end {
-            return Err(ListFault::RunsOutAt(end));
-        }
-        end = next;
+    if let Some(slot) = ranks.first_slot_of_nobody().filter(|&slot| slot < slots.len()) {
+        return Err(ListFault::RunsOutAt(slot));
     }
-    seen.check(slots, ranks.nodes()).map_err(ListFault::Repeated)
+    Ok(seen.marked())
 }
 
 /// The sizes of the two subtrees below the node that has `rank` nodes before it.
@@ -100,7 +99,13 @@ pub(super) fn subtree_sizes(ranks: &Ranks, rank: usize) -> (usize, usize) {
         let before = [ranks.before(start), ranks.before(middle), ranks.before(end)];
         left += before[1] - before[0];
         right += before[2] - before[1];
+        let was_the_whole_level = 2 * before[0] + 1 == end;
         [start, middle, end] = before.map(|rank| 2 * rank + 1);
+        // If one subtree has a whole level, all later nodes are its own. This spares a chain the walk.
+        if was_the_whole_level & ((start == middle) | (middle == end)) {
+            let rest = ranks.nodes() - before[2];
+            return if start == middle { (left, right + rest) } else { (left + rest, right) };
+        }
     }
     (left, right)
 }

@@ -47,23 +47,18 @@ pub(super) fn out_of_range(value: i32, place: &str) -> Rejection {
     Rejection::of_tree(Reason::Malformed, message)
 }
 
-/// The first place of `value` among the items.
+/// The place of the first item that `is_wanted`.
 #[inline(always)]
-pub(super) fn position<V: Value>(items: &[V], value: i32) -> Option<usize> {
+pub(super) fn position<T: Copy>(items: &[T], is_wanted: impl Fn(T) -> bool) -> Option<usize> {
     const GROUP: usize = 16;
-    let lacks = |group: &&[V; GROUP]| group.iter().fold(true, |all, it| all & (it.get() != value));
+    let lacks = |group: &&[T; GROUP]| group.iter().fold(true, |all, &it| all & !is_wanted(it));
     let start = GROUP * items.as_chunks().0.iter().take_while(lacks).count();
-    items[start..].iter().position(|item| item.get() == value).map(|offset| start + offset)
-}
-
-/// Whether a table with a place for every value up to `largest` is worth having for `count` values.
-pub(super) fn is_dense(largest: i32, count: usize) -> bool {
-    largest as usize <= 2 * count + 1024
+    items[start..].iter().position(|&item| is_wanted(item)).map(|offset| start + offset)
 }
 
 /// Sorts in linear time. Short lists are faster by comparison.
-pub(super) fn sort<T>(items: &mut [T], key: impl Fn(&T) -> u32) {
-    if items.len() < 512 {
+pub(crate) fn sort<T, K: Ord + radsort::Key>(items: &mut [T], key: impl Fn(&T) -> K) {
+    if items.len() < 128 * size_of::<K>() {
         items.sort_unstable_by_key(key);
     } else {
         radsort::sort_by_key(items, key);

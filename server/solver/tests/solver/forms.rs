@@ -75,14 +75,33 @@ fn a_short_ranking_is_the_start_of_the_full_one_and_a_line_replays() {
         let values = shapes::values(5000, &mut rng);
         let tree = Binary::random(values.len(), 50, &mut rng).nested(&values);
         let all = tree.solve(&with_lists(Question::after(values[9]), usize::MAX)).unwrap();
-        let few = tree.solve(&with_lists(Question::after(values[9]), 30)).unwrap();
-        assert_eq!(few.top_moves, all.top_moves[..30]);
+        for count in (1..15).chain([30, 2400]) {
+            let few = tree.solve(&with_lists(Question::after(values[9]), count)).unwrap();
+            assert_eq!(few.top_moves, all.top_moves[..count]);
+        }
 
         let mut replay = Question::after(values[9]);
         replay.y = all.best_move;
         replay.moves = all.line[1..].iter().map(|step| step.node).collect();
         let end = tree.solve(&replay).unwrap();
         assert_eq!((end.score, end.to_move, end.best_move), (all.score, None, None));
+    }
+}
+
+#[test]
+fn the_best_few_and_the_winning_replies_are_those_of_the_full_ranking() {
+    let mut rng = Rng::with_seed(11);
+    for _ in 0..3000 {
+        let values = shapes::values(rng.usize(2..80), &mut rng);
+        let tree = Binary::random(values.len(), rng.usize(1..9), &mut rng).nested(&values);
+        let (x, count) = (values[rng.usize(..values.len())], rng.usize(..14));
+        let rank = |count| tree.solve(&with_lists(Question::after(x), count)).unwrap().top_moves;
+        let mut all = rank(usize::MAX);
+        assert_eq!(rank(count), all[..count.min(all.len())]);
+
+        all.retain(|reply| reply.score.second > reply.score.first);
+        let winning = tree.winning_replies(x, count).unwrap();
+        assert_eq!((winning.count, &*winning.best), (all.len(), &all[..count.min(all.len())]));
     }
 }
 

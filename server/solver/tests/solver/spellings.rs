@@ -77,18 +77,62 @@ fn an_error_quotes_only_a_short_excerpt() {
     assert!(text::read(&"é".repeat(10_000)).unwrap_err().cause.len() < 200);
 }
 
-/// A space before each comma turns off the reader's fast paths.
+/// Semicolons separate as commas do, but turn off the fast reader.
 #[test]
-fn the_fast_path_reads_what_the_general_one_does() {
-    let pieces = [
-        "0", "7", "9", ":", "/", "123456", "21474836", "47", "48", "null", "-1", ",", ",", ", ",
-        "n", "\"", "é",
+fn the_fast_reader_reads_what_the_general_one_does() {
+    let oddities = [
+        "0",
+        "00000000007",
+        "000000000000007",
+        ":",
+        "/",
+        "2147483647",
+        "2147483648",
+        "4294967297",
+        "999999999999",
+        "null",
+        "0null",
+        "None",
+        "-1",
+        "1.0",
+        ",",
+        " ,",
+        " ",
+        "n",
+        "\"",
+        "é",
+        "\0",
     ];
     let mut rng = Rng::with_seed(9);
-    for _ in 0..20_000 {
-        let items: String = (0..rng.usize(..12)).map(|_| rng.choice(pieces).unwrap()).collect();
-        let [fast, general] = [items.clone(), items.replace(',', " ,")]
-            .map(|items| text::read(&format!("[{items}]")).map_err(|error| error.cause));
-        assert_eq!(fast, general, "{items}");
+    let mut accepted = 0;
+    for _ in 0..10_000 {
+        let null = rng.choice(["null", "null", "None", "-1", "#", "'nullptr'"]).unwrap();
+        let separator = rng.choice([",", ", ", ",\r\n\t", ",\n    "]).unwrap();
+        let item = |_| match rng.bool() {
+            true => (rng.i32(0..) >> rng.u8(..32)).to_string(),
+            false => null.to_owned(),
+        };
+        let mut items: Vec<_> = (0..300).map(item).collect();
+        items.truncate(1 + (rng.usize(..300) >> rng.u8(..6)));
+        for _ in 0..rng.u8(..3) {
+            let place = rng.usize(..items.len());
+            items[place].truncate(rng.usize(..2) * 99);
+            items[place] += rng.choice(oddities).unwrap();
+        }
+        let list = format!("[{}]", items.join(separator));
+        let [fast, general] = [list.clone(), list.replace(',', ";")]
+            .map(|list| text::read(&list).map_err(|error| error.offset));
+        assert_eq!(fast, general, "{list}");
+        accepted += usize::from(fast.is_ok());
+    }
+    assert!((3000..9000).contains(&accepted), "both outcomes must be common: {accepted}");
+}
+
+#[test]
+fn a_minus_1_beside_a_null_is_found_however_far_apart_they_are() {
+    for (early, late) in [("null", "-1"), ("-1", "null"), ("None", "-1")] {
+        let list =
+            format!("[{}{}9]", format!("7,{early},").repeat(99), format!("7,{late},").repeat(99));
+        assert_eq!(text::read(&list).unwrap_err().offset, list.find("-1").unwrap());
     }
 }

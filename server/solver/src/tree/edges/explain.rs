@@ -1,18 +1,20 @@
 //! Saying why edges do not form a tree.
 
 use super::graph::Graph;
-use crate::{Reason, Rejection, tree::value::Value};
+use crate::{Reason, Rejection};
 
 /// Names the first edge that a tree cannot have, or else two nodes that no path joins.
 #[cold]
-pub(super) fn why_not_a_tree(
-    graph: &Graph<'_, impl Value>,
-    value_of: impl Fn(u32) -> i32,
-) -> Rejection {
+pub(super) fn why_not_a_tree(graph: &Graph) -> Rejection {
     let reject = |ends: [u32; 2], format: &str| {
-        Rejection::about(&ends.map(&value_of), Reason::NotATree, "tree", format)
+        Rejection::about(
+            &ends.map(|end| graph.numbering.value(end)),
+            Reason::NotATree,
+            "tree",
+            format,
+        )
     };
-    let mut components = Components::new(graph.vertices);
+    let mut components = Components::new(graph.numbering.end());
     for (index, [a, b]) in graph.edges().enumerate() {
         if !components.join(a, b) {
             let is_twin = |edge| edge == [a, b] || edge == [b, a];

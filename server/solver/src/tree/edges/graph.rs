@@ -1,21 +1,38 @@
 //! Edges that are not yet known to form a tree.
 
-use crate::tree::value::Value;
+use crate::{
+    Rejection,
+    tree::{Value, numbering::Numbering, value},
+};
 
 /// At least one edge, between vertices that are numbered closely enough to index an array.
-pub(super) struct Graph<'a, V> {
-    pub(super) sources: &'a [V],
-    pub(super) targets: &'a [V],
-    /// One past the highest vertex. Some below it may have no edge.
-    pub(super) vertices: usize,
+pub(super) struct Graph {
+    /// Some numbers may have no edge.
+    pub(super) numbering: Numbering,
+    /// All the sources, and then all the targets.
+    pub(super) ends: Vec<u32>,
 }
 
-impl<V: Value> Graph<'_, V> {
+impl Graph {
+    pub(super) fn new<V: Value>(sources: &[V], targets: &[V]) -> Result<Self, Rejection> {
+        let (numbering, ends) = Numbering::of([sources, targets], sources.len() + 1)
+            .ok_or_else(|| negative_end(sources, targets))?;
+        Ok(Self { numbering, ends })
+    }
+
     pub(super) fn edges(&self) -> impl ExactSizeIterator<Item = [u32; 2]> {
-        self.sources.iter().zip(self.targets).map(|(a, b)| [a.get() as u32, b.get() as u32])
+        let (sources, targets) = self.ends.split_at(self.ends.len() / 2);
+        sources.iter().zip(targets).map(|(&a, &b)| [a, b])
     }
 
     pub(super) fn root(&self) -> u32 {
-        self.sources[0].get() as u32
+        self.ends[0]
     }
+}
+
+#[cold]
+fn negative_end<V: Value>(sources: &[V], targets: &[V]) -> Rejection {
+    let lower_ends = sources.iter().zip(targets).map(|(a, b)| a.get().min(b.get()));
+    let (edge, end) = lower_ends.enumerate().find(|&(_, end)| end < 0).unwrap_or_default();
+    value::out_of_range(end, &format!("an end of edge {}", edge + 1)).at(edge)
 }

@@ -7,7 +7,6 @@
 use std::hint::{black_box, select_unpredictable};
 
 use super::graph::Graph;
-use crate::tree::value::Value;
 
 /// How many leaves are removed together.
 const BATCH: usize = 256;
@@ -20,20 +19,12 @@ pub(super) struct Order {
 }
 
 impl Order {
-    /// The order of the graph's vertices, or `None` if it is not a tree.
-    pub(super) fn of(graph: &Graph<'_, impl Value>) -> Option<Self> {
-        let mut links = vec![Links::default(); graph.vertices];
-        for [a, b] in graph.edges() {
-            for (vertex, neighbour) in [(a, b), (b, a)] {
-                links[vertex as usize].degree += 1;
-                links[vertex as usize].neighbours ^= neighbour;
-            }
-        }
+    /// The order of the vertices with these `links`, or `None` if their `edges` do not form a tree.
+    pub(super) fn of(mut links: Vec<Links>, root: u32, edges: usize) -> Option<Self> {
         // The root must never look like a leaf.
-        let root = graph.root();
         links[root as usize].degree += 2;
 
-        let mut leaves = Leaves::new(graph.edges().len());
+        let mut leaves = Leaves::new(edges);
         for (vertex, at) in (0..).zip(&mut links) {
             leaves.offer(vertex, at)?;
         }
@@ -48,10 +39,24 @@ impl Order {
 
 /// The edges that are still at a vertex.
 #[derive(Clone, Copy, Default)]
-struct Links {
+pub(super) struct Links {
     degree: u32,
     /// The XOR of their far ends. When one edge is left, this is the parent.
     neighbours: u32,
+}
+
+impl Links {
+    /// Those of each vertex.
+    pub(super) fn of(graph: &Graph) -> Vec<Self> {
+        let mut links = vec![Self::default(); graph.numbering.end()];
+        for [a, b] in graph.edges() {
+            for (vertex, neighbour) in [(a, b), (b, a)] {
+                links[vertex as usize].degree += 1;
+                links[vertex as usize].neighbours ^= neighbour;
+            }
+        }
+        links
+    }
 }
 
 /// A queue of leaves and their parents. It fills from the back, and place 0 stays for the root.

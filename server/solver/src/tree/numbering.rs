@@ -1,0 +1,175 @@
+//! Numbering values closely enough to index an array.
+//!
+//! Small values are their own numbers. Others are numbered by their places in a hash table. Clients
+//! choose the values, so its key is random, and after a bounded number of probes they are sorted
+//! instead. The time is then linear whatever the values are.
+
+use fearless_simd::{Level, dispatch, i32x16, prelude::*};
+
+use super::{Value, hash::Key, value};
+
+/// What the numbers stand for.
+pub(super) enum Numbering {
+    /// Each value is its own number, and is below this.
+    Same(usize),
+    /// The value at each number. Not every number need be in use.
+    Table(Vec<i32>),
+}
+
+impl Numbering {
+    /// Numbers the items of two lists, which are expected to have so many `distinct` values. Returns
+    /// each item's number too, or `None` if an item is negative.
+    pub(super) fn of<V: Value>(lists: [&[V]; 2], distinct: usize) -> Option<(Self, Vec<u32>)> {
+        // As a `u32`, a negative value is larger than any other.
+        let largest = dispatch!(Level::new(), _ => largest(lists[0]).max(largest(lists[1])));
+        let largest = i32::try_from(largest).ok()? as usize;
+        if largest < 2 * distinct + 1024 {
+            let numbers = lists[0].iter().chain(lists[1]).map(|item| item.get() as u32);
+            return Some((Self::Same(largest + 1), numbers.collect()));
+        }
+        let hashed = Table::new(distinct, lists, Key::random()).number_all(lists);
+        let (values, numbers) = hashed.unwrap_or_else(|| by_sorting(lists));
+        Some((Self::Table(values), numbers))
+    }
+
+    /// One past the highest number.
+    pub(super) fn end(&self) -> usize {
+        match self {
+            Self::Same(end) => *end,
+            Self::Table(values) => values.len(),
+        }
+    }
+
+    #[inline]
+    pub(super) fn value(&self, number: u32) -> i32 {
+        match self {
+            Self::Same(_) => number as i32,
+            Self::Table(values) => values[number as usize],
+        }
+    }
+}
+
+#[inline(always)]
+fn largest<V: Value>(items: &[V]) -> u32 {
+    items.iter().fold(0, |largest, item| largest.max(item.get() as u32))
+}
+
+/// A hash table whose buckets are each searched at once, so that no branch is hard to predict.
+struct Table {
+    buckets: Vec<Bucket>,
+    key: Key,
+    /// How many more times a search may go on from a full bucket to the next.
+    spare_probes: usize,
+}
+
+const WIDTH: usize = 16;
+const EMPTY: i32 = -1;
+
+/// It fills from the front, and is one line of the cache.
+#[derive(Clone, Copy)]
+#[repr(align(64))]
+struct Bucket([i32; WIDTH]);
+
+impl Table {
+    /// It will be three quarters full. About one item in thirty then needs a spare probe.
+    fn new<V>(distinct: usize, lists: [&[V]; 2], key: Key) -> Self {
+        let buckets = vec![Bucket([EMPTY; WIDTH]); distinct / (WIDTH * 3 / 4) + 1];
+        Self { buckets, key, spare_probes: lists[0].len() + lists[1].len() }
+    }
+
+    /// The value at each number and the number of each item, unless the probes run out.
+    fn number_all<V: Value>(&mut self, lists: [&[V]; 2]) -> Option<(Vec<i32>, Vec<u32>)> {
+        let mut numbers = vec![0; lists[0].len() + lists[1].len()];
+        let (first, second) = numbers.split_at_mut(lists[0].len());
+        for (items, numbers) in lists.into_iter().zip([first, second]) {
+            dispatch!(Level::new(), simd => self.number_each(simd, items, numbers))?;
+        }
+        let values: Vec<_> = self.buckets.iter().map(|bucket| bucket.0).collect();
+        Some((values.into_flattened(), numbers))
+    }
+
+    #[inline(always)]
+    fn number_each<V: Value>(
+        &mut self,
+        simd: impl Simd,
+        items: &[V],
+        numbers: &mut [u32],
+    ) -> Option<()> {
+        let (buckets, lanes) = (&mut self.buckets[..], i32x16::from_fn(simd, |lane| lane as i32));
+        for (item, number) in items.iter().zip(numbers) {
+            let value = i32x16::splat(simd, item.get());
+            let mut index = place_of_hash(self.key.hash(item.get()), buckets.len());
+            *number = loop {
+                let held = i32x16::from_slice(simd, &buckets[index].0);
+                let fits = (held.simd_eq(value) | held.simd_eq(EMPTY)).to_bitmask();
+                if fits != 0 {
+                    // The whole bucket is written, since a read of it would wait for a smaller write.
+                    let lane = fits.trailing_zeros();
+                    lanes
+                        .simd_eq(lane as i32)
+                        .select(value, held)
+                        .store_slice(&mut buckets[index].0);
+                    break (index * WIDTH) as u32 + lane;
+                }
+                self.spare_probes = self.spare_probes.checked_sub(1)?;
+                index = if index + 1 == buckets.len() { 0 } else { index + 1 };
+            };
+        }
+        Some(())
+    }
+}
+
+/// Maps a hash to one of so many `places`.
+#[inline(always)]
+fn place_of_hash(hash: u32, places: usize) -> usize {
+    ((u64::from(hash) * places as u64) >> 32) as usize
+}
+
+/// Numbers the distinct values from 0. Returns each number's value, and each item's number.
+#[cold]
+fn by_sorting<V: Value>([first, second]: [&[V]; 2]) -> (Vec<i32>, Vec<u32>) {
+    let mut sorted: Vec<(i32, u32)> =
+        first.iter().chain(second).map(|it| it.get()).zip(0..).collect();
+    value::sort(&mut sorted, |&(value, _)| value as u32);
+    let runs = || sorted.chunk_by(|a, b| a.0 == b.0);
+    let (mut values, mut numbers) = (Vec::with_capacity(runs().count()), vec![0; sorted.len()]);
+    for run in runs() {
+        run.iter().for_each(|&(_, item)| numbers[item as usize] = values.len() as u32);
+        values.push(run[0].0);
+    }
+    (values, numbers)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const COUNT: usize = 1000;
+
+    fn assert_numbered(lists: [&[i32]; 2], (values, numbers): (Vec<i32>, Vec<u32>)) {
+        assert!(numbers.iter().map(|&it| values[it as usize]).eq(lists.concat()));
+        assert_eq!(numbers[..COUNT], numbers[COUNT..]);
+    }
+
+    #[test]
+    fn values_that_collide_under_one_key_stay_within_the_bound_on_probes() {
+        let [known, other] = [1, 2].map(|seed| Key(fastrand::Rng::with_seed(seed).u64(..)));
+        let buckets = Table::new::<i32>(COUNT, [&[], &[]], known).buckets.len();
+        let collides = |&value: &i32| place_of_hash(known.hash(value), buckets) == 0;
+        let values: Vec<_> = (0..).filter(collides).take(COUNT).collect();
+        let lists = [&values[..]; 2];
+
+        // To place them all would take COUNT² / 32 probes. The table gives up after one for each item.
+        let mut table = Table::new(COUNT, lists, known);
+        assert_eq!(table.spare_probes, 2 * COUNT);
+        assert!(table.number_all(lists).is_none());
+        let full = table.buckets.iter().filter(|bucket| !bucket.0.contains(&EMPTY)).count();
+        let probes_made: usize = (0..full).map(|passed| passed * WIDTH).sum();
+        assert!((COUNT..=2 * COUNT).contains(&probes_made), "{probes_made}");
+        assert_numbered(lists, by_sorting(lists));
+
+        let mut table = Table::new(COUNT, lists, other);
+        assert_numbered(lists, table.number_all(lists).unwrap());
+        assert!(2 * COUNT - table.spare_probes < COUNT / 5, "{}", table.spare_probes);
+    }
+}
