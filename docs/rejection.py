@@ -3,7 +3,6 @@
 import sys
 
 import grpc
-from google.rpc.error_details_pb2 import BadRequest, ErrorInfo
 from grpc_status import rpc_status
 from treecolor.v1 import solver_pb2 as pb
 from treecolor.v1.solver_pb2_grpc import SolverServiceStub
@@ -15,12 +14,8 @@ with grpc.insecure_channel(sys.argv[1], [("grpc.default_authority", "localhost")
         print(SolverServiceStub(channel).SolveOne(game, timeout=30))
     except grpc.RpcError as error:
         status = rpc_status.from_call(error) if isinstance(error, grpc.Call) else None
-        if status is None:
+        rejection = pb.Rejection()
+        if status is None or not any(detail.Unpack(rejection) for detail in status.details):
             raise
-        info, bad_request = ErrorInfo(), BadRequest()
-        for detail in status.details:
-            if detail.Unpack(info):
-                print("reason:", info.reason)
-            elif detail.Unpack(bad_request):
-                for violation in bad_request.field_violations:
-                    print(f"{violation.field}: {violation.description}")
+        print(f"{pb.Reason.Name(rejection.reason)} in {rejection.field}, nodes {rejection.nodes}")
+        print(rejection.message)

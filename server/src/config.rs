@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::{Tls, Tokens, status::SizeLimit};
+use crate::{Tls, Tokens, status::SizeLimit, wire::Format};
 
 /// How a [`Server`](crate::Server) runs. Each limit is the `treecolor serve` flag of the same name.
 #[derive(Clone, Debug)]
@@ -43,6 +43,8 @@ pub struct Config {
     pub tls: Option<Tls>,
     /// Require one of these tokens on every call but health.
     pub tokens: Option<Tokens>,
+    /// The origins of the web pages that may call, such as `https://example.org`, or `*` for all.
+    pub allowed_origins: Vec<String>,
 }
 
 impl Default for Config {
@@ -62,6 +64,7 @@ impl Default for Config {
             drain_timeout: Duration::from_secs(10),
             tls: None,
             tokens: None,
+            allowed_origins: Vec::new(),
         }
     }
 }
@@ -70,7 +73,15 @@ impl Config {
     /// The least that [`Self::max_memory`] can be.
     pub const MIN_MEMORY: usize = 64 << 20;
 
-    pub(crate) fn size_limit(&self) -> SizeLimit {
+    /// The limit on a gRPC message, or on the body of a plain `post`.
+    pub(crate) fn size_limit(&self, post: Option<Format>) -> SizeLimit {
+        const MAX_BODY: usize = 1 << 20;
+        if post.is_some() && self.max_message_size > MAX_BODY {
+            return SizeLimit {
+                bytes: MAX_BODY,
+                set_by: "fixed for a plain POST; gRPC takes more",
+            };
+        }
         SizeLimit { bytes: self.max_message_size, set_by: "--max-message-size" }
     }
 }

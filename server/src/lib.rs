@@ -17,11 +17,13 @@
 //!
 //! Inside, a request travels in one direction: `accept` takes its socket, tonic's server carries its
 //! call, the `layers` apply one limit each, and the `service` decodes it with `wire` and asks the solver.
-//! `routes` stacks those up. They share the `resources`, and report to `observe`.
+//! `routes` stacks those up, and `connect` lets a plain POST take the same way.
+//! They share the `resources`, and report to `observe`.
 
 mod accept;
 mod access;
 mod config;
+mod connect;
 mod error;
 mod layers;
 mod limits;

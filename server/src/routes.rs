@@ -63,10 +63,6 @@ impl Routes {
         })
     }
 
-    pub(crate) fn resources(&self) -> &Resources {
-        &self.resources
-    }
-
     /// Answers any HTTP request. All that needs no waiting is done at once, and not in the future.
     /// That keeps the future small, which tonic moves several times, and our deadline before tonic's.
     pub(crate) fn respond(
@@ -102,7 +98,7 @@ impl Routes {
         let log = Log::of_call(peer.caller.clone(), connection.address, request.headers());
         let record = CallRecord::begin(method, log, metrics.clone());
         let token = token.filter(|_| !method.is_health()).cloned();
-        let terms = Terms { deadline, token };
+        let terms = Terms { deadline, token, post: request.extensions().get().copied() };
         let call = calls.open(connection, &peer, record, terms, config.stream_window());
         if call.connection.footprint.calls() >= config.streams_per_connection() {
             call.record.log.all_streams_open(config.streams_per_connection());
@@ -133,7 +129,7 @@ impl Routes {
     }
 
     fn solver(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
-        let limit = self.resources.config.size_limit();
+        let limit = self.resources.config.size_limit(call.terms.post);
         let (mut head, mut messages) = message_size::limit(request, limit, call)?;
         // `SolveOne` ends by itself after one request, so a drain lets it finish.
         if call.record.method == Method::Solve {

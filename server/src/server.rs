@@ -22,6 +22,7 @@ use crate::{
     Config, Error, Tls, Tokens,
     accept::{Acceptor, Listener, Socket, accept},
     access::{keep_up_to_date, warn_of_expiry},
+    connect::{Adapter, GrpcService},
     limits::MOST_STREAMS_PER_CONNECTION,
     observe::{self, Gauges},
     resources::{Call, Monitor, Resources, fuse},
@@ -31,12 +32,11 @@ use crate::{
 
 /// Serves one socket with tonic. Each socket gets a server of its own, because that gives it a
 /// shutdown signal of its own: for its age, for the loss of its place, and for the drain alike.
-async fn transport(socket: Socket, routes: Arc<Routes>) {
-    let config = &routes.resources().config;
+async fn transport(socket: Socket, service: Adapter<impl GrpcService>, resources: Arc<Resources>) {
+    let config = &resources.config;
     let (window, streams) = (config.stream_window(), config.streams_per_connection());
     let go_away = socket.connect_info().go_away.clone().cancelled_owned();
     let incoming = stream::iter([Ok::<_, Infallible>(socket)]).chain(stream::pending());
-    let service = tower::service_fn(move |request| routes.respond(request));
     let served = tonic::transport::Server::builder()
         .initial_stream_window_size(window as u32)
         // h2 closes a connection whose unread small frames cost half of this, so it is the widest.
@@ -51,7 +51,7 @@ async fn transport(socket: Socket, routes: Arc<Routes>) {
         // Finds dead peers, and leaves one that is only frozen for a while the time to come back.
         .http2_keepalive_interval(Some(Duration::from_secs(60)))
         .http2_keepalive_timeout(Some(Duration::from_secs(120)))
-        // So that curl and browsers are told what this port is.
+        // For curl and browsers.
         .accept_http1(true)
         .serve_with_incoming_shutdown(service, incoming, go_away);
     if let Err(error) = served.await {
@@ -90,11 +90,14 @@ impl Server {
         let (resources, draining) = (Arc::new(Resources::new(config)), CancellationToken::new());
         let current_tokens = tokens.as_ref().map(watch::Sender::subscribe);
         let routes = Arc::new(Routes::new(resources.clone(), current_tokens, draining.clone())?);
+        let routes = tower::service_fn(move |request| routes.respond(request));
+        let service = Adapter::new(routes, &resources.config.allowed_origins)?;
+        let for_sockets = resources.clone();
         let acceptor = Arc::new(Acceptor::new(
             resources.clone(),
             tls.as_ref().map(watch::Sender::subscribe),
             draining.clone(),
-            Box::new(move |socket| transport(socket, routes.clone()).boxed()),
+            Box::new(move |socket| transport(socket, service.clone(), for_sockets.clone()).boxed()),
         ));
         fuse::start(&resources).map_err(Error::new)?;
         let (monitor, reload_requests) = (Monitor::default(), watch::Sender::new(()));

@@ -60,8 +60,16 @@ pub(crate) fn message_too_large(size: Option<usize>, limit: SizeLimit) -> Refusa
         Some(size) => format!("a message of {size} bytes is"),
         None => "a compressed message expands".to_owned(),
     };
-    let SizeLimit { bytes: limit, set_by } = limit;
-    let message = format!("{message} past the limit of {} ({set_by})", readable(limit));
+    too_large(&message, limit)
+}
+
+/// For a body that did not declare its length.
+pub(crate) fn body_too_large(limit: SizeLimit) -> Refusal {
+    too_large("the body goes on", limit)
+}
+
+fn too_large(subject: &str, SizeLimit { bytes: limit, set_by }: SizeLimit) -> Refusal {
+    let message = format!("{subject} past the limit of {} ({set_by})", readable(limit));
     let metadata = [(error_info::LIMIT.to_owned(), limit.to_string())];
     let details =
         ErrorDetails::with_error_info(error_info::MESSAGE_TOO_LARGE, error_info::DOMAIN, metadata);
@@ -121,7 +129,7 @@ pub(crate) fn out_of_memory(limit: usize) -> Status {
 
 pub(crate) fn stalled(timeout: Duration) -> Refusal {
     let message = format!(
-        "the call held memory for a large message and moved next to no bytes for {timeout:?} \
+        "the call held memory for a message and moved next to no bytes for {timeout:?} \
          (--stall-timeout)"
     );
     Refusal { cause: "stalled", status: unavailable(error_info::STALLED, message) }
@@ -134,6 +142,10 @@ pub(crate) fn draining() -> Refusal {
 
 pub(crate) fn deadline_exceeded() -> Status {
     Status::deadline_exceeded("the call's deadline has passed")
+}
+
+pub(crate) fn unreadable_timeout() -> Status {
+    Status::invalid_argument("connect-timeout-ms must be a whole number of milliseconds")
 }
 
 pub(crate) fn cancelled() -> Status {

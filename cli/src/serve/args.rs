@@ -73,6 +73,10 @@ struct AccessFlags {
     /// Take tokens without TLS beyond loopback, behind a mesh or a proxy that does the TLS
     #[arg(long, env = "TREECOLOR_ALLOW_PLAINTEXT", value_parser = BoolishValueParser::new())]
     allow_plaintext: bool,
+    /// Let web pages from this origin call, such as https://example.org, or * for all. It may be repeated
+    #[arg(long, env = "TREECOLOR_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',')]
+    #[allow(rustdoc::bare_urls, reason = "this is the text of --help")]
+    allow_origin: Vec<String>,
 }
 
 #[derive(Debug, clap::Args)]
@@ -155,6 +159,7 @@ impl Args {
         config.log_slow = self.log_slow;
         config.max_streams = limits.max_streams.unwrap_or(config.max_streams);
         config.drain_timeout = limits.drain_timeout;
+        config.allowed_origins.clone_from(&access.allow_origin);
         config.tokens = access.token_file.as_deref().map(Tokens::load).transpose()?;
         if let (Some(certificate), Some(key)) = (&access.tls_cert, &access.tls_key) {
             config.tls = Some(Tls::load(certificate, key, access.tls_client_ca.as_deref())?);

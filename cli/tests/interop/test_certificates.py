@@ -1,13 +1,18 @@
 """Client certificates, as OpenSSL offers them."""
 
 import datetime
+import queue
+import signal
 import socket
 import ssl
 import subprocess
 import time
 
+import grpc
 import pytest
 import trustme
+from treecolor.v1 import solver_pb2 as pb
+from treecolor.v1.solver_pb2_grpc import SolverServiceStub
 
 
 @pytest.fixture
@@ -56,6 +61,35 @@ def test_a_session_resumed_after_its_certificate_expired_gets_no_answer(server, 
     with pytest.raises(ssl.SSLError, match="CERTIFICATE_EXPIRED"):
         get_page(server, context, session)
     assert "the client's certificate is refused: it has expired" in next_warning(server)
+
+
+def test_at_its_certificates_expiry_a_client_keeps_its_stream_but_gets_no_new_call(
+    server, authority
+):
+    expiry = int(time.time()) + 2
+    leaf = authority.issue_cert(
+        "judge", not_after=datetime.datetime.fromtimestamp(expiry, datetime.UTC)
+    )
+    pems = (authority.cert_pem, leaf.private_key_pem, leaf.cert_chain_pems[0])
+    credentials = grpc.ssl_channel_credentials(*(pem.bytes() for pem in pems))
+    game, games = pb.SolveRequest(tree={"text": "[1,2,3]"}, x=2), queue.SimpleQueue()
+    with grpc.secure_channel(server.address, credentials) as channel:
+        stub = SolverServiceStub(channel)
+        responses = stub.Solve(iter(games.get, None), timeout=30)
+        assert stub.SolveOne(game, timeout=30).score.second == 2
+
+        time.sleep(expiry + 2 - time.time())
+        # A reload that changes nothing must not blame the authority for the expiry.
+        server.send_signal(signal.SIGHUP)
+        assert any("reloaded" in line for line in server.stderr)
+        games.put(game)
+        assert next(responses).solution.score.second == 2
+        with pytest.raises(grpc.RpcError):
+            while time.time() < expiry + 30:
+                stub.SolveOne(game, timeout=30)
+        assert "it has expired" in next_warning(server)
+        games.put(None)
+        assert list(responses) == []
 
 
 def test_the_log_says_what_an_authority_that_is_used_as_a_client_needs(server, authority, tmp_path):

@@ -1,6 +1,6 @@
 //! TLS handshakes, with the certificates that are in force at the time.
 
-use std::future::pending;
+use std::{future::pending, time::Duration};
 
 use tokio::{sync::watch, time::timeout};
 use tokio_rustls::rustls::pki_types::{CertificateDer, UnixTime};
@@ -18,6 +18,8 @@ use crate::{
 pub(super) struct Trust {
     chain: Vec<CertificateDer<'static>>,
     since: UnixTime,
+    /// How long the certificate was still valid then.
+    pub(super) time_left: Duration,
     tls: watch::Receiver<Tls>,
 }
 
@@ -53,10 +55,23 @@ pub(super) async fn accept(
         let (id, caller) = (CallerId::named(&subject), resources.callers.get(&subject));
         connection.set_peer(Peer { id, caller, has_certificate: true });
     }
-    Some((Box::new(stream), chain.map(|chain| Trust { chain, since: UnixTime::now(), tls })))
+    Some((Box::new(stream), chain.map(|chain| Trust::new(chain, tls))))
 }
 
 impl Trust {
+    fn new(chain: Vec<CertificateDer<'static>>, tls: watch::Receiver<Tls>) -> Self {
+        let expiry = access::expiry(&chain).unwrap_or(u64::MAX);
+        // The certificate may have expired since it was checked, a moment ago.
+        let since = UnixTime::now().as_secs().min(expiry);
+        let time_left = Duration::from_secs((expiry - since).saturating_add(1));
+        Self {
+            chain,
+            since: UnixTime::since_unix_epoch(Duration::from_secs(since)),
+            time_left,
+            tls,
+        }
+    }
+
     /// Resolves when the authorities have changed so that the handshake would have failed. The time
     /// of the handshake counts, so that a change which removes nothing disturbs nobody.
     pub(super) async fn lost(mut self) {

@@ -132,10 +132,12 @@ impl Acceptor {
                 }
             }
         };
+        // A client whose certificate has expired finishes its calls, but must connect again for more.
+        let time_left = trust.as_ref().map_or(Duration::MAX, |trust| trust.time_left);
         let aged = async {
             // Without jitter, connections that came together would all come back together.
             let age = self.resources.config.max_connection_age;
-            sleep(age - (age / 5).mul_f64(fastrand::f64())).await;
+            sleep(time_left.min(age - (age / 5).mul_f64(fastrand::f64()))).await;
             connection.go_away.cancel();
             pending().await
         };

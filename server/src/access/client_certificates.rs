@@ -10,6 +10,12 @@ pub(crate) fn subject(certificate: &CertificateDer<'_>) -> Option<String> {
     Some(subject).filter(|subject| !subject.is_empty())
 }
 
+/// When the first certificate of a chain expires, in seconds since 1970.
+pub(crate) fn expiry(chain: &[CertificateDer<'_>]) -> Option<u64> {
+    let not_after = parse_x509_certificate(chain.first()?).ok()?.1.validity().not_after;
+    not_after.timestamp().try_into().ok()
+}
+
 pub(crate) fn explain(error: &rustls::Error) -> String {
     let advice = match error {
         rustls::Error::NoCertificatesPresented => "it is missing, and --tls-client-ca requires one",

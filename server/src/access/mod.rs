@@ -7,7 +7,7 @@ mod tls;
 mod tokens;
 
 pub(crate) use self::{
-    client_certificates::{explain, subject},
+    client_certificates::{expiry, explain, subject},
     reload::keep_up_to_date,
     tls::warn_of_expiry,
     tokens::Token,

@@ -8,6 +8,7 @@ use futures_util::{
     FutureExt,
     future::{self, BoxFuture},
 };
+use http_body::Body as _;
 use http_body_util::BodyExt;
 use tonic::{Status, body::Body};
 
@@ -118,6 +119,28 @@ impl MessageReader {
     ) -> Result<(), Status> {
         bytes.reserve_exact(length);
         self.consume(length, at_stop, |piece| bytes.extend_from_slice(piece)).await
+    }
+
+    /// The length of the whole body, if its headers gave one. Ask before reading any of it.
+    pub(super) fn declared_length(&self) -> Option<usize> {
+        self.body.size_hint().exact().map(|length| length.try_into().unwrap_or(usize::MAX))
+    }
+
+    /// Appends the rest of the body to `bytes`, unless they would grow past `most`. Returns whether it
+    /// got to the end.
+    pub(super) async fn read_to_end(
+        &mut self,
+        bytes: &mut Vec<u8>,
+        most: usize,
+    ) -> Result<bool, Status> {
+        while self.refill(AtStop::Finish).await? {
+            if bytes.len() + self.chunk.len() > most {
+                return Ok(false);
+            }
+            self.call.stall.count_moved(self.chunk.len());
+            bytes.extend_from_slice(&std::mem::take(&mut self.chunk));
+        }
+        Ok(true)
     }
 
     pub(super) async fn skip(&mut self, length: usize) -> Result<(), Status> {

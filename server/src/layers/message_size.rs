@@ -1,5 +1,6 @@
 //! The limit on a message's size, before and after decompression. Behind this layer, a request's
-//! body is a sequence of [`Messages`], each either small and ready for tonic, or large.
+//! body is a sequence of [`Messages`], each either small and ready for tonic, or large. The body of a
+//! plain POST is one such message.
 
 use std::sync::Arc;
 
@@ -20,12 +21,24 @@ use crate::{
 const START: usize = 2 << 10;
 /// After decompressing so many bytes, other tasks get a turn.
 const DECOMPRESSED_PER_TURN: usize = 64 << 10;
+/// JSON is large sooner than protobuf, since it takes longer to read and its replies are longer.
+const SMALL_JSON: usize = SMALL / 4;
 
 pub(crate) struct Messages {
     reader: MessageReader,
     limit: SizeLimit,
+    /// The most bytes in a small message.
+    small: usize,
     compression: Option<Compression>,
     decompressed_this_turn: usize,
+    body: BodyKind,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum BodyKind {
+    Grpc,
+    Post,
+    PostThatWasRead,
 }
 
 pub(super) enum BySize<'a> {
@@ -37,11 +50,12 @@ pub(super) enum BySize<'a> {
 /// A message within the limit that is not small, or that does not decompress to a small one. It must
 /// be read or skipped before the next message.
 pub(super) struct LargeMessage<'a> {
+    /// For a POST that does not declare its length, this is the limit.
     pub(super) length: usize,
     pub(super) compression: Option<Compression>,
     /// What has been read of it.
     start: Vec<u8>,
-    reader: &'a mut MessageReader,
+    messages: &'a mut Messages,
 }
 
 pub(crate) fn limit(
@@ -52,7 +66,9 @@ pub(crate) fn limit(
     let (mut head, body) = request.into_parts();
     let compression = Compression::take(&mut head.headers)?;
     let reader = MessageReader::new(body, call.clone());
-    Ok((head, Messages { reader, limit, compression, decompressed_this_turn: 0 }))
+    let small = limit.bytes.min(if call.terms.is_json() { SMALL_JSON } else { SMALL });
+    let body = if call.terms.post.is_some() { BodyKind::Post } else { BodyKind::Grpc };
+    Ok((head, Messages { reader, limit, small, compression, decompressed_this_turn: 0, body }))
 }
 
 impl Messages {
@@ -77,10 +93,14 @@ impl Messages {
     }
 
     pub(super) async fn next(&mut self) -> Result<Option<BySize<'_>>, Status> {
-        if !self.reader.has_more().await? {
+        if self.body == BodyKind::Post {
+            self.body = BodyKind::PostThatWasRead;
+            return Box::pin(self.whole_body()).await.map(Some);
+        }
+        if self.body == BodyKind::PostThatWasRead || !self.reader.has_more().await? {
             return Ok(None);
         }
-        let run = self.reader.take_whole_messages(self.limit.bytes.min(SMALL), SMALL / 2);
+        let run = self.reader.take_whole_messages(self.small, SMALL / 2);
         if !run.is_empty() {
             return Ok(Some(BySize::Small(run)));
         }
@@ -94,62 +114,92 @@ impl Messages {
                 return Err(self.reader.refuse(refusal));
             }
         };
-        if length > self.limit.bytes {
-            return Err(self.reader.refuse(status::message_too_large(Some(length), self.limit)));
-        }
+        self.check(length)?;
         let mut start = Vec::new();
         if length <= SMALL {
             self.reader.read(&mut start, length, AtStop::GiveUp).await?;
-            let small = match compression {
-                Some(compression) => self.decompress_if_small(&start, compression).await?,
-                None => Some(with_prefix(&start)),
-            };
-            if let Some(small) = small {
+            if let Some(small) = self.for_tonic(&start, compression).await? {
                 return Ok(Some(BySize::Small(small)));
             }
         }
-        Ok(Some(BySize::Large(LargeMessage {
-            length,
-            compression,
-            start,
-            reader: &mut self.reader,
-        })))
+        Ok(Some(BySize::Large(LargeMessage { length, compression, start, messages: self })))
     }
 
-    /// A message that cannot be decompressed counts as large, so that the service gets to reject it.
-    async fn decompress_if_small(
+    async fn whole_body(&mut self) -> Result<BySize<'_>, Status> {
+        let (declared, mut start) = (self.reader.declared_length(), Vec::new());
+        let mut length = declared.unwrap_or(self.limit.bytes);
+        self.check(length)?;
+        // HTTP/1 has no pings, so only the stall timeout finds a caller who has gone.
+        let _holding = self.call().stall.holding_budget();
+        if declared.is_none_or(|length| length <= self.small)
+            && self.reader.read_to_end(&mut start, self.small).await?
+        {
+            length = start.len();
+            // Connect forbids decompressing an empty body.
+            self.compression.take_if(|_| length == 0);
+            if let Some(small) = self.for_tonic(&start, self.compression).await? {
+                return Ok(BySize::Small(small));
+            }
+        }
+        let compression = self.compression;
+        Ok(BySize::Large(LargeMessage { length, compression, start, messages: self }))
+    }
+
+    fn check(&self, length: usize) -> Result<(), Status> {
+        if length > self.limit.bytes {
+            return Err(self.reader.refuse(status::message_too_large(Some(length), self.limit)));
+        }
+        Ok(())
+    }
+
+    /// A short message with its prefix, unless it decompresses to a large one. One that cannot be
+    /// decompressed counts as large, so that the service gets to reject it.
+    async fn for_tonic(
         &mut self,
         message: &[u8],
-        compression: Compression,
+        compression: Option<Compression>,
     ) -> Result<Option<Bytes>, Status> {
+        let Some(compression) = compression else { return Ok(Some(with_prefix(message))) };
         if self.decompressed_this_turn > DECOMPRESSED_PER_TURN {
             self.decompressed_this_turn = 0;
             yield_now().await;
         }
-        let room = self.limit.bytes.min(SMALL);
-        let Ok(decompressed) = compression.decompress(message, room) else { return Ok(None) };
+        let Ok(decompressed) = compression.decompress(message, self.small) else { return Ok(None) };
         // Setting up a decoder costs about as much as a kilobyte does.
         self.decompressed_this_turn += message.len().max(decompressed.len()).max(1 << 10);
         if decompressed.len() > self.limit.bytes {
             return Err(self.reader.refuse(status::message_too_large(None, self.limit)));
         }
-        Ok((decompressed.len() <= room).then(|| with_prefix(&decompressed)))
+        Ok((decompressed.len() <= self.small).then(|| with_prefix(&decompressed)))
     }
 }
 
 impl LargeMessage<'_> {
     pub(super) async fn read(mut self) -> Result<Vec<u8>, Status> {
+        let Messages { reader, limit, body, .. } = self.messages;
         let missing = self.length - self.start.len();
-        self.reader.read(&mut self.start, missing, AtStop::Finish).await?;
+        if *body == BodyKind::Grpc {
+            reader.read(&mut self.start, missing, AtStop::Finish).await?;
+        } else {
+            self.start.reserve_exact(missing);
+            if !reader.read_to_end(&mut self.start, self.length).await? {
+                return Err(reader.refuse(status::body_too_large(*limit)));
+            }
+        }
         Ok(self.start)
     }
 
     /// Skips the message, and returns only its start, decompressed.
     pub(super) async fn skip(mut self) -> Result<Vec<u8>, Status> {
+        let Messages { reader, body, .. } = self.messages;
+        if *body != BodyKind::Grpc {
+            // No message follows, and the reply has no id.
+            return Ok(Vec::new());
+        }
         let kept = self.length.min(FIRST_BLOCK);
         let missing = kept - self.start.len();
-        self.reader.read(&mut self.start, missing, AtStop::GiveUp).await?;
-        self.reader.skip(self.length - kept).await?;
+        reader.read(&mut self.start, missing, AtStop::GiveUp).await?;
+        reader.skip(self.length - kept).await?;
         Ok(match self.compression {
             Some(compression) => compression.decompress_start(&self.start, START),
             None => self.start,

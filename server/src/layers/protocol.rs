@@ -1,5 +1,6 @@
-//! Only gRPC is served. gRPC sends its errors with HTTP status 200, which a plain HTTP client would
-//! take for a success, so such a client gets an HTTP error and a page that says what this is.
+//! The routes serve only gRPC, and the plain POSTs that `connect` has turned into it. gRPC sends its
+//! errors with HTTP status 200, which any other client would take for a success, so such a client gets
+//! an HTTP error and a page that says how to call.
 
 use http::{
     HeaderValue, Method, Request, Response, StatusCode, Version,
@@ -8,21 +9,22 @@ use http::{
 use http_body_util::Full;
 use tonic::{Status, body::Body};
 
-const PAGE: &str = r#"This is treecolor, a gRPC server: it takes POST over HTTP/2, with content-type application/grpc.
-Ask it with grpcurl, leaving out -plaintext if it has TLS:
+const PAGE: &str = r#"This is treecolor, a gRPC server. Ask it one game with a POST of application/json, or with grpcurl.
+If it has TLS, give curl https:// and leave out grpcurl's -plaintext.
 
+  curl -H 'content-type: application/json' -d '{"root": [1,2,3], "x": 2}' HOST:PORT/treecolor.v1.SolverService/SolveOne
   grpcurl -plaintext -d '{"root": [1,2,3], "x": 2}' HOST:PORT treecolor.v1.SolverService/SolveOne
 "#;
 
 /// The response to a request that is not gRPC.
 pub(crate) fn refusal(request: &Request<Body>) -> Option<Response<Body>> {
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
-    let code = if request.version() != Version::HTTP_2 {
-        StatusCode::HTTP_VERSION_NOT_SUPPORTED
-    } else if request.method() != Method::POST {
+    let code = if request.method() != Method::POST {
         StatusCode::METHOD_NOT_ALLOWED
     } else if !content_type.is_some_and(is_grpc) {
         StatusCode::UNSUPPORTED_MEDIA_TYPE
+    } else if request.version() != Version::HTTP_2 {
+        StatusCode::HTTP_VERSION_NOT_SUPPORTED
     } else {
         return None;
     };

@@ -22,7 +22,7 @@ use super::{
     stall::StallClock,
     streams::{StreamPlace, StreamPlaces},
 };
-use crate::{access::Token, observe::CallRecord, status::Refusal};
+use crate::{access::Token, observe::CallRecord, status::Refusal, wire::Format};
 
 /// A call is open until the last byte of its response has been given to the socket.
 #[derive(Debug)]
@@ -43,12 +43,20 @@ pub(crate) struct Call {
     _registration: Registration<Self>,
 }
 
-/// What ends a call, however busy it is.
+/// What a call's headers have settled.
 #[derive(Debug)]
 pub(crate) struct Terms {
     pub(crate) deadline: Option<Instant>,
     /// The call is stopped when this is revoked.
     pub(crate) token: Option<Arc<Token>>,
+    /// Set if the call is a plain POST, and not gRPC.
+    pub(crate) post: Option<Format>,
+}
+
+impl Terms {
+    pub(crate) fn is_json(&self) -> bool {
+        self.post == Some(Format::Json)
+    }
 }
 
 /// A value that is given once, and the task that waits for it.

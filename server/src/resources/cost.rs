@@ -72,6 +72,19 @@ pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
     ID_AND_VERDICT + rated * ENCODED_RATED_MOVE + line * ENCODED_LINE_MOVE
 }
 
+/// The most bytes that converting `json` to protobuf takes, beside the JSON itself.
+pub(crate) fn reading_json(json: &[u8]) -> usize {
+    // A list's item takes 24 bytes, and they are held twice while the list grows.
+    let items = json.iter().filter(|&&byte| byte == b',').count() + 1;
+    5 * json.len() + 48 * items
+}
+
+/// For a reply of up to `length` bytes in protobuf: the most bytes in its JSON, and the most that
+/// converting it takes in all.
+pub(crate) fn writing_json(length: usize) -> (usize, usize) {
+    (5 * length, 8 * length)
+}
+
 /// The most moves that a reply can rate, and that it can have in its line and as played.
 /// No node is in both of those.
 fn listed_moves(request: &Request<'_>, config: &Config) -> (usize, usize) {

@@ -153,7 +153,11 @@ impl Answerer {
             self.buffer_size = (2 * self.buffer_size).clamp(256, MAX_BUFFER_SIZE);
         }
         reply.encode(&mut self.buffer);
-        Ok(self.buffer.split().freeze())
+        let reply = self.buffer.split().freeze();
+        if self.call.terms.is_json() {
+            return wire::json::write_solution(&reply).map(Bytes::from).map_err(status::internal);
+        }
+        Ok(reply)
     }
 
     fn record(&mut self, id: &str, result: Result<Score, &Rejection>) {

@@ -1,4 +1,4 @@
-//! A large request on its thread: it is decompressed, measured and solved within the memory budget.
+//! A large request on its thread: it is unpacked, measured and solved within the memory budget.
 
 use bytes::Bytes;
 use tokio::sync::oneshot;
@@ -7,14 +7,13 @@ use tonic::Status;
 use treecolor_solver::{Reason, Rejection};
 
 use super::{
-    Compression,
     answer::Answerer,
     handoff::{LargeRequest, SMALL},
 };
 use crate::{
     resources::{BudgetPermit, Need, cost},
     status,
-    wire::Request,
+    wire::{Request, json},
 };
 
 pub(super) struct LargeGame {
@@ -36,12 +35,25 @@ impl From<Status> for Unfinished {
     }
 }
 
+/// Why a message does not reach the solver.
+enum Stopped {
+    Rejected(Rejection),
+    Unfinished(Unfinished),
+}
+
 impl LargeGame {
     pub(super) fn attempt(&mut self, cancelled: &CancellationToken) -> Result<Bytes, Unfinished> {
         self.answerer.start_job(self.request.began, self.request.arriving);
-        match self.request.compression {
-            Some(compression) => self.decompress_and_solve(compression, cancelled),
-            None => self.solve(None, cancelled),
+        match self.unpack() {
+            Ok((protobuf, unpacking)) => self.solve(protobuf.as_deref(), unpacking, cancelled),
+            Err(Stopped::Unfinished(unfinished)) => Err(unfinished),
+            Err(Stopped::Rejected(rejection)) => {
+                let start = match self.request.compression {
+                    Some(it) => it.decompress_start(&self.request.message, SMALL),
+                    None => Vec::new(),
+                };
+                Ok(self.answerer.reject(&start, rejection)?)
+            }
         }
     }
 
@@ -53,67 +65,73 @@ impl LargeGame {
         permit
     }
 
-    fn decompress_and_solve(
-        &mut self,
-        compression: Compression,
-        cancelled: &CancellationToken,
-    ) -> Result<Bytes, Unfinished> {
-        let limit = self.answerer.config().size_limit();
-        let length = compression.measure(&self.request.message, limit.bytes);
-        if length > limit.bytes {
-            return Err(self
-                .answerer
-                .call
-                .record
-                .refuse(status::message_too_large(None, limit))
-                .into());
-        }
-        let both = self.request.message.len() + length;
-        if both > self.answerer.resources.budget.largest_permit() {
-            let rejection = over_budget(both, &self.answerer);
-            let start = compression.decompress_start(&self.request.message, SMALL);
-            return Ok(self.answerer.reject(&start, rejection)?);
-        }
-        let need = Need { memory: both, reply: 0 };
-        if !self.request.permit.try_to_grow(need) {
-            return Err(Unfinished::NeedsMemory(need));
-        }
-        match compression.decompress(&self.request.message, length) {
-            Ok(decompressed) => self.solve(Some(&decompressed), cancelled),
-            Err(cause) => {
-                let message = format!("the message cannot be decompressed: {cause}");
-                Ok(self.answerer.reject(&[], Rejection::new(Reason::Malformed, "", message))?)
+    /// The protobuf of a message that is compressed or JSON, and the memory that it took to get it.
+    fn unpack(&mut self) -> Result<(Option<Vec<u8>>, usize), Stopped> {
+        let (answerer, LargeRequest { message, permit, compression, .. }) =
+            (&self.answerer, &mut self.request);
+        let (mut unpacked, mut memory) = (None, message.len());
+        let mut take = |more: usize| {
+            memory += more;
+            let need = Need { memory, reply: 0 };
+            if memory > answerer.resources.budget.largest_permit() {
+                Err(Stopped::Rejected(over_budget(memory, answerer)))
+            } else if !permit.try_to_grow(need) {
+                Err(Stopped::Unfinished(Unfinished::NeedsMemory(need)))
+            } else {
+                Ok(())
             }
+        };
+        if let Some(compression) = compression {
+            let limit = answerer.config().size_limit(answerer.call.terms.post);
+            let length = compression.measure(message, limit.bytes);
+            if length > limit.bytes {
+                let status = answerer.call.record.refuse(status::message_too_large(None, limit));
+                return Err(Stopped::Unfinished(status.into()));
+            }
+            take(length)?;
+            unpacked = Some(compression.decompress(message, length).map_err(|cause| {
+                let message = format!("the message cannot be decompressed: {cause}");
+                Stopped::Rejected(Rejection::new(Reason::Malformed, "", message))
+            })?);
         }
+        if answerer.call.terms.is_json() {
+            let text = unpacked.as_deref().unwrap_or(message);
+            take(cost::reading_json(text))?;
+            unpacked = Some(json::read_request(text).map_err(Stopped::Rejected)?);
+        }
+        Ok((unpacked, memory))
     }
 
     fn solve(
         &mut self,
-        decompressed: Option<&[u8]>,
+        unpacked: Option<&[u8]>,
+        unpacking: usize,
         cancelled: &CancellationToken,
     ) -> Result<Bytes, Unfinished> {
         let (answerer, permit) = (&mut self.answerer, &mut self.request.permit);
-        let (message, compressed) = match decompressed {
-            Some(decompressed) => (decompressed, Some(&mut self.request.message)),
+        let (message, packed) = match unpacked {
+            Some(unpacked) => (unpacked, Some(&mut self.request.message)),
             None => (&self.request.message[..], None),
         };
         let mut request = Request::undecoded(message);
         if let Err(rejection) = answerer.decode(&mut request) {
             return Ok(answerer.reject(message, rejection)?);
         }
-        let cost = cost::memory(&request, answerer.config());
+        let reply = cost::reply_length(&request, answerer.config());
+        let (reply, converting) =
+            if answerer.call.terms.is_json() { cost::writing_json(reply) } else { (reply, 0) };
+        let cost = cost::memory(&request, answerer.config()) + converting;
         if cost > answerer.resources.budget.largest_permit() {
             let rejection = over_budget(cost, answerer);
             return Ok(answerer.reject(message, rejection)?);
         }
-        let to_decompress = compressed.as_ref().map_or(0, |it| it.len() + message.len());
-        let reply = Some(cost::reply_length(&request, answerer.config())).filter(|&it| it > SMALL);
-        let need = Need { memory: cost.max(to_decompress), reply: reply.unwrap_or(0) };
+        let need =
+            Need { memory: cost.max(unpacking), reply: if reply > SMALL { reply } else { 0 } };
         if !permit.try_to_grow(need) {
             return Err(Unfinished::NeedsMemory(need));
         }
-        // The cost does not include the compressed form, which is no longer needed.
-        drop(compressed.map(std::mem::take));
+        // The cost does not include the packed form, which is no longer needed.
+        drop(packed.map(std::mem::take));
         self.waiting_for_memory = None;
         Ok(answerer.answer(&mut request, || cancelled.is_cancelled())?)
     }

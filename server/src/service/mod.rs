@@ -146,7 +146,7 @@ impl SolveCall {
         }
     }
 
-    fn start(&mut self, message: Bytes) -> Result<StartedGame, Status> {
+    fn start(&mut self, mut message: Bytes) -> Result<StartedGame, Status> {
         let Self { answerer, large_requests } = self;
         match large_requests.behind(&message) {
             None | Some(SetAside::Empty) => {}
@@ -156,6 +156,15 @@ impl SolveCall {
             Some(SetAside::OverBudget { start, length }) => {
                 let reply = answerer.reject(&start, large_game::over_budget(length, answerer))?;
                 return Ok(StartedGame::Answered { reply, time: TURN });
+            }
+        }
+        if answerer.call.terms.is_json() {
+            match wire::json::read_request(&message) {
+                Ok(protobuf) => message = protobuf.into(),
+                Err(rejection) => {
+                    let reply = answerer.reject(&[], rejection)?;
+                    return Ok(StartedGame::Answered { reply, time: TURN });
+                }
             }
         }
         let mut request = wire::Request::undecoded(&message);

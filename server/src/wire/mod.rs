@@ -5,6 +5,7 @@
 //! A [`request`] is first decoded without a copy, and its [`tree`] is only measured. Once the limits allow,
 //! the tree is built from its form ([`mod@column`], [`list`] or [`nested`]), [`checked`] and solved, unless
 //! it may hide [`nulls`]. The [`reply`] is encoded by hand too, straight into the caller's buffer.
+//! A plain POST's [`json`] is converted before and after all that.
 
 #[cfg(test)]
 mod allocations;
@@ -13,6 +14,8 @@ mod column;
 #[cfg(test)]
 mod conformance;
 mod field;
+mod format;
+pub(crate) mod json;
 mod list;
 mod nested;
 mod nulls;
@@ -22,6 +25,7 @@ mod tree;
 mod writer;
 
 pub(crate) use checked::Solved;
+pub(crate) use format::Format;
 pub(crate) use reply::{Reply, rejection};
 pub(crate) use request::{Request, salvage_id};
 pub(crate) use tree::Form;

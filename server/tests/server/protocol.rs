@@ -79,7 +79,8 @@ async fn http_1_gets_a_page_that_says_what_this_is_and_repeats_nothing() {
         socket.write_all(request.as_bytes()).await.unwrap();
         let mut page = String::new();
         socket.read_to_string(&mut page).await.unwrap();
-        for words in [" 505 ", "content-type: text/plain", "a gRPC server", "grpcurl -plaintext"] {
+        let code = if start.starts_with("GET") { " 405 " } else { " 505 " };
+        for words in [code, "content-type: text/plain", "a gRPC server", "grpcurl -plaintext"] {
             assert!(page.contains(words) && !page.contains("echo"), "{page}");
         }
     }
