@@ -4,11 +4,11 @@
 use std::fmt::{self, Display};
 
 use treecolor_client::{Game, Reason, Rejection};
-use treecolor_solver::LevelOrder;
+use treecolor_solver::{LevelOrder, Question};
 
 use crate::{
     exit::{CommandError, Exit},
-    input::{Draft, DraftForm, DraftTree, Given, Names, Refusal, quote},
+    input::{Draft, DraftForm, DraftTree, Given, Names, Refusal},
     terminal::Escaped,
 };
 
@@ -27,44 +27,38 @@ pub(crate) struct InputPosition {
 pub(crate) struct Name<'a>(pub(crate) Option<&'a Names>, pub(crate) i32);
 
 impl InputPosition {
-    pub(crate) fn new(Draft { tree, given }: Draft) -> Result<Self, Refusal> {
-        let node = |field: &dyn Display, key: &String| {
-            tree.node(key).ok_or_else(|| {
-                let cause = match tree.names {
-                    Some(_) => "the tree has no such node".to_owned(),
-                    None => format!("the nodes of this tree are numbers from 0 to {}", i32::MAX),
-                };
-                let message = format!("{field} is {}, but {cause}", quote(key));
-                Refusal::new(Reason::UnknownNode, &field.to_string(), message).with_note(&tree.note)
-            })
-        };
-        let x = given.x.as_ref().map(|x| node(&"x", x)).transpose()?;
-        let y = given.y.as_ref().map(|y| node(&"y", y)).transpose()?;
-        let moves = given.moves.iter().flatten().enumerate();
-        let moves = moves.map(|(turn, key)| node(&format_args!("moves[{turn}]"), key));
-        let moves = moves.collect::<Result<_, _>>()?;
-        Ok(Self { tree, x, y, moves, given })
+    /// A move whose key names no node becomes -1 if it is the first move, -2 if it is the second and
+    /// so on, for the solver to reject.
+    pub(crate) fn new(Draft { tree, given }: Draft) -> Self {
+        let node =
+            |(key, turn): (&String, i32)| tree.node(key).filter(|&it| it >= 0).unwrap_or(-turn);
+        let mut nodes = given.played().zip(1..).map(node);
+        let [x, y] = [&given.x, &given.y].map(|key| key.as_ref().and_then(|_| nodes.next()));
+        let moves = nodes.collect();
+        Self { tree, x, y, moves, given }
     }
 
-    /// The server's rejection in the input's own names. The readers have checked a tree that has
-    /// names, so only an illegal move can still be about one of its nodes.
+    /// The server's rejection, in the input's own keys.
     pub(crate) fn refusal(&self, rejection: &Rejection) -> Refusal {
-        let (mut refusal, played) = (Refusal::from(rejection), self.played());
-        if let (Some(names), Reason::IllegalMove) = (&self.tree.names, refusal.reason) {
-            let index = refusal.field.trim_start_matches("moves[").trim_end_matches(']');
-            let turn = index.parse().map_or(1, |index: usize| index.saturating_add(2));
-            let Some((earlier, [node, ..])) = played.split_at_checked(turn) else { return refusal };
-            let cause = match earlier.contains(node) {
-                true => "already colored; choose an uncolored one",
-                false => "not next to any node of the player to move; choose one that is",
-            };
-            let name = quote(names.name(*node).unwrap_or_default());
-            refusal.message = format!("{} is {name}, but that node is {cause}", refusal.field);
-        }
-        match refusal.reason {
-            Reason::IllegalMove | Reason::MissingMove => refusal,
-            _ => refusal.with_note(&self.tree.note),
-        }
+        let mut rejection = rejection.clone();
+        // The rest of the field names the form in which the tree was sent, which the user did not
+        // choose.
+        rejection.field.truncate(rejection.field.find('.').unwrap_or(usize::MAX));
+        let is_in_parts = rejection.nodes.len() == 2 && rejection.index.is_none();
+        rejection.index = rejection.index.filter(|_| self.tree.is_in_order);
+        let DraftTree { names, note, .. } = &self.tree;
+        let advice = match rejection.reason {
+            Reason::IllegalMove | Reason::MissingMove | Reason::TooLarge => [""; 2],
+            Reason::NotATree if is_in_parts && names.is_some() && !note.is_empty() => {
+                ["; if the first is a header, add --skip-rows", note]
+            }
+            _ => ["", note],
+        };
+        let key = |node: i32| match usize::try_from(-1 - node) {
+            Ok(turn) => self.given.played().nth(turn).map(String::as_str),
+            Err(_) => names.as_ref()?.name(node),
+        };
+        Refusal::naming(rejection, key).with_note(&advice.concat())
     }
 
     /// x, y and the later moves, in order.
@@ -105,6 +99,9 @@ impl InputPosition {
         if include_line {
             game = game.include_line();
         }
+        if self.given.include_played {
+            game = game.include_played();
+        }
         game.moves(self.moves.iter().copied()).top_moves(top_moves.unwrap_or(0))
     }
 
@@ -114,14 +111,31 @@ impl InputPosition {
         let tree = match &self.tree.form {
             DraftForm::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
             DraftForm::Edges(edges) => {
-                let (sources, targets): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
+                let (mut sources, mut targets): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
+                // The solver takes the first node of the first edge for the root.
+                if let Some(at) = sources.iter().position(|&node| Some(node) == self.tree.root) {
+                    sources.swap(0, at);
+                    targets.swap(0, at);
+                }
                 treecolor_solver::Tree::from_edges(&sources, &targets)
             }
         };
-        tree.map_err(|cause| {
-            CommandError::new(Exit::Failed, format!("the server took a bad tree: {cause}"))
-        })
+        tree.map_err(not_checked)
     }
+
+    /// The solver's account of who holds each node of `tree`, and who gets it in the end.
+    pub(crate) fn board(
+        &self,
+        tree: &treecolor_solver::Tree,
+    ) -> Result<treecolor_solver::Board, CommandError> {
+        let mut question = self.x.map_or_else(Question::opening, Question::after);
+        (question.y, question.moves) = (self.y, self.moves.clone());
+        tree.board(&question).map_err(not_checked)
+    }
+}
+
+fn not_checked(cause: treecolor_solver::Rejection) -> CommandError {
+    CommandError::new(Exit::Failed, format!("the server took a bad game: {cause}"))
 }
 
 impl Display for Name<'_> {

@@ -18,6 +18,10 @@ pub(crate) struct DraftTree {
     /// The names or large numbers that the nodes of `form` stand for. It is `None` if `form` holds
     /// the input's own values.
     pub(crate) names: Option<Box<Names>>,
+    /// The node that pictures of edges have at the top, if the input says which.
+    pub(crate) root: Option<i32>,
+    /// The items or edges of `form` are in the input's order, so their positions mean something there.
+    pub(crate) is_in_order: bool,
     /// Which two columns it was read from, for the end of a refusal. It is empty if it had none.
     pub(crate) note: String,
 }
@@ -27,7 +31,6 @@ pub(crate) struct DraftTree {
 pub(crate) enum DraftForm {
     /// A level-order list, with -1 for a missing child.
     LevelOrder(Vec<i32>),
-    /// A list of edges. Pictures draw the first node of the first edge as the root.
     Edges(Vec<Edge>),
 }
 
@@ -42,24 +45,22 @@ pub(crate) struct Given {
     pub(crate) top_moves: Option<usize>,
     pub(crate) only_winning: bool,
     pub(crate) include_line: bool,
+    pub(crate) include_played: bool,
     /// For each `Output:` or `expected` in the input, whether it says that the second player wins.
     pub(crate) expected: Vec<bool>,
 }
 
 impl From<DraftForm> for DraftTree {
     fn from(form: DraftForm) -> Self {
-        Self { form, names: None, note: String::new() }
+        Self { form, names: None, root: None, is_in_order: true, note: String::new() }
     }
 }
 
 impl DraftTree {
     /// The tree of `edges`, or of the one node `root` if there are none.
-    pub(super) fn new(names: Option<Box<Names>>, root: Option<i32>, mut edges: Vec<Edge>) -> Self {
-        if let Some(from_root) = edges.iter().position(|edge| Some(edge.0) == root) {
-            edges.swap(0, from_root);
-        }
+    pub(super) fn new(names: Option<Box<Names>>, root: Option<i32>, edges: Vec<Edge>) -> Self {
         let lone = edges.is_empty().then(|| DraftForm::LevelOrder(Vec::from_iter(root)));
-        Self { names, ..lone.unwrap_or(DraftForm::Edges(edges)).into() }
+        Self { names, root, ..lone.unwrap_or(DraftForm::Edges(edges)).into() }
     }
 
     /// The number by which the solver would know the node that `key` names.

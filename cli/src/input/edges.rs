@@ -6,10 +6,10 @@ use csv::StringRecord;
 
 use super::{
     draft::{DraftTree, Edge},
-    keys::{self, Allowed, Keys},
+    keys::{self, Allowed, Keys, Names},
     options::Options,
     parents::{self, ChildColumn},
-    refusal::{Refusal, quote},
+    refusal::Refusal,
 };
 
 /// What is known of the two keys of each row.
@@ -50,6 +50,13 @@ impl EdgeRows {
         self.rows().flat_map(|(line, words)| words.map(|word| (line, word)))
     }
 
+    /// The tree in which every word is a name, as it stands.
+    pub(super) fn to_verbatim_tree(&self) -> DraftTree {
+        let mut names = Names::with_capacity(self.len() + 1);
+        let edges = self.rows().map(|(_, [a, b])| (names.add(a), names.add(b))).collect();
+        DraftTree::new(Some(names), None, edges)
+    }
+
     pub(super) fn to_tree(
         &self,
         ends: Ends,
@@ -88,7 +95,7 @@ impl EdgeRows {
             }
         }
         odd_key.map_or(Ok(()), Err)?;
-        Ok(DraftTree::new(keys.into_names(&edges)?, root, edges))
+        Ok(DraftTree::new(keys.into_names(), root, edges))
     }
 
     /// Returns the edges, and the nodes whose rows say that they have no parent.
@@ -148,13 +155,13 @@ fn are_ids_below_zero(edges: &[Edge]) -> bool {
 /// Finds the node that is no node's child, and checks that there is only one. So a row that has
 /// lost its parent's cell cannot pass for the root's.
 fn find_root(keys: &Keys, edges: &[Edge], roots: &[i32]) -> Result<Option<i32>, Refusal> {
-    let name = |node| quote(&keys.word(node));
     let (mut parents, mut children): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
     children.extend(roots);
     children.sort_unstable();
     if let Some(twice) = children.windows(2).find(|pair| pair[0] == pair[1]) {
-        let cause = "is listed as a child twice, so it has a row too many, or a row lacks a cell";
-        return Err(Refusal::not_a_tree(format!("node {} {cause}", name(twice[0]))));
+        let cause =
+            "node {0} is listed as a child twice, so it has a row too many, or a row lacks a cell";
+        return Err(keys.refuse(cause, &twice[..1]));
     }
     parents.sort_unstable();
     parents.dedup();
@@ -162,8 +169,9 @@ fn find_root(keys: &Keys, edges: &[Edge], roots: &[i32]) -> Result<Option<i32>, 
     let mut tops = roots.iter().copied().chain(without_rows);
     let top = tops.next();
     let Some((top, other)) = top.zip(tops.next()) else { return Ok(top) };
-    let cause = "are not connected, since neither has a parent; a tree has one root";
-    Err(Refusal::not_a_tree(format!("nodes {} and {} {cause}", name(top), name(other))))
+    let cause =
+        "nodes {0} and {1} are not connected, since neither has a parent; a tree has one root";
+    Err(keys.refuse(cause, &[top, other]))
 }
 
 /// Whether `word` is the value of `flag`, however a number in them is spelled.

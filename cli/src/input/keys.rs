@@ -4,6 +4,7 @@
 use std::{borrow::Cow, collections::HashMap, hash::RandomState};
 
 use string_interner::{StringInterner, Symbol, backend::StringBackend};
+use treecolor_client::{Reason, Rejection};
 use treecolor_solver::text::spelling;
 use unicode_normalization::UnicodeNormalization;
 
@@ -20,23 +21,27 @@ pub(super) enum Allowed {
     Any,
 }
 
-/// Names or large numbers, numbered from 0 as they first appear.
+/// Names or large numbers, numbered from 1 as they first appear.
 #[derive(Debug)]
 pub(crate) struct Names(StringInterner<StringBackend, RandomState>);
 
 impl Names {
+    pub(super) fn with_capacity(nodes: usize) -> Box<Self> {
+        Box::new(Self(StringInterner::with_capacity(nodes)))
+    }
+
     pub(crate) fn name(&self, node: i32) -> Option<&str> {
-        self.0.resolve(Symbol::try_from_usize(node.try_into().ok()?)?)
+        self.0.resolve(Symbol::try_from_usize(usize::try_from(node).ok()?.checked_sub(1)?)?)
     }
 
     /// The node of this name, in any spelling: `07` finds the key 7.
     pub(super) fn node(&self, name: &str) -> Option<i32> {
         let node = self.0.get(name).or_else(|| self.0.get(plain_spelling(name)))?;
-        Some(node.to_usize() as i32)
+        Some(node.to_usize() as i32 + 1)
     }
 
-    fn add(&mut self, name: &str) -> i32 {
-        self.0.get_or_intern(name).to_usize() as i32
+    pub(super) fn add(&mut self, name: &str) -> i32 {
+        self.0.get_or_intern(name).to_usize() as i32 + 1
     }
 }
 
@@ -81,7 +86,7 @@ impl Keys {
             odd.map(|(line, it)| Refusal::at(line, format!("{} {cause}; {advice}", quote(it))));
         // A tree's edges name each node twice, on average.
         let nodes = kinds.iter().map(|kind| kind.0).sum::<usize>() / 2 + 1;
-        let table = || Box::new(Names(StringInterner::with_capacity(nodes)));
+        let table = || Names::with_capacity(nodes);
         match (name, negative.or(large)) {
             (Some(_), _) => (Self::Names(table()), odd),
             (None, Some(_)) => (Self::Numbers(table()), odd),
@@ -116,7 +121,8 @@ impl Keys {
     /// Numbers the nodes anew, with repeated names made unique: the second `lib` becomes `lib#2`. A
     /// suffix is skipped if another node already has that name.
     pub(super) fn with_suffixes(&self, nodes: &[i32]) -> (Self, Vec<i32>) {
-        let (mut unique, mut counts) = (Names(StringInterner::new()), HashMap::<i32, u32>::new());
+        let (mut unique, mut counts) =
+            (Names::with_capacity(nodes.len()), HashMap::<i32, u32>::new());
         let mut add = |&node: &i32| loop {
             let count = *counts.entry(node).and_modify(|count| *count += 1).or_insert(1);
             let suffix = if count == 1 { String::new() } else { format!("#{count}") };
@@ -126,52 +132,30 @@ impl Keys {
             }
         };
         let nodes = nodes.iter().map(&mut add).collect();
-        (Self::Names(Box::new(unique)), nodes)
+        (Self::Names(unique), nodes)
     }
 
     /// The word for a number that [`Self::node`] gave.
     pub(super) fn word(&self, node: i32) -> Cow<'_, str> {
-        match self {
-            Self::Values => node.to_string().into(),
-            Self::Numbers(names) | Self::Names(names) => names.name(node).unwrap_or("").into(),
-        }
+        self.name(node).map_or_else(|| node.to_string().into(), Cow::from)
     }
 
-    /// The names that the nodes of `edges` stand for, unless they are the input's own values.
-    pub(super) fn into_names(self, edges: &[(i32, i32)]) -> Result<Option<Box<Names>>, Refusal> {
-        let (Self::Numbers(names) | Self::Names(names)) = self else { return Ok(None) };
-        check_tree(&names, edges).map(|()| Some(names))
+    /// The names that its nodes stand for, unless they are the input's own values.
+    pub(super) fn into_names(self) -> Option<Box<Names>> {
+        if let Self::Numbers(names) | Self::Names(names) = self { Some(names) } else { None }
     }
-}
 
-/// Checks that the edges form a tree. The server would do so too, but could not name the nodes.
-fn check_tree(names: &Names, edges: &[(i32, i32)]) -> Result<(), Refusal> {
-    let name = |node| quote(names.name(node).unwrap_or(""));
-    let mut leaders: Vec<_> = (0..names.0.len() as i32).collect();
-    for &(a, b) in edges {
-        let [first, second] = [a, b].map(|mut node| {
-            while leaders[node as usize] != node {
-                leaders[node as usize] = leaders[leaders[node as usize] as usize];
-                node = leaders[node as usize];
-            }
-            node
-        });
-        if first == second {
-            let fault = if a == b { "is a self-loop" } else { "is repeated, or closes a cycle" };
-            let (a, b) = (name(a), name(b));
-            return Err(Refusal::not_a_tree(format!("the edge from {a} to {b} {fault}")));
-        }
-        leaders[first.max(second) as usize] = first.min(second);
+    /// The refusal of rows that make no tree. `format` has `{0}` and `{1}` for the `nodes`.
+    pub(super) fn refuse(&self, format: &str, nodes: &[i32]) -> Refusal {
+        let mut rejection = Rejection::new(Reason::NotATree, "tree", "");
+        rejection.message_format = format.to_owned();
+        rejection.nodes = nodes.iter().map(|&node| node.into()).collect();
+        Refusal::naming(rejection, |node| self.name(node))
     }
-    let Some((apart, _)) = (0..).zip(leaders).skip(1).find(|(node, leader)| node == leader) else {
-        return Ok(());
-    };
-    let advice = "if the first is a header, add --skip-rows";
-    Err(Refusal::not_a_tree(format!(
-        "nodes {} and {} are not connected; {advice}",
-        name(0),
-        name(apart)
-    )))
+
+    fn name(&self, node: i32) -> Option<&str> {
+        if let Self::Numbers(names) | Self::Names(names) = self { names.name(node) } else { None }
+    }
 }
 
 /// Reads a node's value or a count, or says why `word` is not one.

@@ -15,7 +15,11 @@ const PAST_THE_END: &str = "has no parent: the tree ends before it";
 
 /// Reads the items of a list, with -1 for a null.
 pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, Refusal> {
-    text::read(list.text).map_err(|error| list.refuse(error.offset, error.cause))
+    text::read(list.text).map_err(|error| {
+        let mut refusal = list.refuse(error.offset, error.cause);
+        refusal.rejection.offset = error.offset.try_into().ok();
+        refusal
+    })
 }
 
 /// `n` is the input's own, if it gives one.
@@ -36,7 +40,8 @@ pub(super) fn read_tree(
         ListFormat::Nary => from_nary(&items),
         ListFormat::Edges => Err("with --format edges, each list is a pair".to_owned()),
     };
-    tree.map_err(Refusal::not_a_tree)
+    let is_in_order = format == ListFormat::Auto;
+    tree.map(|tree| DraftTree { is_in_order, ..tree }).map_err(Refusal::not_a_tree)
 }
 
 /// The level order of a binary tree whose root is node 0. Each node is a value and two children.

@@ -33,7 +33,7 @@ pub(crate) use self::{
     keys::Names,
     options::Options,
     origin::Origin,
-    refusal::{Refusal, quote},
+    refusal::Refusal,
 };
 use self::{kind::Kind, source::Source};
 

@@ -21,7 +21,11 @@ pub(super) fn is_opener(c: char) -> bool {
 
 /// Whether a list has a first item, which is not another list.
 pub(super) fn is_flat(list: &str) -> bool {
-    list.chars().skip(1).find(|&c| !spelling::is_space(c)).is_some_and(|c| !is_opener(c))
+    list.trim_start()
+        .chars()
+        .skip(1)
+        .find(|&c| !spelling::is_space(c))
+        .is_some_and(|c| !is_opener(c))
 }
 
 /// Counts the open brackets in `depth`, and returns the length of `text` up to where none is left,
@@ -64,7 +68,7 @@ fn each_flat_list<'a>(
         if word.starts_with(is_opener) && depth < inner {
             depth += 1;
         } else if word.starts_with(|c| c == ')' || spelling::is_closer(c)) && depth > 0 {
-            if depth == inner || list.text[..item.start()].trim_end().len() == 1 {
+            if depth == inner || list.text[..item.start()].trim().len() == 1 {
                 each(mem::take(&mut keys)).map_err(refuse)?;
             }
             depth -= 1;
@@ -80,7 +84,7 @@ fn key(word: &str) -> Option<Cow<'_, str>> {
     match word.strip_prefix('\'') {
         Some(name) => name.strip_suffix('\'').map(Cow::from),
         None if word.starts_with('"') => serde_json::from_str(word).ok().map(Cow::Owned),
-        None if parents::is_null(word) => Some("".into()),
-        None => keys::is_number(word).then_some(word.into()),
+        None if keys::is_number(word) => Some(word.into()),
+        None => parents::is_null(word).then_some("".into()),
     }
 }

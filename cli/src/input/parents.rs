@@ -38,7 +38,7 @@ pub(super) fn is_root(parent: &str, children: usize, beside: ChildColumn) -> Res
     match (is_zero, children, beside) {
         (true, 1, ChildColumn::Id) => Ok(false),
         (true, _, ChildColumn::Id) => Err(Refusal::not_a_tree(format!(
-            "{children} rows have the parent \"{parent}\", so these are several trees; if it is a \
+            "{children} rows have the parent {parent}, so these are several trees; if it is a \
              node that joins them, add --root {}",
             for_shell(parent)
         ))),

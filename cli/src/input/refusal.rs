@@ -1,29 +1,33 @@
 //! What is wrong with a game, and where.
 
 use regex::regex;
-use serde::Serialize;
-use treecolor_client::{Reason, Rejection};
+use treecolor_client::{NodeName, Reason, Rejection};
 
 use super::options::Options;
 
 /// Why a game gets no answer, whether a reader or the server says so.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Refusal {
-    pub(crate) reason: Reason,
-    /// What is wrong, and what to do.
-    pub(crate) message: String,
-    /// The part of the game that is at fault, such as `x`, or nothing.
-    pub(crate) field: String,
+    pub(crate) rejection: Box<Rejection>,
     /// Where the fault is, if that is known better than by the line at which the game starts.
-    #[serde(skip)]
     pub(crate) line: Option<u64>,
-    #[serde(skip)]
     pub(crate) column: Option<u64>,
 }
 
 impl Refusal {
-    pub(crate) fn new(reason: Reason, field: &str, message: impl Into<String>) -> Self {
-        Self { reason, message: message.into(), field: field.into(), line: None, column: None }
+    fn new(reason: Reason, field: &str, message: impl Into<String>) -> Self {
+        Self { rejection: Rejection::new(reason, field, message).into(), line: None, column: None }
+    }
+
+    /// The `rejection`, with each node's `key` in the place of its number, if it has one.
+    pub(crate) fn naming<'a>(rejection: Rejection, key: impl Fn(i32) -> Option<&'a str>) -> Self {
+        // Among the nodes a key is text, as it is in a solution. In the message a number is bare.
+        let as_text = |node: &NodeName| Some(NodeName::Text(key(node.value()?)?.to_owned()));
+        let nodes = rejection.nodes.iter().map(|it| as_text(it).unwrap_or(it.clone())).collect();
+        let in_message = |key| plain_number(key).map_or(NodeName::of(key), NodeName::Number);
+        let mut rejection = rejection.with_names(|node| key(node).map_or(node.into(), in_message));
+        rejection.nodes = nodes;
+        Self { rejection: rejection.into(), line: None, column: None }
     }
 
     pub(super) fn at(line: u64, message: impl Into<String>) -> Self {
@@ -38,23 +42,15 @@ impl Refusal {
         Self::new(Reason::EmptyTree, "tree", format!("the game has no tree; {advice}"))
     }
 
-    pub(crate) fn with_note(self, note: &str) -> Self {
-        Self { message: self.message + note, ..self }
+    pub(crate) fn with_note(mut self, note: &str) -> Self {
+        self.rejection.message.push_str(note);
+        self
     }
 
     pub(super) fn too_large(options: &Options) -> Self {
         let limit = options.max_nodes;
         let message = format!("the game is past the limit of {limit} nodes (--max-nodes)");
         Self::new(Reason::TooLarge, "tree", message)
-    }
-}
-
-impl From<&Rejection> for Refusal {
-    fn from(rejection: &Rejection) -> Self {
-        // The rest of the field names the form in which the tree was sent, which the user did not
-        // choose.
-        let field = rejection.field.split('.').next().unwrap_or_default();
-        Self::new(rejection.reason, field, &rejection.message)
     }
 }
 
@@ -87,12 +83,20 @@ impl Span<'_> {
 }
 
 /// Puts a word from the input in quotes for a message, shortened, and with escapes for the characters
-/// that cannot be seen.
-pub(crate) fn quote(word: &str) -> String {
+/// that cannot be seen. A number stays bare.
+pub(super) fn quote(word: &str) -> String {
+    if plain_number(word).is_some() {
+        return word.to_owned();
+    }
     let (start, rest) = word.split_at(word.char_indices().nth(40).map_or(word.len(), |it| it.0));
     let escape = |unseen: &regex::Captures<'_>| unseen[0].escape_default().to_string();
     let start = regex!(r"[\pZ\pC\p{DI}--\x20]").replace_all(start, escape);
     format!("\"{start}{}\"", if rest.is_empty() { "" } else { "..." })
+}
+
+/// The number that `word` is, if it is spelled in the usual way.
+pub(super) fn plain_number(word: &str) -> Option<i128> {
+    word.parse().ok().filter(|number: &i128| number.to_string() == word)
 }
 
 /// A word as it is typed into a shell.

@@ -79,8 +79,7 @@ pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
     let given = &mut draft.given;
     given.replace_with(&Given { x: args.x, ..Given::default() });
     (given.find_opening, given.top_moves, given.include_line) = (given.x.is_none(), None, false);
-    let position = InputPosition::new(draft)
-        .map_err(|cause| CommandError::new(Exit::Failed, cause.message))?;
+    let position = InputPosition::new(draft);
     let client = args.connection.connect().await?;
     let state = PlayState::new(client.clone(), position).await?;
     random.map_or(Ok(()), session::say)?;
@@ -102,9 +101,9 @@ fn first_game(origin: &Origin, options: &input::Options) -> Result<Draft, Comman
     let read = origin.open().and_then(|bytes| input::read(bytes, options, &mut keep_first));
     let message = match (first, read) {
         (Some((_, Ok(draft))), _) => return Ok(draft),
-        (Some((start, Err(Refusal { line, column, message, .. }))), _) => {
+        (Some((start, Err(Refusal { line, column, rejection }))), _) => {
             let column = column.map_or(String::new(), |column| format!(":{column}"));
-            format!("{origin}:{}{column}: {message}", line.unwrap_or(start))
+            format!("{origin}:{}{column}: {rejection}", line.unwrap_or(start))
         }
         (None, Ok(())) => format!("{origin}: there is no game in it"),
         (None, Err(cause)) => format!("{origin}: {cause}"),

@@ -81,9 +81,8 @@ impl Session {
 
     /// Makes your move if you have only one, and otherwise asks until the position changes.
     async fn your_turn(&mut self, best: i32) -> Result<AfterTurn, CommandError> {
-        let board = self.state.board(View::SoFar);
-        let free_neighbours = board.free_neighbours(self.you);
-        let is_forced = free_neighbours.len() == 1 || self.state.uncolored_nodes() == 1;
+        let board = self.state.board(View::SoFar)?;
+        let is_forced = board.legal_moves.len() == 1;
         if is_forced && self.forced < FORCED_IN_A_ROW {
             self.forced += 1;
             say(format_args!("You take node {}, your only move.", self.state.position.name(best)))?;
@@ -92,7 +91,7 @@ impl Session {
         }
         self.forced = 0;
         show(&board)?;
-        let have_met = board.have_colors_met();
+        let have_met = board.have_colors_met;
         if have_met {
             say(
                 "The colors have met, so no move can change the score. To finish, press Enter or type finish.",
@@ -100,7 +99,7 @@ impl Session {
         } else if is_forced {
             say("You have only one move. To make it, and the next forced ones, press Enter.")?;
         }
-        let prompt = self.prompt(&free_neighbours);
+        let prompt = self.prompt(&board.legal_moves);
         loop {
             let typed = match prompt::ask(&prompt, &self.state.position.tree)? {
                 Typed::Nothing if is_forced && !have_met => Typed::Take(best),
@@ -131,7 +130,7 @@ impl Session {
 
     /// Shows the result. At a terminal, the last move that you chose can still be taken back.
     fn end(&mut self) -> Result<AfterTurn, CommandError> {
-        show(&self.state.board(View::End))?;
+        show(&self.state.board(View::End)?)?;
         let (standing, score) = self.standing();
         say(match standing {
             Ordering::Greater => format!("You win {score}."),
@@ -172,12 +171,12 @@ impl Session {
         })
     }
 
-    fn prompt(&self, free_neighbours: &[i32]) -> String {
+    fn prompt(&self, legal_moves: &[i32]) -> String {
         let name = |&node: &i32| self.state.position.name(node).to_string();
-        let mut choices: Vec<_> = free_neighbours.iter().take(LISTED_MOVES).map(name).collect();
-        match free_neighbours.len() {
-            0 => choices.push("any uncolored node".to_owned()),
-            1..=LISTED_MOVES => {}
+        let mut choices: Vec<_> = legal_moves.iter().take(LISTED_MOVES).map(name).collect();
+        match legal_moves.len() {
+            _ if self.state.position.y.is_none() => choices = vec!["any uncolored node".to_owned()],
+            ..=LISTED_MOVES => {}
             all => choices.push(format!("and {} more", all - LISTED_MOVES)),
         }
         format!("Your move ({}): ", choices.join(", "))

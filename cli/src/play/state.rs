@@ -32,7 +32,7 @@ impl PlayState {
         let solution =
             client.solve(position.game()).await.map_err(|error| match error.rejection() {
                 Some(rejection) => {
-                    CommandError::new(Exit::Failed, position.refusal(rejection).message)
+                    CommandError::new(Exit::Failed, position.refusal(rejection).rejection)
                 }
                 None => error.into(),
             })?;
@@ -40,7 +40,7 @@ impl PlayState {
         Ok(Self { client, sdk_tree, checked_tree, position, solution })
     }
 
-    pub(super) fn board(&self, view: View) -> Board<'_> {
+    pub(super) fn board(&self, view: View) -> Result<Board<'_>, CommandError> {
         Board::new(&self.position, &self.checked_tree, &self.solution, view)
     }
 

@@ -20,10 +20,9 @@ use tokio::{
         mpsc::{self, UnboundedReceiver, UnboundedSender},
     },
 };
-use treecolor_client::{Game, Reason};
+use treecolor_client::Game;
 
 use crate::{
-    exit::Exit,
     input::{self, DraftForm, FoundGame, Given, Origin, Refusal},
     position::InputPosition,
 };
@@ -42,8 +41,8 @@ const BATCH_BYTES: usize = READ_AHEAD_BYTES / 8;
 pub(super) enum ReportItem {
     /// A game, whose answer is the next from the server.
     Sent(GameTag, InputPosition),
-    /// A game that was refused without being sent, and the exit status that it leads to.
-    Refused(GameTag, Refusal, Exit),
+    /// A game that was refused without being sent.
+    Refused(GameTag, Refusal),
     /// An input that could not be read to its end.
     Unreadable(String),
 }
@@ -157,25 +156,12 @@ impl Feed {
         let id = id.unwrap_or_else(|| self.count.to_string());
         self.bytes += BYTES_PER_GAME + id.len();
         let tag = GameTag { id, origin: origin.clone(), line };
-        let has_names = game.as_ref().is_ok_and(|game| game.tree.names.is_some());
-        let position = game.and_then(|mut game| {
-            game.given.replace_with(&self.flags);
-            InputPosition::new(game)
-        });
-        let mut position = match position {
-            Ok(position) => position,
-            Err(refusal) => {
-                // A flag that gives a name for a tree of numbers is wrong usage.
-                let is_usage = refusal.reason == Reason::UnknownNode
-                    && !has_names
-                    && self.flags.played().any(|key| key.parse::<i32>().is_err());
-                return ReportItem::Refused(
-                    tag,
-                    refusal,
-                    if is_usage { Exit::Usage } else { Exit::Failed },
-                );
-            }
+        let mut game = match game {
+            Ok(game) => game,
+            Err(refusal) => return ReportItem::Refused(tag, refusal),
         };
+        game.given.replace_with(&self.flags);
+        let mut position = InputPosition::new(game);
         self.games.push(position.game());
         self.bytes += held_bytes(&position);
         if !self.keeps_trees {
@@ -206,7 +192,7 @@ fn held_bytes(InputPosition { tree, moves, given, .. }: &InputPosition) -> usize
         DraftForm::LevelOrder(slots) => size_of_val(&slots[..]),
         DraftForm::Edges(edges) => size_of_val(&edges[..]),
     };
-    let node_names = tree.names.iter().flat_map(|names| (0..).map_while(|node| names.name(node)));
+    let node_names = tree.names.iter().flat_map(|names| (1..).map_while(|node| names.name(node)));
     let move_names = given.played().map(String::as_str);
     let names: usize = node_names.chain(move_names).map(|name| BYTES_PER_NAME + name.len()).sum();
     form + size_of_val(&moves[..]) + names
@@ -230,7 +216,7 @@ mod tests {
         let bytes = |node: &str, x: &str| {
             let (game, mut bytes) = (format!("edges = [('a', '{node}')], x = {x}"), 0);
             let mut weigh = |found: FoundGame| {
-                bytes = held_bytes(&InputPosition::new(found.game.unwrap()).unwrap());
+                bytes = held_bytes(&InputPosition::new(found.game.unwrap()));
                 Ok(())
             };
             input::read(game.as_bytes(), &options, &mut weigh).unwrap();

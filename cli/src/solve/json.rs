@@ -4,45 +4,31 @@
 use std::io::{self, Write};
 
 use serde::Serialize;
-use serde_json::{Serializer, ser::Formatter};
-use treecolor_client::Solution;
+use treecolor_client::{Rejection, Solution};
 
-use crate::input::{Names, Refusal};
+use crate::input::Names;
 
 #[derive(Serialize)]
-struct SolutionLine<'a> {
+struct SolutionLine<'a, K> {
     id: &'a str,
     #[serde(flatten)]
-    solution: &'a Solution,
+    solution: &'a Solution<K>,
 }
 
 #[derive(Serialize)]
 struct RejectionLine<'a> {
     id: &'a str,
-    rejection: PlacedRefusal<'a>,
+    rejection: PlacedRejection<'a>,
 }
 
 #[derive(Serialize)]
-struct PlacedRefusal<'a> {
+struct PlacedRejection<'a> {
     #[serde(flatten)]
-    refusal: &'a Refusal,
+    rejection: &'a Rejection,
     #[serde(skip_serializing_if = "Option::is_none")]
     file: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     line: Option<u64>,
-}
-
-/// Writes each node by its name, if it has one. In a solution every `i32` is a node, since counts
-/// are unsigned.
-struct NodeNames<'a>(Option<&'a Names>);
-
-impl Formatter for NodeNames<'_> {
-    fn write_i32<W: Write + ?Sized>(&mut self, out: &mut W, node: i32) -> io::Result<()> {
-        match self.0.and_then(|names| names.name(node)) {
-            Some(name) => Ok(serde_json::to_writer(out, name)?),
-            None => self.write_i64(out, node.into()),
-        }
-    }
 }
 
 pub(super) fn solved(
@@ -51,21 +37,26 @@ pub(super) fn solved(
     solution: &Solution,
     names: Option<&Names>,
 ) -> io::Result<()> {
-    SolutionLine { id, solution }
-        .serialize(&mut Serializer::with_formatter(&mut *out, NodeNames(names)))?;
-    out.write_all(b"\n")
+    match names {
+        None => write_line(out, SolutionLine { id, solution }),
+        Some(names) => {
+            let solution = &solution.clone().map_nodes(|node| names.name(node));
+            write_line(out, SolutionLine { id, solution })
+        }
+    }
 }
 
 pub(super) fn rejected(
     out: &mut impl Write,
     id: &str,
-    refusal: &Refusal,
+    rejection: &Rejection,
     file: Option<String>,
     line: Option<u64>,
 ) -> io::Result<()> {
-    serde_json::to_writer(
-        &mut *out,
-        &RejectionLine { id, rejection: PlacedRefusal { refusal, file, line } },
-    )?;
+    write_line(out, RejectionLine { id, rejection: PlacedRejection { rejection, file, line } })
+}
+
+fn write_line(out: &mut impl Write, line: impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, &line)?;
     out.write_all(b"\n")
 }

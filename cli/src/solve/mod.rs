@@ -28,7 +28,7 @@ use self::{
 use crate::{
     connect,
     exit::{CommandError, Exit},
-    input::Origin,
+    input::{Given, Origin},
 };
 
 /// How long the answer to a pipe's game waits for the next game, which would make the two a batch.
@@ -53,12 +53,13 @@ pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
     let wait_for_batch = if is_live { WAIT_FOR_BATCH } else { Duration::MAX };
     let output = Output::new(&origins, args.output.json);
     let keeps_trees = !args.output.json || args.output.has_pictures();
-    let inputs =
-        Inputs { origins, options: args.reading, flags: args.question.into(), keeps_trees };
+    let flags = Given::from(args.question);
+    let names_a_node = flags.played().any(|key| key.parse::<i32>().is_err());
+    let inputs = Inputs { origins, options: args.reading, flags, keeps_trees };
     let (games, batches) = feed::start(inputs, output.progress_bar());
     let answers = client.solve_stream(UnboundedReceiverStream::new(games).flat_map(stream::iter));
 
-    let mut report = Report::new(args.output, output);
+    let mut report = Report::new(args.output, output, names_a_node);
     let batches = UnboundedReceiverStream::new(batches);
     let result = report_in_order(batches, answers, &mut report, wait_for_batch).await;
     // After a failure, the games that are still in flight are not waited for.
@@ -110,10 +111,7 @@ async fn report_in_order(
                         },
                     }
                 }
-                ReportItem::Refused(tag, refusal, exit) => {
-                    report.output.fail(exit);
-                    report.rejected(&tag, refusal)?;
-                }
+                ReportItem::Refused(tag, refusal) => report.rejected(&tag, refusal)?,
                 ReportItem::Unreadable(message) => report.error(Exit::Failed, message)?,
             }
         }

@@ -17,6 +17,8 @@ use crate::{
 pub(super) struct Report {
     flags: OutputFlags,
     pub(super) output: Output,
+    /// A flag gives a node by name, which is wrong usage for a tree of numbers.
+    names_a_node: bool,
     /// There is more than one game, so each gets just a line.
     pub(super) is_batch: bool,
     /// A game has been written to the file of `--svg`.
@@ -33,9 +35,9 @@ struct OutcomeCounts {
 }
 
 impl Report {
-    pub(super) fn new(flags: OutputFlags, output: Output) -> Self {
+    pub(super) fn new(flags: OutputFlags, output: Output, names_a_node: bool) -> Self {
         let counts = OutcomeCounts::default();
-        Self { flags, output, is_batch: false, has_saved: false, counts }
+        Self { flags, output, names_a_node, is_batch: false, has_saved: false, counts }
     }
 
     /// Whether the form of the next result depends on whether more will follow.
@@ -57,7 +59,7 @@ impl Report {
         } += 1;
         let tree = self.flags.has_pictures().then(|| position.checked_tree()).transpose()?;
         let board = tree.as_ref().map(|tree| Board::new(position, tree, &solution, View::Forecast));
-        let picture = board.map(|board| (board, words::verdict(position, &solution)));
+        let picture = board.transpose()?.map(|board| (board, words::verdict(position, &solution)));
         // The file is saved before anything is printed, since a closed pipe would end the run.
         if let Some((board, title)) = &picture {
             self.save(board, tag, title)?;
@@ -92,10 +94,17 @@ impl Report {
         rejection: &Rejection,
     ) -> Result<(), CommandError> {
         let mut refusal = position.refusal(rejection);
+        if self.names_a_node
+            && rejection.reason == Reason::UnknownNode
+            && position.tree.names.is_none()
+        {
+            self.output.fail(Exit::Usage);
+            refusal = refusal.with_note("; its nodes are numbers");
+        }
         let is_empty_board =
             rejection.reason == Reason::MissingMove && position.played().is_empty();
         if is_empty_board && !self.flags.json {
-            words::X_IS_MISSING.clone_into(&mut refusal.message);
+            words::X_IS_MISSING.clone_into(&mut refusal.rejection.message);
         }
         if !(is_empty_board && self.flags.has_pictures()) {
             return self.rejected(tag, refusal);
@@ -124,16 +133,16 @@ impl Report {
         let line = refusal.line.unwrap_or(tag.line);
         if !self.flags.json {
             let game = self.locate(tag, line, refusal.column);
-            return self.error(Exit::Failed, format_args!("{game}{}", refusal.message));
+            return self.error(Exit::Failed, format_args!("{game}{}", refusal.rejection.message));
         }
         self.output.fail(Exit::Failed);
         if refusal.line.is_some() {
             let column = refusal.column.map_or(String::new(), |it| format!(", column {it}"));
-            refusal.message.insert_str(0, &format!("at line {line}{column}: "));
+            refusal.rejection.message.insert_str(0, &format!("at line {line}{column}: "));
         }
         let file = matches!(*tag.origin, Origin::File(_)).then(|| tag.origin.to_string());
         let line = (!matches!(*tag.origin, Origin::Argument(_))).then_some(line);
-        self.output.result(|out| json::rejected(out, &tag.id, &refusal, file, line))
+        self.output.result(|out| json::rejected(out, &tag.id, &refusal.rejection, file, line))
     }
 
     pub(super) fn error(&mut self, exit: Exit, message: impl Display) -> Result<(), CommandError> {

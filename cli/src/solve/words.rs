@@ -6,7 +6,7 @@ use std::{
 };
 
 use anstyle::Style;
-use treecolor_client::{Player, Score, Side, Solution};
+use treecolor_client::{Move, Player, Score, Side, Solution};
 use treecolor_solver::WinningReplies;
 use unicode_width::UnicodeWidthStr;
 
@@ -70,7 +70,8 @@ impl<'a> Words<'a> {
         }
         writeln!(out)?;
         self.lists(out)?;
-        let has_lists = !self.solution.top_moves().is_empty() || !self.solution.line().is_empty();
+        let moves = self.solution.line().len() + self.solution.played().len();
+        let has_lists = moves + self.solution.top_moves().len() > 0;
         if has_lists { writeln!(out) } else { Ok(()) }
     }
 
@@ -154,16 +155,22 @@ impl<'a> Words<'a> {
                 )?;
             }
         }
-        if !self.solution.line().is_empty() {
-            writeln!(out, "\nA perfect game from here:")?;
-            // A player who moves several times running does so because the other must pass.
-            for turn in self.solution.line().chunk_by(|a, b| a.player == b.player) {
-                write!(out, "  {:6}  {}", turn[0].player, name(turn[0].node))?;
-                turn[1..].iter().try_for_each(|step| write!(out, ", {}", name(step.node)))?;
-                match turn {
-                    [_] => writeln!(out)?,
-                    _ => writeln!(out, "  (the {} player must pass)", turn[0].player.opponent())?,
-                }
+        self.moves(out, "The moves so far", self.solution.played())?;
+        self.moves(out, "A perfect game from here", self.solution.line())
+    }
+
+    fn moves(&self, out: &mut impl Write, title: &str, moves: &[Move]) -> io::Result<()> {
+        if !moves.is_empty() {
+            writeln!(out, "\n{title}:")?;
+        }
+        let name = |step: &Move| self.position.name(step.node);
+        // A player who moves several times running does so because the other must pass.
+        for turn in moves.chunk_by(|a, b| a.player == b.player) {
+            write!(out, "  {:6}  {}", turn[0].player, name(&turn[0]))?;
+            turn[1..].iter().try_for_each(|step| write!(out, ", {}", name(step)))?;
+            match turn {
+                [_] => writeln!(out)?,
+                _ => writeln!(out, "  (the {} player must pass)", turn[0].player.opponent())?,
             }
         }
         Ok(())

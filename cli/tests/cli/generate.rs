@@ -171,6 +171,7 @@ fn a_closed_pipe_ends_an_endless_run_quietly() {
 }
 
 /// Each file is what `generate --count 10 --nodes 1..21` wrote at the commit in its name.
+/// 9090cf5 wrote the same as bcdd2da.
 #[test]
 fn saved_games_of_every_release_open_with_their_answers() {
     for (jsonl, leetcode) in [

@@ -13,6 +13,7 @@ mod inputs;
 mod memory;
 mod pictures;
 mod play;
+mod rejections;
 #[path = "../../../client/tests/sdk/relay.rs"]
 mod relay;
 #[cfg(unix)]

@@ -188,7 +188,7 @@ impl<'a> Value<'a> {
         self,
         read: impl FnOnce(Span<'a>) -> Result<T, Refusal>,
     ) -> Result<T, Refusal> {
-        let list = Span { text: self.text().trim(), line: self.line(), column: 1 };
+        let list = Span { text: self.text(), line: self.line(), column: 1 };
         read(list).map_err(|refusal| Refusal { column: None, ..refusal })
     }
 

@@ -54,6 +54,7 @@ fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Refusal> {
         top_moves: top_moves.map(count).transpose()?.map(|count| count as usize),
         only_winning: is_set("only_winning")?,
         include_line: is_set("include_line")?,
+        include_played: is_set("include_played")?,
         expected: expected.filter_map(|it| draft::expected_answer(it.text())).collect(),
     };
     if given.find_opening && given.x.is_some() {

@@ -30,11 +30,11 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
         is_skipping &= parsed.is_err() || !tree::is_in(document.value(index));
         if is_skipping {
             continue;
-        } else if let Err(mut refusal) = parsed {
+        } else if let Err(refusal) = parsed {
             // The objects that follow may be parts of this game, and must not pass for whole trees.
             is_skipping = mem::take(&mut has_rows) || (refusal.line.is_some() && !is_by_lines);
-            refusal.message.extend(is_skipping.then_some("; all up to the next game is skipped"));
-            emit(FoundGame::at(line, Err(refusal)))?;
+            let note = if is_skipping { "; all up to the next game is skipped" } else { "" };
+            emit(FoundGame::at(line, Err(refusal.with_note(note))))?;
             continue;
         }
         let value = document.value(index);

@@ -1,14 +1,12 @@
 //! A JSON tree of nodes within nodes, to any depth: `left` and `right`, or `children`.
 
-use treecolor_client::Reason;
-
 use super::document::{Kind, Value};
 use crate::input::{
     columns::{is_candidate, simplify},
-    draft::DraftTree,
+    draft::{DraftForm, DraftTree},
     keys::{Allowed, Keys},
     list,
-    refusal::{Refusal, quote},
+    refusal::Refusal,
 };
 
 /// The members that can hold a node's key. The first that every node has is used.
@@ -40,7 +38,8 @@ pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Refusal> {
     members.find(|&it| hides_nodes(it, key)).map(may_hold_nodes).map_or(Ok(()), Err)?;
     let members = nodes.iter().map(|&(node, _)| Ok(node.get(&[key])?.unwrap_or(node)));
     let members: Vec<Value<'_>> = members.collect::<Result<_, Refusal>>()?;
-    let allowed = if NAMES.contains(&key) { Allowed::Any } else { Allowed::Unmixed };
+    let is_text = NAMES.contains(&key);
+    let allowed = if is_text || nodes.len() == 1 { Allowed::Any } else { Allowed::Unmixed };
     let (mut keys, odd_key) = Keys::of(members.iter().map(|it| (it.line(), it.text())), allowed);
     odd_key.map_or(Ok(()), Err)?;
     let numbers = members.into_iter().map(|it| keys.node(it.word()?, it.line()));
@@ -48,18 +47,17 @@ pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Refusal> {
 
     let mut sorted = numbers.clone();
     sorted.sort_unstable();
-    match sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-        Some(_) if NAMES.contains(&key) => (keys, numbers) = keys.with_suffixes(&numbers),
-        Some(twice) => {
-            let key = quote(&keys.word(twice[0]));
-            let cause = format!("the key {key} appears twice; give each node its own");
-            return Err(Refusal::new(Reason::DuplicateNode, "tree", cause));
-        }
-        None => {}
+    let has_repeats = sorted.windows(2).any(|pair| pair[0] == pair[1]);
+    if has_repeats && is_text {
+        (keys, numbers) = keys.with_suffixes(&numbers);
     }
     let edges = Vec::from_iter((1..nodes.len()).map(|at| (numbers[nodes[at].1], numbers[at])));
-    let mut tree = DraftTree::new(keys.into_names(&edges)?, Some(numbers[0]), edges);
-    if nodes[1..].iter().all(|(node, _)| !node.is_item()) {
+    let mut tree = DraftTree::new(keys.into_names(), Some(numbers[0]), edges);
+    tree.is_in_order = false;
+    if has_repeats && !is_text {
+        // In a list the solver names the repeated key. In edges it would see only a cycle.
+        tree.form = DraftForm::LevelOrder(numbers);
+    } else if nodes[1..].iter().all(|(node, _)| !node.is_item()) {
         let mut binary: Vec<_> = numbers.iter().map(|&number| (number, [None; 2])).collect();
         for (index, &(node, parent)) in (0..).zip(&nodes).skip(1) {
             binary[parent].1[usize::from(node.is_named(&["right"]))] = Some(index);

@@ -16,13 +16,13 @@ use crate::input::{
     list,
     options::{ListFormat, Options},
     pairs,
-    refusal::{Refusal, Span, quote},
+    refusal::{Refusal, Span, plain_number, quote},
 };
 
 /// The keys that most games have beside their tree, and the others that one may have.
 pub(super) const USUAL: [&str; 4] = ["id", "n", "x", "expected"];
-pub(super) const OPTIONS: [&str; 6] =
-    ["y", "moves", "find_opening", "top_moves", "only_winning", "include_line"];
+pub(super) const OPTIONS: [&str; 7] =
+    ["y", "moves", "find_opening", "top_moves", "only_winning", "include_line", "include_played"];
 
 /// The refusal of an object in which no tree is found.
 pub(super) fn missing(value: Value<'_>) -> Refusal {
@@ -67,11 +67,28 @@ pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refu
     match tree {
         Some(list) if holds_objects(list) => read_nodes(game, game, options),
         Some(edges) if edges.is_named(&["edges"]) => {
-            read_links(game, read_pairs(edges)?, Ends::Nodes, options)
+            let pairs = read_pairs(edges)?;
+            match has_own_keys(game, edges, &pairs) {
+                true => Ok(pairs.to_verbatim_tree()),
+                false => read_links(game, pairs, Ends::Nodes, options),
+            }
         }
         Some(list) if !list.is_object() => read_list(list, options.format),
         top => read_nodes(game, top.unwrap_or(game), options),
     }
+}
+
+/// Whether these are pairs as the SDK saves them, with keys that would otherwise be taken for nulls,
+/// typos or other spellings of a number. Their `n` vouches that each is a node.
+fn has_own_keys(game: Value<'_>, edges: Value<'_>, pairs: &EdgeRows) -> bool {
+    let n = game.get(&["n"]).ok().flatten().and_then(|n| n.text().parse().ok());
+    let words = || pairs.words().map(|(_, word)| word);
+    let is_value = |word| plain_number(word).is_some_and(|it| (0..1 << 31).contains(&it));
+    let are_strings = || edges.all().all(|it| matches!(it.kind(), Kind::Array | Kind::Word));
+    n == Some(pairs.len() + 1)
+        && edges.kind() == Kind::Array
+        && !words().all(is_value)
+        && (are_strings() || words().all(|word| plain_number(word).is_some()))
 }
 
 /// The member that `is_form`, a form of tree, of which there must not be two.
@@ -116,7 +133,12 @@ fn read_list<'a>(list: Value<'a>, format: ListFormat) -> Result<DraftTree, Refus
     let word = |item: Value<'a>| if item.kind() == Kind::Null { Ok("null") } else { item.word() };
     let items = list.children().map(word).collect::<Result<Vec<_>, _>>()?;
     let text = format!("[\"{}\"]", items.join("\",\""));
-    list.read_text(|list| list::read_tree(Span { text: &text, ..list }, format, None))
+    let tree = list.read_text(|list| list::read_tree(Span { text: &text, ..list }, format, None));
+    tree.map_err(|mut refusal| {
+        // That text is not the input's.
+        refusal.rejection.offset = None;
+        refusal
+    })
 }
 
 /// Reads pairs, or the server's two lists of `sources` and `targets`.

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{BAD, check, refused, solve};
+use crate::support::run;
 
 #[test]
 fn json_in_any_layout() {
@@ -209,12 +210,37 @@ fn a_string_is_a_name_as_it_stands() {
 }
 
 #[test]
+fn with_their_n_pairs_may_have_any_keys() {
+    for [a, b, c] in [
+        [json!("07"), json!("7"), json!("7.0")],
+        [json!("1"), json!("a"), json!("null")],
+        [json!("Ren\u{e9}"), json!("Rene\u{301}"), json!("-")],
+        [json!(-1), json!(-7), json!(0)],
+    ] {
+        let game = json!({"edges": [[a, b], [b, c]], "n": 3, "x": c, "y": b, "moves": [a]});
+        check(game.to_string(), "", &[2]);
+        check(json!({"tree": {"root": {"val": a}}, "x": a}).to_string(), "", &[0]);
+    }
+    check(r#"{"edges":[[-1,1],[1,2]],"n":2,"x":1}"#, "", &[1]);
+    check(r#"{"edges":[[1.0,2.0],[2,3]],"n":3,"x":1}"#, "", &[2]);
+    check(r#"{"edges":[[null,"a"],["a","b"]],"n":3,"x":"a"}"#, "", &[BAD]);
+}
+
+#[test]
 fn the_options_of_a_request_are_obeyed() {
     for request in [
         r#"{"tree":{"text":"[1,2,3]"},"find_opening":true,"top_moves":2,"include_line":true}"#,
         r#"{"tree":{"text":"[1,2,3]"},"findOpening":true,"topMoves":"2","includeLine":true}"#,
     ] {
         assert_eq!(solve(request, "").json(), solve("[1,2,3]", "--opening --top 2 --line").json());
+    }
+    for key in ["include_played", "includePlayed"] {
+        let game = json!({"edges": [["a", "b"], ["b", "c"], ["c", "d"]], "x": "b", "y": "a", "moves": ["c", "d"], key: true});
+        let played = [("first", "b"), ("second", "a"), ("first", "c"), ("first", "d")];
+        let played = played.map(|(player, node)| json!({"player": player, "node": node}));
+        assert_eq!(solve(game.to_string(), "").json()[0]["played"], json!(played));
+        let words = run(&["solve"], game.to_string()).stdout;
+        assert!(words.contains("so far:\n  first   b\n  second  a\n  first   c, d"), "{words}");
     }
     let winning = solve(r#"{"root":[1,2,3],"x":2,"top_moves":9,"only_winning":true}"#, "");
     assert_eq!(winning.json(), solve("[1,2,3]", "-x 2 --top 1").json());

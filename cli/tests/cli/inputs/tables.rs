@@ -224,10 +224,10 @@ fn names_and_large_numbers_come_back_as_strings() {
     let table = "child,parent\nb,a\nc,b\nd,c\n";
     check(table, "-x a -y d --moves b", &[2]);
     refused(table, "-x e", r#"x is \"e\""#);
-    refused(table, "-x a -y a", r#"y is \"a\", but that node is already colored"#);
+    refused(table, "-x a -y a", r#"y is \"a\", on the second player's turn"#);
     refused(table, "-x a -y d --moves c", r#"moves[0] is \"c\""#);
     let run = solve("1 2\n2 3\n", "-x e");
-    assert!(run.status == 2 && run.stdout.contains("are numbers"), "{run:?}");
+    assert!(run.status == 2 && run.stdout.contains("its nodes are numbers"), "{run:?}");
     let run = solve(b"child,parent\ncaf\xe9,top\ncaf\xe8,top\n", "--opening");
     assert!(run.status == 1 && run.stdout.contains("not UTF-8"), "{run:?}");
 }
