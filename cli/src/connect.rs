@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use treecolor_client::{Builder, Client, Compression, Error, Setting, Tls};
+use treecolor_client::{Builder, Client, Compression, Tls};
 use treecolor_server::{Config, Server, Tokens};
 
 use crate::exit::{CommandError, Exit};
@@ -79,7 +79,7 @@ impl Args {
             builder = builder.deadline(timeout);
         }
         let builder = builder.connect_timeout(self.connect_timeout).retry_for(self.retry_for);
-        builder.connect().await.map_err(cannot_connect)
+        Ok(builder.connect().await?)
     }
 
     fn remote(&self, addresses: &str) -> Result<Builder, CommandError> {
@@ -104,11 +104,7 @@ impl Args {
         config.memory_budget = usize::MAX;
         config.stall_timeout = Duration::MAX;
         let server = Server::new(config).map_err(|cause| CommandError::new(Exit::Failed, cause))?;
-        Ok(Builder::with_connector(move || {
-            let (near, far) = tokio::io::duplex(256 << 10);
-            tokio::spawn(server.clone().serve_connection(far));
-            future::ready(Ok(near))
-        }))
+        Ok(Builder::in_process(move |io| server.clone().serve_connection(io)))
     }
 }
 
@@ -135,24 +131,6 @@ impl TlsArgs {
         }
         Ok(tls)
     }
-}
-
-/// The SDK's message, with the flags of the command line in place of the settings that it names.
-pub(crate) fn describe(error: &Error) -> String {
-    let flag = |setting| match setting {
-        Setting::Tls => "--tls or --tls-ca",
-        Setting::TlsRoots => "--tls-ca",
-        Setting::TlsIdentity => "--tls-cert and --tls-key",
-        Setting::TlsServerName => "--tls-server-name",
-        Setting::Compression => "--compression",
-        _ => "--help",
-    };
-    error.with_setting_names(flag).to_string()
-}
-
-pub(crate) fn cannot_connect(error: Error) -> CommandError {
-    let message = describe(&error);
-    CommandError::new(CommandError::from(error).exit, message)
 }
 
 /// The file is read again for each call, so that the client follows a rotation.

@@ -2,9 +2,9 @@
 
 use std::{fmt::Display, io, process::ExitCode};
 
-use treecolor_client::ErrorKind;
+use treecolor_client::{Error, ErrorKind, Setting};
 
-use crate::{connect, terminal};
+use crate::terminal;
 
 /// The exit statuses. Of several that apply, the highest is given.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -75,13 +75,26 @@ impl CommandError {
     }
 }
 
-impl From<treecolor_client::Error> for CommandError {
-    fn from(error: treecolor_client::Error) -> Self {
+impl From<Error> for CommandError {
+    fn from(error: Error) -> Self {
         let exit = match error.kind() {
             ErrorKind::Rejected => Exit::Failed,
             ErrorKind::InvalidSetting => Exit::Usage,
             _ => Exit::Unreachable,
         };
-        Self::new(exit, connect::describe(&error))
+        Self::new(exit, describe(&error))
     }
+}
+
+/// The SDK's message, with the flags of the command line in place of the settings that it names.
+pub(crate) fn describe(error: &Error) -> String {
+    let flag = |setting| match setting {
+        Setting::Tls => "--tls or --tls-ca",
+        Setting::TlsRoots => "--tls-ca",
+        Setting::TlsIdentity => "--tls-cert and --tls-key",
+        Setting::TlsServerName => "--tls-server-name",
+        Setting::Compression => "--compression",
+        _ => "--help",
+    };
+    error.with_setting_names(flag).to_string()
 }

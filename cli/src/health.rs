@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    connect::{TlsArgs, cannot_connect},
+    connect::TlsArgs,
     exit::{CommandError, Exit},
 };
 
@@ -28,7 +28,7 @@ pub(crate) struct Args {
 
 pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     let builder = args.tls.builder(&args.server)?.connect_timeout(args.connect_timeout);
-    builder.connect_lazy()?.check_health().await.map_err(cannot_connect)?;
+    builder.connect_lazy()?.check_health().await?;
     writeln!(io::stdout(), "serving").map_err(CommandError::writing)?;
     Ok(Exit::Success)
 }

@@ -26,8 +26,7 @@ use self::{
     report::Report,
 };
 use crate::{
-    connect,
-    exit::{CommandError, Exit},
+    exit::{self, CommandError, Exit},
     input::{Given, Origin},
 };
 
@@ -122,7 +121,7 @@ async fn report_in_order(
 /// Reports a game that got no answer. The run ends only if no server is left.
 fn unanswered(report: &mut Report, tag: &GameTag, error: &Error) -> Result<(), CommandError> {
     let (game, cause) =
-        (format!("{}:{}: game {}", tag.origin, tag.line, tag.id), connect::describe(error));
+        (format!("{}:{}: game {}", tag.origin, tag.line, tag.id), exit::describe(error));
     if error.is_outage() {
         let message = format!("{game} and all after it are unanswered: {cause}");
         return Err(CommandError::new(Exit::Unreachable, message));
