@@ -19,6 +19,7 @@ mod process;
 mod relay;
 mod sdk;
 mod sdk_load;
+mod sdk_trees;
 mod table;
 mod throughput;
 #[path = "../../tests/cli/support/trees.rs"]

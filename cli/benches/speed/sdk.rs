@@ -8,15 +8,17 @@ use fastrand::Rng;
 use tempfile::NamedTempFile;
 
 use crate::{
-    median,
+    baselines, median,
     process::Process,
     relay::{Link, Relay},
+    sdk_trees,
     trees::{Shape, Tree, Values},
 };
 
 const ROUNDS: usize = 5;
 
 pub fn run() {
+    sdk_trees::run();
     let (small, large) = (samples(99, 4096), samples(1_000_001, 8));
     with_one_server(small.path(), large.path());
     among_bad_replicas(small.path());
@@ -43,24 +45,34 @@ fn measure(addresses: &str, samples: &Path, way: &str, count: usize) -> f64 {
     String::from_utf8(output.stdout).unwrap().trim().parse().unwrap()
 }
 
+/// The rows take turns within each round, so that their ratios hold on a noisy machine.
 fn with_one_server(small: &Path, large: &Path) {
-    let server = Process::serve(&[]);
-    println!("\n| through the SDK | |\n|---|---|");
-    for (name, samples, way, count, is_far) in [
+    let (server, sink) = (Process::serve(&[]), baselines::start("tcp"));
+    let rows = [
         ("99 nodes, one stream, games/s", small, "stream", 500_000, false),
-        ("99 nodes, 1,000 tasks that call `solve`, games/s", small, "tasks", 200_000, false),
+        ("99 nodes, 1,000 tasks that call `solve`, games/s", small, "tasks", 300_000, false),
+        ("99 nodes, one blocking stream, games/s", small, "blocking-stream", 500_000, false),
         ("99 nodes, a lone `solve`, median µs", small, "lone", 4000, false),
+        ("99 nodes, a lone blocking `solve`, median µs", small, "blocking-lone", 4000, false),
         ("1,000,001 nodes, one stream, games/s", large, "stream", 128, false),
+        ("1,000,001 nodes, one blocking stream, games/s", large, "blocking-stream", 128, false),
+        ("1,000,001 nodes, all games on one tree, games/s", large, "shared", 128, false),
+        ("1,000,001 nodes, the same bytes over raw TCP, games/s", large, "tcp", 256, false),
         ("99 nodes, 20 ms away, games/s", small, "stream", 150_000, true),
         ("1,000,001 nodes, 20 ms away, games/s", large, "stream", 48, true),
-    ] {
-        let round = |_| {
+    ];
+    let round = |_| {
+        rows.map(|(_, samples, way, count, is_far)| {
             let link = Link { delay: Duration::from_millis(10), ..Link::default() };
             let relay = is_far.then(|| Relay::start(&server.address, link));
-            let address = relay.as_ref().map_or(&server.address, |relay| &relay.address);
-            measure(address, samples, way, count)
-        };
-        println!("| {name} | {:.1} |", median((0..ROUNDS).map(round).collect()));
+            let near = if way == "tcp" { &sink.address } else { &server.address };
+            measure(relay.as_ref().map_or(near, |relay| &relay.address), samples, way, count)
+        })
+    };
+    let rounds = Vec::from_iter((0..ROUNDS).map(round));
+    println!("\n| through the SDK | |\n|---|---|");
+    for (at, (name, ..)) in rows.into_iter().enumerate() {
+        println!("| {name} | {:.1} |", median(rounds.iter().map(|round| round[at]).collect()));
     }
 }
 
