@@ -5,6 +5,11 @@
 
 use std::fmt;
 
+use bytes::{Buf, BufMut};
+use prost::{
+    DecodeError, Message,
+    encoding::{DecodeContext, WireType, skip_field},
+};
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, Unexpected, Visitor},
@@ -21,31 +26,47 @@ mod generated {
 }
 
 /// A `google.protobuf.ListValue` of numbers and nulls. No other item has a place in a tree.
-#[derive(Clone, PartialEq, prost::Message, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct ListValue {
-    #[prost(message, repeated, tag = "1")]
-    values: Vec<Value>,
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ListValue(Vec<Option<f64>>);
+
+impl ListValue {
+    // The key and the length of an item, and then the key of its kind.
+    const NULL: [u8; 4] = [0x0a, 2, 0x08, 0];
+    const BEFORE_NUMBER: [u8; 3] = [0x0a, 9, 0x11];
 }
 
-#[derive(Clone, Copy, PartialEq, prost::Message, Serialize, Deserialize)]
-#[serde(from = "Option<f64>", into = "Option<f64>")]
-struct Value {
-    #[prost(int32, optional, tag = "1")]
-    null: Option<i32>,
-    #[prost(double, optional, tag = "2")]
-    number: Option<f64>,
-}
-
-impl From<Option<f64>> for Value {
-    fn from(number: Option<f64>) -> Self {
-        Self { null: number.is_none().then_some(0), number }
+impl Message for ListValue {
+    fn encode_raw(&self, bytes: &mut impl BufMut) {
+        for item in &self.0 {
+            match item {
+                None => bytes.put_slice(&Self::NULL),
+                Some(number) => {
+                    bytes.put_slice(&Self::BEFORE_NUMBER);
+                    bytes.put_f64_le(*number);
+                }
+            }
+        }
     }
-}
 
-impl From<Value> for Option<f64> {
-    fn from(value: Value) -> Self {
-        value.number
+    fn encoded_len(&self) -> usize {
+        let numbers = self.0.iter().filter(|item| item.is_some()).count();
+        let number_length = Self::BEFORE_NUMBER.len() + size_of::<f64>();
+        numbers * number_length + (self.0.len() - numbers) * Self::NULL.len()
+    }
+
+    /// These lists come only from JSON, so protobuf's items are skipped.
+    fn merge_field(
+        &mut self,
+        tag: u32,
+        wire_type: WireType,
+        bytes: &mut impl Buf,
+        context: DecodeContext,
+    ) -> Result<(), DecodeError> {
+        skip_field(wire_type, tag, bytes, context)
+    }
+
+    fn clear(&mut self) {
+        self.0.clear();
     }
 }
 

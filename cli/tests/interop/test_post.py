@@ -109,16 +109,18 @@ def varied_games():
     for game in map(json.loads, lines.splitlines()):
         slots, nodes = game["root"], [it for it in game["root"] if it is not None]
         parents = [rng.choice(nodes[:at]) for at in range(1, len(nodes))]
-        chain = {}
-        for node in nodes[:40]:
-            chain = {"val": node, rng.choice(["left", "right"]): chain or None}
+        nested = [{"val": slots[0]}]
+        for at, value in enumerate(slots[1:]):
+            child = None if value is None else {"val": value}
+            nested[at // 2][["left", "right"][at % 2]] = child
+            nested += [child] if child else []
         packed = {"values": [-1 if it is None else it for it in slots]}
         trees = [
             {"root": slots},
             {"tree": {"text": json.dumps(slots)}},
             {"tree": {rng.choice(["levelOrder", "level_order"]): packed}},
             {"tree": {"edges": {"sources": parents, "targets": nodes[1:]}}},
-            {"tree": {"root": chain}},
+            {"tree": {"root": nested[0]}},
         ]
         x, y, move = game["x"], rng.choice(nodes), rng.choice(nodes)
         questions = [

@@ -74,9 +74,9 @@ pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
 
 /// The most bytes that converting `json` to protobuf takes, beside the JSON itself.
 pub(crate) fn reading_json(json: &[u8]) -> usize {
-    // A list's item takes 24 bytes, and they are held twice while the list grows.
-    let items = json.iter().filter(|&&byte| byte == b',').count() + 1;
-    5 * json.len() + 48 * items
+    // A list's item takes 16 bytes, and they are held twice while the list grows.
+    let items = memchr::memchr_iter(b',', json).count() + 1;
+    5 * json.len() + 32 * items
 }
 
 /// For a reply of up to `length` bytes in protobuf: the most bytes in its JSON, and the most that

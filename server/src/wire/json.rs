@@ -1,10 +1,21 @@
 //! Converting a plain POST's JSON to protobuf, and its reply back. The mapping is pbjson's, and the
 //! game is then read like any other.
 
-use prost::Message;
+use prost::{
+    Message,
+    encoding::{WireType, encode_key, encode_varint},
+};
 use serde_path_to_error::Segment;
-use treecolor_proto::json::{Solution, SolveRequest};
+use treecolor_proto::json::{Solution, SolveRequest, TreeNode, tree::Form};
 use treecolor_solver::{Reason, Rejection};
+
+use super::{
+    nested::{LEFT, RIGHT, VAL},
+    tree::TREE,
+};
+
+/// The number of `Tree.root`.
+const NESTED: u32 = 3;
 
 /// serde_json stops at 128 levels, so a fault that lies this deep is the depth itself.
 const MAX_DEPTH: usize = 127;
@@ -20,7 +31,7 @@ const MOVE_LENGTH: usize = 48;
 pub(crate) fn read_request(json: &[u8]) -> Result<Vec<u8>, Rejection> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     match serde_json::from_slice::<SolveRequest>(json) {
-        Ok(request) => Ok(request.encode_to_vec()),
+        Ok(request) => Ok(encode(request)),
         Err(fault) => Err(explain(json, &fault)),
     }
 }
@@ -34,6 +45,48 @@ pub(crate) fn write_solution(protobuf: &[u8]) -> std::io::Result<Vec<u8>> {
     serde_json::to_writer(&mut json, &solution)?;
     json.push(b'\n');
     Ok(json)
+}
+
+/// prost would measure a nested node again for every node above it. Written backwards, each node's
+/// length is known once the node has been written.
+fn encode(mut request: SolveRequest) -> Vec<u8> {
+    let nested =
+        request.tree.as_mut().and_then(|tree| tree.form.take_if(|it| matches!(it, Form::Root(_))));
+    let mut protobuf = request.encode_to_vec();
+    if let Some(Form::Root(root)) = nested {
+        let start = protobuf.len();
+        write_node_backwards(NESTED, &root, &mut protobuf);
+        write_field_backwards(
+            TREE,
+            WireType::LengthDelimited,
+            (protobuf.len() - start) as u64,
+            &mut protobuf,
+        );
+        protobuf[start..].reverse();
+    }
+    protobuf
+}
+
+/// This recurses at most [`MAX_DEPTH`] times.
+fn write_node_backwards(field: u32, node: &TreeNode, bytes: &mut Vec<u8>) {
+    let start = bytes.len();
+    for (side, child) in [(RIGHT, &node.right), (LEFT, &node.left)] {
+        if let Some(child) = child {
+            write_node_backwards(side, child, bytes);
+        }
+    }
+    if let Some(value) = node.val {
+        write_field_backwards(VAL, WireType::Varint, value as u64, bytes);
+    }
+    write_field_backwards(field, WireType::LengthDelimited, (bytes.len() - start) as u64, bytes);
+}
+
+/// Writes a field's key, and its value or its length.
+fn write_field_backwards(field: u32, kind: WireType, number: u64, bytes: &mut Vec<u8>) {
+    let start = bytes.len();
+    encode_key(field, kind, bytes);
+    encode_varint(number, bytes);
+    bytes[start..].reverse();
 }
 
 /// Reads the request again to find the field at fault, since tracking it would slow a good request.

@@ -4,9 +4,9 @@ use treecolor_solver::{Branch, Nested};
 
 use super::field::{self, Undecodable};
 
-const VAL: u32 = 1;
-const LEFT: u32 = 2;
-const RIGHT: u32 = 3;
+pub(super) const VAL: u32 = 1;
+pub(super) const LEFT: u32 = 2;
+pub(super) const RIGHT: u32 = 3;
 
 /// The most nodes below a root of so many bytes. Each takes a key and a length.
 pub(super) fn most_below(length: usize) -> usize {
