@@ -150,7 +150,7 @@ impl Answerer {
         let length = reply.max_len();
         if self.buffer.capacity() < length {
             self.buffer = BytesMut::with_capacity(length.max(self.buffer_size));
-            self.buffer_size = (2 * self.buffer_size).clamp(256, MAX_BUFFER_SIZE);
+            self.buffer_size = (2 * self.buffer_size).clamp(1024, MAX_BUFFER_SIZE);
         }
         reply.encode(&mut self.buffer);
         let reply = self.buffer.split().freeze();

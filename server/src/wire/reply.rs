@@ -10,7 +10,7 @@ use treecolor_solver::{Move, Outcome, Player, RatedMove, Reason, Region, Rejecti
 
 use super::{
     checked::Solved,
-    writer::{Counter, Cursor, Writer},
+    writer::{Counter, ROOM, SmallMessage, Writer},
 };
 
 /// A reply that is ready to be written.
@@ -58,11 +58,11 @@ impl<'a> Reply<'a> {
         })
     }
 
-    /// The room that [`Self::encode`] needs. It is less than 100 bytes more than the reply's length.
+    /// The room that [`Self::encode`] needs. It is less than 400 bytes more than the reply's length.
     pub(crate) fn max_len(&self) -> usize {
         match self.0 {
             Content::Solution { id, lists_len, .. } => {
-                let fixed = 2 * MAX_HEADER_LEN + MAX_SUMMARY_LEN + Cursor::SLACK;
+                let fixed = 2 * MAX_HEADER_LEN + MAX_SUMMARY_LEN + ROOM;
                 fixed + id.map_or(0, str::len) + lists_len
             }
             Content::Rejection(ref response) => response.encoded_len(),
@@ -74,24 +74,27 @@ impl<'a> Reply<'a> {
             Content::Solution { id, solved, lists_len } => (id, solved, lists_len),
             Content::Rejection(ref response) => return response.encode_raw(buffer),
         };
-        let start = buffer.len();
-        buffer.resize(start + self.max_len(), 0);
-        let mut out = Cursor::new(&mut buffer[start..]);
+        let mut end = buffer.len();
+        buffer.resize(end + self.max_len(), 0);
+        let bytes = &mut buffer[..];
         if let Some(id) = id.filter(|id| !id.is_empty()) {
-            out.text(ID, id);
+            SmallMessage::write(bytes, &mut end, |out| out.header(ID, id.len()));
+            bytes[end..][..id.len()].copy_from_slice(id.as_bytes());
+            end += id.len();
         }
-        if id.is_some() && lists_len == 0 {
-            out.message(SOLUTION, |out| write_summary(out, solved));
-        } else {
-            if id.is_some() {
+        SmallMessage::write(bytes, &mut end, |out| match id {
+            Some(_) if lists_len == 0 => out.message(SOLUTION, |out| write_summary(out, solved)),
+            Some(_) => {
                 let mut summary = Counter::default();
                 write_summary(&mut summary, solved);
                 out.header(SOLUTION, summary.bytes + lists_len);
+                write_summary(out, solved);
             }
-            write_summary(&mut out, solved);
-            write_lists(&mut out, solved);
+            None => write_summary(out, solved),
+        });
+        if lists_len > 0 {
+            end = write_lists(bytes, end, solved);
         }
-        let end = start + out.end;
         buffer.truncate(end);
     }
 }
@@ -99,20 +102,25 @@ impl<'a> Reply<'a> {
 #[inline]
 fn lists_len(solved: &Solved) -> usize {
     let mut counter = Counter::default();
-    write_lists(&mut counter, solved);
+    solved.top_moves().iter().for_each(|rated| write_rated_move(&mut counter, rated));
+    for (field, steps) in [(LINE, solved.line()), (PLAYED, solved.played())] {
+        steps.iter().for_each(|step| write_move(&mut counter, field, step));
+    }
     counter.bytes
 }
 
-#[inline(always)]
-fn write_lists(out: &mut impl Writer, solved: &Solved) {
+/// Writes the lists of moves from the place `end` on, and returns the place after them.
+#[inline(never)]
+fn write_lists(bytes: &mut [u8], mut end: usize, solved: &Solved) -> usize {
     for rated in solved.top_moves() {
-        write_rated_move(out, rated);
+        SmallMessage::write(bytes, &mut end, |out| write_rated_move(out, rated));
     }
     for (field, steps) in [(LINE, solved.line()), (PLAYED, solved.played())] {
         for step in steps {
-            write_move(out, field, step);
+            SmallMessage::write(bytes, &mut end, |out| write_move(out, field, step));
         }
     }
+    end
 }
 
 /// Writes the fields of a `Solution` other than its lists of moves.
@@ -124,7 +132,7 @@ fn write_summary(out: &mut impl Writer, solved: &Solved) {
     write_score(out, score);
     if let Some((mover, node)) = solved.best_move() {
         out.number(4, player(mover) as u32);
-        out.number(5, node.cast_unsigned());
+        out.node(5, node);
     }
     solved.regions().iter().for_each(|region| write_region(out, region));
 }
@@ -148,7 +156,7 @@ fn write_region(out: &mut impl Writer, region: &Region) {
         6,
         #[inline(always)]
         |out| {
-            out.number(1, region.node.cast_unsigned());
+            out.node(1, region.node);
             out.number(2, region.size);
             if let Some(region_side) = region.side {
                 out.number(3, side(region_side) as u32);
@@ -163,7 +171,7 @@ fn write_rated_move(out: &mut impl Writer, rated: &RatedMove) {
         7,
         #[inline(always)]
         |out| {
-            out.number(1, rated.node.cast_unsigned());
+            out.node(1, rated.node);
             out.number(2, outcome(rated.score) as u32);
             write_score(out, rated.score);
         },
@@ -177,7 +185,7 @@ fn write_move(out: &mut impl Writer, field: u8, step: &Move) {
         #[inline(always)]
         |out| {
             out.number(1, player(step.player) as u32);
-            out.number(2, step.node.cast_unsigned());
+            out.node(2, step.node);
         },
     );
 }
@@ -262,7 +270,7 @@ mod tests {
     fn bytes(reply: &Reply<'_>) -> Vec<u8> {
         let mut bytes = BytesMut::new();
         reply.encode(&mut bytes);
-        assert!((bytes.len()..bytes.len() + 100).contains(&reply.max_len()));
+        assert!((bytes.len()..bytes.len() + 400).contains(&reply.max_len()));
         bytes.into()
     }
 

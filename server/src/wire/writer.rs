@@ -3,10 +3,32 @@
 //! This serves the small messages of a solution: field numbers are below 16, so that a key is one
 //! byte, and a nested message is under 128 bytes long, so that its length is one byte too.
 
+const VARINT: u8 = 0;
+const DELIMITED: u8 = 2;
+
 /// A destination for fields.
 pub(super) trait Writer {
-    /// Adds a field that holds an enum, a bool or an `int32` that is not negative.
-    fn number(&mut self, field: u8, value: u32);
+    /// Adds a varint field: the `bits` of its value in groups of seven, laid out by its `shape`.
+    fn varint(&mut self, key: u8, bits: u64, shape: Shape);
+
+    /// Adds a field that holds a node's value. Their lengths vary at random, so this has no branch.
+    #[inline(always)]
+    fn node(&mut self, field: u8, value: i32) {
+        let value = value.cast_unsigned();
+        self.varint(field << 3 | VARINT, spread(value), Shape::of(value));
+    }
+
+    /// Adds a field that holds an enum, a bool or a count. Those of one list are mostly short and of
+    /// one length, so branches are cheaper.
+    #[inline(always)]
+    fn number(&mut self, field: u8, value: u32) {
+        let key = field << 3 | VARINT;
+        match value {
+            ..0x80 => self.varint(key, value.into(), Shape::of(0)),
+            0x80..0x4000 => self.varint(key, (value + (value & 0x3f80)).into(), Shape::of(0x80)),
+            _ => self.varint(key, spread(value), Shape::of(value)),
+        }
+    }
 
     /// Adds a field that holds the message which `content` writes.
     fn message(&mut self, field: u8, content: impl FnOnce(&mut Self));
@@ -19,9 +41,9 @@ pub(super) struct Counter {
 }
 
 impl Writer for Counter {
-    #[inline]
-    fn number(&mut self, _: u8, value: u32) {
-        self.bytes += 1 + varint_len(value);
+    #[inline(always)]
+    fn varint(&mut self, _: u8, _: u64, shape: Shape) {
+        self.bytes += usize::from(shape.length);
     }
 
     #[inline]
@@ -31,70 +53,85 @@ impl Writer for Counter {
     }
 }
 
-/// Writes fields into bytes that are there already. A field is written as one word, so the bytes must
-/// go on for [`Self::SLACK`] more than are kept.
+/// Writes up to 255 bytes of fields into bytes that are there already.
 #[derive(Debug)]
-pub(super) struct Cursor<'a> {
-    bytes: &'a mut [u8],
-    pub(super) end: usize,
+pub(super) struct SmallMessage<'a> {
+    bytes: &'a mut [u8; ROOM],
+    /// As a `u8`, this always leaves room for a word, so writing needs no bounds check.
+    length: u8,
 }
 
-const VARINT: u8 = 0;
-const DELIMITED: u8 = 2;
+/// How many bytes must lie ahead of a [`SmallMessage`], however few it keeps.
+pub(super) const ROOM: usize = 256 + size_of::<u64>();
 
-impl<'a> Cursor<'a> {
-    pub(super) const SLACK: usize = size_of::<u64>();
-
-    #[inline]
-    pub(super) fn new(bytes: &'a mut [u8]) -> Self {
-        Self { bytes, end: 0 }
+impl SmallMessage<'_> {
+    /// Writes what `content` does at the place `end` of the `buffer`, and moves that place on.
+    #[inline(always)]
+    pub(super) fn write(
+        buffer: &mut [u8],
+        end: &mut usize,
+        content: impl FnOnce(&mut SmallMessage<'_>),
+    ) {
+        let bytes = &mut buffer[*end..].as_chunks_mut().0[0];
+        let mut message = SmallMessage { bytes, length: 0 };
+        content(&mut message);
+        *end += usize::from(message.length);
     }
 
     /// Starts a field of any `length` that gRPC can carry, whose content the caller writes next.
-    #[inline]
-    pub(super) fn header(&mut self, field: u8, length: usize) {
-        self.key_and_varint(field << 3 | DELIMITED, length as u32);
-    }
-
-    #[inline]
-    pub(super) fn text(&mut self, field: u8, text: &str) {
-        self.header(field, text.len());
-        self.bytes[self.end..][..text.len()].copy_from_slice(text.as_bytes());
-        self.end += text.len();
-    }
-
     #[inline(always)]
-    fn key_and_varint(&mut self, key: u8, value: u32) {
-        let (length, mut varint) = (varint_len(value), u64::from(value));
-        if value >= 0x80 {
-            // Each step moves all the later groups of seven bits up by one.
-            for byte in 1..5 {
-                varint += varint & u64::MAX << (8 * byte - 1);
-            }
-            varint |= 0x80_80_80_80 >> (8 * (5 - length));
-        }
-        let word = varint << 8 | u64::from(key);
-        self.bytes[self.end..self.end + Self::SLACK].copy_from_slice(&word.to_le_bytes());
-        self.end += 1 + length;
+    pub(super) fn header(&mut self, field: u8, length: usize) {
+        self.varint(field << 3 | DELIMITED, spread(length as u32), Shape::of(length as u32));
     }
 }
 
-impl Writer for Cursor<'_> {
+impl Writer for SmallMessage<'_> {
+    /// The field is written as one word. The next one overwrites what it leaves of that.
     #[inline(always)]
-    fn number(&mut self, field: u8, value: u32) {
-        self.key_and_varint(field << 3 | VARINT, value);
+    fn varint(&mut self, key: u8, bits: u64, shape: Shape) {
+        let word = (bits | u64::from(shape.goes_on)) << 8 | u64::from(key);
+        self.bytes[self.length.into()..][..8].copy_from_slice(&word.to_le_bytes());
+        self.length += shape.length;
     }
 
     #[inline(always)]
     fn message(&mut self, field: u8, content: impl FnOnce(&mut Self)) {
         self.header(field, 0);
-        let start = self.end;
+        let start = self.length;
         content(self);
-        self.bytes[start - 1] = (self.end - start) as u8;
+        self.bytes[usize::from(start - 1)] = self.length - start;
     }
 }
 
+/// Puts each seven bits of `value` in a byte of their own.
 #[inline(always)]
-fn varint_len(value: u32) -> usize {
-    if value < 0x80 { 1 } else { (value.ilog2() as usize * 9 + 73) / 64 }
+fn spread(value: u32) -> u64 {
+    let bits = u64::from(value);
+    let fourteens = bits + 3 * (bits & 0xffff_c000) + 12 * (bits & 0xf000_0000);
+    fourteens + (fourteens & 0x3f80_3f80)
+}
+
+/// How a number is laid out as a varint.
+#[derive(Clone, Copy)]
+pub(super) struct Shape {
+    /// Its bytes, and one for the key before it.
+    length: u8,
+    /// The top bit of each byte but the last.
+    goes_on: u32,
+}
+
+impl Shape {
+    #[inline(always)]
+    fn of(value: u32) -> Self {
+        const BY_HIGHEST_BIT: [Shape; 32] = {
+            let (mut shapes, mut bit) = ([Shape { length: 0, goes_on: 0 }; 32], 0);
+            while bit < 32 {
+                let goes_on = 0x8080_8080_u32.unbounded_shr(32 - 8 * (bit / 7));
+                shapes[bit as usize] = Shape { length: bit as u8 / 7 + 2, goes_on };
+                bit += 1;
+            }
+            shapes
+        };
+        BY_HIGHEST_BIT[(value | 1).ilog2() as usize]
+    }
 }

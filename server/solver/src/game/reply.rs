@@ -57,11 +57,13 @@ fn offer_winning(rooted: &Rooted<'_>, ranking: &mut Ranking) {
     if centroid == rooted.x {
         return;
     }
-    let mut conceded: Vec<_> =
-        rooted.path_from(centroid).map(|it| nodes - rooted.size(it)).collect();
-    let length = conceded.len() as u32 - 1;
-    conceded.reverse();
     let distances = rooted.tree.distances([rooted.x, centroid]);
+    let [length, _] = distances[centroid];
+    // For each depth, what is left to the first player if the path's node there is taken.
+    let mut conceded = vec![0; length as usize + 1];
+    for (conceded, node) in conceded.iter_mut().rev().zip(rooted.path_from(centroid)) {
+        *conceded = nodes - rooted.size(node);
+    }
     ranking.offer(distances.iter().zip(&rooted.tree.values).map(
         |(&[depth, to_centroid], &node)| {
             // To avoid a branch, any other node is offered too, as if it took nothing.

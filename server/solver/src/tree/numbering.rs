@@ -4,7 +4,9 @@
 //! choose the values, so its key is random, and after a bounded number of probes they are sorted
 //! instead. The time is then linear whatever the values are.
 
-use fearless_simd::{Level, dispatch, i32x16, prelude::*};
+use std::{hint::cold_path, mem};
+
+use fearless_simd::{Level, dispatch, i32x16, mask32x16, prelude::*};
 
 use super::{Value, hash::Key, value};
 
@@ -13,7 +15,7 @@ pub(super) enum Numbering {
     /// Each value is its own number, and is below this.
     Same(usize),
     /// The value at each number. Not every number need be in use.
-    Table(Vec<i32>),
+    Table(Vec<Bucket>),
 }
 
 impl Numbering {
@@ -36,7 +38,7 @@ impl Numbering {
     pub(super) fn end(&self) -> usize {
         match self {
             Self::Same(end) => *end,
-            Self::Table(values) => values.len(),
+            Self::Table(values) => values.len() * WIDTH,
         }
     }
 
@@ -44,7 +46,7 @@ impl Numbering {
     pub(super) fn value(&self, number: u32) -> i32 {
         match self {
             Self::Same(_) => number as i32,
-            Self::Table(values) => values[number as usize],
+            Self::Table(values) => values[number as usize / WIDTH].0[number as usize % WIDTH],
         }
     }
 }
@@ -68,7 +70,7 @@ const EMPTY: i32 = -1;
 /// It fills from the front, and is one line of the cache.
 #[derive(Clone, Copy)]
 #[repr(align(64))]
-struct Bucket([i32; WIDTH]);
+pub(super) struct Bucket([i32; WIDTH]);
 
 impl Table {
     /// It will be three quarters full. About one item in thirty then needs a spare probe.
@@ -78,14 +80,13 @@ impl Table {
     }
 
     /// The value at each number and the number of each item, unless the probes run out.
-    fn number_all<V: Value>(&mut self, lists: [&[V]; 2]) -> Option<(Vec<i32>, Vec<u32>)> {
+    fn number_all<V: Value>(&mut self, lists: [&[V]; 2]) -> Option<(Vec<Bucket>, Vec<u32>)> {
         let mut numbers = vec![0; lists[0].len() + lists[1].len()];
         let (first, second) = numbers.split_at_mut(lists[0].len());
         for (items, numbers) in lists.into_iter().zip([first, second]) {
             dispatch!(Level::new(), simd => self.number_each(simd, items, numbers))?;
         }
-        let values: Vec<_> = self.buckets.iter().map(|bucket| bucket.0).collect();
-        Some((values.into_flattened(), numbers))
+        Some((mem::take(&mut self.buckets), numbers))
     }
 
     #[inline(always)]
@@ -95,22 +96,23 @@ impl Table {
         items: &[V],
         numbers: &mut [u32],
     ) -> Option<()> {
-        let (buckets, lanes) = (&mut self.buckets[..], i32x16::from_fn(simd, |lane| lane as i32));
+        let (buckets, key) = (&mut self.buckets[..], self.key);
+        // Each number is at first its item's bucket. By itself, this loop takes a vector at a time.
+        for (item, number) in items.iter().zip(&mut *numbers) {
+            *number = place_of_hash(key.hash(item.get()), buckets.len());
+        }
         for (item, number) in items.iter().zip(numbers) {
-            let value = i32x16::splat(simd, item.get());
-            let mut index = place_of_hash(self.key.hash(item.get()), buckets.len());
+            let (value, mut index) = (i32x16::splat(simd, item.get()), *number as usize);
             *number = loop {
                 let held = i32x16::from_slice(simd, &buckets[index].0);
                 let fits = (held.simd_eq(value) | held.simd_eq(EMPTY)).to_bitmask();
                 if fits != 0 {
                     // The whole bucket is written, since a read of it would wait for a smaller write.
-                    let lane = fits.trailing_zeros();
-                    lanes
-                        .simd_eq(lane as i32)
-                        .select(value, held)
-                        .store_slice(&mut buckets[index].0);
-                    break (index * WIDTH) as u32 + lane;
+                    let first = mask32x16::from_bitmask(simd, fits & fits.wrapping_neg());
+                    first.select(value, held).store_slice(&mut buckets[index].0);
+                    break (index * WIDTH) as u32 + fits.trailing_zeros();
                 }
+                cold_path();
                 self.spare_probes = self.spare_probes.checked_sub(1)?;
                 index = if index + 1 == buckets.len() { 0 } else { index + 1 };
             };
@@ -121,21 +123,22 @@ impl Table {
 
 /// Maps a hash to one of so many `places`.
 #[inline(always)]
-fn place_of_hash(hash: u32, places: usize) -> usize {
-    ((u64::from(hash) * places as u64) >> 32) as usize
+fn place_of_hash(hash: u32, places: usize) -> u32 {
+    ((u64::from(hash) * u64::from(places as u32)) >> 32) as u32
 }
 
 /// Numbers the distinct values from 0. Returns each number's value, and each item's number.
 #[cold]
-fn by_sorting<V: Value>([first, second]: [&[V]; 2]) -> (Vec<i32>, Vec<u32>) {
+fn by_sorting<V: Value>([first, second]: [&[V]; 2]) -> (Vec<Bucket>, Vec<u32>) {
     let mut sorted: Vec<(i32, u32)> =
         first.iter().chain(second).map(|it| it.get()).zip(0..).collect();
     value::sort(&mut sorted, |&(value, _)| value as u32);
     let runs = || sorted.chunk_by(|a, b| a.0 == b.0);
-    let (mut values, mut numbers) = (Vec::with_capacity(runs().count()), vec![0; sorted.len()]);
-    for run in runs() {
-        run.iter().for_each(|&(_, item)| numbers[item as usize] = values.len() as u32);
-        values.push(run[0].0);
+    let mut values = vec![Bucket([EMPTY; WIDTH]); runs().count().div_ceil(WIDTH)];
+    let mut numbers = vec![0; sorted.len()];
+    for (number, run) in runs().enumerate() {
+        run.iter().for_each(|&(_, item)| numbers[item as usize] = number as u32);
+        values[number / WIDTH].0[number % WIDTH] = run[0].0;
     }
     (values, numbers)
 }
@@ -146,8 +149,9 @@ mod tests {
 
     const COUNT: usize = 1000;
 
-    fn assert_numbered(lists: [&[i32]; 2], (values, numbers): (Vec<i32>, Vec<u32>)) {
-        assert!(numbers.iter().map(|&it| values[it as usize]).eq(lists.concat()));
+    fn assert_numbered(lists: [&[i32]; 2], (values, numbers): (Vec<Bucket>, Vec<u32>)) {
+        let numbering = Numbering::Table(values);
+        assert!(numbers.iter().map(|&it| numbering.value(it)).eq(lists.concat()));
         assert_eq!(numbers[..COUNT], numbers[COUNT..]);
     }
 

@@ -4,12 +4,14 @@
 //! tree. On a large tree every step misses the cache, so no branch here is hard to predict, and the
 //! processor can wait for many loads at once.
 
-use std::hint::{black_box, select_unpredictable};
+use std::hint::select_unpredictable;
+
+use prefetch_index::prefetch_index;
 
 use super::graph::Graph;
 
-/// How many leaves are removed together.
-const BATCH: usize = 256;
+/// How many leaves ahead of its turn a leaf's parent is fetched into the cache.
+const FETCH_AHEAD: usize = 32;
 
 /// The root, and then each vertex somewhere after its parent.
 pub(super) struct Order {
@@ -86,22 +88,17 @@ impl Leaves {
 
     /// Removes each leaf, and each vertex that this turns into one.
     fn remove_all(&mut self, links: &mut [Links]) -> Option<()> {
-        let mut end = self.vertices.len();
-        while end > self.free + 1 {
-            let batch = (self.free + 1).max(end.saturating_sub(BATCH))..end;
-            end = batch.start;
-            // Each step below waits for the one before it. These loads overlap, and fill the cache first.
-            let parents = self.parents[batch.clone()].iter();
-            black_box(parents.fold(0, |all, &parent| all | links[parent as usize].degree));
-
-            for place in batch.rev() {
-                let (leaf, parent) = (self.vertices[place], self.parents[place]);
-                let above = &mut links[parent as usize];
-                // With no other edge the parent is a leaf too, and the two are cut off from the root.
-                above.degree = above.degree.checked_sub(1).filter(|&left| left > 0)?;
-                above.neighbours ^= leaf;
-                self.offer(parent, above)?;
-            }
+        let mut place = self.vertices.len() - 1;
+        while place > self.free {
+            // Each step waits for the one before it, so what a later one needs is fetched early.
+            prefetch_index(&*links, self.parents[place.saturating_sub(FETCH_AHEAD)] as usize);
+            let (leaf, parent) = (self.vertices[place], self.parents[place]);
+            let above = &mut links[parent as usize];
+            // With no other edge the parent is a leaf too, and the two are cut off from the root.
+            above.degree = above.degree.checked_sub(1).filter(|&left| left > 0)?;
+            above.neighbours ^= leaf;
+            self.offer(parent, above)?;
+            place -= 1;
         }
         Some(())
     }
