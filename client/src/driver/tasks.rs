@@ -87,9 +87,7 @@ impl Tasks {
             let failure = without_panic(async {
                 match transport.connect(&address).await {
                     Ok(connection) => {
-                        let connection = slot.get_or_init(|| connection);
-                        _ = event_sender.send(Event::Connected { connection: id });
-                        connection.ended().await
+                        watch(id, slot.get_or_init(|| connection), &event_sender).await
                     }
                     Err(failure) => failure,
                 }
@@ -150,6 +148,27 @@ impl Tasks {
     pub(super) async fn close(mut self) {
         Vec::from_iter(self.calls.keys().copied()).into_iter().for_each(|call| self.finish(call));
         while self.finishing.join_next().await.is_some() {}
+    }
+}
+
+/// Reports a new connection and its limit on calls, and returns why it ended.
+async fn watch(
+    id: ConnectionId,
+    connection: &Connection,
+    events: &UnboundedSender<Event>,
+) -> Failure {
+    let mut max_calls = connection.max_calls();
+    let report = |limit: Option<usize>| {
+        _ = limit.map(|limit| events.send(Event::MaxCalls { connection: id, limit }));
+    };
+    // The limit comes first, since games are sent as soon as the engine hears of the connection.
+    report(*max_calls.borrow_and_update());
+    _ = events.send(Event::Connected { connection: id });
+    loop {
+        tokio::select! {
+            failure = connection.ended() => return failure,
+            Ok(()) = max_calls.changed() => report(*max_calls.borrow_and_update()),
+        }
     }
 }
 

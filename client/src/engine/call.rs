@@ -13,7 +13,7 @@ use super::{
 };
 use crate::wire::request::Request;
 
-/// The most [`cost`] in flight on one call. A server's flow control lets a call send about this
+/// The most [`cost`] of one size in flight on one call. A server's flow control lets a call send about this
 /// much in one round trip, so a link with a long round trip needs several calls.
 const MAX_COST: usize = 1 << 20;
 
@@ -24,11 +24,11 @@ const MAX_AGE: Duration = Duration::from_secs(30);
 #[derive(Debug)]
 pub(super) struct Call {
     pub(super) id: CallId,
-    /// Whether the games in flight are small or large. An idle call can take either size.
+    /// Whether the call is for small or large games. An idle call can take either size.
     size: Size,
     sent: VecDeque<SentGame>,
-    /// The total [`cost`] of the games in flight.
-    cost: usize,
+    /// The total [`cost`] of the games in flight, for each size.
+    costs: [usize; 2],
     /// The requests that were added in this step. They are sent together at its end.
     outbox: Vec<Request>,
     /// How many of the oldest games have been copied to another replica, or no longer need to be.
@@ -52,7 +52,7 @@ impl Call {
             id,
             size: Size::Small,
             sent: VecDeque::new(),
-            cost: 0,
+            costs: [0; 2],
             outbox: Vec::new(),
             hedged: 0,
             waiting_since: now,
@@ -71,7 +71,7 @@ impl Call {
     }
 
     pub(super) fn cost(&self) -> usize {
-        self.cost
+        self.costs.iter().sum()
     }
 
     pub(super) fn is_idle(&self) -> bool {
@@ -79,7 +79,7 @@ impl Call {
     }
 
     pub(super) fn carries(&self, size: Size) -> bool {
-        !self.is_idle() && self.size == size
+        self.costs[size as usize] > 0
     }
 
     pub(super) fn is_old(&self, now: Instant) -> bool {
@@ -87,10 +87,13 @@ impl Call {
     }
 
     /// Whether a game of `bytes` may be added. An idle call takes any game, so one that is over
-    /// [`MAX_COST`] gets a call to itself.
-    pub(super) fn has_room_for(&self, bytes: usize, now: Instant) -> bool {
-        let fits = self.size == Size::of(bytes) && self.cost + cost(bytes) <= MAX_COST;
-        !self.is_old(now) && (self.is_idle() || fits)
+    /// [`MAX_COST`] gets a call to itself. Only a call that `may_mix` sizes takes both at once, and
+    /// each size then has room of its own, so that neither keeps the other out.
+    pub(super) fn has_room_for(&self, bytes: usize, may_mix: bool, now: Instant) -> bool {
+        let size = Size::of(bytes);
+        let is_welcome = may_mix || self.is_idle() || self.size == size;
+        let fits = !self.carries(size) || self.costs[size as usize] + cost(bytes) <= MAX_COST;
+        !self.is_old(now) && is_welcome && fits
     }
 
     /// How long the call has had games in flight without an answer.
@@ -109,14 +112,14 @@ impl Call {
             (self.size, self.waiting_since) = (Size::of(bytes), now);
         }
         self.sent.push_back(SentGame { game, bytes, at: now });
-        self.cost += cost(bytes);
+        self.costs[Size::of(bytes) as usize] += cost(bytes);
         self.outbox.push(request);
     }
 
     /// Takes the oldest game, which has just been answered.
     pub(super) fn pop(&mut self, now: Instant) -> Option<SentGame> {
         let sent = self.sent.pop_front()?;
-        self.cost -= cost(sent.bytes);
+        self.costs[Size::of(sent.bytes) as usize] -= cost(sent.bytes);
         self.hedged = self.hedged.saturating_sub(1);
         self.waiting_since = now;
         Some(sent)

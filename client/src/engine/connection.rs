@@ -11,7 +11,7 @@ use super::{
 };
 
 /// The most calls that carry games of one size.
-const MAX_CALLS: usize = 16;
+const MAX_CALLS_OF_A_SIZE: usize = 16;
 
 /// A call that has carried no game for this long is finished, to free its place on the server.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(5);
@@ -41,6 +41,8 @@ pub(super) struct ConnectionState {
     pub(super) last_turn: u64,
     /// When any of its calls last got an answer.
     pub(super) answered_at: Instant,
+    /// The most calls that the peer takes at once. A further one would wait unseen in the transport.
+    pub(super) max_calls: usize,
     calls: Vec<Call>,
     calls_opened: u64,
     games_sent: u64,
@@ -61,6 +63,7 @@ impl ConnectionState {
             role,
             last_turn: 0,
             answered_at: now,
+            max_calls: usize::MAX,
             calls: Vec::new(),
             calls_opened: 0,
             games_sent: 0,
@@ -111,18 +114,27 @@ impl ConnectionState {
 
     /// Whether a call has room for a game of `bytes`, or one more call may be opened.
     pub(super) fn has_call_for(&self, bytes: usize, now: Instant) -> bool {
-        let busy = self.calls.iter().filter(|call| call.carries(Size::of(bytes))).count();
+        // One of the peer's calls is left for games of the other size.
+        let most = (self.max_calls - 1).clamp(1, MAX_CALLS_OF_A_SIZE);
+        let busy = self.calls.iter().filter(|call| !call.is_idle());
+        let of_this_size = busy.clone().filter(|call| call.carries(Size::of(bytes))).count();
+        let may_add = of_this_size < most && busy.count() < self.max_calls;
         let may_open = now >= self.no_new_calls_until || self.calls.iter().all(Call::is_idle);
         let is_usable =
-            |call: &Call| call.has_room_for(bytes, now) && (!call.is_idle() || busy < MAX_CALLS);
-        (may_open && busy < MAX_CALLS) || self.calls.iter().any(is_usable)
+            |call: &Call| self.has_room_in(call, bytes, now) && (!call.is_idle() || may_add);
+        (may_open && may_add) || self.calls.iter().any(is_usable)
+    }
+
+    /// If the peer takes only one call, small and large games must share it.
+    fn has_room_in(&self, call: &Call, bytes: usize, now: Instant) -> bool {
+        call.has_room_for(bytes, self.max_calls == 1, now)
     }
 
     /// Returns the index of the call for a game of `bytes`, and opens a call if none has room. Busy
     /// calls are preferred, so that calls which are not needed become idle and are finished.
     pub(super) fn call_for(&mut self, bytes: usize, now: Instant) -> usize {
         let usable =
-            self.calls.iter().enumerate().filter(|(_, call)| call.has_room_for(bytes, now));
+            self.calls.iter().enumerate().filter(|(_, call)| self.has_room_in(call, bytes, now));
         usable.min_by_key(|(_, call)| call.is_idle()).map(|(at, _)| at).unwrap_or_else(|| {
             self.calls_opened += 1;
             let id = CallId { connection: self.id, number: self.calls_opened };

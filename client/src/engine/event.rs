@@ -22,6 +22,8 @@ pub(crate) enum Event {
     Resolved { target: usize, found: Result<Vec<ReplicaAddress>, Error> },
     /// The replica has answered the probe on a new connection.
     Connected { connection: ConnectionId },
+    /// The peer has said how many calls it takes at once on this connection.
+    MaxCalls { connection: ConnectionId, limit: usize },
     /// A connection could not be made, failed its probe, or has ended. Each of its calls still
     /// reports its own last replies and its own failure.
     Disconnected { connection: ConnectionId, failure: Failure },

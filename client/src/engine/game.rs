@@ -9,7 +9,7 @@ use crate::{Error, ErrorKind, wire::request::Request};
 const MAX_SMALL: usize = 64 << 10;
 
 /// Small and large games wait in separate queues and travel on separate calls, so that a small game
-/// is never behind a large one.
+/// is not behind a large one, unless the peer takes only one call.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Size {
     Small,

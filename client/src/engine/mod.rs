@@ -154,6 +154,11 @@ impl Engine {
                 }
             }
             Event::Connected { connection } => self.connected(connection),
+            Event::MaxCalls { connection, limit } => {
+                if let Some(at) = self.connection_index(connection) {
+                    self.connections[at].max_calls = limit.max(1);
+                }
+            }
             Event::Disconnected { connection, failure } => {
                 self.connection_failed(connection, &failure);
             }

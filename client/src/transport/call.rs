@@ -17,7 +17,7 @@ use treecolor_proto::raw::solver_service_client::SolverServiceClient;
 use super::{
     Transport,
     connection::Connection,
-    framing, status,
+    prefix, status,
     upload::{self, Upload},
 };
 use crate::{
@@ -98,9 +98,10 @@ impl Transport {
         // Only requests that are to be compressed go through tonic's encoder.
         let (for_tonic, mut framed) = match encoding {
             Some(_) => (Some(requests), None),
-            None => {
-                (None, Some(requests.map(framing::frame).flat_map(stream::iter).map(Ok).boxed()))
-            }
+            None => (
+                None,
+                Some(requests.map(prefix::with_prefixes).flat_map(stream::iter).map(Ok).boxed()),
+            ),
         };
         let for_tonic = stream::iter(for_tonic).flatten().flat_map(stream::iter);
         let for_tonic = for_tonic.map(wire::request::Request::into_bytes);

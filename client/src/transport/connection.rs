@@ -5,6 +5,7 @@ use std::{future::ready, sync::Arc};
 use http::{HeaderMap, Request, Response, Uri};
 use http_body_util::BodyExt;
 use hyper_util::rt::TokioIo;
+use tokio::sync::watch;
 use tokio_util::sync::{CancellationToken, DropGuard};
 use tonic::{
     body::Body,
@@ -61,6 +62,11 @@ impl Connection {
     /// Resolves when the peer or the network has ended the connection, and says why.
     pub(crate) async fn ended(&self) -> Failure {
         self.socket.closed().await
+    }
+
+    /// How many calls the peer takes at once, if it has said. It may say so again at any time.
+    pub(crate) fn max_calls(&self) -> watch::Receiver<Option<usize>> {
+        self.socket.max_calls.subscribe()
     }
 
     /// Starts a call, and returns when the headers of a gRPC response arrive.

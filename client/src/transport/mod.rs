@@ -4,16 +4,17 @@
 //! [`Failure`] that says what kind of trouble it met.
 //!
 //! ```text
-//! target -> socket -> connection (tonic's channel) -> call (headers, framing, upload, status)
+//! target -> socket -> connection (tonic's channel) -> call (headers, prefix, upload, status)
 //! ```
 
 mod address_list;
 mod call;
 mod connection;
-mod framing;
+mod frames;
 mod headers;
 mod health;
 mod pings;
+mod prefix;
 mod socket;
 mod status;
 mod target;

@@ -13,11 +13,15 @@ use std::{
 };
 
 use http::StatusCode;
-use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::{
+    io::{AsyncRead, AsyncWrite, ReadBuf},
+    sync::watch,
+};
 use tokio_util::sync::CancellationToken;
 
 use super::{
-    pings::{ComplaintFinder, PingInterval},
+    frames::{Frames, Notice},
+    pings::PingInterval,
     status, tls_advice,
 };
 use crate::{
@@ -33,6 +37,8 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin> Io for T {}
 #[derive(Debug, Default)]
 pub(super) struct SocketState {
     pub(super) ping_interval: Arc<PingInterval>,
+    /// How many calls the peer takes at once, if it has said.
+    pub(super) max_calls: watch::Sender<Option<usize>>,
     failure: OnceLock<Failure>,
     closed: CancellationToken,
 }
@@ -41,6 +47,16 @@ impl SocketState {
     /// The failure behind an error of the channel on this socket.
     pub(super) fn explain(&self, error: impl Error + Send + Sync + 'static) -> Failure {
         self.failure.get().cloned().unwrap_or_else(|| status::failure_of_channel(error))
+    }
+
+    fn take_note(&self, notice: Notice) {
+        match notice {
+            Notice::MaxCalls(limit) => _ = self.max_calls.send_replace(Some(limit)),
+            Notice::TooManyPings => {
+                self.ping_interval.double();
+                _ = self.failure.set(Failure::new(FailureKind::Unavailable, "wants fewer pings"));
+            }
+        }
     }
 
     pub(super) async fn closed(&self) -> Failure {
@@ -54,13 +70,13 @@ pub(super) struct Socket {
     io: Box<dyn Io>,
     pub(super) state: Arc<SocketState>,
     has_read: bool,
-    complaints: ComplaintFinder,
+    frames: Frames,
 }
 
 impl Socket {
     pub(super) fn new(io: Box<dyn Io>, ping_interval: Arc<PingInterval>) -> Self {
         let state = SocketState { ping_interval, ..SocketState::default() };
-        Self { io, state: Arc::new(state), has_read: false, complaints: ComplaintFinder::default() }
+        Self { io, state: Arc::new(state), has_read: false, frames: Frames::default() }
     }
 }
 
@@ -93,12 +109,10 @@ impl AsyncRead for Socket {
     ) -> Poll<io::Result<()>> {
         let start = buffer.filled().len();
         let read = ready!(Pin::new(&mut self.io).poll_read(cx, buffer));
+        let Self { frames, state, .. } = &mut *self;
+        frames.read(&buffer.filled()[start..], |notice| state.take_note(notice));
         let is_first = !mem::replace(&mut self.has_read, true);
         let failure = match &read {
-            Ok(()) if self.complaints.read(&buffer.filled()[start..]) => {
-                self.state.ping_interval.double();
-                Some(Failure::new(FailureKind::Unavailable, "wants fewer pings"))
-            }
             Ok(()) if is_first => other_protocol(buffer.filled()),
             Ok(()) => None,
             // Under TLS 1.3 a server refuses a client's certificate only at the first read.

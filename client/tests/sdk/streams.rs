@@ -2,8 +2,11 @@
 
 use std::{cell::Cell, time::Duration};
 
-use tokio::{sync::mpsc, time::sleep};
-use tokio_stream::wrappers::ReceiverStream;
+use tokio::{
+    sync::mpsc,
+    time::{Instant, sleep},
+};
+use tokio_stream::{StreamExt, wrappers::ReceiverStream};
 use treecolor_client::{Client, Game, Tree};
 
 use crate::{
@@ -100,5 +103,34 @@ async fn a_stream_and_single_games_are_spread_over_the_replicas() {
 
     while replicas[0].games() == streamed[0] || replicas[2].games() == streamed[1] {
         client.solve(complete(3)).await.unwrap();
+    }
+}
+
+#[tokio::test]
+async fn games_of_mixed_sizes_are_answered_by_a_server_that_takes_few_calls() {
+    let nodes = |index| if (30..3030).contains(&index) { index % 97 + 1 } else { 200_000 + index };
+    for max_streams in [1, 2, 4] {
+        let server = TcpServer::started(|config| config.max_streams = max_streams);
+        // With no retries, a game whose call was refused would fail.
+        let client = server.builder().retry_for(Duration::ZERO).connect().await.unwrap();
+        let mut answers = client.solve_all((0..3060).map(nodes).map(complete));
+        for nodes in (0..3060).map(nodes) {
+            let solution = answers.next().await.unwrap().result.unwrap();
+            assert_eq!(solution.score().second as i32, nodes - 1);
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_game_waits_for_a_call_that_the_server_has_no_place_for() {
+    for max_streams in [1, 2, 4] {
+        let server = InMemoryServer::started(|config| config.max_streams = max_streams).await;
+        let client = server.builder().connect().await.unwrap();
+        let games = [300_000, 3, 300_000, 300_000, 300_000, 3].map(complete);
+        let stream = client.solve_all(games);
+        let (started, answers) = (Instant::now(), stream.collect::<Vec<_>>().await);
+        assert!(answers.iter().all(|answer| answer.result.is_ok()), "{answers:?}");
+        // A queued call would be let in only when another had been idle for five seconds.
+        assert!(started.elapsed() < Duration::from_secs(5), "{max_streams}");
     }
 }

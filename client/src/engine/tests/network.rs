@@ -63,7 +63,10 @@ pub(super) struct SimulatedServer {
     pub(super) rate: f64,
     /// The bytes a second that one call can send.
     pub(super) rate_of_a_call: f64,
+    /// A call past this many is refused.
     pub(super) max_calls: usize,
+    /// The limit that each new connection is told of. The engine must keep to it.
+    pub(super) announced_calls: usize,
     pub(super) max_bytes: usize,
     /// A proxy turns a larger game away without saying which game was at fault.
     pub(super) max_bytes_of_proxy: usize,
@@ -120,6 +123,7 @@ pub(super) struct Network {
     schedule: BTreeMap<Duration, Vec<ScheduledEvent>>,
     /// The server of each connection, and whether the connection is still open.
     connections: BTreeMap<ConnectionId, (usize, bool)>,
+    announced: BTreeMap<ConnectionId, usize>,
     calls: BTreeMap<CallId, SimulatedCall>,
 }
 
@@ -133,6 +137,7 @@ impl Network {
             rate: 2e8,
             rate_of_a_call: f64::INFINITY,
             max_calls: usize::MAX,
+            announced_calls: usize::MAX,
             max_bytes: usize::MAX,
             max_bytes_of_proxy: usize::MAX,
             games: 0,
@@ -219,6 +224,8 @@ impl Network {
                     let request = request.into_bytes();
                     self.send(call, number_in(&request), request.len());
                 }
+                let open = self.calls.keys().filter(|it| it.connection == call.connection).count();
+                assert!(open <= self.announced[&call.connection], "a call would wait unseen");
             }
             Action::Finish { call } => assert!(self.calls.remove(&call).unwrap().games.is_empty()),
             Action::Abort { call } => _ = self.calls.remove(&call),
@@ -279,7 +286,12 @@ impl Network {
                 self.end_connection(connection, FailureKind::Unavailable);
             }
             (ScheduledEvent::ProbeArrives(_), _) => {
-                self.events.push(Event::Connected { connection })
+                let limit = self.servers[server].announced_calls;
+                self.announced.insert(connection, limit);
+                self.events.extend([
+                    Event::MaxCalls { connection, limit },
+                    Event::Connected { connection },
+                ]);
             }
             (ScheduledEvent::BytesMove(call), Mode::Up | Mode::FailingGames(_)) => {
                 self.events.push(Event::Progress { call });

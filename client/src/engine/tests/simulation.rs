@@ -56,7 +56,10 @@ fn run(rng: &mut Rng) {
             }
             8 => world.servers[server].rate = rng.choice([1e6, 1e7, 2e8]).unwrap(),
             9 => world.servers[server].is_in_dns ^= true,
-            10 => world.servers[server].max_calls = rng.choice([1, 3, usize::MAX]).unwrap(),
+            10 => {
+                world.servers[server].max_calls = rng.choice([1, 3, usize::MAX]).unwrap();
+                world.servers[server].announced_calls = rng.choice([1, 2, 4, usize::MAX]).unwrap();
+            }
             _ => world.run_for(secs(rng.choice([1, 6, 50]).unwrap())),
         }
         most_unanswered = most_unanswered.max(world.all_unanswered() + streams.len());

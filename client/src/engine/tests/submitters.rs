@@ -131,3 +131,22 @@ fn a_busy_call_is_replaced_every_thirty_seconds_with_no_pause_in_the_answers() {
         assert!(world.servers[0].calls == 4 || max_calls == 1);
     }
 }
+
+#[test]
+fn with_few_calls_allowed_neither_size_keeps_the_other_out() {
+    for limit in [1, 2, 4] {
+        for (streamed, count, other) in [(SMALL, 50_000, LARGE), (100_000, 1000, SMALL)] {
+            let mut world = World::new(1, FOREVER);
+            (world.servers[0].announced_calls, world.servers[0].round_trip) = (limit, ms(100));
+            let mut lone = 0;
+            let streaming = world.stream(count, streamed, |world, index| {
+                if index == count / 2 {
+                    lone = world.start(other);
+                }
+            });
+            let (result, time) = world.finish(lone);
+            assert!(result.is_ok() && time < ms(300), "{limit} calls: {time:?}");
+            assert!(streaming > secs(1) && world.failed().is_empty(), "{streaming:?}");
+        }
+    }
+}

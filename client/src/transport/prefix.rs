@@ -13,7 +13,7 @@ const PREFIX: usize = 5;
 const MAX_COPIED: usize = 32 << 10;
 
 /// The bytes of these requests, in as few pieces as can be had without copying a large part.
-pub(super) fn frame(requests: Vec<Request>) -> Vec<Bytes> {
+pub(super) fn with_prefixes(requests: Vec<Request>) -> Vec<Bytes> {
     let copied =
         |request: &Request| Some(request.len()).filter(|&it| it <= MAX_COPIED).unwrap_or(0);
     let mut joined = BytesMut::with_capacity(requests.iter().map(|it| PREFIX + copied(it)).sum());
