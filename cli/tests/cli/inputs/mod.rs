@@ -8,6 +8,7 @@ mod lists;
 mod parents;
 mod pasted;
 mod pipes;
+mod saved_games;
 mod spellings;
 mod tables;
 
