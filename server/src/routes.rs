@@ -171,26 +171,51 @@ impl Routes {
 
 #[cfg(test)]
 mod tests {
-    use http_body_util::{BodyExt, Full};
+    use std::task::Poll;
+
+    use bytes::Bytes;
+    use http_body::Frame;
+    use http_body_util::{BodyExt, Full, StreamBody};
+    use tonic::{Code, Status};
 
     use super::*;
     use crate::{Config, resources::Origin};
 
-    /// There is no runtime here, so a task or a timer would panic.
-    #[test]
-    fn a_small_unary_call_takes_no_task_no_timer_and_few_allocations() {
+    fn routes_and_request(body: Body) -> (Routes, Request<Body>) {
         let resources = Arc::new(Resources::new(Config::default()));
         let connection = resources.open_connections.open(Origin::Given, resources.callers.get(""));
-        let routes = Routes::new(resources, None, CancellationToken::new()).unwrap();
-        // The list [7], packed, and x = 7.
-        let message = b"\0\0\0\0\x0c\x12\x08\x12\x06\x0a\x04\x07\0\0\0\x20\x07";
         let request = Request::post("/treecolor.v1.SolverService/SolveOne")
             .version(http::Version::HTTP_2)
             .header("content-type", "application/grpc")
-            .extension(connection)
-            .body(Body::new(Full::from(&message[..])));
+            .extension(connection);
+        (
+            Routes::new(resources, None, CancellationToken::new()).unwrap(),
+            request.body(body).unwrap(),
+        )
+    }
+
+    /// If the response were still pending, tonic would see its own timer and answer `CANCELLED`.
+    #[test]
+    fn a_deadline_that_passes_while_a_call_is_polled_ends_it_in_that_poll() {
+        let slow = futures_util::stream::poll_fn(|_| {
+            std::thread::sleep(Duration::from_millis(30));
+            Poll::<Option<Result<Frame<Bytes>, Status>>>::Pending
+        });
+        let (routes, mut request) = routes_and_request(Body::new(StreamBody::new(slow)));
+        request.headers_mut().insert("grpc-timeout", "20m".try_into().unwrap());
+        let Ok(response) = routes.respond(request).now_or_never().unwrap();
+        let status = Status::from_header_map(response.headers()).unwrap();
+        assert_eq!(status.code(), Code::DeadlineExceeded);
+    }
+
+    /// There is no runtime here, so a task or a timer would panic.
+    #[test]
+    fn a_small_unary_call_takes_no_task_no_timer_and_few_allocations() {
+        // The list [7], packed, and x = 7.
+        let message = b"\0\0\0\0\x0c\x12\x08\x12\x06\x0a\x04\x07\0\0\0\x20\x07";
+        let (routes, request) = routes_and_request(Body::new(Full::from(&message[..])));
         let counted = allocation_counter::measure(|| {
-            let Ok(response) = routes.respond(request.unwrap()).now_or_never().unwrap();
+            let Ok(response) = routes.respond(request).now_or_never().unwrap();
             let body = response.into_body().collect().now_or_never().unwrap().unwrap();
             assert_eq!(body.trailers().unwrap()["grpc-status"], "0");
         });

@@ -1,9 +1,10 @@
 //! The server's memory as the system sees it.
 
-use std::time::Duration;
+use std::{thread, time::Duration};
 
 use mimalloc::sys::mi_option_page_reclaim_on_free;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
+use tokio::runtime::Handle;
 use treecolor_server::Config;
 
 /// What the process may take of its control group's limit, or of the machine's memory if that is less.
@@ -34,6 +35,14 @@ pub(super) async fn return_freed_memory() {
     mimalloc::option_set(mi_option_page_reclaim_on_free, -1);
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
+        // Each thread keeps tens of MiB of pages that only it can free. A task stays on its worker for a
+        // moment, so that the next task wakes another.
+        for _ in 0..Handle::current().metrics().num_workers() {
+            tokio::spawn(async {
+                mimalloc::collect(false);
+                thread::sleep(Duration::from_micros(200));
+            });
+        }
         _ = tokio::task::spawn_blocking(|| mimalloc::collect(false)).await;
     }
 }

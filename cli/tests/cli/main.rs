@@ -10,7 +10,7 @@ mod generate;
 mod health;
 mod inputs;
 #[cfg(target_os = "linux")]
-mod memory;
+mod load;
 mod pictures;
 mod play;
 mod rejections;

@@ -166,8 +166,7 @@ impl Acceptor {
         connection: &Arc<Connection>,
         must_close: impl Future<Output = ()>,
     ) {
-        let (socket, loan) =
-            Socket::lend(io, connection.clone(), self.resources.config.stream_window());
+        let (socket, loan) = Socket::lend(io, connection.clone(), self.resources.clone());
         let drained = async {
             self.draining.cancelled().await;
             leave(connection).await;

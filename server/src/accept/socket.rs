@@ -4,7 +4,7 @@
 use std::{
     io::{self, ErrorKind, IoSlice},
     pin::Pin,
-    sync::Arc,
+    sync::{Arc, atomic::Ordering::Relaxed},
     task::{Context, Poll, ready},
     time::Duration,
 };
@@ -19,10 +19,12 @@ use tokio::{
 use tonic::transport::server::Connected;
 
 use super::HANDSHAKE_TIMEOUT;
-use crate::resources::Connection;
+use crate::resources::{Connection, Resources};
 
 /// The length of the greeting with which an HTTP/2 client starts. Keepalive begins only after it.
 const PREFACE_LENGTH: usize = 24;
+/// A turn while memory is short, so that the fuse sees a connection grow before it has taken much.
+const SHORT_TURN: usize = 16 << 10;
 /// After our side has closed, how long the peer may be silent, and how long it may take in all.
 const LINGER_SILENCE: Duration = Duration::from_secs(2);
 const LINGER_LIMIT: Duration = Duration::from_secs(30);
@@ -38,9 +40,7 @@ pub(crate) struct Socket {
     connection: Arc<Connection>,
     /// How many bytes of the preface are still to come, and by when.
     preface: Option<(usize, Pin<Box<Sleep>>)>,
-    /// h2 reads for as long as there are bytes, which would hold up small games on the same thread. So
-    /// other tasks run after each turn.
-    bytes_per_turn: usize,
+    resources: Arc<Resources>,
     yielding: Option<BoxFuture<'static, ()>>,
     read_this_turn: usize,
     recalled: oneshot::Receiver<()>,
@@ -53,12 +53,10 @@ pub(super) struct Loan {
 }
 
 impl Socket {
-    /// A turn is a stream's whole `window`, since interrupting a lone upload adds an eighth to its CPU
-    /// time.
     pub(super) fn lend(
         io: Box<dyn Io>,
         connection: Arc<Connection>,
-        window: usize,
+        resources: Arc<Resources>,
     ) -> (Self, Loan) {
         let ((recall, recalled), (owner, returned)) = (oneshot::channel(), oneshot::channel());
         let preface = Some((PREFACE_LENGTH, Box::pin(sleep(HANDSHAKE_TIMEOUT))));
@@ -68,7 +66,7 @@ impl Socket {
             owner,
             connection,
             preface,
-            bytes_per_turn: window,
+            resources,
             yielding: None,
             read_this_turn: 0,
             recalled,
@@ -100,8 +98,13 @@ impl Socket {
         written
     }
 
+    /// h2 reads for as long as there are bytes, which would hold up small games on the same thread. So
+    /// other tasks run after each turn. That is a stream's whole window, since interrupting a lone upload
+    /// adds an eighth to its CPU time.
     fn poll_turn(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        if self.read_this_turn >= self.bytes_per_turn {
+        let is_short = self.resources.is_short_of_memory.load(Relaxed);
+        let turn = if is_short { SHORT_TURN } else { self.resources.config.stream_window() };
+        if self.read_this_turn >= turn {
             ready!(self.yielding.get_or_insert_with(|| yield_now().boxed()).poll_unpin(cx));
             (self.yielding, self.read_this_turn) = (None, 0);
         }

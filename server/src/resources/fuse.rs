@@ -3,7 +3,14 @@
 //! It alone reads the resident size of the process, and it alone closes a connection with calls for
 //! lack of room. It never makes anything wait, so it cannot leave the server stuck.
 
-use std::{cmp::Reverse, collections::HashMap, io, sync::Arc, thread, time::Duration};
+use std::{
+    cmp::Reverse,
+    collections::HashMap,
+    io,
+    sync::{Arc, atomic::Ordering::Relaxed},
+    thread,
+    time::Duration,
+};
 
 use super::{Resources, call::Call, connection::Connection, holder::CallerId};
 use crate::{limits::fuse_line, observe::Log, status};
@@ -35,12 +42,13 @@ fn check(resources: &Resources, limit: usize) -> Duration {
         resources.config.release_memory.inspect(|release| release());
         resident = read();
     }
+    resources.is_short_of_memory.store(resident > line, Relaxed);
     if let Some(room) = line.checked_sub(resident) {
         let until_the_line = Duration::from_secs_f64(room as f64 / FASTEST_GROWTH);
         return until_the_line.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
     }
     let suspects = resources.open_connections.all().into_iter().map(Suspect::of).collect();
-    let Some(connections) = choose(suspects, limit) else {
+    let Some(connections) = choose(suspects, resident, limit) else {
         Log::of_connection(resources.callers.get("anonymous"), None).short_of_memory(resident);
         return LONGEST_INTERVAL;
     };
@@ -73,18 +81,23 @@ impl Suspect<Arc<Connection>> {
 
 /// The connections that have held the most, the largest caller's first, until a quarter of the estimate
 /// is closing. Returns `None` if they have all held too little to explain a shortage.
-fn choose<T>(mut suspects: Vec<Suspect<T>>, limit: usize) -> Option<Vec<T>> {
+fn choose<T>(mut suspects: Vec<Suspect<T>>, resident: usize, limit: usize) -> Option<Vec<T>> {
     let mut by_caller = HashMap::<_, usize>::new();
     suspects.iter().for_each(|it| *by_caller.entry(it.caller).or_default() += it.bytes);
-    let total: usize = by_caller.values().sum();
+    let (total, &largest): (usize, _) = (by_caller.values().sum(), by_caller.values().max()?);
     if total < limit / 64 {
         return None;
     }
+    // On a busy server a connection frees its memory long after it has stopped reading, and meanwhile
+    // the caller's other connections grow as fast as we can read. Then nearly all of them must stop.
+    let is_outrun = resident > limit / 5 * 4;
+    let enough = (total / 4).max(if is_outrun { largest - largest / 32 } else { 0 });
+
     let mut closing: usize = suspects.iter().filter(|it| it.is_closing).map(|it| it.bytes).sum();
     suspects.retain(|it| !it.is_closing);
     suspects.sort_by_cached_key(|it| Reverse((by_caller[&it.caller], it.bytes)));
     let chosen = suspects.into_iter().map_while(|it| {
-        let is_needed = closing < total / 4;
+        let is_needed = closing < enough;
         closing += it.bytes;
         is_needed.then_some(it.connection)
     });
@@ -96,30 +109,36 @@ mod tests {
     use super::*;
 
     /// Each connection is its caller and its estimate, which is negative if it is closing already.
-    fn chosen(connections: &[(&str, isize)]) -> Option<Vec<usize>> {
+    fn chosen(resident: usize, connections: &[(&str, isize)]) -> Option<Vec<usize>> {
         let suspect = |(connection, &(caller, bytes)): (usize, &(&str, isize))| Suspect {
             connection,
             caller: CallerId::named(caller),
             bytes: bytes.unsigned_abs(),
             is_closing: bytes < 0,
         };
-        choose(connections.iter().enumerate().map(suspect).collect(), 640)
+        choose(connections.iter().enumerate().map(suspect).collect(), resident, 640)
     }
 
     #[test]
     fn the_largest_callers_largest_connections_go_until_a_quarter_is_gone() {
         let connections = [("few", 40), ("many", 15), ("many", 20), ("many", 12), ("many", 13)];
-        assert_eq!(chosen(&connections), Some(vec![2, 1]));
+        assert_eq!(chosen(500, &connections), Some(vec![2, 1]));
+    }
+
+    #[test]
+    fn if_memory_grows_on_all_but_the_lightest_of_the_largest_caller_go() {
+        let connections = [("few", 40), ("many", -30), ("many", 20), ("many", 1), ("many", 15)];
+        assert_eq!(chosen(520, &connections), Some(vec![2, 4]));
     }
 
     #[test]
     fn connections_that_are_closing_count_as_gone() {
-        assert_eq!(chosen(&[("a", -30), ("a", 30), ("b", 40)]), Some(vec![]));
-        assert_eq!(chosen(&[("a", -20), ("a", 40), ("b", 40)]), Some(vec![1]));
+        assert_eq!(chosen(500, &[("a", -30), ("a", 30), ("b", 40)]), Some(vec![]));
+        assert_eq!(chosen(500, &[("a", -20), ("a", 40), ("b", 40)]), Some(vec![1]));
     }
 
     #[test]
     fn connections_that_have_held_little_are_not_to_blame() {
-        assert_eq!(chosen(&[("a", 5), ("b", 4)]), None);
+        assert_eq!(chosen(500, &[("a", 5), ("b", 4)]), None);
     }
 }

@@ -21,7 +21,10 @@ mod stall;
 mod streams;
 mod threads;
 
-use std::{sync::Arc, thread};
+use std::{
+    sync::{Arc, atomic::AtomicBool},
+    thread,
+};
 
 pub(crate) use self::{
     budget::{Budget, BudgetPermit, Need},
@@ -53,6 +56,8 @@ pub(crate) struct Resources {
     pub(crate) connections: ConnectionPlaces,
     pub(crate) budget: Budget,
     pub(crate) threads: Threads,
+    /// Whether the process was past the line of the fuse when that last looked.
+    pub(crate) is_short_of_memory: AtomicBool,
 }
 
 impl Resources {
@@ -67,6 +72,7 @@ impl Resources {
             connections: ConnectionPlaces::new(config.max_connections),
             budget: Budget::new(&config, metrics.budget_wait_seconds.clone()),
             threads: Threads::new(thread::available_parallelism().map_or(1, usize::from)),
+            is_short_of_memory: AtomicBool::new(false),
             metrics,
             config,
         }
