@@ -14,7 +14,7 @@ const HEALTH: &str =
 const SERVE: &str = "--listen --metrics-listen --log-format --log-level --tls-cert --tls-key \
     --tls-client-ca --token-file --allow-anonymous --max-nodes --max-listed-moves \
     --max-message-size --memory-budget --stall-timeout --max-connections --max-streams \
-    --drain-timeout --allow-plaintext --max-connection-age --max-memory --log-slow";
+    --drain-timeout --allow-plaintext --max-connection-age --max-memory --log-slow --allow-origin";
 
 #[test]
 fn each_command_has_exactly_its_promised_flags() {
