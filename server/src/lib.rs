@@ -15,24 +15,34 @@
 //!
 //! A [`Server`] runs under a [`Config`], and [`Tls`] and [`Tokens`] secure it.
 //!
-//! Inside, a request travels in one direction: `accept` takes its socket, tonic's server carries its
-//! call, the `layers` apply one limit each, and the `service` decodes it with `wire` and asks the solver.
-//! `routes` stacks those up, and `connect` lets a plain POST take the same way.
-//! They share the `resources`, and report to `observe`.
+//! Inside, a request travels in one direction:
+//!
+//! 1. `accept` takes its socket, and `transport` serves that with tonic.
+//! 2. `connect` turns a plain POST into a gRPC call.
+//! 3. `routes` reads its `headers`, wraps it in the `layers`, and cuts its body into `messages`.
+//! 4. The `service` gets the small ones from tonic, and the others from `large`.
+//! 5. `answer` decodes each with `wire`, and asks the solver.
+//!
+//! All of them share the `resources`, and report to `observe`.
 
 mod accept;
 mod access;
+mod answer;
 mod config;
 mod connect;
 mod error;
+mod headers;
+mod large;
 mod layers;
 mod limits;
+mod messages;
 mod observe;
 mod resources;
 mod routes;
 mod server;
 mod service;
 mod status;
+mod transport;
 mod wire;
 
 pub use access::{Tls, Tokens};

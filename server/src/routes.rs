@@ -20,15 +20,16 @@ use treecolor_proto::raw::solver_service_server::SolverServiceServer;
 
 use crate::{
     Error, Tokens,
+    headers::{caller, deadline, protocol},
+    large::{self, LargeRequests},
     layers::{
-        budget, caller, deadline,
-        message_size::{self, Messages},
-        protocol, request_body,
+        request_body,
         response::{self, Responding},
     },
+    messages::{self, Compression, Messages, SMALL},
     observe::{CallRecord, Health, Log, Method},
     resources::{Call, Connection, Resources, Terms},
-    service::{Compression, LargeRequests, Reflection, SMALL, Solver},
+    service::{Reflection, Solver},
     status::{self, Refusal, SizeLimit},
 };
 
@@ -130,7 +131,7 @@ impl Routes {
 
     fn solver(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
         let limit = self.resources.config.size_limit(call.terms.post);
-        let (mut head, mut messages) = message_size::limit(request, limit, call)?;
+        let (mut head, mut messages) = messages::limit(request, limit, call)?;
         // `SolveOne` ends by itself after one request, so a drain lets it finish.
         if call.record.method == Method::Solve {
             self.stop_at_drain(&mut messages);
@@ -138,7 +139,7 @@ impl Routes {
         let aside = LargeRequests::default();
         head.extensions.insert((call.clone(), aside.clone()));
         let body =
-            request_body::new(budget::admit(messages, aside, self.resources.clone()), call.clone());
+            request_body::new(large::admit(messages, aside, self.resources.clone()), call.clone());
         Ok(self.solver.clone().call(Request::from_parts(head, body)))
     }
 
@@ -148,7 +149,7 @@ impl Routes {
             call.take_place(&self.resources.watches)?;
         }
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for health messages" };
-        let (head, messages) = message_size::limit(request, limit, call)?;
+        let (head, messages) = messages::limit(request, limit, call)?;
         let body = request_body::new(messages.all_small(), call.clone());
         let response = self.health.clone().call(Request::from_parts(head, body));
         let too_late = |_| Ok(status::unfinished(HEALTH_TIMEOUT).into_http());
@@ -157,7 +158,7 @@ impl Routes {
 
     fn reflection(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for reflection messages" };
-        let (head, mut messages) = message_size::limit(request, limit, call)?;
+        let (head, mut messages) = messages::limit(request, limit, call)?;
         self.stop_at_drain(&mut messages);
         let body = request_body::new(messages.all_small(), call.clone());
         Ok(self.reflection.clone().respond(Request::from_parts(head, body)))

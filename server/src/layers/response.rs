@@ -17,8 +17,7 @@ use http_body::{Body as _, Frame};
 use tokio::time::Instant;
 use tonic::{Status, body::Body};
 
-use super::large_replies;
-use crate::{resources::Call, status};
+use crate::{large, resources::Call, status};
 
 /// A call that is dropped before its status has been cancelled by its caller.
 struct ResponseBody {
@@ -59,7 +58,7 @@ pub(crate) fn follow(
                 }
             }
         });
-        let response = response.await.map_or_else(Status::into_http, large_replies::splice);
+        let response = response.await.map_or_else(Status::into_http, large::splice);
         body.send(response)
     }
 }

@@ -10,11 +10,16 @@ use crate::{
     wire::{Form, Request},
 };
 
+/// A game whose [`time`] is longer than this goes to a thread, so that it holds up no other call.
+pub(crate) const MAX_TIME_ON_THE_SPOT: Duration = Duration::from_micros(150);
+
 // What a node takes at the peak of each stage, with all that earlier stages still hold.
 const CHECKING_A_LIST: usize = 9;
 const BUILDING_NESTED: usize = 28;
 const BUILDING_EDGES: usize = 32;
 const SOLVING_A_POSITION: usize = 48;
+/// For tables that are rounded up, and for the words of a rejection.
+const ANY_REQUEST: usize = 1 << 10;
 
 // The most bytes that a listed move takes in a reply. The solver's own lists, and an encoded line,
 // fit in what the position took at its peak.
@@ -41,7 +46,7 @@ pub(crate) fn memory(request: &Request<'_>, config: &Config) -> usize {
     let per_node = if request.is_classic() { building } else { SOLVING_A_POSITION };
     let nodes = request.tree.most_nodes();
     let (rated, _) = listed_moves(request, config);
-    request.message.len() + copy + nodes * per_node + rated * ENCODED_RATED_MOVE
+    ANY_REQUEST + request.message.len() + copy + nodes * per_node + rated * ENCODED_RATED_MOVE
 }
 
 /// A rough guess at the time that a request takes, from the benchmarks. It only decides where the

@@ -1,7 +1,7 @@
 //! The fuse for the memory that no count of ours can see: what h2 and the allocator hold.
 //!
 //! It alone reads the resident size of the process, and it alone closes a connection with calls for
-//! lack of room. It never makes anything wait, so it cannot leave the server stuck.
+//! lack of room. It never makes anything wait, so it cannot stall the server.
 
 use std::{
     cmp::Reverse,

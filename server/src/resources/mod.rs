@@ -77,4 +77,10 @@ impl Resources {
             config,
         }
     }
+
+    /// The calls that have a place among the streams.
+    pub(crate) fn open_streams(&self) -> impl Iterator<Item = Arc<Call>> {
+        let calls = self.calls.all().into_iter();
+        calls.filter(|call| call.has_place() && !call.record.method.is_health())
+    }
 }

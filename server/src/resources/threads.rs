@@ -3,15 +3,16 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::{
-    sync::oneshot,
-    task::{JoinError, spawn_blocking},
-};
+use tokio::{sync::oneshot, task::spawn_blocking};
+use tokio_util::sync::CancellationToken;
+use tonic::Status;
 
 use super::{
+    call::Call,
     fair_queue::{FairQueue, QueuePlace},
     holder::Holder,
 };
+use crate::status;
 
 /// Runs one job for each core. A connection that has no job running may start one beyond that, up
 /// to twice as many in all, so that it need not wait for the end of another's huge tree. One caller
@@ -28,7 +29,7 @@ struct Schedule {
 
 /// A job's place in the queue, and then its thread. Dropping it gives up whichever it has.
 #[derive(Debug)]
-pub(crate) struct ThreadPermit {
+struct ThreadPermit {
     threads: Threads,
     holder: Holder,
     place: QueuePlace,
@@ -40,8 +41,25 @@ impl Threads {
         Self(Arc::new(Mutex::new(schedule)))
     }
 
+    /// Runs `work` when it is the call's turn. Its token is cancelled if this future is dropped.
+    pub(crate) async fn run<T: Send + 'static>(
+        &self,
+        call: &Call,
+        work: impl FnOnce(CancellationToken) -> T + Send + 'static,
+    ) -> Result<T, Status> {
+        let cancelled = CancellationToken::new();
+        let _cancel_when_dropped = cancelled.clone().drop_guard();
+        let _solving = call.stall.solving();
+        let permit = self.turn(call.holder).await;
+        let job = move || {
+            let _permit = permit;
+            work(cancelled)
+        };
+        spawn_blocking(job).await.map_err(status::internal)
+    }
+
     /// Waits for the holder's turn.
-    pub(crate) async fn turn(&self, holder: Holder) -> ThreadPermit {
+    async fn turn(&self, holder: Holder) -> ThreadPermit {
         let (start, started) = oneshot::channel();
         let permit = {
             let mut schedule = self.0.lock();
@@ -51,19 +69,6 @@ impl Threads {
         };
         _ = started.await;
         permit
-    }
-}
-
-impl ThreadPermit {
-    pub(crate) async fn run<T: Send + 'static>(
-        self,
-        job: impl FnOnce() -> T + Send + 'static,
-    ) -> Result<T, JoinError> {
-        spawn_blocking(move || {
-            let _permit = self;
-            job()
-        })
-        .await
     }
 }
 

@@ -1,14 +1,9 @@
 //! The two calls of `treecolor.v1.SolverService`, behind tonic's generated trait.
 //!
-//! A cheap game gets its [`answer`] on the spot, which lets many replies share one write. A costly or
-//! large one becomes one of the [`jobs`] that run on threads. The [`reply_queue`] keeps them in order,
-//! and large messages take the [`handoff`].
+//! A cheap game is answered on the spot, which lets many replies share one write. Any other becomes one
+//! of the [`jobs`] that run on threads. The [`reply_queue`] keeps them in order.
 
-mod answer;
-mod compression;
-mod handoff;
 mod jobs;
-mod large_game;
 mod reflection;
 mod reply_queue;
 
@@ -21,19 +16,16 @@ use tokio_util::task::AbortOnDropHandle;
 use tonic::{Extensions, Request, Response, Status, Streaming};
 use treecolor_proto::raw::solver_service_server::SolverService;
 
-use self::{answer::Answerer, jobs::Job, reply_queue::ReplyQueue};
-pub(crate) use self::{
-    compression::{Compression, FIRST_BLOCK},
-    handoff::{LargeReplies, LargeRequest, LargeRequests, MARKER, SMALL, SetAside},
-    reflection::Reflection,
-};
+pub(crate) use self::reflection::Reflection;
+use self::{jobs::Job, reply_queue::ReplyQueue};
 use crate::{
+    answer::Answerer,
+    large::{self, LargeReplies, LargeRequests, SetAside},
+    messages::SMALL,
     resources::{Resources, cost},
     status, wire,
 };
 
-/// A game that takes longer than this goes to a thread, so that it holds up no other call.
-const MAX_TIME_ON_THE_SPOT: Duration = Duration::from_micros(150);
 /// After cheap games have taken this long, their replies are sent and other calls get a turn.
 const TURN: Duration = Duration::from_micros(400);
 
@@ -83,11 +75,11 @@ impl SolverService for Solver {
 }
 
 impl Solver {
-    /// Collects what the layers have left in the request.
+    /// Collects what the routes have left in the request.
     fn call(&self, mut extensions: Extensions) -> Result<SolveCall, Status> {
         let left = extensions.remove();
         let (call, large_requests) =
-            left.ok_or_else(|| status::internal("a call passed no layers"))?;
+            left.ok_or_else(|| status::internal("a call passed no route"))?;
         Ok(SolveCall { answerer: Answerer::new(self.0.clone(), call), large_requests })
     }
 }
@@ -150,11 +142,14 @@ impl SolveCall {
         let Self { answerer, large_requests } = self;
         match large_requests.behind(&message) {
             None | Some(SetAside::Empty) => {}
-            Some(SetAside::Whole(request, _holding)) => {
-                return Ok(StartedGame::Running(jobs::large(answerer.fork(), request)));
+            Some(SetAside::Whole(mut request, _holding)) => {
+                return Ok(match large::try_on_the_spot(answerer, &mut request) {
+                    Some((reply, time)) => StartedGame::Answered { reply: reply?, time },
+                    None => StartedGame::Running(jobs::large(answerer.fork(), request)),
+                });
             }
             Some(SetAside::OverBudget { start, length }) => {
-                let reply = answerer.reject(&start, large_game::over_budget(length, answerer))?;
+                let reply = answerer.reject(&start, large::over_budget(length, answerer))?;
                 return Ok(StartedGame::Answered { reply, time: TURN });
             }
         }
@@ -173,7 +168,7 @@ impl SolveCall {
             return Ok(StartedGame::Answered { reply, time: cost::time_to_reject(message.len()) });
         }
         let time = cost::time(&request, answerer.config());
-        if time <= MAX_TIME_ON_THE_SPOT {
+        if time <= cost::MAX_TIME_ON_THE_SPOT {
             let reply = answerer.answer(&mut request, || false)?;
             return Ok(StartedGame::Answered { reply, time });
         }

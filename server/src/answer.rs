@@ -21,9 +21,9 @@ const MAX_BUFFER_SIZE: usize = 8 << 10;
 
 /// Answers the requests of one call, on one thread.
 #[derive(Debug)]
-pub(super) struct Answerer {
-    pub(super) resources: Arc<Resources>,
-    pub(super) call: Arc<Call>,
+pub(crate) struct Answerer {
+    pub(crate) resources: Arc<Resources>,
+    pub(crate) call: Arc<Call>,
     /// When the game at hand was begun, if it is timed for the metrics. The end of one game is the
     /// start of the next, which halves the looks at the clock.
     clock: Option<Instant>,
@@ -57,7 +57,7 @@ impl From<Rejection> for Unsolved {
 }
 
 impl Answerer {
-    pub(super) fn new(resources: Arc<Resources>, call: Arc<Call>) -> Self {
+    pub(crate) fn new(resources: Arc<Resources>, call: Arc<Call>) -> Self {
         Self {
             resources,
             call,
@@ -70,27 +70,27 @@ impl Answerer {
     }
 
     /// An answerer for the same call on another thread.
-    pub(super) fn fork(&self) -> Self {
+    pub(crate) fn fork(&self) -> Self {
         Self::new(self.resources.clone(), self.call.clone())
     }
 
-    pub(super) fn config(&self) -> &Config {
+    pub(crate) fn config(&self) -> &Config {
         &self.resources.config
     }
 
     /// Notes that a game has reached its thread.
-    pub(super) fn start_job(&mut self, first_byte: Instant, arriving: Duration) {
+    pub(crate) fn start_job(&mut self, first_byte: Instant, arriving: Duration) {
         self.job = Some(JobTimes { first_byte, arriving, on_its_thread: Instant::now() });
         self.stop_clock();
     }
 
     /// Must come before any wait between two games.
-    pub(super) fn stop_clock(&mut self) {
+    pub(crate) fn stop_clock(&mut self) {
         self.clock = None;
     }
 
     /// Decodes a request and checks its size, without building anything.
-    pub(super) fn decode(&mut self, request: &mut Request<'_>) -> Result<(), Rejection> {
+    pub(crate) fn decode(&mut self, request: &mut Request<'_>) -> Result<(), Rejection> {
         if self.clock.is_none() && self.resources.metrics.are_served() {
             self.clock = Some(Instant::now());
         }
@@ -109,7 +109,7 @@ impl Answerer {
     }
 
     /// Solves a request that has been decoded. If `is_cancelled`, the work stops at the end of its current stage.
-    pub(super) fn answer(
+    pub(crate) fn answer(
         &mut self,
         request: &mut Request<'_>,
         is_cancelled: impl Fn() -> bool,
@@ -123,7 +123,7 @@ impl Answerer {
     }
 
     /// Rejects a request, of which `message` may be just the start.
-    pub(super) fn reject(&mut self, message: &[u8], rejection: Rejection) -> Result<Bytes, Status> {
+    pub(crate) fn reject(&mut self, message: &[u8], rejection: Rejection) -> Result<Bytes, Status> {
         self.reply(wire::salvage_id(message), Err(rejection))
     }
 

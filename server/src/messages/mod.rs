@@ -1,6 +1,9 @@
-//! The limit on a message's size, before and after decompression. Behind this layer, a request's
-//! body is a sequence of [`Messages`], each either small and ready for tonic, or large. The body of a
-//! plain POST is one such message.
+//! A request's body as a sequence of [`Messages`], each either small and ready for tonic, or large.
+//! The limit on their size applies before and after decompression. The body of a plain POST is one
+//! such message.
+
+mod compression;
+mod framing;
 
 use std::sync::Arc;
 
@@ -10,13 +13,18 @@ use http::{Request, request::Parts};
 use tokio::task::yield_now;
 use tonic::{Status, body::Body};
 
-use super::framing::{AtStop, MessageReader, Prefix};
+pub(crate) use self::{compression::Compression, framing::Prefix};
+use self::{
+    compression::FIRST_BLOCK,
+    framing::{AtStop, MessageReader},
+};
 use crate::{
     resources::Call,
-    service::{Compression, FIRST_BLOCK, SMALL},
     status::{self, Refusal, SizeLimit},
 };
 
+/// The most bytes in a small message. It goes through tonic, and needs no budget.
+pub(crate) const SMALL: usize = 64 << 10;
 /// Enough of a message to find its id in.
 const START: usize = 2 << 10;
 /// After decompressing so many bytes, other tasks get a turn.
@@ -41,7 +49,7 @@ enum BodyKind {
     PostThatWasRead,
 }
 
-pub(super) enum BySize<'a> {
+pub(crate) enum BySize<'a> {
     /// One or more messages, uncompressed and with their prefixes.
     Small(Bytes),
     Large(LargeMessage<'a>),
@@ -49,10 +57,10 @@ pub(super) enum BySize<'a> {
 
 /// A message within the limit that is not small, or that does not decompress to a small one. It must
 /// be read or skipped before the next message.
-pub(super) struct LargeMessage<'a> {
+pub(crate) struct LargeMessage<'a> {
     /// For a POST that does not declare its length, this is the limit.
-    pub(super) length: usize,
-    pub(super) compression: Option<Compression>,
+    pub(crate) length: usize,
+    pub(crate) compression: Option<Compression>,
     /// What has been read of it.
     start: Vec<u8>,
     messages: &'a mut Messages,
@@ -72,7 +80,7 @@ pub(crate) fn limit(
 }
 
 impl Messages {
-    pub(super) fn call(&self) -> &Arc<Call> {
+    pub(crate) fn call(&self) -> &Arc<Call> {
         &self.reader.call
     }
 
@@ -92,7 +100,7 @@ impl Messages {
         self.reader.stop_when(stop);
     }
 
-    pub(super) async fn next(&mut self) -> Result<Option<BySize<'_>>, Status> {
+    pub(crate) async fn next(&mut self) -> Result<Option<BySize<'_>>, Status> {
         if self.body == BodyKind::Post {
             self.body = BodyKind::PostThatWasRead;
             return Box::pin(self.whole_body()).await.map(Some);
@@ -175,7 +183,7 @@ impl Messages {
 }
 
 impl LargeMessage<'_> {
-    pub(super) async fn read(mut self) -> Result<Vec<u8>, Status> {
+    pub(crate) async fn read(mut self) -> Result<Vec<u8>, Status> {
         let Messages { reader, limit, body, .. } = self.messages;
         let missing = self.length - self.start.len();
         if *body == BodyKind::Grpc {
@@ -190,7 +198,7 @@ impl LargeMessage<'_> {
     }
 
     /// Skips the message, and returns only its start, decompressed.
-    pub(super) async fn skip(mut self) -> Result<Vec<u8>, Status> {
+    pub(crate) async fn skip(mut self) -> Result<Vec<u8>, Status> {
         let Messages { reader, body, .. } = self.messages;
         if *body != BodyKind::Grpc {
             // No message follows, and the reply has no id.

@@ -7,10 +7,10 @@ use bytes::Bytes;
 use futures_util::{Stream, stream};
 use tonic::Status;
 
-use super::message_size::{BySize, LargeMessage, Messages};
+use super::handoff::{LargeRequest, LargeRequests, MARKER, SetAside};
 use crate::{
+    messages::{BySize, LargeMessage, Messages},
     resources::{Budget, Call, Resources},
-    service::{LargeRequest, LargeRequests, MARKER, SetAside},
 };
 
 /// The bytes for tonic: small messages as they are, and a marker for each that is set aside.

@@ -14,7 +14,7 @@ const ENCODING: HeaderName = HeaderName::from_static("grpc-encoding");
 const MAX_ZSTD_WINDOW_LOG: u32 = 23;
 
 /// Enough of a message to decompress its start: zstd gives nothing before a whole block of 128 KiB.
-pub(crate) const FIRST_BLOCK: usize = 129 << 10;
+pub(super) const FIRST_BLOCK: usize = 129 << 10;
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Compression {

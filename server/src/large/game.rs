@@ -1,4 +1,6 @@
-//! A large request on its thread: it is unpacked, measured and solved within the memory budget.
+//! Unpacks, measures and solves a large request, within the memory budget.
+
+use std::time::Duration;
 
 use bytes::Bytes;
 use tokio::sync::oneshot;
@@ -6,24 +8,30 @@ use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use treecolor_solver::{Reason, Rejection};
 
-use super::{
-    answer::Answerer,
-    handoff::{LargeRequest, SMALL},
-};
+use super::handoff::LargeRequest;
 use crate::{
-    resources::{BudgetPermit, Need, cost},
+    answer::Answerer,
+    messages::SMALL,
+    resources::{BudgetPermit, Need, StallGuard, cost},
     status,
     wire::{Request, json},
 };
 
-pub(super) struct LargeGame {
-    pub(super) answerer: Answerer,
-    pub(super) request: LargeRequest,
+pub(crate) struct LargeGame {
+    answerer: Answerer,
+    request: LargeRequest,
     /// Dropped once the permit is all that the solve needs.
-    pub(super) waiting_for_memory: Option<oneshot::Sender<()>>,
+    waiting_for_memory: Option<oneshot::Sender<()>>,
 }
 
-pub(super) enum Unfinished {
+/// Keeps its memory in the budget until its last byte has been sent.
+struct LargeReply {
+    bytes: Bytes,
+    _permit: BudgetPermit,
+    _holding: StallGuard,
+}
+
+enum Unfinished {
     /// Only the message has been kept. It can be tried again once the permit has this.
     NeedsMemory(Need),
     Failed(Status),
@@ -41,8 +49,64 @@ enum Stopped {
     Unfinished(Unfinished),
 }
 
+/// Answers a request that is only just large, if it is cheap and its memory is free. The hop to a thread
+/// would take as long as solving it. Gives the reply, and about how long it took.
+pub(crate) fn try_on_the_spot(
+    answerer: &mut Answerer,
+    request: &mut LargeRequest,
+) -> Option<(Result<Bytes, Status>, Duration)> {
+    let LargeRequest { message, compression, permit, began, .. } = request;
+    let is_packed = compression.is_some() || answerer.call.terms.is_json();
+    // Only a game on a thread is logged as slow.
+    if is_packed || message.len() > 4 * SMALL || began.elapsed() > answerer.config().log_slow {
+        return None;
+    }
+    let mut request = Request::undecoded(message);
+    answerer.decode(&mut request).ok()?;
+    let config = answerer.config();
+    let (time, memory) = (cost::time(&request, config), cost::memory(&request, config));
+    let is_possible = time <= cost::MAX_TIME_ON_THE_SPOT
+        && cost::reply_length(&request, config) <= SMALL
+        && memory <= answerer.resources.budget.largest_permit()
+        && permit.try_to_grow(Need { memory, reply: 0 });
+    is_possible.then(|| (answerer.answer(&mut request, || false), time))
+}
+
 impl LargeGame {
-    pub(super) fn attempt(&mut self, cancelled: &CancellationToken) -> Result<Bytes, Unfinished> {
+    /// The receiver is closed when the game will wait for no more memory.
+    pub(crate) fn new(answerer: Answerer, request: LargeRequest) -> (Self, oneshot::Receiver<()>) {
+        let (sender, receiver) = oneshot::channel();
+        (Self { answerer, request, waiting_for_memory: Some(sender) }, receiver)
+    }
+
+    /// The memory that a game needs is known only once a thread has measured it. If that much is not
+    /// free, the game gives up the thread, waits for the memory, and starts again.
+    pub(crate) async fn reply(mut self) -> Result<Bytes, Status> {
+        let (resources, call) = (self.answerer.resources.clone(), self.answerer.call.clone());
+        let bytes = loop {
+            let work = move |cancelled| (self.attempt(&cancelled), self);
+            let attempt;
+            (attempt, self) = resources.threads.run(&call, work).await?;
+            match attempt {
+                Ok(reply) => break reply,
+                Err(Unfinished::NeedsMemory(need)) => {
+                    let _waiting = call.footprint.hold_back();
+                    self.request.permit.grow(need).await.map_err(|it| call.record.refuse(it))?;
+                }
+                Err(Unfinished::Failed(status)) => return Err(status),
+            }
+        };
+        if bytes.len() <= SMALL {
+            return Ok(bytes);
+        }
+        let LargeRequest { message, mut permit, .. } = self.request;
+        drop(message);
+        permit.shrink_to_reply(bytes.len());
+        let holding = call.stall.holding_budget();
+        Ok(Bytes::from_owner(LargeReply { bytes, _permit: permit, _holding: holding }))
+    }
+
+    fn attempt(&mut self, cancelled: &CancellationToken) -> Result<Bytes, Unfinished> {
         self.answerer.start_job(self.request.began, self.request.arriving);
         match self.unpack() {
             Ok((protobuf, unpacking)) => self.solve(protobuf.as_deref(), unpacking, cancelled),
@@ -55,14 +119,6 @@ impl LargeGame {
                 Ok(self.answerer.reject(&start, rejection)?)
             }
         }
-    }
-
-    /// Frees the message, and then all of the permit but the reply's length.
-    pub(super) fn into_permit_for_reply(self, length: usize) -> BudgetPermit {
-        let LargeRequest { message, mut permit, .. } = self.request;
-        drop(message);
-        permit.shrink_to_reply(length);
-        permit
     }
 
     /// The protobuf of a message that is compressed or JSON, and the memory that it took to get it.
@@ -137,8 +193,14 @@ impl LargeGame {
     }
 }
 
+impl AsRef<[u8]> for LargeReply {
+    fn as_ref(&self) -> &[u8] {
+        &self.bytes
+    }
+}
+
 /// The rejection of a request that would take `cost` bytes.
-pub(super) fn over_budget(cost: usize, answerer: &Answerer) -> Rejection {
+pub(crate) fn over_budget(cost: usize, answerer: &Answerer) -> Rejection {
     let (permit, budget) =
         (answerer.resources.budget.largest_permit(), answerer.config().memory_budget);
     let [cost, permit, budget] = [cost, permit, budget].map(status::readable);

@@ -25,7 +25,7 @@ const PREFIX_LENGTH: usize = 5;
 const READ_AFTER_STOP: usize = LARGEST_WINDOW;
 
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Prefix {
+pub(crate) struct Prefix {
     pub(super) flag: u8,
     pub(super) length: usize,
 }
@@ -52,7 +52,7 @@ enum Stop {
 
 impl Prefix {
     /// The prefix of an uncompressed message.
-    pub(super) fn encode(length: usize) -> [u8; PREFIX_LENGTH] {
+    pub(crate) fn encode(length: usize) -> [u8; PREFIX_LENGTH] {
         let [a, b, c, d] = (length as u32).to_be_bytes();
         [0, a, b, c, d]
     }

@@ -10,8 +10,8 @@ use http::Response;
 use http_body::Frame;
 use tonic::{Status, body::Body};
 
-use super::framing::Prefix;
-use crate::service::{LargeReplies, MARKER};
+use super::handoff::{LargeReplies, MARKER};
+use crate::messages::Prefix;
 
 /// A large reply is sent in copies of this size. A slice of it would keep all of it alive in HTTP/2
 /// after the call has lost its budget.
@@ -27,7 +27,7 @@ struct Splice {
     reply: Bytes,
 }
 
-pub(super) fn splice(mut response: Response<Body>) -> Response<Body> {
+pub(crate) fn splice(mut response: Response<Body>) -> Response<Body> {
     let Some(aside) = response.extensions_mut().remove() else { return response };
     response.map(|from_tonic| {
         Body::new(Splice {
@@ -101,7 +101,10 @@ mod tests {
     use treecolor_proto::raw::Codec;
 
     use super::*;
-    use crate::service::{LargeRequests, SMALL, SetAside};
+    use crate::{
+        large::{LargeRequests, SetAside},
+        messages::SMALL,
+    };
 
     fn yielding<T>(items: impl Stream<Item = T>) -> impl Stream<Item = T> {
         items.then(async |item| {

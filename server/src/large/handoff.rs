@@ -1,8 +1,5 @@
-//! How large messages pass between the layers and the service without going through tonic.
-//!
-//! tonic keeps a stream's largest buffer for as long as the stream lives, but a large message must
-//! have an allocation of its own that goes when it has been answered. So it is set aside, and an empty
-//! message goes through tonic in its place. That marker keeps the order, whenever tonic yields.
+//! Where large messages wait while their markers go through tonic. A marker is an empty message, so
+//! the order is kept whenever tonic yields.
 
 use std::{
     collections::VecDeque,
@@ -13,15 +10,15 @@ use std::{
 use bytes::Bytes;
 use parking_lot::Mutex;
 
-use super::Compression;
-use crate::resources::{BudgetPermit, StallGuard};
+use crate::{
+    messages::{Compression, SMALL},
+    resources::{BudgetPermit, StallGuard},
+};
 
-/// The most bytes in a small message. It goes through tonic, and needs no budget.
-pub(crate) const SMALL: usize = 64 << 10;
 /// An empty message, with gRPC's prefix.
-pub(crate) const MARKER: &[u8] = &[0; 5];
+pub(super) const MARKER: &[u8] = &[0; 5];
 
-/// The requests whose markers are on their way through tonic. The layers put this into the request's
+/// The requests whose markers are on their way through tonic. It reaches the service in the request's
 /// extensions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LargeRequests(Arc<Mutex<VecDeque<SetAside>>>);
@@ -39,12 +36,12 @@ pub(crate) enum SetAside {
 /// A request that has arrived whole, and holds its length of the budget.
 #[derive(Debug)]
 pub(crate) struct LargeRequest {
-    pub(crate) message: Vec<u8>,
-    pub(crate) compression: Option<Compression>,
-    pub(crate) permit: BudgetPermit,
+    pub(super) message: Vec<u8>,
+    pub(super) compression: Option<Compression>,
+    pub(super) permit: BudgetPermit,
     /// When its first byte was read, and how long the rest took once it was admitted.
-    pub(crate) began: Instant,
-    pub(crate) arriving: Duration,
+    pub(super) began: Instant,
+    pub(super) arriving: Duration,
 }
 
 /// The replies whose markers are on their way through tonic, each with its marker's position among
@@ -54,7 +51,7 @@ pub(crate) struct LargeReplies(Arc<Mutex<VecDeque<(u64, Bytes)>>>);
 
 impl LargeRequests {
     /// Returns the marker.
-    pub(crate) fn push(&self, request: SetAside) -> Bytes {
+    pub(super) fn push(&self, request: SetAside) -> Bytes {
         self.0.lock().push_back(request);
         Bytes::from_static(MARKER)
     }
@@ -78,11 +75,11 @@ impl LargeReplies {
         }
     }
 
-    pub(crate) fn next_marker(&self) -> Option<u64> {
+    pub(super) fn next_marker(&self) -> Option<u64> {
         self.0.lock().front().map(|&(position, _)| position)
     }
 
-    pub(crate) fn pop(&self) -> Option<Bytes> {
+    pub(super) fn pop(&self) -> Option<Bytes> {
         self.0.lock().pop_front().map(|(_, reply)| reply)
     }
 }
