@@ -77,10 +77,21 @@ impl Columns {
         self.cells(sample).any(|row| !row.contains(&"") && !seen.insert(row[1]))
     }
 
+    /// Whether two of a few parents have no row. That rules most pairs out sooner than a full join.
+    fn lacks_parents(&self) -> bool {
+        let parents =
+            self.rows.rows().map(|(_, [parent, _])| parent).filter(|it| !parents::is_null(it));
+        let mut lacking = Vec::from_iter(HashSet::<_>::from_iter(parents.take(16).map(key)));
+        self.rows.rows().all(|(_, [_, child])| {
+            let child = key(child);
+            lacking.retain(|parent| *parent != child);
+            lacking.len() > 1
+        })
+    }
+
     /// The row of each row's parent, if the columns fit: each of the table's `count` rows has a
     /// child of its own, and each parent has a row, except above the root.
     fn parent_rows(&self, count: usize) -> Option<Vec<Option<usize>>> {
-        let key = |word| keys::whole_number(word).ok_or(word);
         let column = |at: usize| self.rows.rows().map(move |(_, ends)| ends[at]);
         let row_of: HashMap<_, _> =
             column(1).filter(|it| !it.is_empty()).map(key).zip(0..).collect();
@@ -90,6 +101,11 @@ impl Columns {
         let is_tree = row_of.len() == count && tops.len() <= 1;
         (is_tree || (self.is_suggested && tops.iter().flatten().count() <= 1)).then_some(tree)
     }
+}
+
+/// A cell as it is compared: a number in any spelling, or a name.
+fn key(word: &str) -> Result<i128, &str> {
+    keys::whole_number(word).ok_or(word)
 }
 
 /// Finds the columns that `--columns` gives, each as a position or as one of the header's `names`.
@@ -131,9 +147,13 @@ pub(super) fn is_header(names: &[&str]) -> bool {
 
 /// Chooses among `pairs` by all their rows. Those that fit must give the same tree.
 pub(super) fn choose(mut pairs: Vec<Columns>) -> Result<Columns, Refusal> {
-    let Some(count) = pairs.iter().map(|it| it.rows.len()).max().filter(|_| pairs.len() > 1) else {
+    let count = pairs.iter().map(|it| it.rows.len()).max().unwrap_or(0);
+    if pairs.len() > 1 {
+        prefer(&mut pairs, |it| it.rows.len() == count && !it.lacks_parents());
+    }
+    if pairs.len() == 1 {
         return Ok(pairs.swap_remove(0));
-    };
+    }
     let mut trees = HashSet::new();
     prefer(&mut pairs, |it| it.parent_rows(count).map(|tree| trees.insert(tree)).is_some());
     match trees.len() {

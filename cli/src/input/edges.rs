@@ -28,12 +28,15 @@ pub(super) enum Ends {
 pub(super) struct EdgeRows {
     /// The two keys of each row in turn.
     words: StringRecord,
+    /// The same keys as values, where both are written in the usual way, as in most rows.
+    values: Vec<Option<Edge>>,
     lines: Vec<u64>,
 }
 
 impl EdgeRows {
     pub(super) fn push(&mut self, line: u64, keys: [&str; 2]) {
         self.words.extend(keys);
+        self.values.push(keys::plain_value(keys[0]).zip(keys::plain_value(keys[1])));
         self.lines.push(line);
     }
 
@@ -48,6 +51,12 @@ impl EdgeRows {
 
     pub(super) fn words(&self) -> impl Iterator<Item = (u64, &str)> {
         self.rows().flat_map(|(line, words)| words.map(|word| (line, word)))
+    }
+
+    /// The keys of the rows that are not just two values.
+    pub(super) fn unusual_words(&self) -> impl Iterator<Item = &str> {
+        let rows = (0..self.len()).filter(|&row| self.values[row].is_none());
+        rows.flat_map(|row| [&self.words[2 * row], &self.words[2 * row + 1]])
     }
 
     /// The tree in which every word is a name, as it stands.
@@ -70,10 +79,14 @@ impl EdgeRows {
         }
         let is_root = |word: &str| is_flag(word, &options.root);
         let is_none = |word: &str| parents::is_null(word) || is_flag(word, &options.no_parent);
-        let is_odd_root = |(_, word)| is_root(word) && keys::value(word).is_err();
-        let allowed = if self.words().any(is_odd_root) { Allowed::Any } else { allowed };
-        let nodes = self.words().filter(|&(_, word)| is_root(word) || !is_none(word));
-        let (mut keys, odd_key) = Keys::of(nodes, allowed);
+        let is_odd_root = |word| is_root(word) && keys::value(word).is_err();
+        let allowed = if self.unusual_words().any(is_odd_root) { Allowed::Any } else { allowed };
+        let is_node = |word| is_root(word) || !is_none(word);
+        let (mut keys, odd_key) =
+            match self.unusual_words().all(|it| !is_node(it) || keys::plain_value(it).is_some()) {
+                true => (Keys::Values, None),
+                false => Keys::of(self.words().filter(|&(_, word)| is_node(word)), allowed),
+            };
         let (edges, roots) = self.number(&mut keys, ends, options)?;
         let root = match ends {
             _ if !roots.is_empty() => find_root(&keys, &edges, &roots),
@@ -110,7 +123,7 @@ impl EdgeRows {
             (matches!(keys, Keys::Names(_)), matches!(ends, Ends::ParentAnd(_)));
         let may_be_none = |word| parents::is_null(word) || parents::is_from_spreadsheet(word);
         let is_doubtful = |word: &'a str| has_names && !word.is_empty() && may_be_none(word);
-        let children = self.rows().map(|(_, [_, child])| child);
+        let children = self.unusual_words().skip(1).step_by(2);
         let with_rows: HashSet<_> = children.filter(|it| has_parents && is_doubtful(it)).collect();
         let is_node = |word: &'a str, line| match ends {
             _ if is_flag(word, &options.root) => Ok(true),
@@ -124,7 +137,15 @@ impl EdgeRows {
         };
         let (mut edges, mut roots) = (Vec::with_capacity(self.len()), Vec::new());
         let mut is_child_first = false;
-        for (line, [first, second]) in self.rows() {
+        let has_values = matches!(keys, Keys::Values);
+        let none = options.no_parent.as_ref().and_then(|word| keys::value(word).ok());
+        let is_edge = |&(a, b): &Edge| has_values && a != b && Some(a) != none && Some(b) != none;
+        for (row, (&line, values)) in self.lines.iter().zip(&self.values).enumerate() {
+            if let Some(edge) = values.filter(is_edge) {
+                edges.push(edge);
+                continue;
+            }
+            let (first, second) = (&self.words[2 * row], &self.words[2 * row + 1]);
             let is_child = has_parents || (ends == Ends::SourceAndTarget && second.is_empty());
             if !is_node(first, line)? {
                 roots.push(keys.node(second, line)?);
@@ -175,6 +196,7 @@ fn find_root(keys: &Keys, edges: &[Edge], roots: &[i32]) -> Result<Option<i32>, 
 }
 
 /// Whether `word` is the value of `flag`, however a number in them is spelled.
+#[inline]
 fn is_flag(word: &str, flag: &Option<String>) -> bool {
     let Some(flag) = flag else { return false };
     match keys::whole_number(flag) {

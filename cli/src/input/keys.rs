@@ -168,12 +168,22 @@ pub(super) fn value(word: &str) -> Result<i32, String> {
     Err(format!("{} {problem}; values run from 0 to {}", quote(word), i32::MAX))
 }
 
+/// The value that `word` is, if it is written in the usual way. This is the quick first try.
+#[inline]
+pub(super) fn plain_value(word: &str) -> Option<i32> {
+    let is_plain = matches!(word.as_bytes(), [b'0'] | [b'1'..=b'9', ..]) && word.len() <= 10;
+    let add = |sum: u64, byte: u8| byte.is_ascii_digit().then(|| 10 * sum + u64::from(byte - b'0'));
+    is_plain.then(|| word.bytes().try_fold(0, add))??.try_into().ok()
+}
+
 pub(super) fn is_number(word: &str) -> bool {
     whole_number(word).is_some()
 }
 
 pub(super) fn whole_number(word: &str) -> Option<i128> {
-    word.parse::<i64>().map(i128::from).ok().or_else(|| spelling::whole_number(word))
+    let is_name = word.starts_with(|c: char| c.is_ascii_alphabetic());
+    let quick = || word.parse::<i64>().map(i128::from).ok();
+    if is_name { None } else { quick().or_else(|| spelling::whole_number(word)) }
 }
 
 /// The usual spelling of a key. A number loses its decimal point, exponent and leading zeros, and a

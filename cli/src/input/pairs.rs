@@ -2,7 +2,6 @@
 
 use std::{borrow::Cow, mem};
 
-use regex::regex;
 use treecolor_solver::text::spelling;
 
 use super::{
@@ -19,24 +18,40 @@ pub(super) fn is_opener(c: char) -> bool {
     c == '(' || spelling::is_opener(c)
 }
 
+fn is_closer(c: char) -> bool {
+    c == ')' || spelling::is_closer(c)
+}
+
+fn is_separator(c: char) -> bool {
+    c.is_whitespace() || spelling::COMMAS.contains(&c)
+}
+
 /// Whether a list has a first item, which is not another list.
 pub(super) fn is_flat(list: &str) -> bool {
-    list.trim_start()
-        .chars()
-        .skip(1)
-        .find(|&c| !spelling::is_space(c))
-        .is_some_and(|c| !is_opener(c))
+    let mut inside = list.trim_start().chars().skip(1);
+    inside.find(|&c| !spelling::is_space(c)).is_some_and(|c| !is_opener(c))
 }
 
 /// Counts the open brackets in `depth`, and returns the length of `text` up to where none is left,
 /// or too many are open.
 pub(super) fn end_of_list(text: &str, depth: &mut usize) -> Option<usize> {
-    let last = regex!(r"[\[\](){}［］｛｝【】]").find_iter(text).find(|bracket| {
-        let opens = bracket.as_str().starts_with(is_opener);
-        *depth = depth.saturating_add_signed(if opens { 1 } else { -1 });
-        !(1..=MOST_NESTING).contains(depth)
-    });
-    last.map(|bracket| bracket.end())
+    // The full-width brackets start with the last two bytes.
+    let may_be_bracket =
+        |byte: u8| b"[](){}\xe3\xef".iter().fold(false, |is, &it| is | (it == byte));
+    for (chunk, start) in text.as_bytes().chunks(64).zip((0..).step_by(64)) {
+        // Most chunks of a long flat list have none, which this finds without a branch.
+        if !chunk.iter().fold(false, |any, &byte| any | may_be_bracket(byte)) {
+            continue;
+        }
+        for (_, at) in chunk.iter().zip(start..).filter(|it| may_be_bracket(*it.0)) {
+            let c = text[at..].chars().next()?;
+            *depth = (*depth + usize::from(is_opener(c))).saturating_sub(is_closer(c).into());
+            if (is_closer(c) && *depth == 0) || *depth > MOST_NESTING {
+                return Some(at + c.len_utf8());
+            }
+        }
+    }
+    None
 }
 
 /// Adds the edges of a list of pairs, or of one pair.
@@ -51,40 +66,60 @@ pub(super) fn read(list: Span<'_>, edges: &mut EdgeRows) -> Result<(), Refusal> 
 /// The items of a flat list. A null is empty.
 pub(super) fn keys(list: Span<'_>) -> Result<Vec<Cow<'_, str>>, Refusal> {
     let mut all = None;
-    each_flat_list(list, |keys| all.replace(keys).map_or(Ok(()), |_| Err("expected one list")))?;
+    let keep = |keys: &mut Vec<_>| {
+        all.replace(mem::take(keys)).map_or(Ok(()), |_| Err("expected one list"))
+    };
+    each_flat_list(list, keep)?;
     all.ok_or_else(|| list.refuse(0, "expected a list in brackets"))
 }
 
 /// Calls `each` with the keys of `list`, or of every list in it.
 fn each_flat_list<'a>(
     list: Span<'a>,
-    mut each: impl FnMut(Vec<Cow<'a, str>>) -> Result<(), &'static str>,
+    mut each: impl FnMut(&mut Vec<Cow<'a, str>>) -> Result<(), &'static str>,
 ) -> Result<(), Refusal> {
-    let items =
-        regex!(r#""(\\.|[^"\\])*"|'[^']*'|[^\s,;，；、\[\](){}［］｛｝【】]+|[^\s,;，；、]"#);
     let (mut keys, mut depth, inner) = (Vec::new(), 0, if is_flat(list.text) { 1 } else { 2 });
-    for item in items.find_iter(list.text) {
-        let (word, refuse) = (item.as_str(), |cause| list.refuse(item.start(), cause));
-        if word.starts_with(is_opener) && depth < inner {
-            depth += 1;
-        } else if word.starts_with(|c| c == ')' || spelling::is_closer(c)) && depth > 0 {
-            if depth == inner || list.text[..item.start()].trim().len() == 1 {
-                each(mem::take(&mut keys)).map_err(refuse)?;
+    let (mut rest, mut is_empty) = (list.text, true);
+    while let Some(c) = rest.chars().next() {
+        let at = list.text.len() - rest.len();
+        let (mut length, refuse) = (c.len_utf8(), |cause| list.refuse(at, cause));
+        match c {
+            _ if is_separator(c) => {}
+            _ if is_opener(c) && depth < inner => (is_empty, depth) = (depth == 0, depth + 1),
+            _ if is_closer(c) && depth > 0 => {
+                if depth == inner || is_empty {
+                    each(&mut keys).map_err(refuse)?;
+                    keys.clear();
+                }
+                depth -= 1;
             }
-            depth -= 1;
-        } else {
-            let cause = "expected a whole number or a name in quotes, in brackets";
-            keys.push(key(word).filter(|_| depth == inner).ok_or_else(|| refuse(cause))?);
+            _ => {
+                let cause = "expected a whole number or a name in quotes, in brackets";
+                let key;
+                (key, length) =
+                    first_key(rest).filter(|_| depth == inner).ok_or_else(|| refuse(cause))?;
+                keys.push(key);
+            }
         }
+        rest = &rest[length..];
     }
     if depth == 0 { Ok(()) } else { Err(list.refuse(0, "the bracket is never closed")) }
 }
 
-fn key(word: &str) -> Option<Cow<'_, str>> {
-    match word.strip_prefix('\'') {
-        Some(name) => name.strip_suffix('\'').map(Cow::from),
-        None if word.starts_with('"') => serde_json::from_str(word).ok().map(Cow::Owned),
-        None if keys::is_number(word) => Some(word.into()),
-        None => parents::is_null(word).then_some("".into()),
+/// The key that `text` starts with, and the length of its text.
+fn first_key(text: &str) -> Option<(Cow<'_, str>, usize)> {
+    if let Some(quoted) = text.strip_prefix('\'') {
+        return quoted.find('\'').map(|end| (quoted[..end].into(), end + 2));
+    } else if text.starts_with('"') {
+        let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
+        return Some((strings.next()?.ok()?.into(), strings.byte_offset()));
+    }
+    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
+    let end = text[digits..].find(|c| is_separator(c) || is_opener(c) || is_closer(c));
+    let word = &text[..end.map_or(text.len(), |end| digits + end)];
+    match word.len() {
+        0 => None,
+        length if length == digits || keys::is_number(word) => Some((word.into(), length)),
+        length => parents::is_null(word).then_some(("".into(), length)),
     }
 }

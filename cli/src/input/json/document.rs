@@ -12,7 +12,7 @@ pub(super) enum Kind {
     Null,
     /// A string, a number or a truth value.
     Word,
-    /// An array without strings, arrays or objects, which is kept as its text.
+    /// An array of numbers and nulls, or `edges` of pairs of them, which is kept as its text.
     List,
     Array,
     Object,
@@ -80,6 +80,11 @@ impl Document {
     }
 }
 
+#[inline(always)]
+fn is_camel_case_of(key: &str, name: &str) -> bool {
+    name.bytes().any(|byte| byte == b'_') && key.eq_ignore_ascii_case(&name.replace('_', ""))
+}
+
 /// A member, if there is one, or the refusal of two.
 pub(super) type Found<'a> = Result<Option<Value<'a>>, Refusal>;
 
@@ -129,9 +134,11 @@ impl<'a> Value<'a> {
     #[inline(always)]
     pub(super) fn is_named(self, names: &[&str]) -> bool {
         let length = usize::from(self.entry().key_length);
-        let is = |name: &str| name.len() == length && self.key().eq_ignore_ascii_case(name);
-        let is_camel = |name: &str| name.len() == length + 1 && name.contains('_');
-        names.iter().any(|name| is(name) || (is_camel(name) && is(&name.replace('_', ""))))
+        names.iter().any(|name| match name.len().wrapping_sub(length) {
+            0 => self.key().eq_ignore_ascii_case(name),
+            1 => is_camel_case_of(self.key(), name),
+            _ => false,
+        })
     }
 
     /// The text of a word or a list. Other values have none.

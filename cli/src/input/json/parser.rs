@@ -102,19 +102,21 @@ impl<'s, 'a> Parser<'s, 'a> {
                 Some(Ok(JsonEvent::Boolean(truth))) => Some((Kind::Word, truth.to_string().into())),
                 Some(Ok(JsonEvent::Null)) => Some((Kind::Null, "".into())),
                 Some(Ok(JsonEvent::StartObject)) => Some((Kind::Object, "".into())),
-                Some(Ok(JsonEvent::StartArray)) => match self.flat_list()? {
-                    // The parser is shown only the list's closing bracket.
-                    Some(length) => {
-                        parser.parse_next(b"]", false);
-                        self.at += length;
-                        let list = str::from_utf8(&self.piece[self.at - length - 1..self.at]);
-                        Some((Kind::List, list.unwrap_or("[?]").into()))
+                Some(Ok(JsonEvent::StartArray)) => {
+                    match self.flat_list(key.eq_ignore_ascii_case("edges"))? {
+                        // The parser is shown only the list's closing bracket.
+                        Some(length) => {
+                            parser.parse_next(b"]", false);
+                            self.at += length;
+                            let list = str::from_utf8(&self.piece[self.at - length - 1..self.at]);
+                            Some((Kind::List, list.unwrap_or("[?]").into()))
+                        }
+                        None if self.line > line && starts_game(self.rest()) => {
+                            return Ok(Err(cut_short(first_line)));
+                        }
+                        None => Some((Kind::Array, "".into())),
                     }
-                    None if self.line > line && starts_game(self.rest()) => {
-                        return Ok(Err(cut_short(first_line)));
-                    }
-                    None => Some((Kind::Array, "".into())),
-                },
+                }
             };
             if let Some((kind, text)) = value {
                 let opens = matches!(kind, Kind::Array | Kind::Object);
@@ -139,15 +141,24 @@ impl<'s, 'a> Parser<'s, 'a> {
     }
 
     /// The length of the rest of the array that has just been opened, if it holds only numbers and
-    /// nulls. Such a list is left to the reader of lists, which is faster and knows more spellings.
-    fn flat_list(&mut self) -> io::Result<Option<usize>> {
-        let mut length = 0;
+    /// nulls, or pairs of them if it `has_pairs`. Such a list is left to the reader of lists, which is
+    /// faster and knows more spellings.
+    fn flat_list(&mut self, has_pairs: bool) -> io::Result<Option<usize>> {
+        let (mut length, mut is_in_pair) = (0, false);
         loop {
             let new = &self.rest()[length..];
-            let stop = memchr::memchr3(b'{', b'[', b'"', new).unwrap_or(new.len());
-            if let Some(end) = memchr::memchr(b']', &new[..stop]) {
-                return Ok(Some(length + end + 1));
-            } else if stop < new.len() || new.ends_with(b"}") {
+            for at in memchr::memchr3_iter(b'[', b']', b'"', new) {
+                match new[at] {
+                    b']' if !is_in_pair => {
+                        let is_flat = memchr::memchr(b'{', &new[..at]).is_none();
+                        return Ok(is_flat.then_some(length + at + 1));
+                    }
+                    b']' => is_in_pair = false,
+                    b'[' if has_pairs && !is_in_pair => is_in_pair = true,
+                    _ => return Ok(None),
+                }
+            }
+            if memchr::memchr(b'{', new).is_some() || new.ends_with(b"}") {
                 return Ok(None);
             }
             self.items += count_numbers(new);

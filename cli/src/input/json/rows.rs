@@ -26,7 +26,7 @@ pub(super) fn is_row(object: Value<'_>, options: &Options) -> bool {
 fn is_listed(object: Value<'_>) -> bool {
     object.is_item()
         || object.is_named(&["left", "right", "root"])
-        || key(object).is_ok_and(|id| id == object.key())
+        || plain_key(object) == Some(object.key())
 }
 
 /// The members that may hold the edges, as for a table's header, from the first object in `scope`
@@ -36,16 +36,21 @@ pub(super) fn candidates<'a>(scope: Value<'a>, options: &Options) -> Result<Vec<
     let is_item = |object: &Value<'_>| object.is_item() && object.index != scope.index;
     let mut tried = Vec::new();
     for object in objects.clone().filter(is_item).chain(objects.clone().filter(|it| !is_item(it))) {
-        let names: Vec<_> =
-            object.children().take(300).filter(|it| key(*it).is_ok()).map(Value::key).collect();
+        let names: Vec<_> = object
+            .children()
+            .take(300)
+            .filter(|&it| plain_key(it).is_some())
+            .map(Value::key)
+            .collect();
         if tried.len() == SAMPLED_SHAPES || tried.contains(&names) {
             continue;
         }
-        let cell = |row: Value<'a>, name| row.find(&[name]).ok()?.and_then(|it| key(it).ok());
+        let cell = |row: Value<'a>, name| row.find(&[name]).ok()?.and_then(plain_key);
         let cells = |row| names.iter().map(|name| cell(row, name).unwrap_or("")).collect();
         let rows = objects.clone().skip_while(|it| it.index < object.index).take(100);
         let mut pairs = match &options.columns {
             Some(flag) => Vec::from_iter(columns::by_flag(flag, &names)),
+            None if !columns::is_header(&names) => Vec::new(),
             None => columns::by_header(&names, &rows.map(cells).collect::<Vec<_>>())?,
         };
         pairs.retain(|it| it.ends != Ends::SourceAndTarget || object.is_item());
@@ -62,7 +67,7 @@ pub(super) fn is_parent(node: Value<'_>, scope: Value<'_>, [parent, id]: &[Strin
     let Ok(Some(id)) = node.get(&[id]) else { return false };
     let own = node.children().find(|it| it.is_named(&[parent])).map(|it| it.index);
     let mut parents = scope.all().filter(|it| it.is_named(&[parent]) && Some(it.index) != own);
-    parents.any(|parent| key(parent).is_ok_and(|parent| parent == id.text()))
+    parents.any(|parent| plain_key(parent) == Some(id.text()))
 }
 
 /// Reads the rows at any depth of `scope` into `columns`.
@@ -128,7 +133,19 @@ fn check_listed_children(scope: Value<'_>, edges: &EdgeRows) -> Result<(), Refus
 
 /// The key of a node that is given by its key, or as an object with an id or a name. A null is
 /// empty.
-pub(super) fn key(node: Value<'_>) -> Result<&str, Refusal> {
+fn key(node: Value<'_>) -> Result<&str, Refusal> {
+    key_member(node).word()
+}
+
+/// The same without a refusal, which is slow to word.
+pub(super) fn plain_key(node: Value<'_>) -> Option<&str> {
+    Some(key_member(node)).filter(|it| !it.is_container()).map(Value::text)
+}
+
+fn key_member(node: Value<'_>) -> Value<'_> {
     let named = |name| node.children().find(|it| it.is_named(&[name]));
-    ["id", "key", "name"].into_iter().find_map(named).unwrap_or(node).word()
+    node.is_object()
+        .then(|| ["id", "key", "name"].into_iter().find_map(named))
+        .flatten()
+        .unwrap_or(node)
 }

@@ -82,12 +82,11 @@ pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refu
 /// typos or other spellings of a number. Their `n` vouches that each is a node.
 fn has_own_keys(game: Value<'_>, edges: Value<'_>, pairs: &EdgeRows) -> bool {
     let n = game.get(&["n"]).ok().flatten().and_then(|n| n.text().parse().ok());
-    let words = || pairs.words().map(|(_, word)| word);
-    let is_value = |word| plain_number(word).is_some_and(|it| (0..1 << 31).contains(&it));
+    let words = || pairs.unusual_words();
     let are_strings = || edges.all().all(|it| matches!(it.kind(), Kind::Array | Kind::Word));
     n == Some(pairs.len() + 1)
-        && edges.kind() == Kind::Array
-        && !words().all(is_value)
+        && matches!(edges.kind(), Kind::Array | Kind::List)
+        && words().next().is_some()
         && (are_strings() || words().all(|word| plain_number(word).is_some()))
 }
 
@@ -173,7 +172,7 @@ fn read_links(
         return links.to_tree(ends, Allowed::Unmixed, options);
     };
     let numbers = if nodes.kind() == Kind::List { nodes.words()? } else { Vec::new() };
-    let keys = nodes.children().map(|node| rows::key(node).unwrap_or(""));
+    let keys = nodes.children().map(|node| rows::plain_key(node).unwrap_or(""));
     let keys = keys.chain(numbers.iter().map(|number| &**number));
     let count = keys.clone().count();
     if count > links.len() + 1 {

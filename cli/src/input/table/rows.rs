@@ -28,7 +28,12 @@ impl Row {
 
     /// A cell without the space and the quotes around it. Past the row's end it is empty.
     pub(super) fn cell(&self, position: usize) -> &str {
-        let cell = self.cells.get(position).unwrap_or("").trim();
+        let cell = self.cells.get(position).unwrap_or("");
+        let is_bare = |end: Option<u8>| end.is_some_and(|byte| byte.is_ascii_alphanumeric());
+        if is_bare(cell.bytes().next()) && is_bare(cell.bytes().next_back()) {
+            return cell;
+        }
+        let cell = cell.trim();
         cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).map_or(cell, str::trim)
     }
 
@@ -56,7 +61,7 @@ impl Row {
 
     /// Whether it starts with `#` or `//`, and not in quotes.
     pub(super) fn has_comment_sign(&self) -> bool {
-        ["#", "//"].iter().any(|sign| self.text.trim_start_matches(' ').starts_with(sign))
+        matches!(self.text.trim_start_matches(' ').as_bytes(), [b'#', ..] | [b'/', b'/', ..])
     }
 
     /// Whether it is a comment in a table of this `width`. A name may start with such a sign too, so
@@ -78,6 +83,9 @@ impl Row {
 
     /// Whether the row is empty, a code fence, or a rule: dashes, or signs of which three touch.
     fn is_decoration(&self) -> bool {
+        if self.text.starts_with(|c: char| c.is_ascii_alphanumeric()) {
+            return false;
+        }
         let rule = regex!(r#"^([-|:\s,;"│┆，；]*$|[\W_]*[-=+_~*─-╿]{3})"#);
         let is_sign = |c| matches!(c, '─'..='╿') || " \t\u{a0}\"-=+|:_~*".contains(c);
         let is_rule = self.cells.as_slice().chars().all(is_sign) && rule.is_match(&self.text);
@@ -87,7 +95,7 @@ impl Row {
     /// The count of a closing line such as `(7 rows)` or `7 rows in set`.
     pub(super) fn closing_count(&self) -> Option<usize> {
         let closing = regex!(r"^[(\[]?([0-9]+) rows?(\)|\(s\)|s$| (in set|selected|affected|x))");
-        let has_word = self.cells.as_slice().contains("row");
+        let has_word = self.text.bytes().any(|byte| byte == b'w') && self.text.contains("row");
         let line = has_word.then(|| self.filled().collect::<Vec<_>>().join(" "))?;
         closing.captures(&line)?[1].parse().ok()
     }
@@ -96,7 +104,7 @@ impl Row {
     /// and last lines each have the table's `width`.
     pub(super) fn has_open_quote(&self, width: usize) -> bool {
         let is_row = |line: &str| line.split(self.separator).count() == width;
-        let spans_lines = self.cells.as_slice().contains('\n');
+        let spans_lines = self.cells.as_slice().bytes().any(|byte| byte == b'\n');
         let are_rows = || self.text.lines().take(1).chain(self.text.lines().last()).all(is_row);
         self.is_cut || (spans_lines && (self.has_comment_sign() || are_rows()))
     }
@@ -150,7 +158,9 @@ impl Read for Lines<'_, '_> {
             if self.source.is_too_large {
                 return Err(io::Error::other("a row has more numbers than --max-nodes allows"));
             }
-            if row.separator == ' ' && regex!(r"^ |\s\s|[^\S \n]").is_match(line) {
+            let is_word = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
+            let mut words = line.trim_end_matches('\n').as_bytes().split(|&byte| byte == b' ');
+            if row.separator == ' ' && !row.is_cut && !words.all(is_word) {
                 *line = line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n";
             }
             // `csv` skips the empty lines between rows.
