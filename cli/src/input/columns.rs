@@ -99,7 +99,8 @@ impl Columns {
         let tops = column(0).zip(&tree).filter_map(|(top, row)| row.is_none().then_some(top));
         let tops: HashSet<_> = tops.map(|top| (!parents::is_null(top)).then(|| key(top))).collect();
         let is_tree = row_of.len() == count && tops.len() <= 1;
-        (is_tree || (self.is_suggested && tops.iter().flatten().count() <= 1)).then_some(tree)
+        let is_broken_tree = tops.iter().flatten().count() <= 1 || tree.iter().any(Option::is_some);
+        (is_tree || (self.is_suggested && is_broken_tree)).then_some(tree)
     }
 }
 
@@ -149,7 +150,7 @@ pub(super) fn is_header(names: &[&str]) -> bool {
 pub(super) fn choose(mut pairs: Vec<Columns>) -> Result<Columns, Refusal> {
     let count = pairs.iter().map(|it| it.rows.len()).max().unwrap_or(0);
     if pairs.len() > 1 {
-        prefer(&mut pairs, |it| it.rows.len() == count && !it.lacks_parents());
+        prefer(&mut pairs, |it| it.is_suggested || (it.rows.len() == count && !it.lacks_parents()));
     }
     if pairs.len() == 1 {
         return Ok(pairs.swap_remove(0));
@@ -207,7 +208,8 @@ fn candidates(header: &[&str], word: &str, sample: &Cells<'_>) -> Result<Vec<Col
         let slots = children.clone().filter(|&&(_, it)| is_slot(it) || it == as_child);
         if slots.clone().count() > 1 || slots.clone().any(|(_, it)| is_plural(it)) {
             let slots = Vec::from_iter(slots.take(3).map(|it| quote(header[it.0]))).join(" and ");
-            return Err(format!("a row is one edge, so give each child in {slots} its own row"));
+            let advice = "its own row, in one column named child";
+            return Err(format!("a row is one edge, so give each child in {slots} {advice}"));
         }
         let suggested = if has(&bare) { [&*bare; 2] } else { ["id", "node"] };
         for &(child, name) in children {

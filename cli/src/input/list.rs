@@ -17,7 +17,9 @@ const PAST_THE_END: &str = "has no parent: the tree ends before it";
 pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, Refusal> {
     text::read(list.text).map_err(|error| {
         let mut refusal = list.refuse(error.offset, error.cause);
-        refusal.rejection.offset = error.offset.try_into().ok();
+        // Past its first line the text is not the input's, since comments and carriage returns are gone.
+        let is_on_first_line = refusal.line == Some(list.line);
+        refusal.rejection.offset = error.offset.try_into().ok().filter(|_| is_on_first_line);
         refusal
     })
 }

@@ -56,9 +56,9 @@ pub(super) fn end_of_list(text: &str, depth: &mut usize) -> Option<usize> {
 
 /// Adds the edges of a list of pairs, or of one pair.
 pub(super) fn read(list: Span<'_>, edges: &mut EdgeRows) -> Result<(), Refusal> {
-    each_flat_list(list, |keys| {
+    each_flat_list(list, |line, keys| {
         let [first, second] = &keys[..] else { return Err(NO_PAIR) };
-        edges.push(list.line, [first, second]);
+        edges.push(line, [first, second]);
         Ok(())
     })
 }
@@ -66,29 +66,30 @@ pub(super) fn read(list: Span<'_>, edges: &mut EdgeRows) -> Result<(), Refusal> 
 /// The items of a flat list. A null is empty.
 pub(super) fn keys(list: Span<'_>) -> Result<Vec<Cow<'_, str>>, Refusal> {
     let mut all = None;
-    let keep = |keys: &mut Vec<_>| {
+    let keep = |_, keys: &mut Vec<_>| {
         all.replace(mem::take(keys)).map_or(Ok(()), |_| Err("expected one list"))
     };
     each_flat_list(list, keep)?;
     all.ok_or_else(|| list.refuse(0, "expected a list in brackets"))
 }
 
-/// Calls `each` with the keys of `list`, or of every list in it.
+/// Calls `each` with the line and the keys of `list`, or of every list in it.
 fn each_flat_list<'a>(
     list: Span<'a>,
-    mut each: impl FnMut(&mut Vec<Cow<'a, str>>) -> Result<(), &'static str>,
+    mut each: impl FnMut(u64, &mut Vec<Cow<'a, str>>) -> Result<(), &'static str>,
 ) -> Result<(), Refusal> {
     let (mut keys, mut depth, inner) = (Vec::new(), 0, if is_flat(list.text) { 1 } else { 2 });
-    let (mut rest, mut is_empty) = (list.text, true);
+    let (mut rest, mut line, mut is_empty) = (list.text, list.line, true);
+    let has_names = list.text.contains('"') || list.text.contains('\'');
     while let Some(c) = rest.chars().next() {
         let at = list.text.len() - rest.len();
         let (mut length, refuse) = (c.len_utf8(), |cause| list.refuse(at, cause));
         match c {
-            _ if is_separator(c) => {}
+            _ if is_separator(c) => line += u64::from(c == '\n'),
             _ if is_opener(c) && depth < inner => (is_empty, depth) = (depth == 0, depth + 1),
             _ if is_closer(c) && depth > 0 => {
                 if depth == inner || is_empty {
-                    each(&mut keys).map_err(refuse)?;
+                    each(line, &mut keys).map_err(refuse)?;
                     keys.clear();
                 }
                 depth -= 1;
@@ -98,7 +99,8 @@ fn each_flat_list<'a>(
                 let key;
                 (key, length) =
                     first_key(rest).filter(|_| depth == inner).ok_or_else(|| refuse(cause))?;
-                keys.push(key);
+                // Among names in quotes, a bare -1 can only stand for no parent.
+                keys.push(if has_names && rest[..length] == *"-1" { "".into() } else { key });
             }
         }
         rest = &rest[length..];

@@ -34,6 +34,12 @@ impl Refusal {
         Self { line: Some(line), ..Self::new(Reason::Malformed, "", message) }
     }
 
+    /// The refusal of a table's first row, which may also be something `other`.
+    pub(super) fn may_be_edge(line: u64, other: &str) -> Self {
+        let advice = format!("--skip-rows {} if it is an edge, or --skip-rows {line}", line - 1);
+        Self::at(line, format!("this row may be an edge, or {other}; add {advice} if it is not"))
+    }
+
     pub(super) fn not_a_tree(message: impl Into<String>) -> Self {
         Self::new(Reason::NotATree, "tree", message)
     }

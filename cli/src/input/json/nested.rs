@@ -96,8 +96,9 @@ fn find_nodes(top: Value<'_>) -> Result<Vec<(Value<'_>, usize)>, Refusal> {
 
 /// Whether a member that is not read may hold nodes, which are named by `key`.
 fn hides_nodes(member: Value<'_>, key: &str) -> bool {
-    let is_node =
-        |it: Value<'_>| [&KEYS[..3], &[key], &CHILDREN].iter().any(|keys| it.is_named(keys));
+    // Beside the usual keys, the others are more likely notes, as in `{"key": "a", "value": 1}`.
+    let keys = if KEYS[..3].contains(&key) { &KEYS[..3] } else { &KEYS };
+    let is_node = |it: Value<'_>| it.is_named(keys) || it.is_named(&CHILDREN);
     let lists_nodes = || member.is_named(&["nodes"]) || simplify(member.key()).contains("child");
     member.has_content()
         && !member.is_named(&CHILDREN)

@@ -68,7 +68,8 @@ pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refu
         Some(list) if holds_objects(list) => read_nodes(game, game, options),
         Some(edges) if edges.is_named(&["edges"]) => {
             let pairs = read_pairs(edges)?;
-            match has_own_keys(game, edges, &pairs) {
+            let has_flag = options.root.is_some() || options.no_parent.is_some();
+            match !has_flag && !game.has("nodes") && has_own_keys(game, edges, &pairs) {
                 true => Ok(pairs.to_verbatim_tree()),
                 false => read_links(game, pairs, Ends::Nodes, options),
             }
@@ -130,7 +131,8 @@ fn read_list<'a>(list: Value<'a>, format: ListFormat) -> Result<DraftTree, Refus
         return list.read_text(|list| list::read_tree(list, format, None));
     }
     let word = |item: Value<'a>| if item.kind() == Kind::Null { Ok("null") } else { item.word() };
-    let items = list.children().map(word).collect::<Result<Vec<_>, _>>()?;
+    let items =
+        list.children().map(|item| word(item).map(str::trim)).collect::<Result<Vec<_>, _>>()?;
     let text = format!("[\"{}\"]", items.join("\",\""));
     let tree = list.read_text(|list| list::read_tree(Span { text: &text, ..list }, format, None));
     tree.map_err(|mut refusal| {

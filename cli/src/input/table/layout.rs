@@ -146,9 +146,8 @@ impl Sample {
         let (line, count) = (data[0].line, data[0].count_numbers());
         let is_narrower = |row: &&Row| row.cells().skip(count - 1).all(str::is_empty);
         let are_counts = count > 2 && count == data[0].filled().count() && data.len() > 1;
-        if are_counts && data[1..].iter().all(is_narrower) {
-            let cause = "this row has more numbers than any other, so they may be counts";
-            return Some(Err(Refusal::at(line, format!("{cause}; add --skip-rows {line}"))));
+        if are_counts && data[1..].iter().all(is_narrower) && options.skip_rows != Some(line - 1) {
+            return Some(Err(Refusal::may_be_edge(line, "counts, since no other row is as long")));
         }
 
         let cells = |at| data.iter().filter(|row| row.len() > 1).map(move |row| row.cell(at));

@@ -79,7 +79,12 @@ impl Table {
             (Some(count), rows) if count == rows => return Ok(()),
             (Some(count), rows) => &format!("this counts {count} rows, but the table has {rows}"),
             (_, rows) if rows > options.max_nodes => return Err(Refusal::too_large(options)),
-            _ if row.has_open_quote(layout.width) => "a quote in this row may run into the next",
+            _ if row.has_open_quote(layout.width, self.pairs[0].positions) => {
+                "a quote in this row may run into the next"
+            }
+            _ if row.may_be_comment() => {
+                "this may be a row or a comment; take it out, or put its first cell in quotes"
+            }
             _ if !layout.is_ragged && row.cells().skip(layout.width).any(|it| !it.is_empty()) => {
                 "the row has more columns than those above it"
             }
@@ -117,9 +122,7 @@ impl Table {
             && options.skip_rows.is_none()
             && let Some(other) = other_reading(first, edges, layout.separator)
         {
-            let (above, cause) = (line - 1, format!("this row may be an edge, or {other}"));
-            let advice = format!("--skip-rows {above} if it is an edge, or --skip-rows {line}");
-            return Err(Refusal::at(line, format!("{cause}; add {advice} if it is not")));
+            return Err(Refusal::may_be_edge(line, other));
         }
         let tree = match (self.n, edges.len()) {
             (Some(1), 0) if layout.has_tests => DraftForm::LevelOrder(vec![1]).into(),

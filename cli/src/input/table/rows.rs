@@ -100,13 +100,28 @@ impl Row {
         closing.captures(&line)?[1].parse().ok()
     }
 
-    /// Whether a stray quote may have taken in other rows: it is never closed, or the row's first
-    /// and last lines each have the table's `width`.
-    pub(super) fn has_open_quote(&self, width: usize) -> bool {
-        let is_row = |line: &str| line.split(self.separator).count() == width;
-        let spans_lines = self.cells.as_slice().bytes().any(|byte| byte == b'\n');
-        let are_rows = || self.text.lines().take(1).chain(self.text.lines().last()).all(is_row);
-        self.is_cut || (spans_lines && (self.has_comment_sign() || are_rows()))
+    /// Whether a stray quote or a ditto mark may have taken in other rows, which have this `width`
+    /// and their keys at these `positions`.
+    pub(super) fn has_open_quote(&self, width: usize, positions: [usize; 2]) -> bool {
+        if self.is_cut || !self.cells.as_slice().bytes().any(|byte| byte == b'\n') {
+            return self.is_cut;
+        }
+        let cells = |line| str::split(line, self.separator).map(str::trim);
+        let has_width = |line| cells(line).count() == width;
+        let is_row = |line| {
+            positions.iter().all(|&at| cells(line).nth(at).is_some_and(keys::is_number))
+                || cells(line).skip(1).any(|cell| cell == "\"")
+        };
+        let is_well_quoted = |cell: &str| self.text.contains(&(cell.replace('"', "\"\"") + "\""));
+        self.has_comment_sign()
+            || self.text.lines().take(1).chain(self.text.lines().last()).all(has_width)
+            || self.text.lines().skip(1).any(is_row)
+            || !self.cells.iter().filter(|cell| cell.contains('\n')).take(100).all(is_well_quoted)
+    }
+
+    /// Whether a row that is no comment by the rule may have been meant as one.
+    pub(super) fn may_be_comment(&self) -> bool {
+        self.has_comment_sign() && (self.len() == 1 || self.cell(0).starts_with("// "))
     }
 }
 

@@ -47,6 +47,8 @@ fn columns_that_give_different_trees_are_refused_with_the_flag_for_each() {
         // Only the row numbers hold every parent, but a root needs no row.
         ("id,code,parent_code\n1,2,1\n2,3,1\n3,4,2", ["id,parent_code", "code,parent_code"]),
         ("row_no,id,parent\n1,1,\n2,2,1\n3,2,1\n4,4,2", ["row_no,parent", "id,parent"]),
+        // Rows 3 and 4 have been deleted.
+        ("id,no,parent_id\n1,1,\n2,2,1\n5,3,2\n6,4,3\n7,5,4", ["id,parent_id", "no,parent_id"]),
         (&long, ["id,boss", "emp_id,boss"]),
     ] {
         for (text, flag) in both(table).iter().flat_map(|text| flags.map(|flag| (text, flag))) {

@@ -210,6 +210,27 @@ fn a_string_is_a_name_as_it_stands() {
 }
 
 #[test]
+fn an_n_beside_pairs_overrides_neither_their_nodes_nor_a_flag() {
+    let game = json!({"edges": [["a", "b"], ["b", "c"]], "nodes": ["a", "b", "c", "d"], "n": 3});
+    refused(&game.to_string(), "-x a", "not connected");
+    let game = json!({"edges": [["none", "a"], ["a", "b"], ["a", "c"]], "n": 4});
+    refused(&game.to_string(), "-x a --no-parent none", "3 nodes");
+}
+
+#[test]
+fn pairs_keep_their_lines_and_a_bare_minus_one_among_names_is_no_node() {
+    let run = solve("{\"edges\":[\n[1,2],\n[2,3],\n[3,-7]\n],\"x\":1}", "");
+    assert_eq!(run.json()[0]["rejection"]["line"], 4);
+    check("[('a',-1),('b','a'),('c','a')]", "-x b", &[2]);
+}
+
+#[test]
+fn nodes_are_not_overlooked_for_having_another_of_the_keys() {
+    let menu = json!({"label": "a", "children": [{"label": "b", "items": [{"text": "c"}]}]});
+    refused(&menu.to_string(), "-x a", "items");
+}
+
+#[test]
 fn with_their_n_pairs_may_have_any_keys() {
     for [a, b, c] in [
         [json!("07"), json!("7"), json!("7.0")],

@@ -163,6 +163,8 @@ fn a_first_row_with_more_numbers_than_any_other_needs_skip_rows() {
             check(table, &format!("{flags} --skip-rows 1"), &[3]);
         }
     }
+    refused("2,1,5\n3,1,\n4,1,\n", "-x 2 --columns 1,2", "--skip-rows 0 if it is an edge");
+    check("2,1,5\n3,1,\n4,1,\n", "-x 2 --columns 1,2 --skip-rows 0", &[3]);
 }
 
 #[test]
@@ -191,6 +193,27 @@ fn a_quote_takes_in_no_row() {
         "-x 2",
         &[2],
     );
+}
+
+#[test]
+fn a_quote_takes_in_no_row_of_another_length() {
+    for table in [
+        "id,parent,note\n1,,x\n2,1,\"Big, red\n3,1,ok\n4,1,\"fine\"\n5,2,z\n",
+        "name,boss,note\na,,x\nb,a,\"Big, red\nc,a,ok\nd,a,\"fine\"\ne,b,z\n",
+        "id\tparent\tnote\tdone\n1\t\troot\ty\n2\t1\t\"\n3\t1\t\"\n4\t1\tz\ty\n",
+        "name\tboss\tnote\tdone\na\t\troot\ty\nb\ta\t\"\nc\ta\t\"\nd\ta\tz\ty\n",
+        "id,name,parent,note\n1,Ann,,x\n2,\"Doe, J\",1,\"\n3,Cy,1,\"\n4,Di,2,z\n",
+    ] {
+        refused(table, "--opening", "quote");
+    }
+    check("id,parent,note\n1,,x\n2,1,\"a \"\"b\"\"\nc, d, e\nf\"\n3,1,z\n", "-x 2", &[2]);
+}
+
+#[test]
+fn a_row_that_may_be_commented_out_is_refused() {
+    for row in ["// d,a", "#comment here"] {
+        refused(&format!("child,parent\nb,a\n{row}\nc,a\n"), "-x b", "a row or a comment");
+    }
 }
 
 #[test]
