@@ -24,7 +24,7 @@ CASES = [
     ({"root": LIST, "findOpening": True, "topMoves": 2, "includeLine": True}, ALL),
     ({"root": LIST, "x": 4, "onlyWinning": True, "includePlayed": True, "id": "a"}, ALL),
     ({"root": LIST, "x": "3", "n": "6", "y": "7", "moves": ["5"], "top_moves": "2"}, ALL),
-    ({"root": [1.0, 0, 2e0], "x": 1, "y": None, "moves": None, "tree": None}, ALL),
+    ({"root": [1.0, 0, 2e0], "x": 1}, ALL),
     ({"tree": {"text": "[5, 3, 8, null, 4, 7, 9]"}, "x": 8, **ASK_ALL}, ALL),
     ({"tree": {"level_order": {"values": PACKED}}, "x": 8, **ASK_ALL}, ALL),
     ({"tree": {"levelOrder": {"values": [1, 0, 2]}}, "n": 3, "x": 0}, ALL),
@@ -33,7 +33,7 @@ CASES = [
     ({"tree": {"edges": {"sources": [4, 4, 2], "targets": [9, 2, 7]}}, "x": 4}, ALL),
     ({"tree": {"edges": CHAIN}, "n": 3, "x": 1, "top_moves": 9}, ALL),
     # Spellings that grpcurl does not take.
-    ({"root": [1, 2, 3], "x": 1.0}, {"serde", "cli"}),
+    ({"root": [1, 2, 3], "x": 1.0, "y": None, "moves": None}, {"serde", "cli"}),
     ({"root": "[5,3,8,null,4]", "x": 3}, {"serde", "cli"}),
     ({"edges": [[0, 1], [1, 2]], "x": 1, "note": "mine"}, {"serde", "cli"}),
     ({"edges": [["z", "m"], ["m", "a"]], "x": "m", **ASK_ALL}, {"serde", "cli"}),

@@ -89,6 +89,16 @@ def test_curl_needs_its_certificate_and_its_token(serve, tmp_path, version):
         curl(url, *flags, *token)
 
 
+@pytest.mark.parametrize("nodes", [3, 80_000])
+def test_curl_gets_an_early_refusal_over_http_2(serve, tmp_path, nodes):
+    (tmp_path / "tokens").write_text("sesame")
+    (tmp_path / "game").write_text(json.dumps(complete(nodes)))
+    url = f"http://{serve('--token-file', tmp_path / 'tokens')}"
+    for _ in range(20):
+        flags = ["--http2-prior-knowledge", "-d", f"@{tmp_path / 'game'}"]
+        assert curl(url, *flags) == (None, "401 2")
+
+
 def test_buf_curl_is_answered_in_its_default_protocol(serve):
     url = f"http://{serve()}{SOLVE_ONE}"
 
@@ -198,6 +208,7 @@ def test_what_could_be_misread_is_refused_with_its_field(serve):
         assert (status, error["code"]) == (400, "invalid_argument"), body
         assert (found["reason"], found.get("field", "")) == ("REASON_MALFORMED", field), body
         assert words in error["message"], error["message"]
+    assert rejection(post(address, {"root": [1, 2, "3"], "x": 1})[1])["index"] == 2
     assert len(json.dumps(post(address, {"é" * 100_000: 1})[1])) < 20_000
 
 
@@ -208,7 +219,7 @@ def in_chunks(body):
 @pytest.mark.parametrize("length", [100, 16 << 10, (16 << 10) + 1, MIB, MIB + 1])
 def test_a_body_may_be_a_mebibyte_however_it_is_sent(serve, length):
     address, body = serve(), b'\xef\xbb\xbf{"root":[1,2,3],"x":2.0}'.ljust(length)
-    zipped = {"content-encoding": "gzip"}
+    zipped = {"content-encoding": "GZip"}
     for sent, headers in [
         (body, {}),
         (in_chunks(body), {}),

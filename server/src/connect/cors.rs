@@ -12,8 +12,8 @@ const MAX_AGE: Duration = Duration::from_hours(2);
 
 /// Without origins there is no CORS, so no page from elsewhere can call. `*` allows every page.
 pub(super) fn allowing(origins: &[String]) -> Result<Option<CorsLayer>, Error> {
-    let named = origins.iter().filter(|&origin| origin != "*");
-    let named = named.map(|origin| as_browsers_send_it(origin)).collect::<Result<Vec<_>, _>>()?;
+    let named = origins.iter().map(|origin| origin.trim()).filter(|&origin| origin != "*");
+    let named = named.map(as_browsers_send_it).collect::<Result<Vec<_>, _>>()?;
     let allowed =
         if named.len() < origins.len() { AllowOrigin::any() } else { AllowOrigin::list(named) };
     let cors = CorsLayer::new()

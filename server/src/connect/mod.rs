@@ -10,6 +10,7 @@
 mod cors;
 mod error;
 mod response;
+mod unread;
 
 use std::{
     convert::Infallible,
@@ -100,6 +101,9 @@ async fn respond(
     let Some(format) = content_type.and_then(Format::named).filter(|_| is_call) else {
         return routes.oneshot(request).await;
     };
+    if request.version() == Version::HTTP_2 {
+        request = request.map(|body| Body::new(unread::Patient(body)));
+    }
     *request.version_mut() = Version::HTTP_2;
     request.extensions_mut().insert(format);
     let response = async {

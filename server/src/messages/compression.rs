@@ -25,7 +25,7 @@ pub(crate) enum Compression {
 impl Compression {
     /// Takes the call's compression out of its headers: tonic sees only decompressed messages.
     pub(crate) fn take(headers: &mut HeaderMap) -> Result<Option<Self>, Refusal> {
-        match headers.remove(ENCODING).as_ref().map(|name| name.as_bytes()) {
+        match headers.remove(ENCODING).map(|it| it.as_bytes().to_ascii_lowercase()).as_deref() {
             None | Some(b"identity") => Ok(None),
             Some(b"gzip") => Ok(Some(Self::Gzip)),
             Some(b"zstd") => Ok(Some(Self::Zstd)),

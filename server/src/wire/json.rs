@@ -117,7 +117,12 @@ fn explain(json: &[u8], fault: &serde_json::Error) -> Rejection {
         _ => "",
     };
     let message = format!("{field} cannot be read: {}{advice}", clip(fault.to_string()));
-    Rejection::new(Reason::Malformed, field, message)
+    let is_in_tree = !field.starts_with("moves");
+    let rejection = Rejection::new(Reason::Malformed, field, message);
+    match path.iter().next_back() {
+        Some(&Segment::Seq { index }) if is_in_tree => rejection.at(index),
+        _ => rejection,
+    }
 }
 
 fn clip(mut text: String) -> String {

@@ -1,0 +1,50 @@
+//! The body of a POST over HTTP/2 that is refused before it has been read.
+//!
+//! Dropping it would reset the stream, and curl then throws away the response that says why.
+
+use std::{
+    mem,
+    pin::Pin,
+    task::{Context, Poll},
+    time::Duration,
+};
+
+use bytes::Bytes;
+use http_body::{Body as _, Frame, SizeHint};
+use http_body_util::BodyExt;
+use tokio::{runtime::Handle, time::timeout};
+use tonic::{Status, body::Body};
+
+/// Time enough for a client to see the response, and to stop sending.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+/// When dropped, it discards the rest of the body.
+pub(super) struct Patient(pub(super) Body);
+
+impl http_body::Body for Patient {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        Pin::new(&mut self.0).poll_frame(cx)
+    }
+
+    fn size_hint(&self) -> SizeHint {
+        self.0.size_hint()
+    }
+}
+
+impl Drop for Patient {
+    fn drop(&mut self) {
+        if !self.0.is_end_stream()
+            && let Ok(runtime) = Handle::try_current()
+        {
+            let mut body = mem::take(&mut self.0);
+            let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
+            runtime.spawn(async { timeout(PATIENCE, discard).await });
+        }
+    }
+}
