@@ -29,6 +29,11 @@ pub(crate) fn fuse_line(max_memory: usize) -> usize {
     max_memory / 4 * 3
 }
 
+/// What the process takes with so many idle connections.
+pub(crate) fn idle_bytes(connections: usize) -> usize {
+    PROCESS_BYTES + connections * IDLE_CONNECTION_BYTES
+}
+
 impl Config {
     /// The settings of `treecolor serve --max-memory BYTES`: the budget, the connections and the streams
     /// follow from that limit.
@@ -54,8 +59,7 @@ impl Config {
     /// and idle, the process still takes under three quarters of [`Self::max_memory`].
     pub fn budget_within_limit(&self) -> usize {
         let fit = self.max_memory.map_or(usize::MAX, |limit| {
-            let idle = PROCESS_BYTES + self.connections_within_limit() * IDLE_CONNECTION_BYTES;
-            fuse_line(limit).saturating_sub(idle)
+            fuse_line(limit).saturating_sub(idle_bytes(self.connections_within_limit()))
         });
         fit.min(self.memory_budget)
     }

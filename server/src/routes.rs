@@ -1,10 +1,6 @@
 //! The services on offer, and the layers that a request passes on its way to each.
 
-use std::{
-    convert::Infallible,
-    sync::{Arc, atomic::Ordering::Relaxed},
-    time::Duration,
-};
+use std::{convert::Infallible, sync::Arc, time::Duration};
 
 use futures_util::{FutureExt, TryFutureExt, future};
 use http::{Request, Response};
@@ -109,8 +105,8 @@ impl Routes {
 
     /// This and the three services below read from top to bottom as a request travels.
     fn route(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
-        if call.connection.is_distrusted.load(Relaxed) {
-            return Err(status::distrusted());
+        if let Some(refusal) = call.connection.barred.get() {
+            return Err(refusal.clone());
         }
         if call.record.method.is_health() {
             return self.health(request, call);
@@ -121,6 +117,7 @@ impl Routes {
         if call.record.method == Method::Unknown {
             return Err(status::unknown_method());
         }
+        self.resources.shortage.admit(call.holder)?;
         call.take_place(&self.resources.streams)?;
         call.use_connection(&self.resources.connections)?;
         match call.record.method {

@@ -105,7 +105,7 @@ pub(crate) fn displaced(limit: usize) -> Refusal {
 pub(crate) fn waited_for_budget(timeout: Duration, budget: usize) -> Refusal {
     overloaded(format!(
         "a large request has waited {timeout:?} (--stall-timeout) for its part of the server's {} \
-         (--memory-budget)",
+         (--memory-budget); that part includes this caller's unread replies on other streams",
         readable(budget)
     ))
 }
@@ -118,13 +118,8 @@ pub(crate) fn budget_too_small_for_all(budget: usize) -> Refusal {
     ))
 }
 
-/// It is only recorded, since the connection closes at once.
-pub(crate) fn out_of_memory(limit: usize) -> Status {
-    let message = format!(
-        "the process is near its limit of {} (--max-memory), and this connection has held much",
-        readable(limit)
-    );
-    unavailable(error_info::OVERLOADED, message)
+pub(crate) fn out_of_memory() -> Refusal {
+    overloaded("the process is near its --max-memory, and this caller has held much of it".into())
 }
 
 pub(crate) fn stalled(timeout: Duration) -> Refusal {
@@ -166,6 +161,10 @@ pub(crate) fn token_revoked() -> Refusal {
 
 pub(crate) fn distrusted() -> Refusal {
     unauthenticated("the server no longer trusts the authority of the client's certificate")
+}
+
+pub(crate) fn certificate_expired() -> Refusal {
+    unauthenticated("the client's certificate has expired; connect again with a new one")
 }
 
 pub(crate) fn unfinished(timeout: Duration) -> Status {

@@ -92,6 +92,36 @@ def test_at_its_certificates_expiry_a_client_keeps_its_stream_but_gets_no_new_ca
         assert list(responses) == []
 
 
+def frame(kind, flags, stream, payload=b""):
+    return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload
+
+
+def test_a_client_that_ignores_goaway_gets_no_new_call_either(server, authority):
+    expiry, context = int(time.time()) + 2, trusting(authority)
+    not_after = datetime.datetime.fromtimestamp(expiry, datetime.UTC)
+    authority.issue_cert("judge", not_after=not_after).configure_cert(context)
+    context.set_alpn_protocols(["h2"])
+    host, port = server.address.split(":")
+    # In HPACK: POST, https, the path, and the content type.
+    path = b"/treecolor.v1.SolverService/SolveOne"
+    headers = b"\x83\x87\x04%c%b\x0f\x10\x10application/json" % (len(path), path)
+    plain = socket.create_connection((host, int(port)), timeout=30)
+    with context.wrap_socket(plain, server_hostname=host) as secured:
+
+        def call(stream):
+            game = b'{"root":[1],"x":1}'
+            secured.sendall(frame(1, 4, stream, headers) + frame(0, 1, stream, game))
+            said = b""
+            while b'{"' not in said:
+                said += secured.recv(4096) or pytest.fail("the connection has closed")
+            return said
+
+        secured.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0))
+        assert b"secondPlayerWins" in call(1)
+        time.sleep(expiry + 3 - time.time())
+        assert b"certificate has expired" in call(3)
+
+
 def test_the_log_says_what_an_authority_that_is_used_as_a_client_needs(server, authority, tmp_path):
     make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -noenc -subj /CN=judge"
     files = ["-out", tmp_path / "client.pem", "-keyout", tmp_path / "client.key"]

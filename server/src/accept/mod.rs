@@ -5,11 +5,7 @@ mod handshake;
 mod listener;
 mod socket;
 
-use std::{
-    future::pending,
-    sync::{Arc, atomic::Ordering::Relaxed},
-    time::Duration,
-};
+use std::{future::pending, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use tokio::{
@@ -132,19 +128,26 @@ impl Acceptor {
                 }
             }
         };
-        // A client whose certificate has expired finishes its calls, but must connect again for more.
-        let time_left = trust.as_ref().map_or(Duration::MAX, |trust| trust.time_left);
         let aged = async {
             // Without jitter, connections that came together would all come back together.
             let age = self.resources.config.max_connection_age;
-            sleep(time_left.min(age - (age / 5).mul_f64(fastrand::f64()))).await;
+            sleep(age - (age / 5).mul_f64(fastrand::f64())).await;
             connection.go_away.cancel();
+            pending().await
+        };
+        // A client whose certificate has expired finishes its calls, but must connect again for more.
+        let time_left = trust.as_ref().map_or(Duration::MAX, |trust| trust.time_left);
+        let expired = async {
+            sleep(time_left).await;
+            connection.go_away.cancel();
+            sleep(GOAWAY_GRACE).await;
+            _ = connection.barred.set(status::certificate_expired());
             pending().await
         };
         let distrusted = async {
             let Some(trust) = trust else { return pending().await };
             trust.lost().await;
-            connection.is_distrusted.store(true, Relaxed);
+            _ = connection.barred.set(status::distrusted());
             let calls = self.resources.calls.all();
             let own = calls.into_iter().filter(|call| call.connection.id == connection.id);
             own.for_each(|call| call.stop(status::distrusted()));
@@ -153,6 +156,7 @@ impl Acceptor {
         let must_close = async {
             tokio::select! {
                 () = aged => {}
+                () = expired => {}
                 () = distrusted => {}
             }
         };

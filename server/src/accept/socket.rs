@@ -4,7 +4,7 @@
 use std::{
     io::{self, ErrorKind, IoSlice},
     pin::Pin,
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::Arc,
     task::{Context, Poll, ready},
     time::Duration,
 };
@@ -102,7 +102,7 @@ impl Socket {
     /// other tasks run after each turn. That is a stream's whole window, since interrupting a lone upload
     /// adds an eighth to its CPU time.
     fn poll_turn(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        let is_short = self.resources.is_short_of_memory.load(Relaxed);
+        let is_short = self.resources.shortage.is_on();
         let turn = if is_short { SHORT_TURN } else { self.resources.config.stream_window() };
         if self.read_this_turn >= turn {
             ready!(self.yielding.get_or_insert_with(|| yield_now().boxed()).poll_unpin(cx));

@@ -107,6 +107,8 @@ impl LargeGame {
     }
 
     fn attempt(&mut self, cancelled: &CancellationToken) -> Result<Bytes, Unfinished> {
+        let Answerer { resources, call, .. } = &self.answerer;
+        resources.shortage.admit(call.holder).map_err(|it| call.record.refuse(it))?;
         self.answerer.start_job(self.request.began, self.request.arriving);
         match self.unpack() {
             Ok((protobuf, unpacking)) => self.solve(protobuf.as_deref(), unpacking, cancelled),

@@ -114,12 +114,9 @@ impl Log {
         );
     }
 
-    pub(crate) fn short_of_memory(&self, resident_bytes: usize) {
+    pub(crate) fn short_of_memory(&self, bytes: usize) {
         if self.caller.may_warn("nobody_to_blame").is_some() {
-            tracing::warn!(
-                resident_bytes,
-                "memory is short (--max-memory), but no connection holds much"
-            );
+            tracing::warn!(bytes, "memory is short (--max-memory), but no connection holds much");
         }
     }
 

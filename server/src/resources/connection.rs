@@ -3,7 +3,7 @@
 use std::{
     net::SocketAddr,
     sync::{
-        Arc,
+        Arc, OnceLock,
         atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed},
     },
 };
@@ -17,7 +17,10 @@ use super::{
     holder::{CallerId, ConnectionId},
     registry::{Registration, Registry},
 };
-use crate::observe::{Caller, Log};
+use crate::{
+    observe::{Caller, Log},
+    status::Refusal,
+};
 
 #[derive(Debug)]
 pub(crate) struct Connection {
@@ -32,8 +35,8 @@ pub(crate) struct Connection {
     pub(crate) displaced: CancellationToken,
     /// Closes the socket at once.
     pub(crate) close: CancellationToken,
-    /// Its client's certificate is no longer trusted, so it gets no further call.
-    pub(crate) is_distrusted: AtomicBool,
+    /// Why it gets no further call, once its client's certificate is no longer good.
+    pub(crate) barred: OnceLock<Refusal>,
     /// Who it belongs to before it shows a token, and who made its latest call.
     peer: Mutex<Peer>,
     latest: Mutex<Peer>,
@@ -78,7 +81,7 @@ impl Registry<Connection> {
             go_away: CancellationToken::new(),
             displaced: CancellationToken::new(),
             close: CancellationToken::new(),
-            is_distrusted: AtomicBool::new(false),
+            barred: OnceLock::new(),
             peer: Mutex::new(peer.clone()),
             latest: Mutex::new(peer),
             calls: AtomicUsize::new(0),

@@ -1,5 +1,4 @@
-//! A crude estimate of the memory that a connection takes outside the budget. The fuse ranks
-//! connections by it, and nothing else depends on it.
+//! A crude estimate of the memory that a connection takes outside the budget. Only the fuse uses it.
 
 use std::sync::{
     Arc,
@@ -39,6 +38,10 @@ pub(crate) struct Counted {
 }
 
 impl Footprint {
+    pub(super) fn now(&self) -> usize {
+        self.now.load(Relaxed)
+    }
+
     /// The most that it has ever been, since h2 keeps a connection's largest buffers until it closes.
     pub(super) fn peak(&self) -> usize {
         self.peak.load(Relaxed)

@@ -7,19 +7,25 @@ use std::{
     cmp::Reverse,
     collections::HashMap,
     io,
-    sync::{Arc, atomic::Ordering::Relaxed},
+    sync::Arc,
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 use super::{Resources, call::Call, connection::Connection, holder::CallerId};
-use crate::{limits::fuse_line, observe::Log, status};
+use crate::{
+    limits::{fuse_line, idle_bytes},
+    observe::Log,
+    status,
+};
 
 /// In bytes a second: the fastest that memory is taken to grow. The nearer the process is to the line,
 /// the sooner it is read again.
 const FASTEST_GROWTH: f64 = 4e9;
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(4);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(100);
+/// How long a shortage lasts after the process was last past the line.
+const RECOVERY: Duration = Duration::from_millis(500);
 
 /// Checks the fuse for as long as the resources live, if they have a memory limit. It gets a thread of
 /// its own, because a task would wait behind the very connections that are taking the memory.
@@ -27,7 +33,8 @@ pub(crate) fn start(resources: &Arc<Resources>) -> io::Result<()> {
     let Some(limit) = resources.config.max_memory else { return Ok(()) };
     let resources = Arc::downgrade(resources);
     let watch = move || {
-        while let Some(pause) = resources.upgrade().map(|resources| check(&resources, limit)) {
+        let mut last_short = Instant::now();
+        while let Some(pause) = resources.upgrade().map(|it| check(&it, limit, &mut last_short)) {
             thread::sleep(pause);
         }
     };
@@ -35,25 +42,28 @@ pub(crate) fn start(resources: &Arc<Resources>) -> io::Result<()> {
 }
 
 /// Returns the time until the next check.
-fn check(resources: &Resources, limit: usize) -> Duration {
-    let read = || memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
-    let (line, mut resident) = (fuse_line(limit), read());
-    if resident > line {
+fn check(resources: &Resources, limit: usize, last_short: &mut Instant) -> Duration {
+    let (line, mut taken) = (fuse_line(limit), memory_taken(resources, limit));
+    if taken > line {
         resources.config.release_memory.inspect(|release| release());
-        resident = read();
+        taken = memory_taken(resources, limit);
     }
-    resources.is_short_of_memory.store(resident > line, Relaxed);
-    if let Some(room) = line.checked_sub(resident) {
+    if let Some(room) = line.checked_sub(taken) {
+        if last_short.elapsed() > RECOVERY {
+            resources.shortage.end();
+        }
         let until_the_line = Duration::from_secs_f64(room as f64 / FASTEST_GROWTH);
         return until_the_line.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
     }
     let suspects = resources.open_connections.all().into_iter().map(Suspect::of).collect();
-    let Some(connections) = choose(suspects, resident, limit) else {
-        Log::of_connection(resources.callers.get("anonymous"), None).short_of_memory(resident);
+    let Some(connections) = choose(suspects, taken, limit) else {
+        Log::of_connection(resources.callers.get("anonymous"), None).short_of_memory(taken);
         return LONGEST_INTERVAL;
     };
-    let status = status::out_of_memory(limit);
+    *last_short = Instant::now();
+    let status = status::out_of_memory().status;
     for connection in connections {
+        resources.shortage.blame(connection.latest_caller());
         resources.metrics.count_closed_connection("max_memory");
         connection.log().closed("max_memory", status.message());
         connection.close.cancel();
@@ -62,6 +72,20 @@ fn check(resources: &Resources, limit: usize) -> Duration {
     let is_closing = |call: &Arc<Call>| call.connection.close.is_cancelled() && !call.has_ended();
     resources.calls.all().into_iter().filter(is_closing).for_each(|it| it.end(status.clone()));
     SHORTEST_INTERVAL
+}
+
+/// The resident size, or more if games have been granted budget that they are yet to fill. They fill it
+/// faster than connections can close, so it must fit beside those, with an eighth of the limit to spare.
+fn memory_taken(resources: &Resources, limit: usize) -> usize {
+    let resident = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
+    let granted = resources.budget.in_use().saturating_sub(limit / 8);
+    if granted == 0 {
+        return resident;
+    }
+    let connections = resources.open_connections.all();
+    let in_calls: usize = connections.iter().map(|it| it.footprint.now()).sum();
+    let outside_budget = resident.min(idle_bytes(connections.len()) + in_calls);
+    resident.max(outside_budget + granted)
 }
 
 struct Suspect<T> {
@@ -81,7 +105,7 @@ impl Suspect<Arc<Connection>> {
 
 /// The connections that have held the most, the largest caller's first, until a quarter of the estimate
 /// is closing. Returns `None` if they have all held too little to explain a shortage.
-fn choose<T>(mut suspects: Vec<Suspect<T>>, resident: usize, limit: usize) -> Option<Vec<T>> {
+fn choose<T>(mut suspects: Vec<Suspect<T>>, taken: usize, limit: usize) -> Option<Vec<T>> {
     let mut by_caller = HashMap::<_, usize>::new();
     suspects.iter().for_each(|it| *by_caller.entry(it.caller).or_default() += it.bytes);
     let (total, &largest): (usize, _) = (by_caller.values().sum(), by_caller.values().max()?);
@@ -90,7 +114,7 @@ fn choose<T>(mut suspects: Vec<Suspect<T>>, resident: usize, limit: usize) -> Op
     }
     // On a busy server a connection frees its memory long after it has stopped reading, and meanwhile
     // the caller's other connections grow as fast as we can read. Then nearly all of them must stop.
-    let is_outrun = resident > limit / 5 * 4;
+    let is_outrun = taken > limit / 5 * 4;
     let enough = (total / 4).max(if is_outrun { largest - largest / 32 } else { 0 });
 
     let mut closing: usize = suspects.iter().filter(|it| it.is_closing).map(|it| it.bytes).sum();
@@ -109,14 +133,14 @@ mod tests {
     use super::*;
 
     /// Each connection is its caller and its estimate, which is negative if it is closing already.
-    fn chosen(resident: usize, connections: &[(&str, isize)]) -> Option<Vec<usize>> {
+    fn chosen(taken: usize, connections: &[(&str, isize)]) -> Option<Vec<usize>> {
         let suspect = |(connection, &(caller, bytes)): (usize, &(&str, isize))| Suspect {
             connection,
             caller: CallerId::named(caller),
             bytes: bytes.unsigned_abs(),
             is_closing: bytes < 0,
         };
-        choose(connections.iter().enumerate().map(suspect).collect(), resident, 640)
+        choose(connections.iter().enumerate().map(suspect).collect(), taken, 640)
     }
 
     #[test]

@@ -3,7 +3,8 @@
 //! What can be counted is given out at the door, by the one rule in [`shares`]: places for [`streams`]
 //! and [`connections`], and the [`budget`] for large messages. Those who wait for the budget or for
 //! [`threads`] take turns in a [`fair_queue`]. The [`fuse`] guards the memory that cannot be counted,
-//! and the [`monitor`] ends a [`call`] that is past its deadline or in a [`stall`].
+//! and tells of a [`shortage`].
+//! The [`monitor`] ends a [`call`] that is past its deadline or in a [`stall`].
 
 mod budget;
 mod call;
@@ -17,14 +18,12 @@ mod holder;
 mod monitor;
 mod registry;
 mod shares;
+mod shortage;
 mod stall;
 mod streams;
 mod threads;
 
-use std::{
-    sync::{Arc, atomic::AtomicBool},
-    thread,
-};
+use std::{sync::Arc, thread};
 
 pub(crate) use self::{
     budget::{Budget, BudgetPermit, Need},
@@ -35,7 +34,8 @@ pub(crate) use self::{
     stall::StallGuard,
 };
 use self::{
-    connections::ConnectionPlaces, registry::Registry, streams::StreamPlaces, threads::Threads,
+    connections::ConnectionPlaces, registry::Registry, shortage::Shortage, streams::StreamPlaces,
+    threads::Threads,
 };
 use crate::{
     Config,
@@ -56,8 +56,7 @@ pub(crate) struct Resources {
     pub(crate) connections: ConnectionPlaces,
     pub(crate) budget: Budget,
     pub(crate) threads: Threads,
-    /// Whether the process was past the line of the fuse when that last looked.
-    pub(crate) is_short_of_memory: AtomicBool,
+    pub(crate) shortage: Shortage,
 }
 
 impl Resources {
@@ -72,7 +71,7 @@ impl Resources {
             connections: ConnectionPlaces::new(config.max_connections),
             budget: Budget::new(&config, metrics.budget_wait_seconds.clone()),
             threads: Threads::new(thread::available_parallelism().map_or(1, usize::from)),
-            is_short_of_memory: AtomicBool::new(false),
+            shortage: Shortage::default(),
             metrics,
             config,
         }
