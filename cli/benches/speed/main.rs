@@ -15,6 +15,7 @@ mod plain;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/cli/support/process.rs"]
 mod process;
+mod readers;
 #[path = "../../../client/tests/sdk/relay.rs"]
 mod relay;
 mod sdk;
@@ -56,6 +57,7 @@ async fn main() {
     }
     if is_wanted("batch") {
         batch::run();
+        readers::run();
     }
 }
 
