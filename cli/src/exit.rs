@@ -48,9 +48,17 @@ impl CommandError {
     /// Turns clap's error into one line, since a service's log may show no more. If it is a request
     /// for help or for the version, this prints that and exits.
     pub(crate) fn from_clap(error: clap::Error) -> Self {
-        use clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand as NoCommand;
+        use clap::error::{
+            ContextKind,
+            ErrorKind::{DisplayHelpOnMissingArgumentOrSubcommand as NoCommand, UnknownArgument},
+        };
         if !error.use_stderr() || error.kind() == NoCommand {
             error.exit();
+        }
+        let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+        if error.kind() == UnknownArgument && argument.is_some_and(|it| it.starts_with("-1")) {
+            // The shell has split a list into words, and its -1 looks like a flag.
+            return Self::new(Exit::Usage, "put the list in quotes, as in '[1, -1, 2]'");
         }
         let text = error.to_string();
         let lines = text.trim_start_matches("error: ").lines().map(str::trim);
@@ -58,11 +66,7 @@ impl CommandError {
             lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
         let said: Vec<_> = said.filter(|line| !line.is_empty()).collect();
         let said = said.join(" ").replace(" tip: ", "; ");
-        match said.strip_prefix("unexpected argument '-1") {
-            // The shell has split a list into words, and its -1 looks like a flag.
-            Some(_) => Self::new(Exit::Usage, "put the list in quotes, as in '[1, -1, 2]'"),
-            None => Self::new(Exit::Usage, format!("{said} (see --help)")),
-        }
+        Self::new(Exit::Usage, format!("{said} (see --help)"))
     }
 
     /// Prints the message, and gives the exit status.

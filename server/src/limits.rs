@@ -24,7 +24,7 @@ pub(crate) fn share_of(left: usize) -> usize {
     left - left / 4
 }
 
-/// The resident size past which the fuse acts. The rest is for what grows before it has.
+/// The resident size past which the fuse acts. The last quarter is for growth meanwhile.
 pub(crate) fn fuse_line(max_memory: usize) -> usize {
     max_memory / 4 * 3
 }

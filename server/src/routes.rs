@@ -60,8 +60,8 @@ impl Routes {
         })
     }
 
-    /// Answers any HTTP request. All that needs no waiting is done at once, and not in the future.
-    /// That keeps the future small, which tonic moves several times, and our deadline before tonic's.
+    /// Answers any HTTP request. Work that needs no waiting is done before the future is made. That keeps
+    /// the future small, since tonic moves it several times, and starts our deadline before tonic's.
     pub(crate) fn respond(
         &self,
         request: Request<Body>,

@@ -25,7 +25,7 @@ pub(crate) async fn serve(
     let incoming = stream::iter([Ok::<_, Infallible>(socket)]).chain(stream::pending());
     let served = tonic::transport::Server::builder()
         .initial_stream_window_size(window as u32)
-        // h2 closes a connection whose unread small frames cost half of this, so it is the widest.
+        // h2 closes a connection once its unread small frames take half of this, so we set the largest.
         .initial_connection_window_size(i32::MAX as u32)
         .max_concurrent_streams(streams as u32)
         // By default, cancelling 21 fresh calls at once would close the connection under the rest.

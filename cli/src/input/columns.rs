@@ -29,6 +29,8 @@ const MOST_TRIED: usize = 16;
 
 /// The cells of a table's first rows.
 type Cells<'a> = [Vec<&'a str>];
+/// Whether the column with this position and name is a candidate.
+type Rule<'a> = &'a dyn Fn(usize, &str) -> bool;
 
 /// Two columns that may hold the edges, with what their names say about their keys.
 #[derive(Clone)]
@@ -197,7 +199,7 @@ fn candidates(header: &[&str], word: &str, sample: &Cells<'_>) -> Result<Vec<Col
         let is_name = |at: usize| sample.iter().all(|row| !row.contains(&header[at]));
         let is_slot = |it: &str| is_sibling(it) || is_plural(it) || it == "left" || it == "right";
         // The first of these rules that any column meets gives the candidates.
-        let rules: [&dyn Fn(usize, &str) -> bool; 4] = [
+        let rules: [Rule<'_>; 4] = [
             &|_, it| has_child && (it == as_child || is_word(it, "child") || is_sibling(it)),
             &|_, it| it == bare || (is_plain && is_candidate(it) && !is_slot(it)),
             &|_, it| is_plain && is_slot(it),

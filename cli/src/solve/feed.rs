@@ -38,6 +38,7 @@ const BATCH_BYTES: usize = READ_AHEAD_BYTES / 8;
 
 /// What is to be reported next.
 #[derive(Debug)]
+#[expect(clippy::large_enum_variant, reason = "nearly every item is the large one")]
 pub(super) enum ReportItem {
     /// A game, whose answer is the next from the server.
     Sent(GameTag, InputPosition),

@@ -210,7 +210,7 @@ impl Engine {
             self.suspects.answered();
         }
         self.replicas.answered(&connection.address);
-        self.outage = Outage::None;
+        self.outage.answered();
     }
 
     /// Gives a connection no more games. It is closed once its calls have ended.

@@ -237,8 +237,8 @@ async fn a_game_past_its_deadline_fails_alone() {
         (config.memory_budget, config.stall_timeout) = (8 << 20, Duration::MAX)
     })
     .await;
-    let stuck = clogged(server.clone(), 300_000).connect().await.unwrap();
-    tokio::spawn(async move { stuck.solve(complete(700_000)).await });
+    let stalled = clogged(server.clone(), 300_000).connect().await.unwrap();
+    tokio::spawn(async move { stalled.solve(complete(700_000)).await });
     sleep(BRIEFLY).await;
     assert!(server.metric("budget_used_bytes").await > 0.0);
 

@@ -102,7 +102,7 @@ async fn respond(
         return routes.oneshot(request).await;
     };
     if request.version() == Version::HTTP_2 {
-        request = request.map(|body| Body::new(unread::Patient(body)));
+        request = request.map(|body| Body::new(unread::DiscardOnDrop(body)));
     }
     *request.version_mut() = Version::HTTP_2;
     request.extensions_mut().insert(format);

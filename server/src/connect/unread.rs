@@ -16,12 +16,12 @@ use tokio::{runtime::Handle, time::timeout};
 use tonic::{Status, body::Body};
 
 /// Time enough for a client to see the response, and to stop sending.
-const PATIENCE: Duration = Duration::from_secs(2);
+const DISCARD_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// When dropped, it discards the rest of the body.
-pub(super) struct Patient(pub(super) Body);
+/// Reads the rest of the body when it is dropped, and keeps none of it.
+pub(super) struct DiscardOnDrop(pub(super) Body);
 
-impl http_body::Body for Patient {
+impl http_body::Body for DiscardOnDrop {
     type Data = Bytes;
     type Error = Status;
 
@@ -37,14 +37,14 @@ impl http_body::Body for Patient {
     }
 }
 
-impl Drop for Patient {
+impl Drop for DiscardOnDrop {
     fn drop(&mut self) {
         if !self.0.is_end_stream()
             && let Ok(runtime) = Handle::try_current()
         {
             let mut body = mem::take(&mut self.0);
             let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
-            runtime.spawn(async { timeout(PATIENCE, discard).await });
+            runtime.spawn(async { timeout(DISCARD_TIMEOUT, discard).await });
         }
     }
 }

@@ -12,7 +12,7 @@
 //! 1. [`mod@admit`] waits for the budget, reads the message and sets it aside. tonic gets a marker in
 //!    its place, which keeps the order of the requests.
 //! 2. The service trades the marker for the message, in the [`handoff`].
-//! 3. [`game`] takes the working memory, and solves it.
+//! 3. [`game`] takes the working memory, and solves it: on a thread, unless it is cheap and only just large.
 //! 4. A large reply is set aside in the same way, and [`mod@splice`] puts it into the response.
 
 mod admit;

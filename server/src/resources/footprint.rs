@@ -1,4 +1,5 @@
-//! A crude estimate of the memory that a connection takes outside the budget. Only the fuse uses it.
+//! A crude estimate of the memory that a connection takes outside the budget, for the fuse, and its
+//! count of open calls.
 
 use std::sync::{
     Arc,

@@ -74,8 +74,8 @@ fn check(resources: &Resources, limit: usize, last_short: &mut Instant) -> Durat
     SHORTEST_INTERVAL
 }
 
-/// The resident size, or more if games have been granted budget that they are yet to fill. They fill it
-/// faster than connections can close, so it must fit beside those, with an eighth of the limit to spare.
+/// The resident size, or more if granted budget is still unfilled. Games fill it faster than connections
+/// can close, so it counts already, less an eighth of the limit.
 fn memory_taken(resources: &Resources, limit: usize) -> usize {
     let resident = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
     let granted = resources.budget.in_use().saturating_sub(limit / 8);

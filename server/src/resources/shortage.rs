@@ -39,3 +39,18 @@ impl Shortage {
         self.blamed.lock().clear();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_blamed_caller_is_refused_and_only_until_the_end() {
+        let (shortage, greedy, modest) = (Shortage::default(), Holder::unique(), Holder::unique());
+        shortage.blame(greedy.caller);
+        assert!(shortage.admit(greedy.reconnected()).is_err() && shortage.admit(modest).is_ok());
+        shortage.end();
+        shortage.blame(modest.caller);
+        assert!(shortage.admit(greedy).is_ok());
+    }
+}

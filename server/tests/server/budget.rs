@@ -27,6 +27,24 @@ async fn more_large_requests_than_fit_are_all_answered_and_give_their_memory_bac
     assert_eq!(server.metric("open_streams").await, 8.0);
 }
 
+/// Some of these are solved on the spot, and some on a thread.
+#[tokio::test(flavor = "multi_thread")]
+async fn requests_that_are_only_just_large_keep_their_order_and_their_limits() {
+    let server = TestServer::start(|config| config.memory_budget = MIB).await;
+    let mut call = server.solve().await;
+    for nodes in [16_500, 3, 66_000, 17_000, 60_000] {
+        call.send(&complete(nodes));
+        call.send(&SolveRequest { x: Some(0), ..complete(nodes) });
+    }
+    call.send(&SolveRequest { x: None, find_opening: true, ..complete(18_000) });
+    for nodes in [16_500, 3, 66_000, 17_000, 60_000] {
+        assert_eq!(call.score().await, nodes - 1);
+        assert_eq!(call.rejection().await.0.reason(), Reason::UnknownNode);
+    }
+    assert_eq!(call.rejection().await.0.reason(), Reason::TooLarge);
+    server.until("budget_used_bytes", |used| used == 0.0).await;
+}
+
 #[tokio::test]
 async fn small_requests_pass_a_large_one_that_waits() {
     let server = TestServer::start(|config| config.memory_budget = 64 * MIB).await;

@@ -38,6 +38,10 @@ pub(super) struct Situation {
 }
 
 impl Outage {
+    pub(in crate::engine) fn answered(&mut self) {
+        *self = Self::None;
+    }
+
     /// Moves on to the next stage, if that is due.
     pub(super) fn advance(&mut self, situation: Situation, replicas: &mut Replicas) {
         if self.has_given_up() {

@@ -8,7 +8,7 @@ use std::{hint::cold_path, iter};
 
 use fearless_simd::{Level, dispatch};
 
-use super::{Value, gather, hash::Key, scan, value};
+use super::{Value, gather, hash::Key, value};
 use crate::{Reason, Rejection};
 
 /// Whether no value appears twice. A negative one is no node's value, and may.
@@ -17,7 +17,7 @@ pub fn are_distinct<V: Value>(items: &[V]) -> bool {
     let shorter = iter::successors(Some(64), |length| Some(8 * length));
     shorter.take_while(|&length| length < items.len() / 2).chain([items.len()]).all(|length| {
         let start = &items[..length];
-        !has_repeat(gather::values(start, scan::count_nodes(start)))
+        !has_repeat(gather::values(start, value::count_nodes(start)))
     })
 }
 

@@ -20,9 +20,8 @@ pub(crate) use checked::{centroid, climb};
 pub use distinct::are_distinct;
 pub use level_order::LevelOrder;
 pub use nested::{Nested, NestedNode};
-pub use scan::count_nodes;
-pub use value::Value;
 pub(crate) use value::sort;
+pub use value::{Value, count_nodes};
 
 use crate::{Rejection, text};
 

@@ -18,15 +18,6 @@ use crate::Rejection;
 const FETCH_AHEAD: usize = 1024;
 const SLOTS_IN_A_CACHE_LINE: usize = 16;
 
-/// How many of the slots hold a node.
-pub fn count_nodes<V: Value>(slots: &[V]) -> usize {
-    #[inline(always)]
-    fn count_missing<V: Value>(slots: &[V]) -> u32 {
-        slots.iter().map(|slot| slot.get() as u32 >> 31).sum()
-    }
-    slots.len() - dispatch!(Level::new(), _ => count_missing(slots)) as usize
-}
-
 /// The first fault that [`check`] found in a list.
 pub(super) enum ListFault {
     /// A slot is below -1.

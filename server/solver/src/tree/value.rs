@@ -1,6 +1,8 @@
 //! Node values, and passes over lists of them. The loops avoid early exits, so that the compiler can
 //! turn them into vector instructions.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::{Reason, Rejection};
 
 /// A list item: an `i32`, or its four little-endian bytes as they come off the wire.
@@ -45,6 +47,15 @@ pub(super) fn check_length(length: usize) -> Result<(), Rejection> {
 pub(super) fn out_of_range(value: i32, place: &str) -> Rejection {
     let message = format!("{place} is {value}, but node values run from 0 to {}", i32::MAX);
     Rejection::of_tree(Reason::Malformed, message)
+}
+
+/// How many of the slots hold a node.
+pub fn count_nodes<V: Value>(slots: &[V]) -> usize {
+    #[inline(always)]
+    fn count_missing<V: Value>(slots: &[V]) -> u32 {
+        slots.iter().map(|slot| slot.get() as u32 >> 31).sum()
+    }
+    slots.len() - dispatch!(Level::new(), _ => count_missing(slots)) as usize
 }
 
 /// The place of the first item that `is_wanted`.
