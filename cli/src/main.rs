@@ -5,6 +5,7 @@ mod exit;
 mod flags;
 mod generate;
 mod health;
+mod huge_pages;
 mod input;
 mod picture;
 mod play;
@@ -62,6 +63,7 @@ enum CliCommand {
 }
 
 fn main() -> ExitCode {
+    huge_pages::suspend();
     let result = match Cli::try_parse() {
         Ok(Cli { command }) => run(command),
         Err(error) => Err(CommandError::from_clap(error)),
@@ -70,6 +72,10 @@ fn main() -> ExitCode {
 }
 
 fn run(command: CliCommand) -> Result<Exit, CommandError> {
+    match command {
+        CliCommand::Serve(_) => huge_pages::give_up(),
+        _ => huge_pages::resume(),
+    }
     match command {
         CliCommand::Solve(args) => block_on(solve::run(args)),
         CliCommand::Play(args) => block_on(play::run(args)),

@@ -2,7 +2,7 @@
 
 use std::{thread, time::Duration};
 
-use mimalloc::sys::{mi_option_allow_thp, mi_option_page_reclaim_on_free};
+use mimalloc::sys::mi_option_page_reclaim_on_free;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tokio::runtime::Handle;
 use treecolor_server::Config;
@@ -21,15 +21,6 @@ pub(super) fn available() -> Option<usize> {
 /// The kernel charges its socket buffers to the same limit.
 fn less_socket_buffers(total: usize) -> usize {
     (total - total / 8).max(Config::MIN_MEMORY)
-}
-
-/// The kernel refills a huge page that was partly returned, so with them an idle server would grow. The
-/// other commands keep them, and read a large file a fifth faster for it.
-pub(super) fn refuse_huge_pages() {
-    mimalloc::option_set(mi_option_allow_thp, 0);
-    // The allocator has already asked for some, and tells the kernel to stop only when it starts.
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(true);
 }
 
 /// Returns all unused memory to the system at once.

@@ -17,7 +17,6 @@ use self::{listen::ListenAddress, log::Log};
 use crate::exit::{CommandError, Exit};
 
 pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
-    memory::refuse_huge_pages();
     let address = ListenAddress::resolve(&args.listen).await?;
     if let Some(objection) = args.objection_to_public().filter(|_| address.is_public()) {
         let message = format!("{address} is open to other machines; {objection}");
