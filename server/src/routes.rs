@@ -117,7 +117,6 @@ impl Routes {
         if call.record.method == Method::Unknown {
             return Err(status::unknown_method());
         }
-        self.resources.shortage.admit(call.holder)?;
         call.take_place(&self.resources.streams)?;
         call.use_connection(&self.resources.connections)?;
         match call.record.method {

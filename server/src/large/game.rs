@@ -107,8 +107,6 @@ impl LargeGame {
     }
 
     fn attempt(&mut self, cancelled: &CancellationToken) -> Result<Bytes, Unfinished> {
-        let Answerer { resources, call, .. } = &self.answerer;
-        resources.shortage.admit(call.holder).map_err(|it| call.record.refuse(it))?;
         self.answerer.start_job(self.request.began, self.request.arriving);
         match self.unpack() {
             Ok((protobuf, unpacking)) => self.solve(protobuf.as_deref(), unpacking, cancelled),
@@ -130,14 +128,10 @@ impl LargeGame {
         let (mut unpacked, mut memory) = (None, message.len());
         let mut take = |more: usize| {
             memory += more;
-            let need = Need { memory, reply: 0 };
             if memory > answerer.resources.budget.largest_permit() {
-                Err(Stopped::Rejected(over_budget(memory, answerer)))
-            } else if !permit.try_to_grow(need) {
-                Err(Stopped::Unfinished(Unfinished::NeedsMemory(need)))
-            } else {
-                Ok(())
+                return Err(Stopped::Rejected(over_budget(memory, answerer)));
             }
+            grow(permit, Need { memory, reply: 0 }, answerer).map_err(Stopped::Unfinished)
         };
         if let Some(compression) = compression {
             let limit = answerer.config().size_limit(answerer.call.terms.post);
@@ -185,14 +179,22 @@ impl LargeGame {
         }
         let need =
             Need { memory: cost.max(unpacking), reply: if reply > SMALL { reply } else { 0 } };
-        if !permit.try_to_grow(need) {
-            return Err(Unfinished::NeedsMemory(need));
-        }
+        grow(permit, need, answerer)?;
         // The cost does not include the packed form, which is no longer needed.
         drop(packed.map(std::mem::take));
         self.waiting_for_memory = None;
         Ok(answerer.answer(&mut request, || cancelled.is_cancelled())?)
     }
+}
+
+/// Takes the memory that a game is about to fill.
+fn grow(permit: &mut BudgetPermit, need: Need, answerer: &Answerer) -> Result<(), Unfinished> {
+    let Answerer { resources, call, .. } = answerer;
+    // A smaller game goes on in a shortage, since answering it frees about as much as it takes.
+    if need.memory > resources.config.memory_budget / 16 {
+        resources.shortage.admit(call.holder).map_err(|it| call.record.refuse(it))?;
+    }
+    if permit.try_to_grow(need) { Ok(()) } else { Err(Unfinished::NeedsMemory(need)) }
 }
 
 impl AsRef<[u8]> for LargeReply {

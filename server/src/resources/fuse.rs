@@ -24,7 +24,7 @@ use crate::{
 const FASTEST_GROWTH: f64 = 4e9;
 const SHORTEST_INTERVAL: Duration = Duration::from_millis(4);
 const LONGEST_INTERVAL: Duration = Duration::from_millis(100);
-/// How long a shortage lasts after the process was last past the line.
+/// How long a shortage lasts after connections were last found to blame.
 const RECOVERY: Duration = Duration::from_millis(500);
 
 /// Checks the fuse for as long as the resources live, if they have a memory limit. It gets a thread of
@@ -43,15 +43,15 @@ pub(crate) fn start(resources: &Arc<Resources>) -> io::Result<()> {
 
 /// Returns the time until the next check.
 fn check(resources: &Resources, limit: usize, last_short: &mut Instant) -> Duration {
+    if last_short.elapsed() > RECOVERY {
+        resources.shortage.end();
+    }
     let (line, mut taken) = (fuse_line(limit), memory_taken(resources, limit));
     if taken > line {
         resources.config.release_memory.inspect(|release| release());
         taken = memory_taken(resources, limit);
     }
     if let Some(room) = line.checked_sub(taken) {
-        if last_short.elapsed() > RECOVERY {
-            resources.shortage.end();
-        }
         let until_the_line = Duration::from_secs_f64(room as f64 / FASTEST_GROWTH);
         return until_the_line.clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
     }
@@ -75,10 +75,10 @@ fn check(resources: &Resources, limit: usize, last_short: &mut Instant) -> Durat
 }
 
 /// The resident size, or more if granted budget is still unfilled. Games fill it faster than connections
-/// can close, so it counts already, less an eighth of the limit.
+/// can close, so it counts already, but for what fits above the line.
 fn memory_taken(resources: &Resources, limit: usize) -> usize {
     let resident = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
-    let granted = resources.budget.in_use().saturating_sub(limit / 8);
+    let granted = resources.budget.in_use().saturating_sub(limit - fuse_line(limit));
     if granted == 0 {
         return resident;
     }

@@ -22,8 +22,8 @@ impl Shortage {
         self.is_on.load(Relaxed)
     }
 
-    /// A caller who has lost a connection starts no call and no large game, or it would take the
-    /// memory again as fast as that is freed.
+    /// A caller who has lost a connection starts no huge game, which would take memory faster than that
+    /// connection frees it.
     pub(crate) fn admit(&self, holder: Holder) -> Result<(), Refusal> {
         let is_blamed = self.is_on() && self.blamed.lock().contains(&holder.caller);
         if is_blamed { Err(status::out_of_memory()) } else { Ok(()) }
