@@ -5,22 +5,37 @@
 
 use mimalloc::sys::mi_option_allow_thp;
 
-/// Holds them back. This must come first in `main`, or starting up would take several.
-pub(crate) fn suspend() {
-    tell_the_kernel(false);
+/// Huge pages are held back until the command is known.
+pub(crate) struct Suspended {
+    /// The user may have turned them off, as with `MIMALLOC_ALLOW_THP=0`.
+    were_allowed: bool,
 }
 
-pub(crate) fn resume() {
-    tell_the_kernel(true);
+/// This must come first in `main`, or starting up would take several.
+pub(crate) fn suspend() -> Suspended {
+    Suspended { were_allowed: allow(false) }
 }
 
-/// Lets the allocator return memory in small pieces, since it will get no huge page.
-pub(crate) fn give_up() {
-    mimalloc::option_set(mi_option_allow_thp, 0);
+impl Suspended {
+    pub(crate) fn resume(self) {
+        allow(self.were_allowed);
+    }
+
+    /// Lets the allocator return memory in small pieces, since it will get no huge page.
+    pub(crate) fn give_up(self) {
+        mimalloc::option_set(mi_option_allow_thp, 0);
+    }
 }
 
-/// A kernel that refuses has no huge pages to give.
-fn tell_the_kernel(_are_allowed: bool) {
-    #[cfg(target_os = "linux")]
-    let _ = rustix::thread::disable_transparent_huge_pages(!_are_allowed);
+/// Returns whether they were allowed before. A kernel that refuses has none to give.
+#[cfg(target_os = "linux")]
+fn allow(are_allowed: bool) -> bool {
+    let were_disabled = rustix::thread::transparent_huge_pages_are_disabled();
+    _ = rustix::thread::disable_transparent_huge_pages(!are_allowed);
+    were_disabled == Ok(false)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn allow(_: bool) -> bool {
+    false
 }

@@ -63,18 +63,18 @@ enum CliCommand {
 }
 
 fn main() -> ExitCode {
-    huge_pages::suspend();
+    let huge_pages = huge_pages::suspend();
     let result = match Cli::try_parse() {
-        Ok(Cli { command }) => run(command),
+        Ok(Cli { command }) => run(command, huge_pages),
         Err(error) => Err(CommandError::from_clap(error)),
     };
     result.unwrap_or_else(CommandError::report).into()
 }
 
-fn run(command: CliCommand) -> Result<Exit, CommandError> {
+fn run(command: CliCommand, huge_pages: huge_pages::Suspended) -> Result<Exit, CommandError> {
     match command {
-        CliCommand::Serve(_) => huge_pages::give_up(),
-        _ => huge_pages::resume(),
+        CliCommand::Serve(_) => huge_pages.give_up(),
+        _ => huge_pages.resume(),
     }
     match command {
         CliCommand::Solve(args) => block_on(solve::run(args)),

@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import os
 import re
 import socket
 import subprocess
@@ -136,3 +137,12 @@ def test_the_server_takes_no_huge_pages(start_server):
     """The kernel would fill them up again while the server is idle."""
     status = Path(f"/proc/{start_server().pid}/status").read_text()
     assert re.search(r"^THP_enabled:\s0$", status, re.M)
+
+
+def test_solve_takes_no_huge_pages_if_its_user_has_turned_them_off():
+    environment = os.environ | {"MIMALLOC_ALLOW_THP": "0"}
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    with subprocess.Popen(["treecolor", "solve", "--json"], env=environment, **pipes) as solve:
+        print('{"root":[1],"x":1}', file=solve.stdin, flush=True)
+        assert "score" in solve.stdout.readline()
+        assert re.search(r"^THP_enabled:\s0$", Path(f"/proc/{solve.pid}/status").read_text(), re.M)
