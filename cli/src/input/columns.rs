@@ -92,7 +92,8 @@ impl Columns {
     }
 
     /// The row of each row's parent, if the columns fit: each of the table's `count` rows has a
-    /// child of its own, and each parent has a row, except above the root.
+    /// child of its own, and each parent has a row, except above the root. A suggested child
+    /// also fits if it holds any parent, since its table may just have lost rows.
     fn parent_rows(&self, count: usize) -> Option<Vec<Option<usize>>> {
         let column = |at: usize| self.rows.rows().map(move |(_, ends)| ends[at]);
         let row_of: HashMap<_, _> =
@@ -101,8 +102,8 @@ impl Columns {
         let tops = column(0).zip(&tree).filter_map(|(top, row)| row.is_none().then_some(top));
         let tops: HashSet<_> = tops.map(|top| (!parents::is_null(top)).then(|| key(top))).collect();
         let is_tree = row_of.len() == count && tops.len() <= 1;
-        let is_broken_tree = tops.iter().flatten().count() <= 1 || tree.iter().any(Option::is_some);
-        (is_tree || (self.is_suggested && is_broken_tree)).then_some(tree)
+        let may_be_meant = tops.iter().flatten().count() <= 1 || tree.iter().any(Option::is_some);
+        (is_tree || (self.is_suggested && may_be_meant)).then_some(tree)
     }
 }
 

@@ -104,7 +104,8 @@ impl Suspect<Arc<Connection>> {
 }
 
 /// The connections that have held the most, the largest caller's first, until a quarter of the estimate
-/// is closing. Returns `None` if they have all held too little to explain a shortage.
+/// is closing, or more if memory is still growing. Returns `None` if they have all held too little to
+/// explain a shortage.
 fn choose<T>(mut suspects: Vec<Suspect<T>>, taken: usize, limit: usize) -> Option<Vec<T>> {
     let mut by_caller = HashMap::<_, usize>::new();
     suspects.iter().for_each(|it| *by_caller.entry(it.caller).or_default() += it.bytes);

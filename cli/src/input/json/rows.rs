@@ -143,9 +143,9 @@ pub(super) fn plain_key(node: Value<'_>) -> Option<&str> {
 }
 
 fn key_member(node: Value<'_>) -> Value<'_> {
+    if !node.is_object() {
+        return node;
+    }
     let named = |name| node.children().find(|it| it.is_named(&[name]));
-    node.is_object()
-        .then(|| ["id", "key", "name"].into_iter().find_map(named))
-        .flatten()
-        .unwrap_or(node)
+    ["id", "key", "name"].into_iter().find_map(named).unwrap_or(node)
 }

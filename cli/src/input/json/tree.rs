@@ -68,8 +68,7 @@ pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refu
         Some(list) if holds_objects(list) => read_nodes(game, game, options),
         Some(edges) if edges.is_named(&["edges"]) => {
             let pairs = read_pairs(edges)?;
-            let has_flag = options.root.is_some() || options.no_parent.is_some();
-            match !has_flag && !game.has("nodes") && has_own_keys(game, edges, &pairs) {
+            match has_own_keys(game, edges, &pairs, options) {
                 true => Ok(pairs.to_verbatim_tree()),
                 false => read_links(game, pairs, Ends::Nodes, options),
             }
@@ -80,12 +79,16 @@ pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refu
 }
 
 /// Whether these are pairs as the SDK saves them, with keys that would otherwise be taken for nulls,
-/// typos or other spellings of a number. Their `n` vouches that each is a node.
-fn has_own_keys(game: Value<'_>, edges: Value<'_>, pairs: &EdgeRows) -> bool {
+/// typos or other spellings of a number. Their `n` vouches that each is a node, unless a flag or a list of
+/// `nodes` says more.
+fn has_own_keys(game: Value<'_>, edges: Value<'_>, pairs: &EdgeRows, options: &Options) -> bool {
     let n = game.get(&["n"]).ok().flatten().and_then(|n| n.text().parse().ok());
     let words = || pairs.unusual_words();
     let are_strings = || edges.all().all(|it| matches!(it.kind(), Kind::Array | Kind::Word));
     n == Some(pairs.len() + 1)
+        && options.root.is_none()
+        && options.no_parent.is_none()
+        && !game.has("nodes")
         && matches!(edges.kind(), Kind::Array | Kind::List)
         && words().next().is_some()
         && (are_strings() || words().all(|word| plain_number(word).is_some()))

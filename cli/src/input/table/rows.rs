@@ -95,6 +95,7 @@ impl Row {
     /// The count of a closing line such as `(7 rows)` or `7 rows in set`.
     pub(super) fn closing_count(&self) -> Option<usize> {
         let closing = regex!(r"^[(\[]?([0-9]+) rows?(\)|\(s\)|s$| (in set|selected|affected|x))");
+        // On a short row, looking for one byte is cheaper than setting up a search.
         let has_word = self.text.bytes().any(|byte| byte == b'w') && self.text.contains("row");
         let line = has_word.then(|| self.filled().collect::<Vec<_>>().join(" "))?;
         closing.captures(&line)?[1].parse().ok()
