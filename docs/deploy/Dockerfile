@@ -1,8 +1,8 @@
 # From the top of the repository:
-#   docker build -f docs/deploy/Dockerfile -t treecolor:0.3.0 .
-#   docker run -p 127.0.0.1:50051:50051 treecolor:0.3.0 --allow-anonymous
+#   docker build -f docs/deploy/Dockerfile -t treecolor:0.4.0 .
+#   docker run -p 127.0.0.1:50051:50051 treecolor:0.4.0 --allow-anonymous
 # With tokens and TLS, run it as the owner of the files, since others cannot read a private key:
-#   docker run -p 50051:50051 --user "$(id -u)" -v "$PWD/secrets:/etc/treecolor:ro" treecolor:0.3.0 \
+#   docker run -p 50051:50051 --user "$(id -u)" -v "$PWD/secrets:/etc/treecolor:ro" treecolor:0.4.0 \
 #     --token-file /etc/treecolor/tokens --tls-cert /etc/treecolor/tls.crt --tls-key /etc/treecolor/tls.key
 
 FROM rust:1.95-bookworm AS build

@@ -27,7 +27,7 @@ spec:
       containers:
         - name: treecolor
           # Without a tag, the image would be pulled at every start.
-          image: treecolor:0.3.0
+          image: treecolor:0.4.0
           args:
             - --token-file=/etc/treecolor/tokens
             - --tls-cert=/etc/treecolor/tls.crt
