@@ -82,10 +82,23 @@ impl InputPosition {
         }
     }
 
+    /// The tree without the marks by which the SDK tells the server that a 0 is a node.
+    fn unmarked_tree(&self) -> treecolor_client::Tree {
+        match &self.tree.form {
+            DraftForm::LevelOrder(slots) => {
+                treecolor_client::Tree::from_packed(slots.iter().copied())
+            }
+            DraftForm::Edges(edges) => treecolor_client::Tree::from_columns(
+                edges.iter().map(|edge| edge.0),
+                edges.iter().map(|edge| edge.1),
+            ),
+        }
+    }
+
     /// The game to send to the server.
     pub(crate) fn game(&self) -> Game {
         let Given { n, find_opening, top_moves, only_winning, include_line, .. } = self.given;
-        let tree = self.sdk_tree();
+        let tree = if self.tree.is_packed { self.unmarked_tree() } else { self.sdk_tree() };
         let mut game = if find_opening { Game::opening(tree) } else { Game::new(tree, self.x) };
         if let Some(n) = n {
             game = game.n(n);

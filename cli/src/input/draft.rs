@@ -22,6 +22,9 @@ pub(crate) struct DraftTree {
     pub(crate) root: Option<i32>,
     /// The items or edges of `form` are in the input's order, so their positions mean something there.
     pub(crate) is_in_order: bool,
+    /// The input gave it as the schema's `LevelOrder` or `Edges`, in which another tool may have
+    /// turned a null into 0. It is sent as it stands, so that the server's rule for a node 0 applies.
+    pub(crate) is_packed: bool,
     /// Which two columns it was read from, for the end of a refusal. It is empty if it had none.
     pub(crate) note: String,
 }
@@ -52,7 +55,14 @@ pub(crate) struct Given {
 
 impl From<DraftForm> for DraftTree {
     fn from(form: DraftForm) -> Self {
-        Self { form, names: None, root: None, is_in_order: true, note: String::new() }
+        Self {
+            form,
+            names: None,
+            root: None,
+            is_in_order: true,
+            is_packed: false,
+            note: String::new(),
+        }
     }
 }
 

@@ -59,7 +59,8 @@ pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refu
         if let Some(misplaced) = wrapper.children().find(is_misplaced) {
             return Err(misplaced.refuse("this belongs beside \"tree\", not in it"));
         } else if form.is_named(&["level_order"]) {
-            return read_list(form.get(&["values"])?.unwrap_or(form), ListFormat::Auto);
+            let list = read_list(form.get(&["values"])?.unwrap_or(form), ListFormat::Auto)?;
+            return Ok(DraftTree { is_packed: true, ..list });
         }
         tree = Some(form);
     }
@@ -70,7 +71,8 @@ pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refu
             let pairs = read_pairs(edges)?;
             match has_own_keys(game, edges, &pairs, options) {
                 true => Ok(pairs.to_verbatim_tree()),
-                false => read_links(game, pairs, Ends::Nodes, options),
+                false => read_links(game, pairs, Ends::Nodes, options)
+                    .map(|tree| DraftTree { is_packed: edges.has("sources"), ..tree }),
             }
         }
         Some(list) if !list.is_object() => read_list(list, options.format),

@@ -289,3 +289,25 @@ fn nested_children_of_any_depth() {
     let run = solve(opens + &"]}".repeat(DEPTH), "-x n9");
     assert_eq!(run.json()[0]["best_move"], "n10");
 }
+
+#[test]
+fn in_a_packed_form_a_node_0_needs_its_mark() {
+    let list = |values: Value| json!({"tree": {"level_order": {"values": values}}}).to_string();
+    refused(&list(json!([1, 0, 2])), "-x 2", "null");
+    check(list(json!([1, 0, 2, -1])), "-x 2", &[2]);
+
+    let mut game = json!({"tree": {"edges": {"sources": [0, 1], "targets": [1, 2]}}});
+    refused(&game.to_string(), "-x 2", "null");
+    check(game.to_string(), "-x 2 -n 3", &[2]);
+    game["n"] = json!(3);
+    check(game.to_string(), "-x 2", &[2]);
+
+    for unpacked in [
+        json!({"root": [1, 0, 2]}),
+        json!({"edges": [[0, 1], [1, 2]]}),
+        json!({"tree": {"text": "[1,0,2]"}}),
+        json!({"tree": {"root": {"val": 1, "left": {"val": 0}, "right": {"val": 2}}}}),
+    ] {
+        check(unpacked.to_string(), "-x 2", &[2]);
+    }
+}

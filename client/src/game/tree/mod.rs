@@ -55,8 +55,9 @@ impl Tree {
         tree
     }
 
-    /// The schema's `LevelOrder`, sent just as it is.
-    pub(crate) fn from_packed(values: impl Iterator<Item = i32>) -> Self {
+    /// The schema's `LevelOrder`, sent just as it is. It is public only for the command line.
+    #[doc(hidden)]
+    pub fn from_packed(values: impl Iterator<Item = i32>) -> Self {
         Self::new(encode::level_order(values))
     }
 
@@ -89,8 +90,9 @@ impl Tree {
         Self { n: i32::try_from(edges.len() + 1).ok(), ..tree }
     }
 
-    /// The schema's `Edges`, sent just as they are.
-    pub(crate) fn from_columns(
+    /// The schema's `Edges`, sent just as they are. It is public only for the command line.
+    #[doc(hidden)]
+    pub fn from_columns(
         sources: impl ExactSizeIterator<Item = i32>,
         targets: impl ExactSizeIterator<Item = i32>,
     ) -> Self {
