@@ -8,7 +8,7 @@ use treecolor_solver::{LevelOrder, Question};
 
 use crate::{
     exit::{CommandError, Exit},
-    input::{Draft, DraftForm, DraftTree, Given, Names, Refusal},
+    input::{Draft, DraftForm, DraftTree, Fault, Given, Names},
     terminal::Escaped,
 };
 
@@ -39,7 +39,7 @@ impl InputPosition {
     }
 
     /// The server's rejection, in the input's own keys.
-    pub(crate) fn refusal(&self, rejection: &Rejection) -> Refusal {
+    pub(crate) fn refusal(&self, rejection: &Rejection) -> Fault {
         let mut rejection = rejection.clone();
         // The rest of the field names the form in which the tree was sent, which the user did not
         // choose.
@@ -58,7 +58,7 @@ impl InputPosition {
             Ok(turn) => self.given.played().nth(turn).map(String::as_str),
             Err(_) => names.as_ref()?.name(node),
         };
-        Refusal::naming(rejection, key).with_note(&advice.concat())
+        Fault::naming(rejection, key).with_note(&advice.concat())
     }
 
     /// x, y and the later moves, in order.

@@ -5,9 +5,9 @@ use std::io;
 use super::{
     Emit, FoundGame,
     draft::{Draft, Given},
+    fault::{Fault, Span},
     keys, kind, list,
     options::ListFormat,
-    refusal::{Refusal, Span},
     source::Source,
 };
 
@@ -15,7 +15,7 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
     let (options, mut lines, mut text) = (source.options, Vec::new(), String::new());
     while let (line, true) = (source.line, lines.len() < 3 && source.read_line(&mut text)?) {
         if source.is_too_large {
-            return emit(FoundGame::at(line, Err(Refusal::too_large(options))));
+            return emit(FoundGame::at(line, Err(Fault::too_large(options))));
         } else if !kind::is_blank(text.trim()) {
             lines.push((line, text.split("//").take(1).collect::<String>()));
         }
@@ -26,7 +26,7 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
         [list] => (None, list),
         [_, list] if n.is_some() && options.format == ListFormat::Parents => (n, list),
         // A second line could be more of the first list.
-        _ => return emit(Refusal::at(lines[0].0, list::NO_BRACKETS).into()),
+        _ => return emit(Fault::at(lines[0].0, list::NO_BRACKETS).into()),
     };
     let span = Span { text: list.trim_end(), line: *line, column: 1 };
     let (tree, given) = (list::read_tree(span, options.format, n), Given { n, ..Given::default() });

@@ -10,10 +10,10 @@ use regex::regex;
 use super::{
     draft::DraftTree,
     edges::{EdgeRows, Ends},
+    fault::{Fault, for_shell, quote},
     keys::{self, Allowed},
     options::Options,
     parents::{self, ChildColumn},
-    refusal::{Refusal, for_shell, quote},
 };
 
 /// Words for a parent, in order of preference.
@@ -54,7 +54,7 @@ impl Columns {
     }
 
     /// Makes the tree of their rows. If the game `has_n`, every key in them is a node.
-    pub(super) fn to_tree(&self, has_n: bool, options: &Options) -> Result<DraftTree, Refusal> {
+    pub(super) fn to_tree(&self, has_n: bool, options: &Options) -> Result<DraftTree, Fault> {
         let [parent, child] = self.names.each_ref().map(|name| quote(name));
         let note = format!(" (the columns read are {child} and {parent})");
         let ends = if has_n { Ends::Nodes } else { self.ends };
@@ -150,7 +150,7 @@ pub(super) fn is_header(names: &[&str]) -> bool {
 }
 
 /// Chooses among `pairs` by all their rows. Those that fit must give the same tree.
-pub(super) fn choose(mut pairs: Vec<Columns>) -> Result<Columns, Refusal> {
+pub(super) fn choose(mut pairs: Vec<Columns>) -> Result<Columns, Fault> {
     let count = pairs.iter().map(|it| it.rows.len()).max().unwrap_or(0);
     if pairs.len() > 1 {
         prefer(&mut pairs, |it| it.is_suggested || (it.rows.len() == count && !it.lacks_parents()));
@@ -161,9 +161,9 @@ pub(super) fn choose(mut pairs: Vec<Columns>) -> Result<Columns, Refusal> {
     let mut trees = HashSet::new();
     prefer(&mut pairs, |it| it.parent_rows(count).map(|tree| trees.insert(tree)).is_some());
     match trees.len() {
-        0 => Err(Refusal::not_a_tree(advise("no column has each parent once", &pairs))),
+        0 => Err(Fault::not_a_tree(advise("no column has each parent once", &pairs))),
         1 => Ok(pairs.swap_remove(0)),
-        _ => Err(Refusal::not_a_tree(advise("the columns give different trees", &pairs))),
+        _ => Err(Fault::not_a_tree(advise("the columns give different trees", &pairs))),
     }
 }
 

@@ -49,6 +49,7 @@ pub(crate) struct Given {
     pub(crate) only_winning: bool,
     pub(crate) include_line: bool,
     pub(crate) include_played: bool,
+    pub(crate) include_board: bool,
     /// For each `Output:` or `expected` in the input, whether it says that the second player wins.
     pub(crate) expected: Vec<bool>,
 }
@@ -114,6 +115,7 @@ impl Given {
         self.find_opening = (self.find_opening || flags.find_opening) && self.x.is_none();
         self.top_moves = flags.top_moves.or(self.top_moves);
         self.include_line |= flags.include_line;
+        self.include_board |= flags.include_board;
     }
 }
 

@@ -6,10 +6,10 @@ use csv::StringRecord;
 
 use super::{
     draft::{DraftTree, Edge},
+    fault::Fault,
     keys::{self, Allowed, Keys, Names},
     options::Options,
     parents::{self, ChildColumn},
-    refusal::Refusal,
 };
 
 /// What is known of the two keys of each row.
@@ -71,11 +71,11 @@ impl EdgeRows {
         ends: Ends,
         allowed: Allowed,
         options: &Options,
-    ) -> Result<DraftTree, Refusal> {
+    ) -> Result<DraftTree, Fault> {
         if self.lines.is_empty() {
-            return Err(Refusal::no_tree("write a tree of one node as a list, such as [1]"));
+            return Err(Fault::no_tree("write a tree of one node as a list, such as [1]"));
         } else if self.len() > options.max_nodes {
-            return Err(Refusal::too_large(options));
+            return Err(Fault::too_large(options));
         }
         let is_root = |word: &str| is_flag(word, &options.root);
         let is_none = |word: &str| parents::is_null(word) || is_flag(word, &options.no_parent);
@@ -117,7 +117,7 @@ impl EdgeRows {
         keys: &mut Keys,
         ends: Ends,
         options: &Options,
-    ) -> Result<(Vec<Edge>, Vec<i32>), Refusal> {
+    ) -> Result<(Vec<Edge>, Vec<i32>), Fault> {
         // Among names, a word such as `NA` is a node if it has a row of its own.
         let (has_names, has_parents) =
             (matches!(keys, Keys::Names(_)), matches!(ends, Ends::ParentAnd(_)));
@@ -133,7 +133,7 @@ impl EdgeRows {
             Ends::ParentAnd(_) if parents::is_null(word) && !word.eq_ignore_ascii_case("n") => {
                 Ok(false)
             }
-            _ => Err(Refusal { line: Some(line), ..parents::ambiguous(word) }),
+            _ => Err(Fault { line: Some(line), ..parents::ambiguous(word) }),
         };
         let (mut edges, mut roots) = (Vec::with_capacity(self.len()), Vec::new());
         let mut is_child_first = false;
@@ -175,7 +175,7 @@ fn are_ids_below_zero(edges: &[Edge]) -> bool {
 
 /// Finds the node that is no node's child, and checks that there is only one. So a row that has
 /// lost its parent's cell cannot pass for the root's.
-fn find_root(keys: &Keys, edges: &[Edge], roots: &[i32]) -> Result<Option<i32>, Refusal> {
+fn find_root(keys: &Keys, edges: &[Edge], roots: &[i32]) -> Result<Option<i32>, Fault> {
     let (mut parents, mut children): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
     children.extend(roots);
     children.sort_unstable();

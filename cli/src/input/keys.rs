@@ -8,7 +8,7 @@ use treecolor_client::{Reason, Rejection};
 use treecolor_solver::text::spelling;
 use unicode_normalization::UnicodeNormalization;
 
-use super::refusal::{Refusal, quote};
+use super::fault::{Fault, quote};
 
 /// Which keys an input may have. Each variant allows more than the one before, and so catches fewer
 /// typos.
@@ -58,7 +58,7 @@ impl Keys {
     pub(super) fn of<'a>(
         words: impl Iterator<Item = (u64, &'a str)>,
         allowed: Allowed,
-    ) -> (Self, Option<Refusal>) {
+    ) -> (Self, Option<Fault>) {
         // The count and the first example of each kind of word.
         let mut kinds = [(0_usize, None); 4];
         for (line, word) in words {
@@ -82,8 +82,7 @@ impl Keys {
             _ => (number.or(large), "is a number among names"),
         };
         let advice = "in a table, --columns takes keys as they stand";
-        let odd =
-            odd.map(|(line, it)| Refusal::at(line, format!("{} {cause}; {advice}", quote(it))));
+        let odd = odd.map(|(line, it)| Fault::at(line, format!("{} {cause}; {advice}", quote(it))));
         // A tree's edges name each node twice, on average.
         let nodes = kinds.iter().map(|kind| kind.0).sum::<usize>() / 2 + 1;
         let table = || Names::with_capacity(nodes);
@@ -95,7 +94,7 @@ impl Keys {
     }
 
     /// The number by which the solver knows the node that `word` names.
-    pub(super) fn node(&mut self, word: &str, line: u64) -> Result<i32, Refusal> {
+    pub(super) fn node(&mut self, word: &str, line: u64) -> Result<i32, Fault> {
         /// Up to here, a floating-point number holds every whole number.
         const EXACT: u128 = 1 << 53;
         let is_inexact = || whole_number(word).is_some_and(|it| it.unsigned_abs() >= EXACT);
@@ -106,7 +105,7 @@ impl Keys {
             }
             Self::Numbers(keys) if is_number(word) => return Ok(keys.add(&plain_spelling(word))),
             Self::Values | Self::Numbers(_) => {
-                return value(word).map_err(|cause| Refusal::at(line, cause));
+                return value(word).map_err(|cause| Fault::at(line, cause));
             }
             Self::Names(names) if word.is_ascii() => return Ok(names.add(word)),
             Self::Names(_) if word.contains(char::REPLACEMENT_CHARACTER) => {
@@ -115,7 +114,7 @@ impl Keys {
             // An accented letter has two encodings, which look the same.
             Self::Names(names) => return Ok(names.add(&plain_spelling(word))),
         };
-        Err(Refusal::at(line, format!("the key {} {fault}", quote(word))))
+        Err(Fault::at(line, format!("the key {} {fault}", quote(word))))
     }
 
     /// Numbers the nodes anew, with repeated names made unique: the second `lib` becomes `lib#2`. A
@@ -146,11 +145,11 @@ impl Keys {
     }
 
     /// The refusal of rows that make no tree. `format` has `{0}` and `{1}` for the `nodes`.
-    pub(super) fn refuse(&self, format: &str, nodes: &[i32]) -> Refusal {
+    pub(super) fn refuse(&self, format: &str, nodes: &[i32]) -> Fault {
         let mut rejection = Rejection::new(Reason::NotATree, "tree", "");
         rejection.message_format = format.to_owned();
         rejection.nodes = nodes.iter().map(|&node| node.into()).collect();
-        Refusal::naming(rejection, |node| self.name(node))
+        Fault::naming(rejection, |node| self.name(node))
     }
 
     fn name(&self, node: i32) -> Option<&str> {

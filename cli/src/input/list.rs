@@ -6,15 +6,15 @@ use treecolor_solver::text;
 
 use super::{
     draft::{DraftForm, DraftTree},
+    fault::{Fault, Span},
     options::ListFormat,
-    refusal::{Refusal, Span},
 };
 
 pub(super) const NO_BRACKETS: &str = "a list needs brackets, unless it is the only line";
 const PAST_THE_END: &str = "has no parent: the tree ends before it";
 
 /// Reads the items of a list, with -1 for a null.
-pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, Refusal> {
+pub(super) fn items(list: Span<'_>) -> Result<Vec<i32>, Fault> {
     text::read(list.text).map_err(|error| {
         let mut refusal = list.refuse(error.offset, error.cause);
         // Past its first line the text is not the input's, since comments and carriage returns are gone.
@@ -29,7 +29,7 @@ pub(super) fn read_tree(
     list: Span<'_>,
     format: ListFormat,
     n: Option<i32>,
-) -> Result<DraftTree, Refusal> {
+) -> Result<DraftTree, Fault> {
     let items = items(list)?;
     let tree = match format {
         ListFormat::Auto => Ok(DraftForm::LevelOrder(items).into()),
@@ -43,7 +43,7 @@ pub(super) fn read_tree(
         ListFormat::Edges => Err("with --format edges, each list is a pair".to_owned()),
     };
     let is_in_order = format == ListFormat::Auto;
-    tree.map(|tree| DraftTree { is_in_order, ..tree }).map_err(Refusal::not_a_tree)
+    tree.map(|tree| DraftTree { is_in_order, ..tree }).map_err(Fault::not_a_tree)
 }
 
 /// The level order of a binary tree whose root is node 0. Each node is a value and two children.

@@ -14,6 +14,7 @@ mod columns;
 mod draft;
 mod edges;
 mod examples;
+mod fault;
 mod json;
 mod keys;
 mod kind;
@@ -22,7 +23,6 @@ mod options;
 mod origin;
 mod pairs;
 mod parents;
-mod refusal;
 mod source;
 mod table;
 
@@ -30,10 +30,10 @@ use std::io::{self, Read};
 
 pub(crate) use self::{
     draft::{Draft, DraftForm, DraftTree, Given},
+    fault::Fault,
     keys::Names,
     options::Options,
     origin::Origin,
-    refusal::Refusal,
 };
 use self::{kind::Kind, source::Source};
 
@@ -43,17 +43,17 @@ pub(crate) struct FoundGame {
     pub(crate) id: Option<String>,
     /// The line at which it starts.
     pub(crate) line: u64,
-    pub(crate) game: Result<Draft, Refusal>,
+    pub(crate) game: Result<Draft, Fault>,
 }
 
 impl FoundGame {
-    fn at(line: u64, game: Result<Draft, Refusal>) -> Self {
+    fn at(line: u64, game: Result<Draft, Fault>) -> Self {
         Self { id: None, line, game }
     }
 }
 
-impl From<Refusal> for FoundGame {
-    fn from(refusal: Refusal) -> Self {
+impl From<Fault> for FoundGame {
+    fn from(refusal: Fault) -> Self {
         Self::at(refusal.line.unwrap_or(1), Err(refusal))
     }
 }
@@ -67,7 +67,7 @@ pub(crate) fn read(bytes: impl Read, options: &Options, emit: Emit<'_>) -> io::R
     let mut emit = |mut found: FoundGame| {
         has_games = true;
         if found.game.as_ref().is_ok_and(|game| game.tree.has_more_than(options.max_nodes)) {
-            found.game = Err(Refusal::too_large(options));
+            found.game = Err(Fault::too_large(options));
         }
         emit(found)
     };

@@ -6,8 +6,8 @@ use treecolor_solver::text::spelling;
 
 use super::{
     edges::EdgeRows,
+    fault::{Fault, Span},
     keys, parents,
-    refusal::{Refusal, Span},
     source::MOST_NESTING,
 };
 
@@ -55,7 +55,7 @@ pub(super) fn end_of_list(text: &str, depth: &mut usize) -> Option<usize> {
 }
 
 /// Adds the edges of a list of pairs, or of one pair.
-pub(super) fn read(list: Span<'_>, edges: &mut EdgeRows) -> Result<(), Refusal> {
+pub(super) fn read(list: Span<'_>, edges: &mut EdgeRows) -> Result<(), Fault> {
     each_flat_list(list, |line, keys| {
         let [first, second] = &keys[..] else { return Err(NO_PAIR) };
         edges.push(line, [first, second]);
@@ -64,7 +64,7 @@ pub(super) fn read(list: Span<'_>, edges: &mut EdgeRows) -> Result<(), Refusal> 
 }
 
 /// The items of a flat list. A null is empty.
-pub(super) fn keys(list: Span<'_>) -> Result<Vec<Cow<'_, str>>, Refusal> {
+pub(super) fn keys(list: Span<'_>) -> Result<Vec<Cow<'_, str>>, Fault> {
     let mut all = None;
     let keep = |_, keys: &mut Vec<_>| {
         all.replace(mem::take(keys)).map_or(Ok(()), |_| Err("expected one list"))
@@ -77,7 +77,7 @@ pub(super) fn keys(list: Span<'_>) -> Result<Vec<Cow<'_, str>>, Refusal> {
 fn each_flat_list<'a>(
     list: Span<'a>,
     mut each: impl FnMut(u64, &mut Vec<Cow<'a, str>>) -> Result<(), &'static str>,
-) -> Result<(), Refusal> {
+) -> Result<(), Fault> {
     let (mut keys, mut depth, inner) = (Vec::new(), 0, if is_flat(list.text) { 1 } else { 2 });
     let (mut rest, mut line, mut is_empty) = (list.text, list.line, true);
     let has_names = list.text.contains('"') || list.text.contains('\'');

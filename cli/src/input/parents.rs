@@ -4,8 +4,8 @@
 use treecolor_solver::text::spelling;
 
 use super::{
+    fault::{Fault, for_shell, quote},
     keys,
-    refusal::{Refusal, for_shell, quote},
 };
 
 /// What the column beside the parents' is called.
@@ -31,13 +31,13 @@ impl ChildColumn {
 }
 
 /// Whether `parent`, which has `children` but no row, is the root. If not, it stands for no parent.
-pub(super) fn is_root(parent: &str, children: usize, beside: ChildColumn) -> Result<bool, Refusal> {
+pub(super) fn is_root(parent: &str, children: usize, beside: ChildColumn) -> Result<bool, Fault> {
     let is_nil_uuid =
         parent.matches('0').count() == 32 && !parent.contains(|c| !"0-{}".contains(c));
     let is_zero = is_nil_uuid || keys::whole_number(parent) == Some(0);
     match (is_zero, children, beside) {
         (true, 1, ChildColumn::Id) => Ok(false),
-        (true, _, ChildColumn::Id) => Err(Refusal::not_a_tree(format!(
+        (true, _, ChildColumn::Id) => Err(Fault::not_a_tree(format!(
             "{children} rows have the parent {parent}, so these are several trees; if it is a \
              node that joins them, add --root {}",
             for_shell(parent)
@@ -48,9 +48,9 @@ pub(super) fn is_root(parent: &str, children: usize, beside: ChildColumn) -> Res
 }
 
 /// The refusal of a word that may be a node or a placeholder.
-pub(super) fn ambiguous(word: &str) -> Refusal {
+pub(super) fn ambiguous(word: &str) -> Fault {
     let (word, value) = (quote(word), for_shell(word));
-    Refusal::not_a_tree(format!(
+    Fault::not_a_tree(format!(
         "{word} may be a node, or stand for no parent; add --root {value} if it is a node, or \
          --no-parent {value} if it is not"
     ))

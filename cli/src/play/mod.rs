@@ -13,7 +13,7 @@ use crate::{
     connect,
     exit::{CommandError, Exit},
     flags, generate,
-    input::{self, Draft, Given, Origin, Refusal},
+    input::{self, Draft, Fault, Given, Origin},
     position::InputPosition,
 };
 
@@ -101,7 +101,7 @@ fn first_game(origin: &Origin, options: &input::Options) -> Result<Draft, Comman
     let read = origin.open().and_then(|bytes| input::read(bytes, options, &mut keep_first));
     let message = match (first, read) {
         (Some((_, Ok(draft))), _) => return Ok(draft),
-        (Some((start, Err(Refusal { line, column, rejection }))), _) => {
+        (Some((start, Err(Fault { line, column, rejection }))), _) => {
             let column = column.map_or(String::new(), |column| format!(":{column}"));
             format!("{origin}:{}{column}: {rejection}", line.unwrap_or(start))
         }

@@ -23,7 +23,7 @@ use tokio::{
 use treecolor_client::Game;
 
 use crate::{
-    input::{self, DraftForm, FoundGame, Given, Origin, Refusal},
+    input::{self, DraftForm, Fault, FoundGame, Given, Origin},
     position::InputPosition,
 };
 
@@ -43,7 +43,7 @@ pub(super) enum ReportItem {
     /// A game, whose answer is the next from the server.
     Sent(GameTag, InputPosition),
     /// A game that was refused without being sent.
-    Refused(GameTag, Refusal),
+    Refused(GameTag, Fault),
     /// An input that could not be read to its end.
     Unreadable(String),
 }

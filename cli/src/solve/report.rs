@@ -7,7 +7,7 @@ use treecolor_client::{Outcome, Reason, Rejection, Solution};
 use super::{args::OutputFlags, feed::GameTag, json, output::Output, pictures, words};
 use crate::{
     exit::{CommandError, Exit},
-    input::{Origin, Refusal},
+    input::{Fault, Origin},
     picture::{Board, View},
     position::InputPosition,
     terminal,
@@ -126,7 +126,7 @@ impl Report {
     pub(super) fn rejected(
         &mut self,
         tag: &GameTag,
-        mut refusal: Refusal,
+        mut refusal: Fault,
     ) -> Result<(), CommandError> {
         self.output.games += 1;
         self.counts.rejected += 1;

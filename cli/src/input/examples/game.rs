@@ -7,11 +7,11 @@ use super::{
 use crate::input::{
     draft::{self, Draft, Given},
     edges::{EdgeRows, Ends},
+    fault::{Fault, quote},
     keys::{self, Allowed},
     list,
     options::{ListFormat, Options},
     pairs,
-    refusal::{Refusal, quote},
 };
 
 #[derive(Default)]
@@ -19,7 +19,7 @@ pub(super) struct Example {
     pub(super) line: u64,
     pub(super) tree: Option<Tree>,
     pub(super) given: Given,
-    pub(super) refusal: Option<Refusal>,
+    pub(super) refusal: Option<Fault>,
     /// Prose or an output has come since the tree, so bare numbers are no longer its n and x.
     pub(super) has_prose: bool,
     /// Something like a comment has come since the tree, so any more values are left over.
@@ -37,7 +37,7 @@ pub(super) enum Tree {
 
 impl Example {
     /// Keeps the first refusal.
-    pub(super) fn note(&mut self, result: Result<(), Refusal>) {
+    pub(super) fn note(&mut self, result: Result<(), Fault>) {
         self.refusal = self.refusal.take().or(result.err());
     }
 
@@ -75,7 +75,7 @@ impl Example {
         self.note(result);
     }
 
-    fn set(&mut self, value: &Token) -> Result<(), Refusal> {
+    fn set(&mut self, value: &Token) -> Result<(), Fault> {
         let (given, name, text) = (&mut self.given, &value.name[..], &value.text[..]);
         let count = || keys::value(text).map_err(|cause| value.refuse(cause));
         let bare = if given.n.is_none() { Part::N } else { Part::X };
@@ -99,10 +99,10 @@ impl Example {
         }
     }
 
-    pub(super) fn finish(self, options: &Options) -> Result<Draft, Refusal> {
+    pub(super) fn finish(self, options: &Options) -> Result<Draft, Fault> {
         self.refusal.map_or(Ok(()), Err)?;
         let tree = match self.tree {
-            None => Err(Refusal::no_tree("give a list such as [1,2,3] before n and x")),
+            None => Err(Fault::no_tree("give a list such as [1,2,3] before n and x")),
             Some(Tree::List(list, format)) => list::read_tree(list.span(), format, self.given.n),
             Some(Tree::Edges(it) | Tree::Pairs(it)) => {
                 it.to_tree(Ends::Nodes, Allowed::Unmixed, options)

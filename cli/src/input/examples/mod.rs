@@ -16,10 +16,11 @@ use self::{
     words::Part,
 };
 use super::{
-    Emit, FoundGame, draft, list,
+    Emit, FoundGame, draft,
+    fault::{Fault, quote},
+    list,
     options::{ListFormat, Options},
     pairs,
-    refusal::{Refusal, quote},
     source::Source,
 };
 
@@ -32,7 +33,7 @@ struct Reader<'a> {
     game: Option<Example>,
     phrase: Phrase,
     /// The first word of prose since the last game, which is refused unless a label comes.
-    stray: Option<Refusal>,
+    stray: Option<Fault>,
     has_labels: bool,
     awaits_output: bool,
 }

@@ -7,8 +7,8 @@ use treecolor_solver::text::spelling::{self, COMMAS};
 
 use super::words::{self, BREAKS, Part};
 use crate::input::{
+    fault::{Fault, Span},
     pairs,
-    refusal::{Refusal, Span},
     source::{MOST_NESTING, Source, count_numbers},
 };
 
@@ -17,7 +17,7 @@ pub(super) enum Kind {
     /// A list in brackets, which may never have been closed.
     List,
     /// A list that was refused while it was read.
-    BadList(Box<Refusal>),
+    BadList(Box<Fault>),
     Word,
 }
 
@@ -38,7 +38,7 @@ impl Token {
         Span { text: &self.text, line: self.line, column: self.column }
     }
 
-    pub(super) fn refuse(&self, cause: impl AsRef<str>) -> Refusal {
+    pub(super) fn refuse(&self, cause: impl AsRef<str>) -> Fault {
         self.span().refuse(0, cause)
     }
 }
@@ -171,12 +171,10 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let refusal = match hash_line.filter(|_| list.contains(COMMAS)) {
             _ if depth > MOST_NESTING => {
                 (self.at, self.line) = (self.text.len() - 1, self.source.line - 1);
-                Refusal::at(first_line, self.source.too_deep(first_line)?)
+                Fault::at(first_line, self.source.too_deep(first_line)?)
             }
-            _ if mem::take(&mut self.source.is_too_large) => {
-                Refusal::too_large(self.source.options)
-            }
-            Some(line) => Refusal::at(line, hash),
+            _ if mem::take(&mut self.source.is_too_large) => Fault::too_large(self.source.options),
+            Some(line) => Fault::at(line, hash),
             None => return Ok((Kind::List, list)),
         };
         Ok((Kind::BadList(Box::new(refusal)), list))

@@ -3,8 +3,8 @@
 use std::{borrow::Cow, iter, mem};
 
 use crate::input::{
+    fault::{Fault, Span, quote},
     pairs,
-    refusal::{Refusal, Span, quote},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,7 +86,7 @@ fn is_camel_case_of(key: &str, name: &str) -> bool {
 }
 
 /// A member, if there is one, or the refusal of two.
-pub(super) type Found<'a> = Result<Option<Value<'a>>, Refusal>;
+pub(super) type Found<'a> = Result<Option<Value<'a>>, Fault>;
 
 #[derive(Clone, Copy)]
 pub(super) struct Value<'a> {
@@ -177,13 +177,13 @@ impl<'a> Value<'a> {
     }
 
     /// The text of a word. A null is empty.
-    pub(super) fn word(self) -> Result<&'a str, Refusal> {
+    pub(super) fn word(self) -> Result<&'a str, Fault> {
         let word = (!self.is_container()).then(|| self.text());
         word.ok_or_else(|| self.refuse("expected a number or a string"))
     }
 
     /// The items of an array of words, or of a string that holds one.
-    pub(super) fn words(self) -> Result<Vec<Cow<'a, str>>, Refusal> {
+    pub(super) fn words(self) -> Result<Vec<Cow<'a, str>>, Fault> {
         match self.kind() {
             Kind::Array => self.children().map(|item| item.word().map(Cow::from)).collect(),
             _ => self.read_text(pairs::keys),
@@ -193,15 +193,15 @@ impl<'a> Value<'a> {
     /// Reads its text as a list. A refusal gets no column, since columns are not kept.
     pub(super) fn read_text<T>(
         self,
-        read: impl FnOnce(Span<'a>) -> Result<T, Refusal>,
-    ) -> Result<T, Refusal> {
+        read: impl FnOnce(Span<'a>) -> Result<T, Fault>,
+    ) -> Result<T, Fault> {
         let list = Span { text: self.text(), line: self.line(), column: 1 };
-        read(list).map_err(|refusal| Refusal { column: None, ..refusal })
+        read(list).map_err(|refusal| Fault { column: None, ..refusal })
     }
 
-    pub(super) fn refuse(self, cause: impl AsRef<str>) -> Refusal {
+    pub(super) fn refuse(self, cause: impl AsRef<str>) -> Fault {
         let near = [self.key(), self.text()].into_iter().filter(|it| !it.is_empty()).map(quote);
         let near = near.reduce(|key, text| key + ": " + &text).map(|near| format!(" (at {near})"));
-        Refusal::at(self.line(), cause.as_ref()).with_note(&near.unwrap_or_default())
+        Fault::at(self.line(), cause.as_ref()).with_note(&near.unwrap_or_default())
     }
 }

@@ -8,9 +8,9 @@ use crate::input::{
     FoundGame,
     columns::simplify,
     draft::{self, Draft, Given},
+    fault::{Fault, quote},
     keys,
     options::Options,
-    refusal::{Refusal, quote},
 };
 
 pub(super) fn read(object: Value<'_>, options: &Options) -> FoundGame {
@@ -22,7 +22,7 @@ pub(super) fn read(object: Value<'_>, options: &Options) -> FoundGame {
     FoundGame { id: id.ok().flatten().map(str::to_owned), line: object.line(), game }
 }
 
-fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Refusal> {
+fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Fault> {
     if !object.is_container() || object.kind() == Kind::List {
         return Err(object.refuse("expected a game such as {\"root\":[1,2,3],\"x\":1}"));
     }
@@ -55,6 +55,7 @@ fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Refusal> {
         only_winning: is_set("only_winning")?,
         include_line: is_set("include_line")?,
         include_played: is_set("include_played")?,
+        include_board: is_set("include_board")?,
         expected: expected.filter_map(|it| draft::expected_answer(it.text())).collect(),
     };
     if given.find_opening && given.x.is_some() {
@@ -64,7 +65,7 @@ fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Refusal> {
 }
 
 /// Refuses a key that is one edit from an option, since ignoring it would answer another question.
-fn check_spelling(member: Value<'_>) -> Result<(), Refusal> {
+fn check_spelling(member: Value<'_>) -> Result<(), Fault> {
     let key = member.key();
     let is_near = |name| strsim::osa_distance(&simplify(name), &simplify(key)) <= 1;
     let mut names = tree::OPTIONS[1..].iter().filter(|name| name.len().abs_diff(key.len()) <= 2);
@@ -72,5 +73,5 @@ fn check_spelling(member: Value<'_>) -> Result<(), Refusal> {
         return Ok(());
     };
     let cause = format!("{} is not read; rename it, to \"{name}\" if that is meant", quote(key));
-    Err(Refusal::at(member.line(), cause))
+    Err(Fault::at(member.line(), cause))
 }

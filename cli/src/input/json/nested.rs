@@ -4,9 +4,9 @@ use super::document::{Kind, Value};
 use crate::input::{
     columns::{is_candidate, simplify},
     draft::{DraftForm, DraftTree},
+    fault::Fault,
     keys::{Allowed, Keys},
     list,
-    refusal::Refusal,
 };
 
 /// The members that can hold a node's key. The first that every node has is used.
@@ -26,7 +26,7 @@ pub(super) fn is_sign_of_node(key: &str) -> bool {
     KEYS.contains(&key) || CHILDREN.contains(&key) || key.contains("child") || is_candidate(key)
 }
 
-pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Refusal> {
+pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Fault> {
     let nodes = find_nodes(top)?;
     let lacking = |key| nodes.iter().find(|(node, _)| matches!(node.get(&[key]), Ok(None)));
     let Some(key) = KEYS.into_iter().find(|key| lacking(key).is_none()) else {
@@ -37,7 +37,7 @@ pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Refusal> {
     let mut members = nodes.iter().flat_map(|(node, _)| node.children());
     members.find(|&it| hides_nodes(it, key)).map(may_hold_nodes).map_or(Ok(()), Err)?;
     let members = nodes.iter().map(|&(node, _)| Ok(node.get(&[key])?.unwrap_or(node)));
-    let members: Vec<Value<'_>> = members.collect::<Result<_, Refusal>>()?;
+    let members: Vec<Value<'_>> = members.collect::<Result<_, Fault>>()?;
     let is_text = NAMES.contains(&key);
     let allowed = if is_text || nodes.len() == 1 { Allowed::Any } else { Allowed::Unmixed };
     let (mut keys, odd_key) = Keys::of(members.iter().map(|it| (it.line(), it.text())), allowed);
@@ -68,7 +68,7 @@ pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Refusal> {
 }
 
 /// All nodes in the order of the text, each with the index of its parent.
-fn find_nodes(top: Value<'_>) -> Result<Vec<(Value<'_>, usize)>, Refusal> {
+fn find_nodes(top: Value<'_>) -> Result<Vec<(Value<'_>, usize)>, Fault> {
     let (mut nodes, mut pending) = (Vec::new(), vec![(top, 0)]);
     let is_there = |value: &Value<'_>| value.kind() != Kind::Null;
     while let Some((node, parent)) = pending.pop() {
@@ -105,7 +105,7 @@ fn hides_nodes(member: Value<'_>, key: &str) -> bool {
         && ((!member.is_object() && lists_nodes()) || member.all().skip(1).any(is_node))
 }
 
-pub(super) fn may_hold_nodes(member: Value<'_>) -> Refusal {
+pub(super) fn may_hold_nodes(member: Value<'_>) -> Fault {
     member.refuse(
         "this may hold nodes, but only \"left\", \"right\" and a list of objects under \"children\" \
          are read; rename it or leave it out",

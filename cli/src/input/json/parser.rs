@@ -10,7 +10,7 @@ use super::{
     nested,
 };
 use crate::input::{
-    refusal::Refusal,
+    fault::Fault,
     source::{MOST_NESTING, PIECE_BYTES, Source, count_numbers},
 };
 
@@ -63,7 +63,7 @@ impl<'s, 'a> Parser<'s, 'a> {
 
     /// Adds the next value to `document`. One that is too large is passed over, and after one that
     /// is broken the parser moves on to the next line.
-    pub(super) fn value(&mut self, document: &mut Document) -> io::Result<Result<(), Refusal>> {
+    pub(super) fn value(&mut self, document: &mut Document) -> io::Result<Result<(), Fault>> {
         let mut parser = LowLevelJsonParser::new().with_max_stack_size(usize::MAX);
         let (first_line, mut key, mut is_kept) = (self.line, String::new(), true);
         // The depth now, and where there last was a sign of a node.
@@ -135,7 +135,7 @@ impl<'s, 'a> Parser<'s, 'a> {
                 return self.broken(&self.source.too_deep(first_line)?);
             } else if depth == 0 {
                 let options = self.source.options;
-                return Ok(if is_kept { Ok(()) } else { Err(Refusal::too_large(options)) });
+                return Ok(if is_kept { Ok(()) } else { Err(Fault::too_large(options)) });
             }
         }
     }
@@ -175,13 +175,13 @@ impl<'s, 'a> Parser<'s, 'a> {
         }
     }
 
-    fn broken(&mut self, cause: &str) -> io::Result<Result<(), Refusal>> {
+    fn broken(&mut self, cause: &str) -> io::Result<Result<(), Fault>> {
         let near = &self.piece[self.at.saturating_sub(12)..self.piece.len().min(self.at + 24)];
         let near = String::from_utf8_lossy(near.trim_ascii());
         let message = format!(
             "the JSON cannot be read from here to the end of the line: {cause} (near `{near}`)"
         );
-        self.skip_line().map(|()| Err(Refusal::at(self.line, message)))
+        self.skip_line().map(|()| Err(Fault::at(self.line, message)))
     }
 
     fn skip_line(&mut self) -> io::Result<()> {
@@ -203,8 +203,8 @@ impl<'s, 'a> Parser<'s, 'a> {
     }
 }
 
-pub(super) fn cut_short(line: u64) -> Refusal {
-    Refusal::at(line, "the JSON ends too early; a bracket or a brace is not closed")
+pub(super) fn cut_short(line: u64) -> Fault {
+    Fault::at(line, "the JSON ends too early; a bracket or a brace is not closed")
 }
 
 /// Whether a line starts with an object that holds a list or edges. That is taken for the next game,

@@ -6,9 +6,9 @@ use super::document::{Kind, Value};
 use crate::input::{
     columns::{self, Columns},
     edges::{EdgeRows, Ends},
+    fault::{Fault, quote},
     options::Options,
     parents,
-    refusal::{Refusal, quote},
 };
 
 /// The members are chosen from this many objects with different keys.
@@ -71,7 +71,7 @@ pub(super) fn is_parent(node: Value<'_>, scope: Value<'_>, [parent, id]: &[Strin
 }
 
 /// Reads the rows at any depth of `scope` into `columns`.
-pub(super) fn read(scope: Value<'_>, columns: &mut Columns) -> Result<(), Refusal> {
+pub(super) fn read(scope: Value<'_>, columns: &mut Columns) -> Result<(), Fault> {
     let Columns { names: [parent_key, id_key], ends, rows, .. } = columns;
     let is_row = |it: Value<'_>| it.has(parent_key) && it.has(id_key);
     let is_lost = |item: &Value<'_>| item.is_container() && !item.all().any(|it| it.has(id_key));
@@ -116,7 +116,7 @@ pub(super) fn read(scope: Value<'_>, columns: &mut Columns) -> Result<(), Refusa
 }
 
 /// Refuses a child that a row lists by its key, and that has no row of its own.
-fn check_listed_children(scope: Value<'_>, edges: &EdgeRows) -> Result<(), Refusal> {
+fn check_listed_children(scope: Value<'_>, edges: &EdgeRows) -> Result<(), Fault> {
     let lists = scope.all().filter(|it| it.has_content() && it.is_named(&["children"]));
     let mut known = None::<HashSet<_>>;
     for list in lists.filter(|list| !list.children().any(Value::is_container)) {
@@ -133,7 +133,7 @@ fn check_listed_children(scope: Value<'_>, edges: &EdgeRows) -> Result<(), Refus
 
 /// The key of a node that is given by its key, or as an object with an id or a name. A null is
 /// empty.
-fn key(node: Value<'_>) -> Result<&str, Refusal> {
+fn key(node: Value<'_>) -> Result<&str, Fault> {
     key_member(node).word()
 }
 

@@ -12,23 +12,31 @@ use crate::input::{
     columns,
     draft::DraftTree,
     edges::{EdgeRows, Ends},
+    fault::{Fault, Span, plain_number, quote},
     keys::Allowed,
     list,
     options::{ListFormat, Options},
     pairs,
-    refusal::{Refusal, Span, plain_number, quote},
 };
 
 /// The keys that most games have beside their tree, and the others that one may have.
 pub(super) const USUAL: [&str; 4] = ["id", "n", "x", "expected"];
-pub(super) const OPTIONS: [&str; 7] =
-    ["y", "moves", "find_opening", "top_moves", "only_winning", "include_line", "include_played"];
+pub(super) const OPTIONS: [&str; 8] = [
+    "y",
+    "moves",
+    "find_opening",
+    "top_moves",
+    "only_winning",
+    "include_line",
+    "include_played",
+    "include_board",
+];
 
 /// The refusal of an object in which no tree is found.
-pub(super) fn missing(value: Value<'_>) -> Refusal {
+pub(super) fn missing(value: Value<'_>) -> Fault {
     let object = value.all().find(|it| it.is_object()).unwrap_or(value);
     let keys = Vec::from_iter(object.children().take(10).map(|it| quote(it.key()))).join(", ");
-    Refusal::no_tree(&format!(
+    Fault::no_tree(&format!(
         "its keys are [{keys}]; give it as a list under \"root\", as \"edges\", nested as \
          \"children\", or as rows, whose id and parent --columns can name"
     ))
@@ -45,7 +53,7 @@ fn is_tree(member: Value<'_>) -> bool {
     member.is_named(&["root", "edges", "tree"]) && (member.is_container() || is_list())
 }
 
-pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Refusal> {
+pub(super) fn read(game: Value<'_>, options: &Options) -> Result<DraftTree, Fault> {
     let is_form = |it: Value<'_>| is_tree(it) || it.is_named(&["level_order"]);
     let is_links = |it: Value<'_>| it.is_named(&["links"]) && it.all().any(|it| it.has("source"));
     let is_rival =
@@ -105,7 +113,7 @@ fn only<'a>(object: Value<'a>, is_form: &dyn Fn(Value<'_>) -> bool) -> Found<'a>
 }
 
 /// Reads the nodes that are nested in `top`, or the rows or links anywhere in `game`.
-fn read_nodes(game: Value<'_>, top: Value<'_>, options: &Options) -> Result<DraftTree, Refusal> {
+fn read_nodes(game: Value<'_>, top: Value<'_>, options: &Options) -> Result<DraftTree, Fault> {
     let is_nested = nested::is_node(top) || top.is_named(&["root"]);
     let pairs = rows::candidates(game, options);
     if is_nested && !pairs.iter().flatten().any(|it| rows::is_parent(top, game, &it.names)) {
@@ -131,7 +139,7 @@ fn read_nodes(game: Value<'_>, top: Value<'_>, options: &Options) -> Result<Draf
     }
 }
 
-fn read_list<'a>(list: Value<'a>, format: ListFormat) -> Result<DraftTree, Refusal> {
+fn read_list<'a>(list: Value<'a>, format: ListFormat) -> Result<DraftTree, Fault> {
     if list.kind() != Kind::Array {
         return list.read_text(|list| list::read_tree(list, format, None));
     }
@@ -148,7 +156,7 @@ fn read_list<'a>(list: Value<'a>, format: ListFormat) -> Result<DraftTree, Refus
 }
 
 /// Reads pairs, or the server's two lists of `sources` and `targets`.
-fn read_pairs(edges: Value<'_>) -> Result<EdgeRows, Refusal> {
+fn read_pairs(edges: Value<'_>) -> Result<EdgeRows, Fault> {
     let mut rows = EdgeRows::default();
     if let (Some(sources), Some(targets)) = (edges.get(&["sources"])?, edges.get(&["targets"])?) {
         let (sources, targets) = (sources.words()?, targets.words()?);
@@ -174,7 +182,7 @@ fn read_links(
     mut links: EdgeRows,
     ends: Ends,
     options: &Options,
-) -> Result<DraftTree, Refusal> {
+) -> Result<DraftTree, Fault> {
     let Some(nodes) = game.all().find(|it| it.is_named(&["nodes"]) && it.has_content()) else {
         return links.to_tree(ends, Allowed::Unmixed, options);
     };
@@ -183,7 +191,7 @@ fn read_links(
     let keys = keys.chain(numbers.iter().map(|number| &**number));
     let count = keys.clone().count();
     if count > links.len() + 1 {
-        return Err(Refusal::not_a_tree("with so few edges, some \"nodes\" are not connected"));
+        return Err(Fault::not_a_tree("with so few edges, some \"nodes\" are not connected"));
     }
     let mut listed = HashSet::with_capacity(count);
     listed.extend(keys.clone());
@@ -196,7 +204,7 @@ fn read_links(
         for (line, ends) in links.rows() {
             let [Some(a), Some(b)] = ends.map(|end| keys.get(end.parse::<usize>().ok()?)) else {
                 let [a, b] = ends.map(quote);
-                return Err(Refusal::at(line, format!("{a} or {b} is not among the \"nodes\"")));
+                return Err(Fault::at(line, format!("{a} or {b} is not among the \"nodes\"")));
             };
             by_position.push(line, [a, b]);
         }

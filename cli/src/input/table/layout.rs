@@ -9,10 +9,10 @@ use super::rows::{Row, Rows};
 use crate::input::{
     columns::{self, Columns},
     edges::Ends,
+    fault::Fault,
     keys::{self, Allowed},
     options::Options,
     parents,
-    refusal::Refusal,
     source::Source,
 };
 
@@ -55,7 +55,7 @@ struct Sample {
 }
 
 /// Finds the layout, or `None` if the text has no rows of data.
-pub(super) fn find(source: &mut Source<'_>) -> io::Result<Option<Result<Layout, Refusal>>> {
+pub(super) fn find(source: &mut Source<'_>) -> io::Result<Option<Result<Layout, Fault>>> {
     let (options, first_line, mut lines, mut counts) = (source.options, source.line, 0, 0);
     // For a contest's tests, stop at the first edge, so that each is answered as it comes.
     let text = source.look_ahead(b'\n', SAMPLED_BYTES, |line| {
@@ -87,7 +87,7 @@ impl Sample {
     }
 
     /// The layout of a table whose header names the two columns.
-    fn by_names(&self, options: &Options) -> Option<Result<Layout, Refusal>> {
+    fn by_names(&self, options: &Options) -> Option<Result<Layout, Fault>> {
         let cells: Vec<Vec<_>> = self.rows.iter().map(|row| row.cells().collect()).collect();
         let first_edge =
             self.rows.iter().position(|row| !row.has_comment_sign() && row.count_numbers() > 1);
@@ -120,13 +120,13 @@ impl Sample {
             let header = Header::Known;
             let layout =
                 |pairs| Layout { separator, line, header, pairs, width, is_ragged, has_tests };
-            Some(pairs.map(layout).map_err(|cause| Refusal::at(self.rows[at].line, cause)))
+            Some(pairs.map(layout).map_err(|cause| Fault::at(self.rows[at].line, cause)))
         })
     }
 
     /// The layout of a table without such a header. Its columns are those of `--columns`, the only
     /// two that are filled, or the only two that hold whole numbers.
-    fn by_positions(&self, options: &Options) -> Option<Result<Layout, Refusal>> {
+    fn by_positions(&self, options: &Options) -> Option<Result<Layout, Fault>> {
         let last = self.rows.iter().rfind(|row| row.len() > 1 && !row.has_comment_sign());
         // Above names, only a row of one cell is known to be a title.
         let has_names =
@@ -147,7 +147,7 @@ impl Sample {
         let is_narrower = |row: &&Row| row.cells().skip(count - 1).all(str::is_empty);
         let are_counts = count > 2 && count == data[0].filled().count() && data.len() > 1;
         if are_counts && data[1..].iter().all(is_narrower) && options.skip_rows != Some(line - 1) {
-            return Some(Err(Refusal::may_be_edge(line, "counts, since no other row is as long")));
+            return Some(Err(Fault::may_be_edge(line, "counts, since no other row is as long")));
         }
 
         let cells = |at| data.iter().filter(|row| row.len() > 1).map(move |row| row.cell(at));
@@ -180,7 +180,7 @@ impl Sample {
         let has_tests = data.len() > 1 && data[..2].iter().all(|row| row.lone_number().is_some());
         let (separator, width) = (self.separator, width.max(2));
         let layout = |pairs| Layout { separator, line, header, pairs, width, is_ragged, has_tests };
-        Some(columns.map(|it| layout(vec![it])).map_err(|cause| Refusal::at(line, cause)))
+        Some(columns.map(|it| layout(vec![it])).map_err(|cause| Fault::at(line, cause)))
     }
 
     /// The names in the header at row `at`. A column of row numbers gets an empty one.

@@ -15,9 +15,9 @@ use super::{
     columns::{self, Columns},
     draft::{Draft, DraftForm, Given},
     edges::{EdgeRows, Ends},
+    fault::{Fault, quote},
     keys,
     options::Options,
-    refusal::{Refusal, quote},
     source::Source,
 };
 
@@ -26,7 +26,7 @@ struct Table {
     first_row: Row,
     n: Option<i32>,
     pairs: Vec<Columns>,
-    refusal: Option<Refusal>,
+    refusal: Option<Fault>,
 }
 
 pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
@@ -69,16 +69,16 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
     current.map_or(Ok(()), finish)?;
     let Some(count) = count.filter(|&count| count != tests) else { return Ok(()) };
     let cause = format!("this counts {count} tests, but there are {tests}");
-    emit(Refusal::at(layout.line, cause).into())
+    emit(Fault::at(layout.line, cause).into())
 }
 
 impl Table {
-    fn add(&mut self, row: &Row, layout: &Layout, options: &Options) -> Result<(), Refusal> {
+    fn add(&mut self, row: &Row, layout: &Layout, options: &Options) -> Result<(), Fault> {
         let (is_known, is_spaced) = (layout.header == Header::Known, layout.separator == ' ');
         let cause = match (row.closing_count(), self.pairs[0].rows.len()) {
             (Some(count), rows) if count == rows => return Ok(()),
             (Some(count), rows) => &format!("this counts {count} rows, but the table has {rows}"),
-            (_, rows) if rows > options.max_nodes => return Err(Refusal::too_large(options)),
+            (_, rows) if rows > options.max_nodes => return Err(Fault::too_large(options)),
             _ if row.has_open_quote(layout.width, self.pairs[0].positions) => {
                 "a quote in this row may run into the next"
             }
@@ -104,10 +104,10 @@ impl Table {
                 return Ok(());
             }
         };
-        Err(Refusal::at(row.line, cause))
+        Err(Fault::at(row.line, cause))
     }
 
-    fn finish(mut self, layout: &Layout, options: &Options) -> Result<Draft, Refusal> {
+    fn finish(mut self, layout: &Layout, options: &Options) -> Result<Draft, Fault> {
         self.refusal.map_or(Ok(()), Err)?;
         let mut columns = columns::choose(self.pairs)?;
         let edges = &mut columns.rows;
@@ -122,7 +122,7 @@ impl Table {
             && options.skip_rows.is_none()
             && let Some(other) = other_reading(first, edges, layout.separator)
         {
-            return Err(Refusal::may_be_edge(line, other));
+            return Err(Fault::may_be_edge(line, other));
         }
         let tree = match (self.n, edges.len()) {
             (Some(1), 0) if layout.has_tests => DraftForm::LevelOrder(vec![1]).into(),

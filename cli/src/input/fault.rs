@@ -7,14 +7,14 @@ use super::options::Options;
 
 /// Why a game gets no answer, whether a reader or the server says so.
 #[derive(Clone, Debug)]
-pub(crate) struct Refusal {
+pub(crate) struct Fault {
     pub(crate) rejection: Box<Rejection>,
     /// Where the fault is, if that is known better than by the line at which the game starts.
     pub(crate) line: Option<u64>,
     pub(crate) column: Option<u64>,
 }
 
-impl Refusal {
+impl Fault {
     fn new(reason: Reason, field: &str, message: impl Into<String>) -> Self {
         Self { rejection: Rejection::new(reason, field, message).into(), line: None, column: None }
     }
@@ -77,14 +77,14 @@ impl Span<'_> {
     }
 
     /// A refusal at the byte `offset`, with an excerpt of its line.
-    pub(super) fn refuse(self, offset: usize, cause: impl AsRef<str>) -> Refusal {
+    pub(super) fn refuse(self, offset: usize, cause: impl AsRef<str>) -> Fault {
         let (before, after) = self.text.split_at(self.text.floor_char_boundary(offset));
         let left = &before[before.floor_char_boundary(before.len().saturating_sub(12))..];
         let right = &after[..after.floor_char_boundary(24)];
         let near: String = left.rsplit('\n').take(1).chain(right.lines().take(1)).collect();
         let (line, column) = Span { text: before, ..self }.end();
         let message = format!("{} (near `{}`)", cause.as_ref(), near.trim());
-        Refusal { column: Some(column), ..Refusal::at(line, message) }
+        Fault { column: Some(column), ..Fault::at(line, message) }
     }
 }
 
