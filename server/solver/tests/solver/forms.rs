@@ -1,7 +1,9 @@
 //! One tree gets one answer, however it is written and whichever path solves it.
 
+use std::collections::HashSet;
+
 use fastrand::Rng;
-use treecolor_solver::{LevelOrder, Question, Side, Solution, Tree, text};
+use treecolor_solver::{LevelOrder, Question, Reason, Rejection, Side, Solution, Tree, text};
 
 use crate::shapes::{self, Binary};
 
@@ -117,4 +119,61 @@ fn regions_are_the_three_largest_by_size_and_then_value() {
     );
     let star = Tree::from_edges(&[0, 0, 0, 0, 0, 9], &[7, 5, 9, 6, 8, 1]).unwrap();
     assert_eq!(regions(star, 0), [(9, 2, None), (5, 1, None), (6, 1, None)]);
+}
+
+/// The edges of a tree that is mostly long paths: a spine with a few `branches`, and on some of its
+/// nodes a tooth.
+fn long_paths(nodes: usize, branches: usize, rng: &mut Rng) -> Vec<(i32, i32)> {
+    let has_teeth = rng.bool();
+    let mut edges = Vec::new();
+    let mut tip = 0;
+    for node in 1..nodes as i32 {
+        if rng.usize(..nodes) < branches {
+            tip = rng.i32(0..node);
+        }
+        edges.push(if rng.bool() { (tip, node) } else { (node, tip) });
+        if !has_teeth || rng.u8(..4) > 0 {
+            tip = node;
+        }
+    }
+    if rng.bool() {
+        rng.shuffle(&mut edges);
+    }
+    edges
+}
+
+fn tree_of(edges: &[(i32, i32)]) -> Result<Tree, Rejection> {
+    let (sources, targets): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
+    Tree::from_edges(&sources, &targets)
+}
+
+#[test]
+fn a_large_tree_of_long_paths_has_just_the_edges_that_it_was_given() {
+    let mut rng = Rng::with_seed(12);
+    for branches in [0, 1, 5, 12, 40].repeat(4) {
+        let edges = long_paths(rng.usize(45_000..60_000), branches, &mut rng);
+        let nodes: Vec<_> = tree_of(&edges).unwrap().nodes().collect();
+        let mut unseen: HashSet<_> = edges.iter().map(|&(a, b)| (a.min(b), a.max(b))).collect();
+        for (index, node) in nodes.iter().enumerate().skip(1) {
+            let parent = nodes[..index][node.parent.unwrap()].value;
+            assert!(unseen.remove(&(parent.min(node.value), parent.max(node.value))));
+        }
+        assert!(unseen.is_empty());
+    }
+}
+
+#[test]
+fn long_paths_with_one_edge_moved_to_close_a_cycle_are_no_tree() {
+    let mut rng = Rng::with_seed(13);
+    for round in 0..24 {
+        let nodes = rng.i32(45_000..60_000);
+        let mut edges: Vec<_> = (1..nodes).map(|node| (node - 1, node)).collect();
+        // The chain falls in two, and one part gets a cycle, of any length or as long as itself.
+        let cut = rng.i32(1..nodes - 1);
+        let start = if round % 2 == 0 { cut } else { rng.i32(cut..nodes) };
+        let end = [start, (start + 1).min(nodes - 1), nodes - 1][round % 3];
+        edges[cut as usize - 1] = (start, end);
+        rng.shuffle(&mut edges);
+        assert_eq!(tree_of(&edges).unwrap_err().reason, Reason::NotATree);
+    }
 }

@@ -7,12 +7,8 @@ use crate::{Reason, Rejection};
 #[cold]
 pub(super) fn why_not_a_tree(graph: &Graph) -> Rejection {
     let reject = |ends: [u32; 2], format: &str| {
-        Rejection::about(
-            &ends.map(|end| graph.numbering.value(end)),
-            Reason::NotATree,
-            "tree",
-            format,
-        )
+        let nodes = ends.map(|end| graph.numbering.value(end));
+        Rejection::about(&nodes, Reason::NotATree, "tree", format)
     };
     let mut components = Components::new(graph.numbering.end());
     for (index, [a, b]) in graph.edges().enumerate() {
@@ -47,6 +43,7 @@ impl Components {
         Self { parents: (0..vertices as u32).collect(), ranks: vec![0; vertices] }
     }
 
+    /// The vertex that stands for the set of `vertex`.
     fn find(&mut self, vertex: u32) -> usize {
         let mut vertex = vertex as usize;
         while self.parents[vertex] as usize != vertex {
@@ -58,7 +55,8 @@ impl Components {
 
     /// Connects two vertices, and returns whether they were apart.
     fn join(&mut self, a: u32, b: u32) -> bool {
-        let (a, b) = (self.find(a), self.find(b));
+        let a = self.find(a);
+        let b = self.find(b);
         let (lower, higher) = if self.ranks[a] < self.ranks[b] { (a, b) } else { (b, a) };
         self.parents[lower] = higher as u32;
         self.ranks[higher] = self.ranks[higher].max(self.ranks[lower] + 1);

@@ -10,7 +10,7 @@ pub(super) struct Graph {
     /// Some numbers may have no edge.
     pub(super) numbering: Numbering,
     /// All the sources, and then all the targets.
-    pub(super) ends: Vec<u32>,
+    ends: Vec<u32>,
 }
 
 impl Graph {
@@ -21,12 +21,25 @@ impl Graph {
     }
 
     pub(super) fn edges(&self) -> impl ExactSizeIterator<Item = [u32; 2]> {
-        let (sources, targets) = self.ends.split_at(self.ends.len() / 2);
+        let (sources, targets) = self.ends.split_at(self.edge_count());
         sources.iter().zip(targets).map(|(&a, &b)| [a, b])
     }
 
+    pub(super) fn edge_count(&self) -> usize {
+        self.ends.len() / 2
+    }
+
+    pub(super) fn edge(&self, index: usize) -> [u32; 2] {
+        [self.ends[index], self.ends[self.edge_count() + index]]
+    }
+
+    /// The first source.
     pub(super) fn root(&self) -> u32 {
         self.ends[0]
+    }
+
+    pub(super) fn into_numbering(self) -> Numbering {
+        self.numbering
     }
 }
 
