@@ -11,14 +11,15 @@ use http::{HeaderMap, Request, Response};
 use http_body_util::BodyExt;
 use tokio::{sync::Notify, time::sleep};
 use tokio_util::sync::CancellationToken;
-use tonic::{Code, Status, Streaming, body::Body, codec::CompressionEncoding};
+use tonic::{Code, Status, Streaming, body::Body};
 use treecolor_proto::raw::solver_service_client::SolverServiceClient;
 
 use super::{
-    Transport,
+    Transport, compression,
     connection::Connection,
-    prefix, status,
-    upload::{self, Upload},
+    prefix::{self, Message},
+    status,
+    upload::{Pieces, Upload},
 };
 use crate::{
     Compression, ErrorKind,
@@ -89,39 +90,39 @@ impl Transport {
         on_replies: impl FnMut(Vec<Bytes>),
         progress: &Arc<Notify>,
     ) -> Result<(), Failure> {
-        let encoding = self.settings.compression.map(|compression| match compression {
-            Compression::Gzip => CompressionEncoding::Gzip,
-            Compression::Zstd => CompressionEncoding::Zstd,
-        });
+        let compression = self.settings.compression;
         let dropped = CancellationToken::new();
         let _cancel_on_drop = dropped.drop_guard_ref();
-        // Only requests that are to be compressed go through tonic's encoder.
-        let (for_tonic, mut framed) = match encoding {
-            Some(_) => (Some(requests), None),
-            None => (
-                None,
-                Some(requests.map(prefix::with_prefixes).flat_map(stream::iter).map(Ok).boxed()),
-            ),
-        };
-        let for_tonic = stream::iter(for_tonic).flatten().flat_map(stream::iter);
-        let for_tonic = for_tonic.map(wire::request::Request::into_bytes);
-        let service = tower::service_fn(|request: Request<Body>| {
-            let request = request.map(|body| {
-                let pieces = framed.take().unwrap_or_else(|| upload::compressed(body));
-                Upload::new(pieces, progress.clone()).until(dropped.clone())
-            });
+        // The requests go round tonic's encoder, and take the place of the empty body that it makes.
+        let mut body = Some(Upload::new(pieces(requests, compression), progress.clone()));
+        let service = tower::service_fn(|mut request: Request<Body>| {
+            if let Some(body) = body.take() {
+                *request.body_mut() = body.until(dropped.clone());
+            }
+            request.headers_mut().extend(compression.map(Compression::header));
             let (response, progress) =
                 (connection.clone().send(headers.clone(), request), progress.clone());
             async { Ok::<_, Failure>(report_download(response.await?, progress)) }
         });
         let mut client = SolverServiceClient::new(service).max_decoding_message_size(usize::MAX);
-        if let Some(encoding) = encoding {
-            client = client.send_compressed(encoding);
-        }
         let result =
-            async { hand_on(client.solve(for_tonic).await?.into_inner(), on_replies).await };
-        result.await.map_err(|status| status::failure_of(status, encoding))
+            async { hand_on(client.solve(stream::empty()).await?.into_inner(), on_replies).await };
+        result.await.map_err(|status| status::failure_of(status, compression))
     }
+}
+
+/// The bytes of a call's body.
+fn pieces(
+    batches: impl Stream<Item = Vec<wire::request::Request>> + Send + 'static,
+    compression: Option<Compression>,
+) -> Pieces {
+    let uncompressed = |batch: Vec<_>| Ok(batch.into_iter().map(Message::uncompressed).collect());
+    let messages = match compression {
+        Some(compression) => compression::messages(batches, compression).boxed(),
+        None => batches.map(uncompressed).boxed(),
+    };
+    let pieces = messages.map_ok(|messages| stream::iter(prefix::with_prefixes(messages)).map(Ok));
+    pieces.try_flatten().boxed()
 }
 
 /// A reply can take long to arrive whole, so each of its frames counts as progress.

@@ -4,11 +4,12 @@
 //! [`Failure`] that says what kind of trouble it met.
 //!
 //! ```text
-//! target -> socket -> connection (tonic's channel) -> call (headers, prefix, upload, status)
+//! target -> socket -> connection (tonic's channel) -> call (headers, compression, prefix, upload, status)
 //! ```
 
 mod address_list;
 mod call;
+mod compression;
 mod connection;
 mod frames;
 mod headers;

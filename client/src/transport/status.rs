@@ -6,12 +6,12 @@ use h2::Reason;
 use heck::ToShoutySnakeCase;
 use http::{HeaderMap, HeaderValue, StatusCode, header::CONTENT_TYPE, response::Parts};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
-use tonic::{Code, Status, codec::CompressionEncoding, metadata::MetadataMap};
+use tonic::{Code, Status, metadata::MetadataMap};
 use tonic_types::StatusExt;
 use treecolor_proto::error_info;
 
 use crate::{
-    ErrorKind, Setting,
+    Compression, ErrorKind, Setting,
     failure::{Failure, FailureKind},
 };
 
@@ -24,7 +24,7 @@ fn causes<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn
 }
 
 /// The failure of a call that ended with this status, and whose requests had this `encoding`.
-pub(super) fn failure_of(status: Status, encoding: Option<CompressionEncoding>) -> Failure {
+pub(super) fn failure_of(status: Status, encoding: Option<Compression>) -> Failure {
     // A failure of the connection comes through tonic as the source of a status.
     if let Some(failure) = causes(&status).find_map(<dyn Error>::downcast_ref::<Failure>) {
         return failure.clone();
@@ -52,9 +52,9 @@ pub(super) fn failure_of(status: Status, encoding: Option<CompressionEncoding>) 
 }
 
 /// gRPC asks a server that refuses an encoding to list those that it accepts. Some only say so.
-fn is_about_encoding(status: &Status, encoding: CompressionEncoding) -> bool {
+fn is_about_encoding(status: &Status, encoding: Compression) -> bool {
     let accepted = status.metadata().get("grpc-accept-encoding").and_then(|it| it.to_str().ok());
-    accepted.is_some_and(|accepted| !accepted.contains(&encoding.to_string()))
+    accepted.is_some_and(|accepted| !accepted.contains(encoding.name()))
         || status.message().to_lowercase().contains("compress")
 }
 

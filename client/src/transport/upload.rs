@@ -1,24 +1,18 @@
 //! The body of a call's request.
 //!
-//! It adds three things to tonic: the progress of a large upload shows, a call that is dropped is
-//! reset at once, and compression happens off the async workers.
+//! It adds two things to tonic: the progress of a large upload shows, and a call that is dropped is
+//! reset at once.
 
-use std::{
-    sync::Arc,
-    task::{Context, Poll, Wake, Waker},
-};
+use std::sync::Arc;
 
 use bytes::Bytes;
 use futures_util::{
-    StreamExt, TryStreamExt,
+    TryStreamExt,
     stream::{self, BoxStream},
 };
 use http_body::Frame;
-use http_body_util::{BodyExt, StreamBody};
-use tokio::{
-    sync::{Notify, oneshot},
-    task::spawn_blocking,
-};
+use http_body_util::StreamBody;
+use tokio::sync::{Notify, oneshot};
 use tokio_util::sync::CancellationToken;
 use tonic::{Status, body::Body};
 
@@ -75,27 +69,6 @@ impl Upload {
     }
 }
 
-/// The pieces of a body that tonic compresses. It does so while the body is polled, so this polls it
-/// on a blocking thread.
-pub(super) fn compressed(body: Body) -> Pieces {
-    let pieces = stream::try_unfold(body.into_data_stream(), async |mut body| {
-        let woken = Arc::new(NotifyOnWake::default());
-        loop {
-            let waker = Waker::from(woken.clone());
-            let polling = spawn_blocking(move || {
-                (body.poll_next_unpin(&mut Context::from_waker(&waker)), body)
-            });
-            let poll;
-            (poll, body) = polling.await.map_err(|cause| Status::from_error(cause.into()))?;
-            match poll {
-                Poll::Ready(piece) => return Ok(piece.transpose()?.map(|piece| (piece, body))),
-                Poll::Pending => woken.0.notified().await,
-            }
-        }
-    });
-    pieces.boxed()
-}
-
 /// h2 drops a chunk when it has written it.
 struct Chunk {
     data: Bytes,
@@ -105,14 +78,5 @@ struct Chunk {
 impl AsRef<[u8]> for Chunk {
     fn as_ref(&self) -> &[u8] {
         &self.data
-    }
-}
-
-#[derive(Default)]
-struct NotifyOnWake(Notify);
-
-impl Wake for NotifyOnWake {
-    fn wake(self: Arc<Self>) {
-        self.0.notify_one();
     }
 }

@@ -11,6 +11,7 @@ mod call;
 mod connection;
 mod connections;
 pub(crate) mod cost;
+pub(crate) mod decoders;
 mod fair_queue;
 mod footprint;
 pub(crate) mod fuse;

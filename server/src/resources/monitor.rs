@@ -8,7 +8,7 @@ use tokio::{
     time::{Instant, sleep},
 };
 
-use super::Resources;
+use super::{Resources, decoders};
 use crate::status;
 
 const INTERVAL: Duration = Duration::from_millis(100);
@@ -38,6 +38,7 @@ impl Monitor {
                 }
             }
             callers.log_skipped_when_due();
+            decoders::free_idle();
         }
     }
 }
