@@ -49,8 +49,8 @@ pub use builder::Builder;
 pub use client::Client;
 pub use error::{Error, ErrorKind};
 pub use game::{
-    Answer, Edge, Game, Move, NodeName, Outcome, Player, RatedMove, Reason, Region, Rejection,
-    Score, Side, Slot, Solution, Solvable, Tree,
+    Answer, BoardNode, Edge, Game, Move, NodeName, Outcome, Player, RatedMove, Reason, Region,
+    Rejection, Score, Side, Slot, Solution, Solvable, Tree,
 };
 pub use keyed::{IntoKey, KeyedGame, KeyedTree};
 pub use settings::{Compression, Setting};

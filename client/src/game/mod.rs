@@ -15,7 +15,7 @@ pub use self::{
     answer::Answer,
     node_name::NodeName,
     rejection::{Reason, Rejection},
-    solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution},
+    solution::{BoardNode, Move, Outcome, Player, RatedMove, Region, Score, Side, Solution},
     solvable::Solvable,
     tree::{Edge, Slot, Tree},
 };
@@ -172,6 +172,26 @@ impl Game {
     /// ```
     pub fn include_played(mut self) -> Self {
         self.request.include_played = true;
+        self
+    }
+
+    /// Asks for every node with its place in the tree and its state, in [`Solution::board`]. That
+    /// is all that drawing the game takes.
+    ///
+    /// ```
+    /// # use treecolor_client::{Game, Player::First, Side, Tree};
+    /// # #[tokio::main] async fn main() -> Result<(), treecolor_client::Error> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let solution = client.solve(Game::new(Tree::text("[1,null,2]"), 2).include_board()).await?;
+    /// let [root, child] = solution.board() else { panic!("the tree has two nodes") };
+    /// assert!(root.is_legal_move);
+    /// assert_eq!(child.parent, Some(1));
+    /// assert_eq!(child.side, Some(Side::Right));
+    /// assert_eq!(child.color, Some(First));
+    /// # Ok(()) }
+    /// ```
+    pub fn include_board(mut self) -> Self {
+        self.request.include_board = true;
         self
     }
 

@@ -13,6 +13,7 @@ pub struct Solution<K = i32> {
     pub(crate) top_moves: Vec<RatedMove<K>>,
     pub(crate) played: Vec<Move<K>>,
     pub(crate) line: Vec<Move<K>>,
+    pub(crate) board: Vec<BoardNode<K>>,
 }
 
 impl<K> Solution<K> {
@@ -68,6 +69,13 @@ impl<K> Solution<K> {
         &self.line
     }
 
+    /// The nodes asked for with [`Game::include_board`](crate::Game::include_board): the root
+    /// first, and each parent before its children. The order and the parents depend only on the
+    /// tree, and not on the moves.
+    pub fn board(&self) -> &[BoardNode<K>] {
+        &self.board
+    }
+
     /// The same solution, with each node replaced by what `replace` gives for it.
     pub fn map_nodes<T>(self, replace: impl Fn(K) -> T) -> Solution<T> {
         let Ok(solution) = self.try_map_nodes(|node| Ok::<_, Infallible>(replace(node)));
@@ -81,6 +89,11 @@ impl<K> Solution<K> {
         let step = |Move { player, node }| Ok(Move { player, node: replace(node)? });
         let rated = |RatedMove { node, score }| Ok(RatedMove { node: replace(node)?, score });
         let region = |Region { node, size, side }| Ok(Region { node: replace(node)?, size, side });
+        let board_node = |BoardNode { node, parent, side, color, owner, is_legal_move }| {
+            let node = replace(node)?;
+            let parent = Option::map(parent, &replace).transpose()?;
+            Ok(BoardNode { node, parent, side, color, owner, is_legal_move })
+        };
         Ok(Solution {
             score: self.score,
             best: self.best.map(step).transpose()?,
@@ -88,6 +101,7 @@ impl<K> Solution<K> {
             top_moves: self.top_moves.into_iter().map(rated).collect::<Result<_, E>>()?,
             played: self.played.into_iter().map(step).collect::<Result<_, E>>()?,
             line: self.line.into_iter().map(step).collect::<Result<_, E>>()?,
+            board: self.board.into_iter().map(board_node).collect::<Result<_, E>>()?,
         })
     }
 }
@@ -194,7 +208,8 @@ pub struct Region<K = i32> {
     pub side: Option<Side>,
 }
 
-/// Where a region lies, seen from x. It displays as `left`, `right` or `parent`.
+/// Where a region lies, seen from x, or which child a [`BoardNode`] is. It displays as `left`,
+/// `right` or `parent`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 #[strum(serialize_all = "snake_case")]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -227,4 +242,28 @@ pub struct Move<K = i32> {
     pub player: Player,
     /// The node colored.
     pub node: K,
+}
+
+/// One node of the board: its place in the tree, and its state in the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+pub struct BoardNode<K = i32> {
+    /// The node.
+    pub node: K,
+    /// Its parent. The root has none. A tree given as edges hangs from a node that the server chooses.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub parent: Option<K>,
+    /// Whether it is the left or the right child. The root, and the nodes of a tree given as edges,
+    /// are neither.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub side: Option<Side>,
+    /// Who has colored it so far.
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    pub color: Option<Player>,
+    /// Who has it at the end, under perfect play.
+    pub owner: Player,
+    /// Whether the player to move may color it.
+    #[cfg_attr(feature = "serde", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    pub is_legal_move: bool,
 }

@@ -37,6 +37,8 @@ struct GameFields<N> {
     include_line: Option<bool>,
     #[serde(alias = "includePlayed")]
     include_played: Option<bool>,
+    #[serde(alias = "includeBoard")]
+    include_board: Option<bool>,
     #[serde(alias = "onlyWinning")]
     only_winning: Option<bool>,
     #[serde(flatten, deserialize_with = "check_other_keys")]
@@ -67,6 +69,7 @@ impl<N> GameFields<N> {
             None => 0,
         };
         request.include_played = self.include_played.unwrap_or(false);
+        request.include_board = self.include_board.unwrap_or(false);
         request.find_opening = self.find_opening.unwrap_or(false);
         request.include_line = self.include_line.unwrap_or(false);
         request.only_winning = self.only_winning.unwrap_or(false);
@@ -129,6 +132,7 @@ fn check_other_keys<'de, D: Deserializer<'de>>(others: D) -> Result<(), D::Error
         "onlywinning",
         "includeline",
         "includeplayed",
+        "includeboard",
     ];
     for key in HashMap::<String, IgnoredAny>::deserialize(others)?.keys() {
         let plain = key.to_lowercase().replace('_', "");

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error as _};
 
-use crate::{Move, Outcome, Player, RatedMove, Region, Score, Solution};
+use crate::{BoardNode, Move, Outcome, Player, RatedMove, Region, Score, Solution};
 
 #[derive(Serialize)]
 struct WrittenSolution<'a, K> {
@@ -21,6 +21,8 @@ struct WrittenSolution<'a, K> {
     played: &'a [Move<K>],
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     line: &'a [Move<K>],
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    board: &'a [BoardNode<K>],
 }
 
 impl<K: Serialize> Serialize for Solution<K> {
@@ -35,6 +37,7 @@ impl<K: Serialize> Serialize for Solution<K> {
             top_moves: &self.top_moves,
             played: &self.played,
             line: &self.line,
+            board: &self.board,
         };
         written.serialize(serializer)
     }
@@ -56,6 +59,8 @@ pub(super) struct ReadSolution<K> {
     played: Vec<Move<K>>,
     #[serde(default = "Vec::new")]
     line: Vec<Move<K>>,
+    #[serde(default = "Vec::new")]
+    board: Vec<BoardNode<K>>,
 }
 
 impl<K> ReadSolution<K> {
@@ -64,7 +69,8 @@ impl<K> ReadSolution<K> {
     }
 
     pub(super) fn check(self) -> Result<Solution<K>, &'static str> {
-        let Self { second_player_wins, outcome, regions, top_moves, played, line, .. } = self;
+        let Self { second_player_wins, outcome, regions, top_moves, played, line, board, .. } =
+            self;
         let score = self.score.ok_or("a solution needs a `score`")?;
         check_outcome(outcome, score)?;
         if second_player_wins.is_some_and(|wins| wins != (score.outcome() == Outcome::SecondWins)) {
@@ -75,7 +81,7 @@ impl<K> ReadSolution<K> {
             (None, None) => None,
             _ => return Err("a solution has both `to_move` and `best_move`, or neither"),
         };
-        Ok(Solution { score, best, regions, top_moves, played, line })
+        Ok(Solution { score, best, regions, top_moves, played, line, board })
     }
 }
 

@@ -33,6 +33,8 @@ struct WrittenGame<'a, N> {
     include_line: bool,
     #[serde(skip_serializing_if = "Not::not")]
     include_played: bool,
+    #[serde(skip_serializing_if = "Not::not")]
+    include_board: bool,
 }
 
 #[derive(Serialize)]
@@ -67,6 +69,7 @@ impl<'a, N> WrittenGame<'a, N> {
             only_winning: request.only_winning,
             include_line: request.include_line,
             include_played: request.include_played,
+            include_board: request.include_board,
         }
     }
 }

@@ -85,6 +85,11 @@ impl<K> KeyedGame<K> {
         Self { game: self.game.include_played(), ..self }
     }
 
+    /// See [`Game::include_board`].
+    pub fn include_board(self) -> Self {
+        Self { game: self.game.include_board(), ..self }
+    }
+
     /// See [`Game::deadline`].
     pub fn deadline(self, deadline: Duration) -> Self {
         Self { game: self.game.deadline(deadline), ..self }

@@ -4,8 +4,8 @@ use prost::Message;
 use treecolor_proto::v1;
 
 use crate::{
-    Error, ErrorKind, Move, NodeName, Player, RatedMove, Reason, Region, Rejection, Score, Side,
-    Solution,
+    BoardNode, Error, ErrorKind, Move, NodeName, Player, RatedMove, Reason, Region, Rejection,
+    Score, Side, Solution,
 };
 
 /// Reads the response to the game with this `id`. A response that is incomplete or is for another
@@ -42,6 +42,7 @@ fn solution(solution: v1::Solution) -> Option<Solution> {
         top_moves: solution.top_moves.into_iter().map(rated).collect::<Option<_>>()?,
         played: solution.played.into_iter().map(step).collect::<Option<_>>()?,
         line: solution.line.into_iter().map(step).collect::<Option<_>>()?,
+        board: solution.board.into_iter().map(board_node).collect::<Option<_>>()?,
     })
 }
 
@@ -57,14 +58,32 @@ fn player(player: v1::Player) -> Option<Player> {
     }
 }
 
-fn region(region: v1::Region) -> Option<Region> {
-    let side = match region.side() {
+fn side(side: v1::Side) -> Option<Side> {
+    match side {
         v1::Side::Unspecified => None,
         v1::Side::Left => Some(Side::Left),
         v1::Side::Right => Some(Side::Right),
         v1::Side::Parent => Some(Side::Parent),
-    };
-    Some(Region { node: region.node?, size: region.size.try_into().ok()?, side })
+    }
+}
+
+fn region(region: v1::Region) -> Option<Region> {
+    Some(Region {
+        node: region.node?,
+        size: region.size.try_into().ok()?,
+        side: side(region.side()),
+    })
+}
+
+fn board_node(node: v1::BoardNode) -> Option<BoardNode> {
+    Some(BoardNode {
+        node: node.node?,
+        parent: node.parent,
+        side: side(node.side()),
+        color: player(node.color()),
+        owner: player(node.owner())?,
+        is_legal_move: node.is_legal_move,
+    })
 }
 
 fn rejection(rejection: v1::Rejection) -> Rejection {

@@ -48,6 +48,24 @@ async fn a_keyed_game_gets_the_solution_of_the_plain_game_in_its_keys() {
     }
 }
 
+#[cfg(feature = "serde")]
+#[tokio::test]
+async fn a_keyed_board_names_nodes_and_parents_by_their_keys() {
+    let (_server, client) = connect().await;
+    let game = KeyedGame::new(named("ann-bob bob-cy"), "cy").include_board();
+    let solution = client.solve(game).await.unwrap();
+    let written = serde_json::to_value(&solution).unwrap();
+    let expected = serde_json::json!([
+        {"node": "ann", "owner": "second", "is_legal_move": true},
+        {"node": "bob", "parent": "ann", "owner": "second", "is_legal_move": true},
+        {"node": "cy", "parent": "bob", "color": "first", "owner": "first"},
+    ]);
+    assert_eq!(written["board"], expected);
+
+    let read_back: treecolor_client::Solution<String> = serde_json::from_value(written).unwrap();
+    assert_eq!(read_back, solution);
+}
+
 #[tokio::test]
 async fn a_tie_goes_to_the_key_that_appears_first() {
     let (_server, client) = connect().await;

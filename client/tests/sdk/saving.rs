@@ -30,8 +30,8 @@ async fn a_game_reads_back_as_the_same_game() {
     let doubtful_edges = r#"{"tree":{"edges":{"sources":[0,1],"targets":[1,2]}},"x":1}"#;
     for (game, written) in [
         (
-            asked.all_moves().only_winning().include_line().include_played(),
-            r#"{"id":"a\"","root":[1,0,null,2,3],"n":4,"x":1,"y":3,"moves":[0],"top_moves":2147483647,"only_winning":true,"include_line":true,"include_played":true}"#,
+            asked.all_moves().only_winning().include_line().include_played().include_board(),
+            r#"{"id":"a\"","root":[1,0,null,2,3],"n":4,"x":1,"y":3,"moves":[0],"top_moves":2147483647,"only_winning":true,"include_line":true,"include_played":true,"include_board":true}"#,
         ),
         (Game::opening(Tree::text("[1, 2]")), r#"{"tree":{"text":"[1, 2]"},"find_opening":true}"#),
         (
@@ -57,6 +57,10 @@ async fn a_keyed_game_reads_back_as_the_same_game() {
         (
             KeyedGame::new(star.clone(), "hub"),
             r#"{"edges":[["z","hub"],["hub","a"]],"n":3,"x":"hub"}"#,
+        ),
+        (
+            KeyedGame::opening(star.clone()).include_board(),
+            r#"{"edges":[["z","hub"],["hub","a"]],"n":3,"find_opening":true,"include_board":true}"#,
         ),
         (
             KeyedGame::new(star, "z").play("a").play("nobody"),

@@ -26,7 +26,7 @@ mod tree;
 pub use game::{BestReply, Board, WinningReplies};
 pub use question::Question;
 pub use rejection::{Reason, Rejection};
-pub use solution::{Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
+pub use solution::{BoardNode, Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
 pub use tree::{
     Branch, LevelOrder, Nested, NestedNode, Node, Tree, Value, are_distinct, count_nodes,
 };

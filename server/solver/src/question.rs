@@ -40,6 +40,8 @@ pub struct Question {
     pub include_line: bool,
     /// Whether to list the moves made so far, each with its player.
     pub include_played: bool,
+    /// Whether to list every node, with its place in the tree and its state.
+    pub include_board: bool,
     /// Reject the question as [`Reason::TooLarge`] if any list would really be longer than this.
     pub max_listed_moves: Option<usize>,
 }
@@ -64,8 +66,13 @@ impl Question {
     /// The opening, if the regions around it are all that this question needs.
     #[inline]
     pub fn classic(&self) -> Option<i32> {
-        let lists = self.moves_to_rate() > 0 || self.include_line || self.include_played;
-        self.x.filter(|_| self.y.is_none() && self.moves.is_empty() && !self.find_opening && !lists)
+        let is_after_opening = self.y.is_none() && self.moves.is_empty() && !self.find_opening;
+        self.x.filter(|_| is_after_opening && !self.asks_for_a_list())
+    }
+
+    #[inline]
+    fn asks_for_a_list(&self) -> bool {
+        self.moves_to_rate() > 0 || self.include_line || self.include_played || self.include_board
     }
 
     /// The same position, with only the verdict asked for.
@@ -86,12 +93,21 @@ impl Question {
         }
     }
 
-    /// Checks that the list which `field` asks for may have this `length`.
+    /// Checks that the list of moves which `field` asks for may have this `length`.
     pub(crate) fn check_list(&self, field: &str, length: usize) -> Result<(), Rejection> {
+        self.check_length(field, length, "moves")
+    }
+
+    /// Checks that the board of a tree with so many `nodes` may be listed.
+    pub(crate) fn check_board(&self, nodes: usize) -> Result<(), Rejection> {
+        self.check_length("include_board", nodes, "nodes")
+    }
+
+    fn check_length(&self, field: &str, length: usize, items: &str) -> Result<(), Rejection> {
         match self.max_listed_moves {
             Some(limit) if length > limit => {
                 let message =
-                    format!("{field} would list {length} moves, past the limit of {limit}");
+                    format!("{field} would list {length} {items}, past the limit of {limit}");
                 Err(Rejection::new(Reason::TooLarge, field, message))
             }
             _ => Ok(()),

@@ -2,6 +2,8 @@
 
 use std::{cmp::Ordering, fmt};
 
+use crate::Branch;
+
 /// How a position ends under perfect play.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -21,6 +23,8 @@ pub struct Solution {
     pub line: Vec<Move>,
     /// x, y and the later moves, each with the player who made it, if they were asked for.
     pub played: Vec<Move>,
+    /// Every node in the order of [`Tree::nodes`](crate::Tree::nodes), if the board was asked for.
+    pub board: Vec<BoardNode>,
 }
 
 impl Solution {
@@ -33,6 +37,7 @@ impl Solution {
             top_moves: Vec::new(),
             line: Vec::new(),
             played: Vec::new(),
+            board: Vec::new(),
         }
     }
 }
@@ -151,4 +156,22 @@ pub struct Move {
     pub player: Player,
     /// The node colored.
     pub node: i32,
+}
+
+/// One node of the board: its place in the tree, and its state in the game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct BoardNode {
+    /// The node's value.
+    pub node: i32,
+    /// Its parent's value. The root has none.
+    pub parent: Option<i32>,
+    /// Which child it is. The root, and the nodes of a tree given as edges, are neither.
+    pub branch: Option<Branch>,
+    /// Who has colored it so far.
+    pub color: Option<Player>,
+    /// Who has it at the end, under perfect play.
+    pub owner: Player,
+    /// Whether the player to move may color it.
+    pub is_legal_move: bool,
 }

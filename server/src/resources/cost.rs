@@ -26,6 +26,10 @@ const ANY_REQUEST: usize = 1 << 10;
 const ENCODED_RATED_MOVE: usize = 24;
 const ENCODED_LINE_MOVE: usize = 10;
 
+// What a node of the board takes in the solver's list, and at most in a reply.
+const BOARD_NODE: usize = size_of::<treecolor_solver::BoardNode>();
+const ENCODED_BOARD_NODE: usize = 24;
+
 /// Whether it matters that a tree has fewer nodes than its length allows. Counting them takes a pass
 /// over it, so a classic question that is far from every limit is charged for its length.
 pub(crate) fn needs_exact_count(request: &Request<'_>, config: &Config) -> bool {
@@ -46,7 +50,9 @@ pub(crate) fn memory(request: &Request<'_>, config: &Config) -> usize {
     let per_node = if request.is_classic() { building } else { SOLVING_A_POSITION };
     let nodes = request.tree.most_nodes();
     let (rated, _) = listed_moves(request, config);
-    ANY_REQUEST + request.message.len() + copy + nodes * per_node + rated * ENCODED_RATED_MOVE
+    let board = board_nodes(request, config) * (BOARD_NODE + ENCODED_BOARD_NODE);
+    let lists = rated * ENCODED_RATED_MOVE + board;
+    ANY_REQUEST + request.message.len() + copy + nodes * per_node + lists
 }
 
 /// A rough guess at the time that a request takes, from the benchmarks. It only decides where the
@@ -61,7 +67,8 @@ pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
     };
     let solving = if request.is_classic() { 0 } else { 8 * nodes + 15 * request.moves };
     let (rated, line) = listed_moves(request, config);
-    let nanoseconds = 200 + reading + solving + 25 * rated + 8 * line;
+    let listing = 25 * rated + 8 * line + 25 * board_nodes(request, config);
+    let nanoseconds = 200 + reading + solving + listing;
     Duration::from_nanos(nanoseconds as u64)
 }
 
@@ -74,7 +81,8 @@ pub(crate) fn time_to_reject(length: usize) -> Duration {
 pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
     const ID_AND_VERDICT: usize = 2 << 10;
     let (rated, line) = listed_moves(request, config);
-    ID_AND_VERDICT + rated * ENCODED_RATED_MOVE + line * ENCODED_LINE_MOVE
+    let board = board_nodes(request, config) * ENCODED_BOARD_NODE;
+    ID_AND_VERDICT + rated * ENCODED_RATED_MOVE + line * ENCODED_LINE_MOVE + board
 }
 
 /// The most bytes that converting `json` to protobuf takes, beside the JSON itself.
@@ -98,4 +106,13 @@ fn listed_moves(request: &Request<'_>, config: &Config) -> (usize, usize) {
     let line = if question.include_line { most } else { 0 };
     let played = if question.include_played { most.min(request.moves + 2) } else { 0 };
     (most.min(question.moves_to_rate()), nodes.min(line + played))
+}
+
+/// The most nodes in a reply's board.
+fn board_nodes(request: &Request<'_>, config: &Config) -> usize {
+    if request.question.include_board {
+        request.tree.most_nodes().min(config.max_listed_moves)
+    } else {
+        0
+    }
 }

@@ -4,8 +4,8 @@
 //! work. So the functions that pass it on, here and in the solver, are always inlined.
 
 use treecolor_solver::{
-    BestReply, LevelOrder, Move, Player, Question, RatedMove, Region, Rejection, Score, Solution,
-    Tree, Value,
+    BestReply, BoardNode, LevelOrder, Move, Player, Question, RatedMove, Region, Rejection, Score,
+    Solution, Tree, Value,
 };
 
 /// A checked tree, in the shape that is cheapest to solve.
@@ -91,6 +91,13 @@ impl Solved {
         match self {
             Self::Classic(_) => &[],
             Self::Full(solution) => &solution.played,
+        }
+    }
+
+    pub(super) fn board(&self) -> &[BoardNode] {
+        match self {
+            Self::Classic(_) => &[],
+            Self::Full(solution) => &solution.board,
         }
     }
 }

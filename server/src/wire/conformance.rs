@@ -31,6 +31,7 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
     assert_eq!(id, theirs.id);
     assert_eq!(question.only_winning, theirs.only_winning);
     assert_eq!(question.include_played, theirs.include_played);
+    assert_eq!(question.include_board, theirs.include_board);
     assert!(theirs.moves.starts_with(&question.moves));
     question.moves.clone_from(&theirs.moves);
     assert_eq!(
@@ -42,12 +43,14 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
     true
 }
 
-/// The reply, without the order of its line, which may depend on the order in which nested nodes came.
+/// The reply, without the order of its line and its board, which may depend on the order in which
+/// nested nodes came.
 fn gist(result: Result<Solved, Rejection>) -> Result<v1::Solution, Reason> {
     let mut bytes = BytesMut::new();
     Reply::solution(&result.map_err(|fault| fault.reason)?).encode(&mut bytes);
     let mut solution = v1::Solution::decode(&bytes[..]).unwrap();
     solution.line.sort_by_key(|step| step.node);
+    solution.board.sort_by_key(|node| node.node);
     Ok(solution)
 }
 
@@ -248,7 +251,7 @@ mod tests {
                 fields.push(match self.rng.u64(1..=10) {
                     1 | 2 => field(1, 2, self.rng.choice(["", "a", "é"]).unwrap().as_bytes()),
                     6 => self.repeated(6, 0, &several),
-                    10 => field(self.rng.u64(11..=12), 0, &one),
+                    10 => field(self.rng.u64(11..=13), 0, &one),
                     number => field(number, 0, &one),
                 });
             }

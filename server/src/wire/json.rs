@@ -26,6 +26,7 @@ const MAX_QUOTED: usize = 500;
 const VERDICT_LENGTH: usize = 384;
 const RATED_MOVE_LENGTH: usize = 96;
 const MOVE_LENGTH: usize = 48;
+const BOARD_NODE_LENGTH: usize = 108;
 
 /// The protobuf of a `SolveRequest`.
 pub(crate) fn read_request(json: &[u8]) -> Result<Vec<u8>, Rejection> {
@@ -40,8 +41,9 @@ pub(crate) fn read_request(json: &[u8]) -> Result<Vec<u8>, Rejection> {
 pub(crate) fn write_solution(protobuf: &[u8]) -> std::io::Result<Vec<u8>> {
     let solution = Solution::decode(protobuf)?;
     let (rated, moves) = (solution.top_moves.len(), solution.line.len() + solution.played.len());
-    let mut json =
-        Vec::with_capacity(VERDICT_LENGTH + rated * RATED_MOVE_LENGTH + moves * MOVE_LENGTH);
+    let lists =
+        rated * RATED_MOVE_LENGTH + moves * MOVE_LENGTH + solution.board.len() * BOARD_NODE_LENGTH;
+    let mut json = Vec::with_capacity(VERDICT_LENGTH + lists);
     serde_json::to_writer(&mut json, &solution)?;
     json.push(b'\n');
     Ok(json)

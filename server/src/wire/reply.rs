@@ -6,7 +6,9 @@
 use bytes::BytesMut;
 use prost::Message;
 use treecolor_proto::v1;
-use treecolor_solver::{Move, Outcome, Player, RatedMove, Reason, Region, Rejection, Score, Side};
+use treecolor_solver::{
+    BoardNode, Branch, Move, Outcome, Player, RatedMove, Reason, Region, Rejection, Score, Side,
+};
 
 use super::{
     checked::Solved,
@@ -23,7 +25,7 @@ enum Content<'a> {
     Solution {
         id: Option<&'a str>,
         solved: &'a Solved,
-        /// The bytes of its lists of moves.
+        /// The bytes of its lists of moves and its board.
         lists_len: usize,
     },
     Rejection(Box<v1::SolveResponse>),
@@ -36,7 +38,7 @@ const SOLUTION: u8 = 2;
 const LINE: u8 = 8;
 const PLAYED: u8 = 9;
 
-/// The most bytes in the fields of a `Solution` other than its lists of moves.
+/// The most bytes in the fields of a `Solution` other than its lists of moves and its board.
 const MAX_SUMMARY_LEN: usize = 74;
 /// The most bytes in the key and the length of a field.
 const MAX_HEADER_LEN: usize = 6;
@@ -106,10 +108,13 @@ fn lists_len(solved: &Solved) -> usize {
     for (field, steps) in [(LINE, solved.line()), (PLAYED, solved.played())] {
         steps.iter().for_each(|step| write_move(&mut counter, field, step));
     }
+    for node in solved.board() {
+        write_board_node(&mut counter, node);
+    }
     counter.bytes
 }
 
-/// Writes the lists of moves from the place `end` on, and returns the place after them.
+/// Writes the lists of moves and the board from the offset `end` on, and returns the offset after them.
 #[inline(never)]
 fn write_lists(bytes: &mut [u8], mut end: usize, solved: &Solved) -> usize {
     for rated in solved.top_moves() {
@@ -120,10 +125,13 @@ fn write_lists(bytes: &mut [u8], mut end: usize, solved: &Solved) -> usize {
             SmallMessage::write(bytes, &mut end, |out| write_move(out, field, step));
         }
     }
+    for node in solved.board() {
+        SmallMessage::write(bytes, &mut end, |out| write_board_node(out, node));
+    }
     end
 }
 
-/// Writes the fields of a `Solution` other than its lists of moves.
+/// Writes the fields of a `Solution` other than its lists of moves and its board.
 #[inline(always)]
 fn write_summary(out: &mut impl Writer, solved: &Solved) {
     let score = solved.score();
@@ -190,6 +198,30 @@ fn write_move(out: &mut impl Writer, field: u8, step: &Move) {
     );
 }
 
+#[inline(always)]
+fn write_board_node(out: &mut impl Writer, node: &BoardNode) {
+    out.message(
+        10,
+        #[inline(always)]
+        |out| {
+            out.node(1, node.node);
+            if let Some(parent) = node.parent {
+                out.node(2, parent);
+            }
+            if let Some(branch) = node.branch {
+                out.number(3, side_of_child(branch) as u32);
+            }
+            if let Some(color) = node.color {
+                out.number(4, player(color) as u32);
+            }
+            out.number(5, player(node.owner) as u32);
+            if node.is_legal_move {
+                out.number(6, 1);
+            }
+        },
+    );
+}
+
 pub(crate) fn rejection(rejection: Rejection) -> v1::Rejection {
     let reason = match rejection.reason {
         Reason::EmptyTree => v1::Reason::EmptyTree,
@@ -230,6 +262,13 @@ fn side(side: Side) -> v1::Side {
     }
 }
 
+fn side_of_child(branch: Branch) -> v1::Side {
+    match branch {
+        Branch::Left => v1::Side::Left,
+        Branch::Right => v1::Side::Right,
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use fastrand::Rng;
@@ -254,6 +293,14 @@ mod tests {
         };
         let step =
             |step: &Move| v1::Move { player: player(step.player).into(), node: Some(step.node) };
+        let board_node = |node: &BoardNode| v1::BoardNode {
+            node: Some(node.node),
+            parent: node.parent,
+            side: node.branch.map_or(0, |it| side_of_child(it).into()),
+            color: node.color.map_or(0, |it| player(it).into()),
+            owner: player(node.owner).into(),
+            is_legal_move: node.is_legal_move,
+        };
         v1::Solution {
             second_player_wins: Some(solution.score.second > solution.score.first),
             outcome: outcome(solution.score).into(),
@@ -264,6 +311,7 @@ mod tests {
             top_moves: solution.top_moves.iter().map(rated).collect(),
             line: solution.line.iter().map(step).collect(),
             played: solution.played.iter().map(step).collect(),
+            board: solution.board.iter().map(board_node).collect(),
         }
     }
 
@@ -296,6 +344,7 @@ mod tests {
                 question.y = question.x.and(Some(first)).filter(|&y| y != x);
                 (question.top_moves, question.include_line) = (rng.usize(..20), rng.bool());
                 question.include_played = rng.bool();
+                question.include_board = rng.bool();
             }
             let list = LevelOrder::new(&values).unwrap();
             let star = Tree::from_edges(&vec![first; values.len() - 1], &values[1..]).ok();

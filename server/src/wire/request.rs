@@ -18,6 +18,7 @@ const TOP_MOVES: u32 = 8;
 const INCLUDE_LINE: u32 = 9;
 const ONLY_WINNING: u32 = 11;
 const INCLUDE_PLAYED: u32 = 12;
+const INCLUDE_BOARD: u32 = 13;
 
 const MAX_ID_LENGTH: usize = 1024;
 
@@ -81,6 +82,7 @@ impl<'a> Request<'a> {
             INCLUDE_LINE => self.question.include_line = payload.bool()?,
             ONLY_WINNING => self.question.only_winning = payload.bool()?,
             INCLUDE_PLAYED => self.question.include_played = payload.bool()?,
+            INCLUDE_BOARD => self.question.include_board = payload.bool()?,
             _ => {}
         }
         Ok(())
@@ -161,6 +163,7 @@ fn name(number: u32) -> &'static str {
         ROOT => "root",
         ONLY_WINNING => "only_winning",
         INCLUDE_PLAYED => "include_played",
+        INCLUDE_BOARD => "include_board",
         _ => "",
     }
 }

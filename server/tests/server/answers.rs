@@ -22,6 +22,7 @@ async fn a_generated_client_gets_the_whole_solution_from_both_calls() {
         top_moves: 1,
         include_line: true,
         include_played: true,
+        include_board: true,
         ..text("[1,0]", 1)
     };
     let score = Some(v1::Score { first: Some(1), second: Some(1) });
@@ -36,6 +37,22 @@ async fn a_generated_client_gets_the_whole_solution_from_both_calls() {
         top_moves: vec![v1::RatedMove { node: Some(0), outcome: draw, score }],
         line: vec![v1::Move { player: second, node: Some(0) }],
         played: vec![v1::Move { player: v1::Player::First.into(), node: Some(1) }],
+        board: vec![
+            v1::BoardNode {
+                node: Some(1),
+                color: v1::Player::First.into(),
+                owner: v1::Player::First.into(),
+                ..Default::default()
+            },
+            v1::BoardNode {
+                node: Some(0),
+                parent: Some(1),
+                side: v1::Side::Left.into(),
+                color: v1::Player::Unspecified.into(),
+                owner: second,
+                is_legal_move: true,
+            },
+        ],
     };
     assert_eq!(client.solve_one(request.clone()).await.unwrap().into_inner(), expected);
 
@@ -107,6 +124,12 @@ async fn every_kind_of_bad_request_is_rejected_and_the_stream_goes_on() {
             Reason::TooLarge,
             "include_line",
             "(--max-listed-moves)",
+        ),
+        (
+            SolveRequest { include_board: true, ..good() },
+            Reason::TooLarge,
+            "include_board",
+            "5 nodes, past the limit of 3 (--max-listed-moves)",
         ),
     ];
     let mut call = server.solve().await;

@@ -1,7 +1,7 @@
 //! Who holds each node now, and who gets it in the end.
 
 use super::{position::Position, rooted::Rooted};
-use crate::{Player, Question, Rejection, Tree};
+use crate::{BoardNode, Player, Question, Rejection, Solution, Tree};
 
 /// A position, node by node, in the order of [`Tree::nodes`].
 ///
@@ -28,34 +28,74 @@ pub struct Board {
     pub have_colors_met: bool,
 }
 
+/// What [`Board`] and [`BoardNode`] are both made from. Each vector is indexed by node.
+pub(super) struct NodeStates {
+    pub(super) colors: Vec<Option<Player>>,
+    pub(super) owners: Vec<Player>,
+    pub(super) is_legal_move: Vec<bool>,
+    pub(super) have_colors_met: bool,
+}
+
 impl Tree {
     /// The board after the question's moves, which are checked as by [`Self::solve`]. The lists that
     /// the question asks for play no part, and neither does their limit.
     pub fn board(&self, question: &Question) -> Result<Board, Rejection> {
-        let best_move = self.solve(&question.without_lists())?.best_move;
-        let Some(x) = question.x.or(best_move).and_then(|x| self.find(x)) else {
-            return Err(Rejection::missing_opening());
+        let solution = self.solve(&question.without_lists())?;
+        let NodeStates { colors, owners, is_legal_move, have_colors_met } =
+            self.node_states(question, &solution)?;
+        let nodes = self.values.iter().zip(is_legal_move);
+        let mut legal_moves: Vec<_> =
+            nodes.filter_map(|(&value, is_legal)| is_legal.then_some(value)).collect();
+        legal_moves.sort_unstable();
+        Ok(Board { colors, owners, legal_moves, have_colors_met })
+    }
+
+    /// The board that goes into the `solution` of `question`.
+    pub(super) fn board_nodes(
+        &self,
+        question: &Question,
+        solution: &Solution,
+    ) -> Result<Vec<BoardNode>, Rejection> {
+        let states = self.node_states(question, solution)?;
+        let nodes = self.nodes().enumerate().map(|(index, node)| BoardNode {
+            node: node.value,
+            parent: node.parent.map(|parent| self.values[parent]),
+            branch: node.branch,
+            color: states.colors[index],
+            owner: states.owners[index],
+            is_legal_move: states.is_legal_move[index],
+        });
+        Ok(nodes.collect())
+    }
+
+    fn node_states(
+        &self,
+        question: &Question,
+        solution: &Solution,
+    ) -> Result<NodeStates, Rejection> {
+        // On the empty board, the owners are those after the best opening.
+        let opening = question.x.or(solution.best_move);
+        let x = opening.and_then(|x| self.find(x)).ok_or_else(Rejection::missing_opening)?;
+        if let Some(y) = question.y {
+            let moves = self.find_all(&question.moves);
+            let rooted = Rooted::new(self, self.sizes(), x);
+            let mut position = Position::new(&rooted, y)?;
+            position.replay(&question.moves, &moves, |_| {})?;
+            return Ok(position.into_states());
+        }
+
+        let best_reply = match question.x {
+            Some(_) => solution.best_move,
+            None => self.solve(&Question::after(self.values[x]))?.best_move,
         };
-        let rooted = Rooted::new(self, self.sizes(), x);
-        let mut board = match question.y {
-            Some(y) => {
-                let mut position = Position::new(&rooted, y)?;
-                position.replay(&question.moves, &self.find_all(&question.moves), |_| {})?;
-                position.into_board()
-            }
-            None => {
-                let mut colors = vec![None; self.node_count()];
-                colors[x] = question.x.map(|_| Player::First);
-                let owners = match self.solve(&Question::after(self.values[x]))?.best_move {
-                    Some(y) => Position::new(&rooted, y)?.owners(),
-                    None => vec![Player::First],
-                };
-                let is_free = |&value: &i32| Some(value) != question.x;
-                let legal_moves = self.values.iter().copied().filter(is_free).collect();
-                Board { colors, owners, legal_moves, have_colors_met: false }
-            }
+        let owners = match best_reply {
+            Some(y) => Position::new(&Rooted::new(self, self.sizes(), x), y)?.owners(),
+            None => vec![Player::First],
         };
-        board.legal_moves.sort_unstable();
-        Ok(board)
+        let mut colors = vec![None; self.node_count()];
+        colors[x] = question.x.map(|_| Player::First);
+        // A player's first move may be any uncolored node.
+        let is_legal_move = colors.iter().map(Option::is_none).collect();
+        Ok(NodeStates { colors, owners, is_legal_move, have_colors_met: false })
     }
 }

@@ -41,6 +41,15 @@ impl Tree {
     /// reported: in `n`, then in the moves in turn.
     pub fn solve(&self, question: &Question) -> Result<Solution, Rejection> {
         question.check_count(self.node_count())?;
+        let mut solution = self.solve_position(question)?;
+        if question.include_board {
+            question.check_board(self.node_count())?;
+            solution.board = self.board_nodes(question, &solution)?;
+        }
+        Ok(solution)
+    }
+
+    fn solve_position(&self, question: &Question) -> Result<Solution, Rejection> {
         match question.x {
             Some(_) if question.find_opening => Err(Rejection::new(
                 Reason::Malformed,

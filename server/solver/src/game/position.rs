@@ -3,7 +3,7 @@
 //! One path of uncolored nodes, the gap, joins the two colors. Every other uncolored node hangs from
 //! a colored node or from a node of the gap, and goes to the player who gets that node.
 
-use super::{Board, ratings::Ranking, rooted::Rooted};
+use super::{board::NodeStates, ratings::Ranking, rooted::Rooted};
 use crate::{Move, Player, Question, RatedMove, Reason, Rejection, Score, Solution};
 
 /// A position reached by legal moves.
@@ -124,11 +124,11 @@ impl<'a> Position<'a> {
         owners
     }
 
-    pub(super) fn into_board(self) -> Board {
-        let legal_moves = self.to_move.into_iter().flat_map(|mover| self.legal_moves(mover));
-        Board {
+    pub(super) fn into_states(self) -> NodeStates {
+        let is_legal = |node| self.to_move.is_some_and(|mover| self.is_legal(mover, node));
+        NodeStates {
             owners: self.owners(),
-            legal_moves: legal_moves.map(|node| self.rooted.value(node)).collect(),
+            is_legal_move: (0..self.colors.len()).map(is_legal).collect(),
             have_colors_met: self.gap() == 0,
             colors: self.colors,
         }

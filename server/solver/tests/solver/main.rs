@@ -1,6 +1,7 @@
 //! The solver, through its public interface.
 #![cfg(test)]
 
+mod board;
 mod checks;
 mod forms;
 mod minimax;

@@ -3,7 +3,7 @@
 use std::{cmp::Reverse, collections::HashSet};
 
 use fastrand::Rng;
-use treecolor_solver::{LevelOrder, Player, Question, RatedMove, Reason, Tree};
+use treecolor_solver::{BoardNode, LevelOrder, Player, Question, RatedMove, Reason, Tree};
 
 use crate::{
     minimax::{Minimax, State},
@@ -39,6 +39,7 @@ impl Referee {
         let two = self.tree.solve(&question).unwrap().top_moves;
         (question.top_moves, question.include_line) = (usize::MAX, true);
         question.include_played = true;
+        question.include_board = true;
         let full = self.tree.solve(&question).unwrap();
         question.only_winning = true;
         let winning = self.tree.solve(&question).unwrap();
@@ -66,7 +67,7 @@ impl Referee {
         for (step, &node) in full.played.iter().zip(played) {
             assert_eq!((step.node, Some(step.player)), (self.values[node], state.owner(node)));
         }
-        assert!(plain.played.is_empty(), "{context}");
+        assert!(plain.played.is_empty() && plain.board.is_empty(), "{context}");
         let mut end = state;
         for step in &full.line {
             let node = self.values.iter().position(|&value| value == step.node).unwrap();
@@ -79,6 +80,7 @@ impl Referee {
 
         let legal = turn.map(|turn| turn.1).unwrap_or_default();
         self.check_board(&question, state, end, &legal);
+        self.check_listed_board(&full.board, state, end, &legal);
         for node in (0..self.values.len()).filter(|node| !legal.contains(node)) {
             let rejection =
                 self.tree.solve(&self.question(&[played, &[node]].concat())).unwrap_err();
@@ -102,6 +104,17 @@ impl Referee {
                 && self.minimax.distance(node, state.held[0]) == 1
         };
         assert_eq!(board.have_colors_met, (0..self.values.len()).any(touches));
+    }
+
+    /// Checks the board in the solution of `state`, from which the solver's line leads to `end`.
+    fn check_listed_board(&self, board: &[BoardNode], state: State, end: State, legal: &[usize]) {
+        assert_eq!(board.len(), self.values.len());
+        for listed in board {
+            let node = self.values.iter().position(|&value| value == listed.node).unwrap();
+            assert_eq!(listed.color, state.owner(node));
+            assert_eq!(Some(listed.owner), end.owner(node));
+            assert_eq!(listed.is_legal_move, legal.contains(&node));
+        }
     }
 
     /// The legal moves by score, then the step toward the opponent, then by value.

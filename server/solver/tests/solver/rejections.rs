@@ -159,4 +159,11 @@ fn only_a_list_that_would_really_pass_the_limit_is_too_large() {
     assert_eq!(tree.solve(&question).unwrap().played.len(), 2);
     question.moves.push(3);
     assert_rejected(tree.solve(&question), Reason::TooLarge, "include_played", "3 moves");
+
+    let mut question = Question::after(1);
+    question.include_board = true;
+    question.max_listed_moves = Some(5);
+    assert_eq!(tree.solve(&question).unwrap().board.len(), 5);
+    question.max_listed_moves = Some(4);
+    assert_rejected(tree.solve(&question), Reason::TooLarge, "include_board", "5 nodes");
 }

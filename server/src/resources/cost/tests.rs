@@ -98,6 +98,7 @@ fn every_form_and_question_is_solved_within_its_charge() {
                 SolveRequest { y: Some(moves[0]), moves: moves[1..].into(), ..line.clone() },
             ] {
                 ask(&question);
+                ask(&SolveRequest { include_board: true, ..question });
             }
         }
     }
