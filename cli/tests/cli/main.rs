@@ -21,6 +21,7 @@ mod replicas;
 #[cfg(unix)]
 mod serve;
 mod solve;
+mod stored_games;
 mod support;
 #[cfg(target_os = "linux")]
 mod svg_file;

@@ -120,7 +120,7 @@ fn a_lone_zero_in_edges_is_a_node() {
         "0 1\n1 2\n",
         "parent,child\n1,0\n2,1\n",
         r#"{"edges":[[0,1],[1,2]]}"#,
-        r#"{"tree":{"edges":{"sources":[0,1],"targets":[1,2]}}}"#,
+        r#"{"tree":{"edges":{"sources":[0,1],"targets":[1,2]}},"n":3}"#,
     ] {
         let run = run(&["solve", "--json", "-x", "0"], game);
         assert_eq!(run.json()[0]["score"], json!({"first": 1, "second": 2}), "{game}\n{run:?}");

@@ -27,7 +27,7 @@ CASES = [
     ({"root": [1.0, 0, 2e0], "x": 1}, ALL),
     ({"tree": {"text": "[5, 3, 8, null, 4, 7, 9]"}, "x": 8, **ASK_ALL}, ALL),
     ({"tree": {"level_order": {"values": PACKED}}, "x": 8, **ASK_ALL}, ALL),
-    ({"tree": {"levelOrder": {"values": [1, 0, 2]}}, "n": 3, "x": 0}, ALL),
+    ({"tree": {"levelOrder": {"values": [1, 0, 2, -1]}}, "x": 0}, ALL),
     ({"tree": {"root": NESTED}, "x": 3, "top_moves": 9}, ALL),
     ({"tree": {"root": {"val": 0}}, "find_opening": True}, ALL),
     ({"tree": {"edges": {"sources": [4, 4, 2], "targets": [9, 2, 7]}}, "x": 4}, ALL),
@@ -40,7 +40,7 @@ CASES = [
     # A null or a 0 that may stand for no node. The command line can tell the two apart.
     ({"tree": {"level_order": {"values": [1, 2, None, 3]}}, "x": 1}, {"cli"}),
     ({"tree": {"edges": {"sources": [None, 1, 2], "targets": [1, 2, 3]}}, "x": 1}, {"cli"}),
-    ({"tree": {"edges": CHAIN}, "x": 1}, {"cli"}),
+    ({"tree": {"edges": CHAIN}, "x": 1}, set()),
     # Faults.
     ({"root": [1, 2, 3], "tree": {"text": "[1]"}, "x": 1}, set()),
     ({"root": [1, 2, 3], "x": 1, "move": [2]}, set()),

@@ -47,7 +47,7 @@ fn values(column: Option<Vec<WholeNumber>>) -> impl ExactSizeIterator<Item = i32
     column.unwrap_or_default().into_iter().map(|value| value.0)
 }
 
-/// The schema's `Tree`. It is sent as it is written, so the server's rules about a 0 apply to it.
+/// The schema's `Tree`. It is sent as it is written, so the server's rule for a node 0 applies to it.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = r#"a tree, such as {"text": "[1, 2, 3]"}"#)]
 pub(super) struct SchemaTree<N> {

@@ -1,7 +1,5 @@
 //! Checks that our decoder reads what prost's does. The fuzz target includes this file too.
 
-use std::collections::HashSet;
-
 use bytes::BytesMut;
 use prost::Message;
 use prost_types::value::Kind;
@@ -66,10 +64,15 @@ fn slot(item: &prost_types::Value) -> Result<i32, Rejection> {
     }
 }
 
-fn has_the_row_of_a_root(v1::Edges { sources, targets }: &v1::Edges) -> bool {
-    let ids = if sources.contains(&0) { targets } else { sources };
-    sources.iter().chain(targets).filter(|&&end| end == 0).count() == 1
-        && HashSet::<&i32>::from_iter(ids).len() == ids.len()
+/// Whether the tree has a 0, and lacks the mark which says that 0 is a node.
+fn has_unmarked_zero(form: &Form, n: Option<i32>) -> bool {
+    match form {
+        Form::LevelOrder(list) => list.values.contains(&0) && list.values.last() != Some(&-1),
+        Form::Edges(edges) => {
+            n.is_none() && (edges.sources.contains(&0) || edges.targets.contains(&0))
+        }
+        Form::Text(_) | Form::Root(_) => false,
+    }
 }
 
 fn solve(request: v1::SolveRequest, question: &Question) -> Result<Solution, Rejection> {
@@ -78,18 +81,11 @@ fn solve(request: v1::SolveRequest, question: &Question) -> Result<Solution, Rej
             let items = request.root.unwrap_or_default().values;
             LevelOrder::new(&items.iter().map(slot).collect::<Result<Vec<_>, _>>()?)?.to_tree()
         }
+        Some(form) if has_unmarked_zero(&form, request.n) => {
+            return Err(Rejection::new(Reason::Malformed, "", ""));
+        }
         Some(Form::Text(text)) => text.parse()?,
-        Some(Form::LevelOrder(v1::LevelOrder { values }))
-            if request.n.is_none()
-                && !values.contains(&-1)
-                && values.iter().skip(1).any(|&it| it == 0) =>
-        {
-            return Err(Rejection::new(Reason::Malformed, "", ""));
-        }
         Some(Form::LevelOrder(list)) => LevelOrder::new(&list.values)?.to_tree(),
-        Some(Form::Edges(edges)) if request.n.is_none() && has_the_row_of_a_root(&edges) => {
-            return Err(Rejection::new(Reason::Malformed, "", ""));
-        }
         Some(Form::Edges(edges)) => Tree::from_edges(&edges.sources, &edges.targets)?,
         Some(Form::Root(root)) => {
             let mut nested = Nested::with_capacity(0);

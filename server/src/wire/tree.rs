@@ -197,28 +197,17 @@ impl<'a> MeasuredTree<'a> {
             }
             Form::LevelOrder => {
                 let slots = column(0);
-                let explain = |fault, nodes| nulls::explain(fault, &[&slots], nodes, question.n);
-                let list = LevelOrder::new(&slots);
-                let has_a_gap = list.as_ref().is_ok_and(|list| list.node_count() < slots.len());
-                if question.n.is_none() && !has_a_gap {
-                    nulls::check_list(&slots).map_err(locate)?;
-                }
-                let list = list.map_err(|fault| explain(locate(fault), 0))?;
-                solve(CheckedTree::Packed(&list))?.map_err(|it| explain(it, list.node_count()))
+                nulls::check_list(&slots).map_err(locate)?;
+                solve(CheckedTree::Packed(&LevelOrder::new(&slots).map_err(locate)?))?
             }
             Form::Nested => solve(CheckedTree::Built(&self.build_nested().map_err(locate)?))?,
             Form::Edges => {
-                let (sources, targets) = (column(0), column(1));
-                let explain = |fault| {
-                    nulls::explain(fault, &[&sources, &targets], sources.len() + 1, question.n)
-                };
-                let tree = Tree::from_edges(&sources, &targets);
-                let is_readable = !tree.as_ref().is_err_and(|it| it.reason == Reason::Malformed);
-                if question.n.is_none() && is_readable {
-                    nulls::check_edges(&sources, &targets).map_err(locate)?;
-                }
-                let tree = tree.map_err(|fault| explain(locate(fault)))?;
-                solve(CheckedTree::Built(&tree))?.map_err(explain)
+                let sources = column(0);
+                let targets = column(1);
+                nulls::check_edges(&sources, &targets, question.n).map_err(locate)?;
+                let tree = Tree::from_edges(&sources, &targets).map_err(locate)?;
+                solve(CheckedTree::Built(&tree))?
+                    .map_err(|fault| nulls::explain_count(fault, &sources, &targets, question.n))
             }
         };
         Ok(solved?)

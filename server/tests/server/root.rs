@@ -92,82 +92,70 @@ fn packed(values: &[i32], x: i32) -> v1::SolveRequest {
     game(Form::LevelOrder(v1::LevelOrder { values: values.into() }), x)
 }
 
-#[tokio::test]
-async fn a_0_that_may_have_been_a_null_gets_no_answer() {
-    let server = TestServer::start(|_| {}).await;
-    let mut call = server.solve().await;
-    let large: Vec<_> = (1..100_000).chain([0]).collect();
-    for values in [&[1, 0, 2, 3][..], &[1, 0, 2, 0, 3], &[1, 2, 0], &large] {
-        call.send(&packed(values, 1));
-        let (rejection, _) = call.rejection().await;
-        assert_eq!(
-            (rejection.reason(), &*rejection.field),
-            (Reason::Malformed, "tree.level_order")
-        );
-        for way_out in ["tree.text", "root", "give n", "with -1"] {
-            assert!(rejection.message.contains(way_out), "{rejection:?}");
-        }
-    }
-}
-
-#[tokio::test]
-async fn a_0_is_a_node_at_the_root_or_beside_n_or_a_minus_1() {
-    let server = TestServer::start(|_| {}).await;
-    let mut call = server.solve().await;
-    call.send(&v1::SolveRequest { n: Some(7), ..packed(&[3, 1, 5, 0, 2, 4, 6], 0) });
-    call.send(&packed(&[3, 1, 5, 0, 2, 4, 6, -1], 0));
-    call.send(&packed(&[3, 1, 5, 0, 2, -1, 6, -1, -1, 4], 0));
-    call.send(&packed(&[0, 1, 5, 3, 2, 4, 6], 3));
-    for _ in 0..4 {
-        assert_eq!(call.score().await, 6);
-    }
-}
-
 fn edges(sources: &[i32], targets: &[i32], x: i32) -> v1::SolveRequest {
     game(Form::Edges(v1::Edges { sources: sources.into(), targets: targets.into() }), x)
 }
 
 #[tokio::test]
-async fn edges_with_what_may_be_the_row_of_a_root_need_n() {
+async fn a_list_with_a_0_is_solved_only_if_it_ends_with_minus_1() {
     let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
-    let (parents, ids) = ([1, 0, 2], [2, 1, 3]);
-    for (request, ends) in [(edges(&parents, &ids, 1), [0, 1]), (edges(&ids, &parents, 1), [1, 0])]
-    {
-        call.send(&request);
-        let (rejection, _) = call.rejection().await;
-        assert_eq!((rejection.reason(), &*rejection.field), (Reason::Malformed, "tree.edges"));
-        assert_eq!((&rejection.nodes[..], rejection.index), (&ends[..], Some(1)));
-        assert!(rejection.message.ends_with("leave out the root's row or, if 0 is a node, give n"));
-
-        call.send(&v1::SolveRequest { n: Some(4), ..request });
-        assert_eq!(call.score().await, 2);
+    let large: Vec<_> = (1..100_000).chain([0]).collect();
+    for values in [&[0, 1, 2][..], &[1, 0, 2, 3], &[1, -1, 2, 0], &large] {
+        let zero = values.iter().position(|&value| value == 0).unwrap() as i32;
+        let nodes = values.iter().filter(|&&value| value >= 0).count() as i32;
+        for n in [None, Some(nodes)] {
+            call.send(&v1::SolveRequest { n, ..packed(values, 0) });
+            let (rejection, _) = call.rejection().await;
+            assert_eq!(
+                (rejection.reason(), &*rejection.field, rejection.index),
+                (Reason::Malformed, "tree.level_order", Some(zero))
+            );
+            let advice = "if it was a null, write -1 for it, or send the list as tree.text; if 0 \
+                          is a node, end the list with -1";
+            assert!(rejection.message.ends_with(advice), "{rejection:?}");
+        }
+        call.send(&packed(&[values, &[-1]].concat(), 0));
+        let score = call.solution().await.score.unwrap();
+        assert_eq!(score.first() + score.second(), nodes);
     }
-    // No table has a second 0, or an id that is repeated.
-    call.send(&edges(&[0, 0, 2], &[1, 2, 3], 1));
-    call.send(&edges(&[2, 2, 2], &[0, 1, 3], 1));
-    assert_eq!([call.score().await, call.score().await], [3, 3]);
 }
 
 #[tokio::test]
-async fn a_rejection_names_the_null_only_where_it_may_be_the_cause() {
+async fn edges_with_a_0_are_solved_only_with_n() {
     let server = TestServer::start(|_| {}).await;
     let mut call = server.solve().await;
-    for (request, n, reason, names_it) in [
-        (packed(&[1, 2, 0, 3], 1), 3, Reason::CountMismatch, true),
-        (packed(&[1, 2, 0, 3], 1), 5, Reason::CountMismatch, false),
-        (packed(&[1, 2, 4, 3], 1), 3, Reason::CountMismatch, false),
-        (text("[1,2,0,3]", 1), 3, Reason::CountMismatch, false),
-        (packed(&[1, 0, 2, 0, 3], 1), 3, Reason::DuplicateNode, true),
-        (packed(&[1, 0, 2, 2], 1), 4, Reason::DuplicateNode, false),
-        (edges(&[0, 1, 2], &[1, 2, 3], 1), 3, Reason::CountMismatch, true),
-        (edges(&[4, 1, 2], &[1, 2, 3], 1), 3, Reason::CountMismatch, false),
-        (edges(&[0, 0, 1], &[1, 1, 2], 1), 2, Reason::NotATree, true),
-        (edges(&[0, 0, 3], &[1, 2, 4], 1), 5, Reason::NotATree, false),
+    for (request, row, ends, score) in [
+        (edges(&[1, 0, 2], &[2, 1, 3], 1), 1, [0, 1], 2),
+        (edges(&[2, 1, 3], &[1, 0, 2], 1), 1, [1, 0], 2),
+        (edges(&[0, 0, 2], &[1, 2, 3], 1), 0, [0, 1], 3),
+        (edges(&[2, 2, 0], &[1, 0, 3], 1), 1, [2, 0], 3),
+    ] {
+        call.send(&request);
+        let (rejection, _) = call.rejection().await;
+        assert_eq!((rejection.reason(), &*rejection.field), (Reason::Malformed, "tree.edges"));
+        assert_eq!((&rejection.nodes[..], rejection.index), (&ends[..], Some(row)));
+        let advice = "if it was a null, leave out the root's row; if 0 is a node, give n";
+        assert!(rejection.message.ends_with(advice), "{rejection:?}");
+
+        call.send(&v1::SolveRequest { n: Some(4), ..request });
+        assert_eq!(call.score().await, score);
+    }
+}
+
+#[tokio::test]
+async fn a_wrong_count_names_the_null_only_where_it_may_be_the_cause() {
+    let server = TestServer::start(|_| {}).await;
+    let mut call = server.solve().await;
+    for (request, n, names_it) in [
+        (edges(&[0, 1, 2], &[1, 2, 3], 1), 3, true),
+        (edges(&[0, 1, 2], &[1, 2, 3], 1), 5, false),
+        (edges(&[4, 1, 2], &[1, 2, 3], 1), 3, false),
+        (text("[1,2,0,3]", 1), 3, false),
     ] {
         call.send(&v1::SolveRequest { n: Some(n), ..request });
         let (rejection, _) = call.rejection().await;
-        let is_named = rejection.message.contains("JSON tools turn null into 0");
-        assert_eq!((rejection.reason(), is_named), (reason, names_it), "{rejection:?}");
+        assert_eq!(rejection.reason(), Reason::CountMismatch);
+        assert_eq!(rejection.message.contains("null parent"), names_it, "{rejection:?}");
     }
 }
