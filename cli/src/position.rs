@@ -35,7 +35,17 @@ impl InputPosition {
         let mut nodes = given.played().zip(1..).map(node);
         let [x, y] = [&given.x, &given.y].map(|key| key.as_ref().and_then(|_| nodes.next()));
         let moves = nodes.collect();
-        Self { tree, x, y, moves, given }
+        let mut position = Self { tree, x, y, moves, given };
+        // The board must show the input's own parents. Edges that are no tree stay in their order,
+        // since the rejection will count them.
+        if position.given.include_board
+            && position.tree.root.is_some()
+            && position.checked_tree().is_ok()
+            && let DraftForm::Edges(edges) = &mut position.tree.form
+        {
+            put_root_first(edges, position.tree.root);
+        }
+        position
     }
 
     /// The server's rejection, in the input's own keys.
@@ -115,6 +125,9 @@ impl InputPosition {
         if self.given.include_played {
             game = game.include_played();
         }
+        if self.given.include_board {
+            game = game.include_board();
+        }
         game.moves(self.moves.iter().copied()).top_moves(top_moves.unwrap_or(0))
     }
 
@@ -124,12 +137,9 @@ impl InputPosition {
         let tree = match &self.tree.form {
             DraftForm::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
             DraftForm::Edges(edges) => {
-                let (mut sources, mut targets): (Vec<_>, Vec<_>) = edges.iter().copied().unzip();
-                // The solver takes the first node of the first edge for the root.
-                if let Some(at) = sources.iter().position(|&node| Some(node) == self.tree.root) {
-                    sources.swap(0, at);
-                    targets.swap(0, at);
-                }
+                let mut edges = edges.clone();
+                put_root_first(&mut edges, self.tree.root);
+                let (sources, targets): (Vec<_>, Vec<_>) = edges.into_iter().unzip();
                 treecolor_solver::Tree::from_edges(&sources, &targets)
             }
         };
@@ -144,6 +154,13 @@ impl InputPosition {
         let mut question = self.x.map_or_else(Question::opening, Question::after);
         (question.y, question.moves) = (self.y, self.moves.clone());
         tree.board(&question).map_err(not_checked)
+    }
+}
+
+/// The solver hangs a tree from the first node of its first edge.
+fn put_root_first(edges: &mut [(i32, i32)], root: Option<i32>) {
+    if let Some(index) = edges.iter().position(|&(parent, _)| Some(parent) == root) {
+        edges.swap(0, index);
     }
 }
 

@@ -64,6 +64,9 @@ pub(super) struct QuestionFlags {
     /// List a perfect game to the end
     #[arg(long, help_heading = "Output")]
     line: bool,
+    /// With --json, list every node with its parent, color and final owner
+    #[arg(long, requires = "json", help_heading = "Output")]
+    board: bool,
 }
 
 #[derive(Clone, Debug, clap::Args)]
@@ -87,7 +90,7 @@ impl OutputFlags {
 }
 
 impl From<QuestionFlags> for Given {
-    fn from(QuestionFlags { x, y, n, moves, opening, top, line }: QuestionFlags) -> Self {
+    fn from(QuestionFlags { x, y, n, moves, opening, top, line, board }: QuestionFlags) -> Self {
         Self {
             n,
             x,
@@ -96,6 +99,7 @@ impl From<QuestionFlags> for Given {
             find_opening: opening,
             top_moves: top,
             include_line: line,
+            include_board: board,
             ..Self::default()
         }
     }

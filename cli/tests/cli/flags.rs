@@ -6,7 +6,7 @@ use crate::support::run;
 
 const GAMES: &str = "-x --format --columns --root --no-parent --skip-rows --max-game-size --max-nodes --server --tls --tls-ca --tls-cert \
     --tls-key --tls-server-name --token-file --compression --timeout --connect-timeout --retry-for";
-const SOLVE: &str = "-y -n --moves --opening --top --line --json --draw --svg";
+const SOLVE: &str = "-y -n --moves --opening --top --line --board --json --draw --svg";
 const PLAY: &str = "--as --nodes --seed";
 const GENERATE: &str = "--count --nodes --shape --seed --format";
 const HEALTH: &str =

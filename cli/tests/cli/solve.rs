@@ -102,6 +102,33 @@ fn lists_and_a_finished_game_show_in_json() {
 }
 
 #[test]
+fn the_board_is_listed_for_the_flag_and_for_the_key() {
+    let expected = json!([
+        {"node": 1, "owner": "second", "is_legal_move": true},
+        {"node": 2, "parent": 1, "side": "right", "color": "first", "owner": "first"},
+    ]);
+    let by_flag = run(&["solve", "--json", "--board", "[1,null,2]", "-x", "2"], "");
+    assert_eq!(by_flag.json()[0]["board"], expected);
+    let by_key = run(&["solve", "--json"], r#"{"root":[1,null,2],"x":2,"includeBoard":true}"#);
+    assert_eq!(by_key.json()[0]["board"], expected);
+
+    let without_json = run(&["solve", "--board", "[1]", "-x", "1"], "");
+    assert_eq!(without_json.status, 2);
+}
+
+#[test]
+fn the_board_of_a_table_has_the_tables_own_parents() {
+    let table = "name,manager\nCy,Bo\nBo,Ada\nAda,\n";
+    let expected = json!([
+        {"node": "Ada", "owner": "second", "is_legal_move": true},
+        {"node": "Bo", "parent": "Ada", "owner": "second", "is_legal_move": true},
+        {"node": "Cy", "parent": "Bo", "color": "first", "owner": "first"},
+    ]);
+    let run = run(&["solve", "--json", "--board", "-x", "Cy"], table);
+    assert_eq!(run.json()[0]["board"], expected);
+}
+
+#[test]
 fn flags_replace_the_inputs_own_values() {
     let game = format!(r#"{{"root":{EXAMPLE},"n":5,"x":1,"y":3,"moves":[99]}}"#);
     let moved =

@@ -14,7 +14,7 @@ LIST = [5, 3, 8, None, 4, 7, 9]
 PACKED = [5, 3, 8, -1, 4, 7, 9]
 NESTED = {"val": 5, "left": {"val": 3, "left": None, "right": {"val": 4}}, "right": {"val": 8}}
 CHAIN = {"sources": [0, 1], "targets": [1, 2]}
-ASK_ALL = {"top_moves": 9, "include_line": True, "include_played": True}
+ASK_ALL = {"top_moves": 9, "include_line": True, "include_played": True, "include_board": True}
 
 # Each request, and the doors that answer it. The others must refuse it.
 CASES = [
