@@ -46,6 +46,20 @@ impl ListenAddress {
         matches!(self, Self::Tcp(address) if !address.ip().to_canonical().is_loopback())
     }
 
+    /// Where a browser on this machine finds the page. It cannot open a Unix socket.
+    pub(super) fn page(&self, has_tls: bool) -> Option<String> {
+        let scheme = if has_tls { "https" } else { "http" };
+        match self {
+            // Browsers refuse 0.0.0.0, which stands for every address of the machine.
+            Self::Tcp(address) if address.ip().is_unspecified() => {
+                Some(format!("{scheme}://localhost:{}/", address.port()))
+            }
+            Self::Tcp(address) => Some(format!("{scheme}://{address}/")),
+            #[cfg(unix)]
+            Self::Unix(_) => None,
+        }
+    }
+
     /// Binds a socket. The address that is returned has the real port, if port 0 was asked for.
     pub(super) fn listen(self) -> Result<(BoundSocket, Self), CommandError> {
         match &self {

@@ -29,6 +29,7 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     let (connections, budget) = (config.connections_within_limit(), config.budget_within_limit());
     // The server leaves the last twentieth of its drain timeout to the process.
     let flush_time = (config.drain_timeout / 25).max(Duration::from_millis(20));
+    let has_tls = config.tls.is_some();
 
     let server = Server::new(config).map_err(failed)?;
     let shutdown = signals::handle(server.clone()).map_err(failed)?;
@@ -47,6 +48,9 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     }
     server.log_limits();
     args.warn_of_lowered_limits(connections, budget);
+    if let Some(page) = address.page(has_tls) {
+        tracing::info!("play in a browser at {page}");
+    }
     tracing::info!("listening on {address}");
     listener.serve(server, shutdown).await;
     log.flush(flush_time).await;

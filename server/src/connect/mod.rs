@@ -28,7 +28,7 @@ use http::{
 use tonic::{Status, body::Body};
 use tower::{Layer, Service, ServiceExt, service_fn, util::BoxCloneSyncService};
 
-use crate::{Error, status, wire::Format};
+use crate::{Error, page, status, wire::Format};
 
 const PATH: &str = "/treecolor.v1.SolverService/SolveOne";
 const TIMEOUT: &str = "connect-timeout-ms";
@@ -96,6 +96,9 @@ async fn respond(
     routes: impl GrpcService,
     mut request: Request<Body>,
 ) -> Result<Response<Body>, Infallible> {
+    if let Some(file) = page::respond(&request) {
+        return Ok(file);
+    }
     let is_call = request.method() == Method::POST && request.uri().path() == PATH;
     let content_type = request.headers().get(CONTENT_TYPE).and_then(|it| it.to_str().ok());
     let Some(format) = content_type.and_then(Format::named).filter(|_| is_call) else {
