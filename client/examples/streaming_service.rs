@@ -1,70 +1,91 @@
-//! A service that streams its trees to treecolor as they turn up, and loses none when it stops:
+//! A worker that streams its jobs to treecolor, leaves in time, and loses no job when it does:
 //! `cargo run --example streaming_service [ADDRESS]`, beside `treecolor serve`.
 
-use std::{pin::pin, process::ExitCode};
+use std::{error::Error, pin::pin, process::ExitCode, time::Duration};
 
-use tokio::{signal::ctrl_c, sync::mpsc};
-use tokio_stream::wrappers::ReceiverStream;
-use treecolor_client::{Client, Error, Game, Tree};
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    sync::mpsc,
+    time::{Instant, timeout_at},
+};
+use tokio_stream::{StreamExt, wrappers::ReceiverStream};
+use treecolor_client::{Answer, Client, Game, Tree};
 
 #[tokio::main]
-async fn main() -> Result<ExitCode, Error> {
+async fn main() -> Result<ExitCode, Box<dyn Error>> {
     let address = std::env::args().nth(1).unwrap_or_else(|| "localhost:50051".to_owned());
     let client = Client::connect(address).await?;
+    let mut sigterm = signal(SignalKind::terminate())?;
 
     // The rest of the service puts jobs in, and waits whenever the solver is behind.
-    let (submit, queue) = mpsc::channel(16);
+    let (jobs, queue) = mpsc::channel(16);
     tokio::spawn(async move {
         for nodes in 1..=9 {
-            let job = (format!("{nodes} nodes"), Game::new(Tree::level_order(1..=nodes), 2));
-            if submit.send(job).await.is_err() {
+            let game = Game::new(Tree::level_order(1..=nodes), 2);
+            if jobs.send((format!("{nodes} nodes"), game)).await.is_err() {
                 break;
             }
         }
     });
 
-    let left = work(&client, queue, ctrl_c()).await;
+    let unanswered = work(&client, queue, sigterm.recv()).await;
     client.close().await;
-    for name in &left {
-        println!("{name}: left for the next run");
+    for job in &unanswered {
+        println!("{job}: left for the next run");
     }
-    Ok(if left.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if unanswered.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
 }
 
-/// Answers jobs until the queue ends, `shutdown` comes or no server is left. Returns the names of
-/// the jobs that got no answer.
-pub(crate) async fn work(
+/// Answers jobs until the queue ends, `shutdown` comes or no server is left. Returns the jobs that
+/// got no answer.
+pub async fn work(
     client: &Client,
     queue: mpsc::Receiver<(String, Game)>,
     shutdown: impl Future,
 ) -> Vec<String> {
     let mut answers = client.solve_tagged(ReceiverStream::new(queue));
-    let (mut shutdown, mut is_stopping) = (pin!(shutdown), false);
-    let (mut left, mut unread) = (Vec::new(), None);
-    // Leaving this loop early would drop the jobs that the stream has read ahead.
+    let mut shutdown = pin!(shutdown);
+    let mut unanswered = Vec::new();
     loop {
-        tokio::select! {
-            _ = &mut shutdown, if !is_stopping => is_stopping = true,
-            next = answers.next() => match next.map(|(name, answer)| (name, answer.result)) {
-                Some((name, Ok(solution))) => println!("{name}: {:?}", solution.outcome()),
-                Some((name, Err(error))) if error.rejection().is_some() => println!("{name}: {error}"),
-                Some((name, Err(error))) => {
-                    eprintln!("{name}: {error}");
-                    is_stopping |= error.is_outage();
-                    left.push(name);
-                }
-                None => break,
-            },
-        }
-        if is_stopping && unread.is_none() {
-            unread = answers.stop();
+        let next = tokio::select! {
+            next = answers.next() => next,
+            _ = &mut shutdown => break,
+        };
+        let Some((job, answer)) = next else { break };
+        let is_outage = answer.result.as_ref().is_err_and(|error| error.is_outage());
+        record(job, answer, &mut unanswered);
+        if is_outage {
+            break;
         }
     }
-    if let Some(mut queue) = unread.map(ReceiverStream::into_inner) {
-        queue.close();
-        while let Some((name, _)) = queue.recv().await {
-            left.push(name);
+
+    // The games in flight get five seconds.
+    let unread = answers.stop();
+    let deadline = Instant::now() + Duration::from_secs(5);
+    while let Ok(Some((job, answer))) = timeout_at(deadline, answers.next()).await {
+        record(job, answer, &mut unanswered);
+    }
+
+    // Those that are left now come back at once.
+    answers.cancel();
+    while let Some((job, answer)) = answers.next().await {
+        record(job, answer, &mut unanswered);
+    }
+
+    if let Some(mut unread) = unread {
+        unread.close();
+        while let Some((job, _game)) = unread.next().await {
+            unanswered.push(job);
         }
     }
-    left
+    unanswered
+}
+
+fn record(job: String, answer: Answer, unanswered: &mut Vec<String>) {
+    match answer.result {
+        Ok(solution) => println!("{job}: {:?}", solution.outcome()),
+        // A rejection is an answer: the game would be rejected again.
+        Err(error) if error.rejection().is_some() => println!("{job}: {error}"),
+        Err(_) => unanswered.push(job),
+    }
 }

@@ -41,25 +41,13 @@ enum Servers {
     Connector(Connector),
 }
 
-impl Client {
-    /// Connects with the default settings. See [`Self::builder`] for the form of `addresses`.
-    pub async fn connect(addresses: impl Into<String>) -> Result<Self, Error> {
-        Self::builder(addresses).connect().await
-    }
-
-    /// Starts from one address, or several with commas between.
-    ///
-    /// An address is `host:port`, `dns:///host:port` or `unix:PATH`. `https://host` turns on TLS.
-    /// The port defaults to 50051, or to 443 with `https://`. Each address that a name resolves to
-    /// counts as a replica.
-    pub fn builder(addresses: impl Into<String>) -> Builder {
-        Builder::new(Servers::Addresses(addresses.into()))
-    }
-}
-
 impl Builder {
     fn new(servers: Servers) -> Self {
         Self { servers, tls: None, headers: Ok(Headers::default()), settings: Settings::default() }
+    }
+
+    pub(crate) fn with_addresses(addresses: String) -> Self {
+        Self::new(Servers::Addresses(addresses))
     }
 
     /// Starts from connections that you open yourself, such as through a tunnel.

@@ -40,7 +40,7 @@ impl ClientState {
     pub(crate) async fn check_reachable(&self) -> Result<(), Error> {
         let (reply, reachable) = oneshot::channel();
         _ = self.driver(Handle::current().id()).send(DriverCommand::CheckReachable(reply));
-        reachable.await.unwrap_or_else(|_| Err(runtime_stopped()))
+        reachable.await.unwrap_or_else(|_| Err(Error::runtime_stopped()))
     }
 
     /// Returns the driver on the current runtime, and starts one if there is none. `runtime` must
@@ -72,8 +72,4 @@ impl ClientState {
             _ = task.await;
         }
     }
-}
-
-pub(crate) fn runtime_stopped() -> Error {
-    Error::outage("the client's runtime has stopped", &[])
 }

@@ -51,6 +51,9 @@ pub enum ErrorKind {
     InvalidSetting,
     /// The peer does not speak treecolor's protocol. Check the address.
     Protocol,
+    /// The stream was [cancelled](crate::Answers::cancel) before the game's answer had arrived. Send
+    /// the game again later.
+    Cancelled,
 }
 
 impl Error {
@@ -64,6 +67,14 @@ impl Error {
 
     pub(crate) fn invalid_setting(message: impl Display) -> Self {
         Self::new(ErrorKind::InvalidSetting, message)
+    }
+
+    pub(crate) fn cancelled() -> Self {
+        Self::new(ErrorKind::Cancelled, "the game was cancelled before its answer arrived")
+    }
+
+    pub(crate) fn runtime_stopped() -> Self {
+        Self::outage("the client's runtime has stopped", &[])
     }
 
     /// The same error, with some words before its message.

@@ -16,21 +16,22 @@ use tokio::{
 };
 
 use crate::{
-    Game,
-    client_state::{ClientState, runtime_stopped},
+    Error, Game,
+    client_state::ClientState,
     driver::{DriverCommand, Recipient},
     engine::{SettledGame, Submission, SubmitterId},
     wire::request::Encoder,
 };
 
-/// Submits games and gets their results in order. Dropping it cancels the games that have no result
-/// yet.
+/// Submits games and gets their results in order. Dropping it abandons the games that have no
+/// result yet.
 pub(crate) struct SubmitterHandle {
     state: Arc<ClientState>,
     encoder: Encoder,
     /// The games without results. They are kept to be submitted again if their driver stops.
     unsettled: VecDeque<Submission>,
     is_finished_submitting: bool,
+    is_cancelled: bool,
     registration: Option<Registration>,
 }
 
@@ -42,15 +43,22 @@ struct Registration {
     results: Results,
 }
 
-/// The other end of a [`Recipient`].
+impl Registration {
+    fn send(&self, command: DriverCommand) {
+        // If the driver has stopped, `poll_results` finds that out.
+        _ = self.driver.send(command);
+    }
+}
+
+/// The receiving end of a [`Recipient`].
 enum Results {
     One(oneshot::Receiver<Vec<SettledGame>>),
     Many(UnboundedReceiver<Vec<SettledGame>>),
 }
 
 impl Results {
-    fn channel(is_for_one: bool) -> (Recipient, Self) {
-        if is_for_one {
+    fn channel(is_for_one_game: bool) -> (Recipient, Self) {
+        if is_for_one_game {
             let (sender, receiver) = oneshot::channel();
             (Recipient::One(sender), Self::One(receiver))
         } else {
@@ -75,6 +83,7 @@ impl SubmitterHandle {
             encoder: Encoder::default(),
             unsettled: VecDeque::new(),
             is_finished_submitting: false,
+            is_cancelled: false,
             registration: None,
         }
     }
@@ -91,61 +100,74 @@ impl SubmitterHandle {
         self.unsettled.extend(games.iter().cloned());
         self.is_finished_submitting = is_last;
         match &self.registration {
-            Some(Registration { id, driver, .. }) => {
-                _ = driver.send(DriverCommand::Submit {
-                    submitter: *id,
-                    recipient: None,
-                    games,
-                    is_last,
-                });
+            Some(registration) => {
+                let submitter = registration.id;
+                let recipient = None;
+                registration.send(DriverCommand::Submit { submitter, recipient, games, is_last });
             }
             None => self.register(games),
         }
     }
 
+    /// Submits `games` under a new id, to the driver on the current runtime.
     fn register(&mut self, games: Vec<Submission>) {
-        let (id, runtime) = (self.state.new_submitter_id(), Handle::current().id());
-        let (driver, is_last) = (self.state.driver(runtime), self.is_finished_submitting);
+        let id = self.state.new_submitter_id();
+        let runtime = Handle::current().id();
+        let is_last = self.is_finished_submitting;
         let (recipient, results) = Results::channel(is_last && games.len() == 1);
+        let registration =
+            Registration { id, runtime, driver: self.state.driver(runtime), results };
         let recipient = Some(recipient);
-        _ = driver.send(DriverCommand::Submit { submitter: id, recipient, games, is_last });
-        self.registration = Some(Registration { id, runtime, driver, results });
+        registration.send(DriverCommand::Submit { submitter: id, recipient, games, is_last });
+        self.registration = Some(registration);
+    }
+
+    /// Has the driver give every game a result at once. Only the driver knows which answers have
+    /// arrived, since it holds them back until all earlier games have theirs.
+    pub(crate) fn cancel(&mut self) {
+        self.is_cancelled = true;
+        if let Some(registration) = &self.registration {
+            registration.send(DriverCommand::Cancel { submitter: registration.id });
+        }
     }
 
     /// Polls for the results of the oldest games. If every game has had its result, this returns
-    /// `Pending` without registering the waker.
+    /// `Poll::Pending` without registering the waker.
     pub(crate) fn poll_results(&mut self, cx: &mut Context<'_>) -> Poll<Vec<SettledGame>> {
-        while let Some(registration) =
-            self.registration.as_mut().filter(|_| !self.unsettled.is_empty())
+        while !self.unsettled.is_empty()
+            && let Some(registration) = &mut self.registration
         {
-            let results = match ready!(registration.results.poll_recv(cx)) {
-                Some(results) => results,
-                None if registration.runtime != Handle::current().id() => {
-                    self.register(self.unsettled.iter().cloned().collect());
-                    continue;
-                }
-                // The current runtime is shutting down, so a new driver would stop as well.
-                None => {
-                    self.registration = None;
-                    let failed =
-                        |_| SettledGame { reply: Err(runtime_stopped()), deadline_used: None };
-                    self.unsettled.iter().map(failed).collect()
-                }
-            };
-            self.unsettled.drain(..results.len());
-            return Poll::Ready(results);
+            if let Some(results) = ready!(registration.results.poll_recv(cx)) {
+                self.unsettled.drain(..results.len());
+                return Poll::Ready(results);
+            }
+            // The driver has stopped, which it does only with its runtime.
+            if self.is_cancelled {
+                return Poll::Ready(self.fail_all(&Error::cancelled()));
+            }
+            if registration.runtime == Handle::current().id() {
+                // A new driver on this runtime would stop as well.
+                return Poll::Ready(self.fail_all(&Error::runtime_stopped()));
+            }
+            self.register(self.unsettled.iter().cloned().collect());
         }
         Poll::Pending
+    }
+
+    /// Gives `error` to every game without a result, in place of a driver that has stopped.
+    fn fail_all(&mut self, error: &Error) -> Vec<SettledGame> {
+        self.registration = None;
+        let failed = |_| SettledGame { reply: Err(error.clone()), deadline_used: None };
+        self.unsettled.drain(..).map(failed).collect()
     }
 }
 
 impl Drop for SubmitterHandle {
     fn drop(&mut self) {
-        let is_complete = self.is_finished_submitting && self.unsettled.is_empty();
-        if let Some(Registration { id, driver, .. }) =
-            self.registration.as_ref().filter(|_| !is_complete)
-        {
-            _ = driver.send(DriverCommand::Cancel { submitter: *id });
+        // The driver forgets a submitter by itself once it has delivered the last result.
+        let is_forgotten = self.is_finished_submitting && self.unsettled.is_empty();
+        if !is_forgotten && let Some(registration) = &self.registration {
+            registration.send(DriverCommand::Leave { submitter: registration.id });
         }
     }
 }

@@ -43,9 +43,10 @@ pub(crate) enum DriverCommand {
         games: Vec<Submission>,
         is_last: bool,
     },
-    Cancel {
-        submitter: SubmitterId,
-    },
+    /// Asks for the results of all the submitter's games at once, answered or not.
+    Cancel { submitter: SubmitterId },
+    /// Says that the submitter has gone, and wants no more results.
+    Leave { submitter: SubmitterId },
     /// Asks whether any replica accepts calls.
     CheckReachable(oneshot::Sender<Result<(), Error>>),
 }
@@ -127,9 +128,10 @@ impl Driver {
                 self.recipients.extend(recipient.map(|recipient| (submitter, recipient)));
                 Event::Submit { submitter, games, is_last }
             }
-            DriverCommand::Cancel { submitter } => {
+            DriverCommand::Cancel { submitter } => Event::Cancel { submitter },
+            DriverCommand::Leave { submitter } => {
                 self.recipients.remove(&submitter);
-                Event::Cancel { submitter }
+                Event::Leave { submitter }
             }
             DriverCommand::CheckReachable(reply) => {
                 self.reachability_check = Some(reply);

@@ -13,8 +13,10 @@ use crate::{Error, failure::Failure, wire::request::Request};
 pub(crate) enum Event {
     /// A submitter has more games. With `is_last`, the engine forgets it once all are delivered.
     Submit { submitter: SubmitterId, games: Vec<Submission>, is_last: bool },
-    /// A submitter has gone, and wants no more results.
+    /// A submitter wants the results of all its games at once, answered or not.
     Cancel { submitter: SubmitterId },
+    /// A submitter has gone, and wants no more results.
+    Leave { submitter: SubmitterId },
     /// A client that is connecting asks whether any replica accepts calls. [`Action::Reachable`] is
     /// the answer.
     CheckReachable,

@@ -66,6 +66,14 @@ impl PendingGames {
         }
     }
 
+    /// Fails a submitter's unanswered games. Those that have answers keep them.
+    pub(super) fn cancel(&mut self, id: SubmitterId) {
+        let Some(submitter) = self.submitters.get_mut(&id) else { return };
+        let error = Error::cancelled();
+        self.unanswered -= submitter.games.fail(|_| Some(error.clone()));
+        self.deliverable.push(id);
+    }
+
     /// Forgets a submitter. Replies to its games that are still in flight will be dropped.
     pub(super) fn remove_submitter(&mut self, id: SubmitterId) {
         let Some(submitter) = self.submitters.remove(&id) else { return };

@@ -146,7 +146,8 @@ impl Engine {
                     self.replicas.skip_backoffs();
                 }
             }
-            Event::Cancel { submitter } => self.games.remove_submitter(submitter),
+            Event::Cancel { submitter } => self.games.cancel(submitter),
+            Event::Leave { submitter } => self.games.remove_submitter(submitter),
             Event::CheckReachable => self.reachability_check = Some(self.replicas.skip_backoffs()),
             Event::Resolved { target, found } => {
                 for gone in self.replicas.update(target, found, self.now) {

@@ -29,7 +29,7 @@ fn it_has_tags_keys_and_the_health_check() {
     let mut server = TcpServer::started(|_| {});
     let client = Client::connect(server.address()).unwrap();
     let game = KeyedGame::new(KeyedTree::edges([("a", "b"), ("b", "c")]), "a");
-    assert_eq!(client.solve_keyed(game.clone()).unwrap().best_move(), Some("b"));
+    assert_eq!(client.solve(game.clone()).unwrap().best_move(), Some("b"));
     assert_eq!(client.winning_moves(game.clone()).unwrap(), ["b"]);
     let (tag, answer) = client.solve_tagged([(7, game)]).next().unwrap();
     assert_eq!((tag, answer.result.unwrap().best_move()), (7, Some("b")));

@@ -4,17 +4,18 @@
 //! have nothing to do. There a `sleep` takes no real time, and is exact however busy the machine is.
 
 use std::{
-    future::ready,
+    future::{pending, ready},
     io,
     net::SocketAddr,
     sync::{Arc, Mutex},
 };
 
 use tokio::{
-    io::{DuplexStream, duplex},
+    io::{DuplexStream, copy_bidirectional, duplex},
     net::TcpListener,
     task::{JoinSet, spawn_blocking},
 };
+use tokio_util::sync::CancellationToken;
 use treecolor_client::Builder;
 use treecolor_server::{Config, Server};
 
@@ -26,6 +27,7 @@ pub struct InMemoryServer {
     metrics: SocketAddr,
     /// A task for each connection, or `None` while the server is down.
     connections: Arc<Mutex<Option<JoinSet<()>>>>,
+    frozen: CancellationToken,
 }
 
 impl InMemoryServer {
@@ -36,12 +38,18 @@ impl InMemoryServer {
         let scrapes = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let metrics = scrapes.local_addr().unwrap();
         tokio::spawn(server.clone().serve_metrics(scrapes));
-        Self { server, metrics, connections: Arc::new(Mutex::new(Some(JoinSet::new()))) }
+        let connections = Arc::new(Mutex::new(Some(JoinSet::new())));
+        Self { server, metrics, connections, frozen: CancellationToken::new() }
     }
 
     /// Closes every connection, and refuses new ones until [`Self::start`].
     pub fn kill(&self) {
         *self.connections.lock().unwrap() = None;
+    }
+
+    /// From now on no connection carries a byte, though each stays open.
+    pub fn freeze(&self) {
+        self.frozen.cancel();
     }
 
     pub fn start(&self) {
@@ -51,9 +59,17 @@ impl InMemoryServer {
     pub fn connect(&self) -> io::Result<DuplexStream> {
         let mut connections = self.connections.lock().unwrap();
         let connections = connections.as_mut().ok_or(io::ErrorKind::ConnectionRefused)?;
-        let (near, far) = duplex(1 << 16);
-        connections.spawn(self.server.clone().serve_connection(far));
-        Ok(near)
+        let (client_end, mut from_client) = duplex(1 << 16);
+        let (mut to_server, server_end) = duplex(1 << 16);
+        let frozen = self.frozen.clone();
+        connections.spawn(self.server.clone().serve_connection(server_end));
+        connections.spawn(async move {
+            let relaying = copy_bidirectional(&mut from_client, &mut to_server);
+            if frozen.run_until_cancelled(relaying).await.is_none() {
+                pending::<()>().await;
+            }
+        });
+        Ok(client_end)
     }
 
     pub fn builder(&self) -> Builder {

@@ -59,7 +59,7 @@ async fn a_keyed_game_is_read_and_solved_in_its_keys() {
     let server = TcpServer::started(|_| {});
     let client = server.builder().connect().await.unwrap();
     let game = json!({"edges": [[u64::MAX, 1], [1, 2], [2, 3]], "x": 1, "y": 3, "moves": [2]});
-    let solution = client.solve_keyed(from_value::<KeyedGame<u64>>(game).unwrap()).await.unwrap();
+    let solution = client.solve(from_value::<KeyedGame<u64>>(game).unwrap()).await.unwrap();
     let written = to_value(&solution).unwrap();
     assert_eq!(written["best_move"], u64::MAX);
     assert_eq!(from_value::<Solution<u64>>(written).unwrap(), solution);

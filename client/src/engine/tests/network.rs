@@ -86,6 +86,7 @@ pub(super) struct SimulatedServer {
 pub(super) struct SimulatedGame {
     /// Whether the game breaks every connection that it is sent on.
     pub(super) is_poison: bool,
+    pub(super) was_cancelled: bool,
     pub(super) submitted_at: Duration,
     pub(super) deadline: Option<Duration>,
     /// How many calls have carried the game.

@@ -43,10 +43,10 @@ fn run(rng: &mut Rng) {
     let (mut streams, mut was_refused, mut most_unanswered) = (Vec::new(), false, 0);
     for _ in 0..rng.usize(5..40) {
         let server = rng.usize(..world.servers.len());
-        match rng.u8(..12) {
+        match rng.u8(..13) {
             0..=3 => submit_some(&mut world, &mut streams, rng),
             4 if !streams.is_empty() => {
-                world.cancel(streams.swap_remove(rng.usize(..streams.len())))
+                world.leave(streams.swap_remove(rng.usize(..streams.len())))
             }
             5 => world.cut(server),
             6 | 7 => {
@@ -59,6 +59,12 @@ fn run(rng: &mut Rng) {
             10 => {
                 world.servers[server].max_calls = rng.choice([1, 3, usize::MAX]).unwrap();
                 world.servers[server].announced_calls = rng.choice([1, 2, 4, usize::MAX]).unwrap();
+            }
+            11 if !streams.is_empty() => {
+                let stream = streams[rng.usize(..streams.len())];
+                world.cancel(stream);
+                world.run_for(Duration::ZERO);
+                assert_eq!(world.unanswered(stream), 0);
             }
             _ => world.run_for(secs(rng.choice([1, 6, 50]).unwrap())),
         }
@@ -74,7 +80,7 @@ fn run(rng: &mut Rng) {
     check_errors(&world, retry_for, was_refused);
 
     heal(&mut world, usize::MAX);
-    streams.into_iter().for_each(|stream| world.cancel(stream));
+    streams.into_iter().for_each(|stream| world.leave(stream));
     world.run_for(secs(60));
     assert_eq!((world.footprint(), world.open_calls(), world.is_asleep()), (0, 0, true));
     world.solve(SMALL).0.expect("the client has recovered");
@@ -110,6 +116,7 @@ fn check_errors(world: &World, retry_for: Duration, was_refused: bool) {
                 game.deadline.is_some_and(|it| *at >= game.submitted_at + it)
             }
             ErrorKind::Refused => was_refused,
+            ErrorKind::Cancelled => game.was_cancelled,
             ErrorKind::Unavailable if error.to_string().contains("breaks every") => {
                 game.breaks >= 2
             }

@@ -54,14 +54,32 @@ fn a_lone_game_does_not_wait_behind_a_long_stream_on_a_slow_link() {
 }
 
 #[test]
-fn cancelling_a_large_game_ends_its_call() {
+fn cancelling_keeps_the_answers_that_wait_behind_an_unanswered_game_and_spares_other_submitters() {
+    let mut world = World::new(1, FOREVER);
+    world.servers[0].rate_of_a_call = 1e6;
+    let submitter = world.new_submitter();
+    let games = [LARGE, SMALL].map(|bytes| world.submit(submitter, bytes, None, false));
+    let other = world.start(LARGE);
+    world.run_for(ms(100));
+    assert_eq!(world.unanswered(submitter), 2);
+
+    world.cancel(submitter);
+    let (result, time) = world.finish(games[0]);
+    assert_eq!(result.unwrap_err().kind(), ErrorKind::Cancelled);
+    assert_eq!(time, ms(100));
+    world.finish(games[1]).0.unwrap();
+    world.finish(other).0.unwrap();
+}
+
+#[test]
+fn abandoning_a_large_game_ends_its_call() {
     let mut world = World::new(1, FOREVER);
     world.servers[0].rate = 1e6;
     let submitter = world.new_submitter();
     world.submit(submitter, LARGE, None, true);
     world.run_for(ms(100));
     assert_eq!(world.open_calls(), 1);
-    world.cancel(submitter);
+    world.leave(submitter);
     world.run_for(ms(50));
     assert_eq!((world.open_calls(), world.footprint()), (0, 0));
 }
@@ -74,7 +92,7 @@ fn submitters_that_leave_during_an_outage_leave_nothing_behind() {
         let submitter = world.new_submitter();
         world.submit(submitter, SMALL, Some(secs(3600)), true);
         world.run_for(ms(1));
-        world.cancel(submitter);
+        world.leave(submitter);
     }
     world.run_for(ms(1));
     assert_eq!(world.footprint(), 0);

@@ -84,6 +84,7 @@ impl World {
         let submitted_at = self.now;
         let game = SimulatedGame {
             is_poison: false,
+            was_cancelled: false,
             submitted_at,
             deadline,
             sends: 0,
@@ -139,8 +140,15 @@ impl World {
     }
 
     pub(super) fn cancel(&mut self, submitter: SubmitterId) {
-        self.submitters.remove(&submitter);
+        for &game in &self.submitters[&submitter] {
+            self.network.games[game].was_cancelled = true;
+        }
         self.events.push(Event::Cancel { submitter });
+    }
+
+    pub(super) fn leave(&mut self, submitter: SubmitterId) {
+        self.submitters.remove(&submitter);
+        self.events.push(Event::Leave { submitter });
     }
 
     pub(super) fn check_reachable(&mut self) -> Result<(), Error> {
