@@ -13,15 +13,21 @@ from treecolor.v1.solver_pb2_grpc import SolverServiceStub
 
 IN_FLIGHT = 500
 # It gives up after about a minute without an answer.
-RETRIES, PAUSE = 300, 0.2
+RETRIES = 300
+PAUSE = 0.2
+# gRPC may report a stream that ended early as INTERNAL, whatever status the server gave.
+RETRYABLE = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.INTERNAL)
+# By default a channel waits up to two minutes to reconnect, and would miss a server that is back.
+CHANNEL_OPTIONS = [("grpc.max_reconnect_backoff_ms", 1000)]
 
 
 def solve_all(
     channel: grpc.Channel, games: Iterable[pb.SolveRequest]
 ) -> Iterator[pb.SolveResponse]:
-    """Yields one response for each game, in order."""
-    games, retries = iter(games), 0
+    """Yields one response for each game, in order. Open the channel with CHANNEL_OPTIONS."""
+    games = iter(games)
     unanswered: deque[pb.SolveRequest] = deque()
+    retries = 0
     while True:
         # grpcio sends from a thread of its own. It gets a queue and not `games`, since it would
         # go on taking games for a call that has failed.
@@ -42,7 +48,7 @@ def solve_all(
                 unanswered.popleft()
                 retries = 0
         except grpc.RpcError as error:
-            if error.code() != grpc.StatusCode.UNAVAILABLE or retries == RETRIES:
+            if error.code() not in RETRYABLE or retries == RETRIES:
                 raise
             retries += 1
             time.sleep(PAUSE)
@@ -58,7 +64,7 @@ def example_games(count: int) -> Iterator[pb.SolveRequest]:
 
 
 if __name__ == "__main__":
-    with grpc.insecure_channel(sys.argv[1]) as channel:
+    with grpc.insecure_channel(sys.argv[1], CHANNEL_OPTIONS) as channel:
         for response in solve_all(channel, example_games(int(sys.argv[2]))):
             if response.HasField("solution"):
                 print(response.id, response.solution.second_player_wins)

@@ -10,9 +10,14 @@ import type { SolverServiceClient } from "./generated/treecolor/v1/SolverService
 
 const IN_FLIGHT = 500;
 // It gives up after about a minute without an answer.
-const [RETRIES, PAUSE_MS] = [300, 200];
+const RETRIES = 300;
+const PAUSE_MS = 200;
+// gRPC may report a stream that ended early as INTERNAL, whatever status the server gave.
+const RETRYABLE = [status.UNAVAILABLE, status.INTERNAL];
+// By default a channel waits up to two minutes to reconnect, and would miss a server that is back.
+const CHANNEL_OPTIONS = { "grpc.max_reconnect_backoff_ms": 1000 };
 
-/** Yields one response for each game, in order. */
+/** Yields one response for each game, in order. Make the client with CHANNEL_OPTIONS. */
 async function* solveAll(
   client: SolverServiceClient,
   games: Iterator<SolveRequest>,
@@ -41,7 +46,7 @@ async function* solveAll(
       }
       return;
     } catch (error) {
-      if ((error as ServiceError).code !== status.UNAVAILABLE || retries >= RETRIES) throw error;
+      if (!RETRYABLE.includes((error as ServiceError).code) || retries >= RETRIES) throw error;
       await sleep(PAUSE_MS);
     } finally {
       // Cancelling a call that is still open raises an error event.
@@ -63,7 +68,8 @@ async function main(address: string, count: number): Promise<void> {
   const options = { includeDirs: ["../../proto"], defaults: true, oneofs: true };
   const schema = loadSync("treecolor/v1/solver.proto", options);
   const { treecolor } = loadPackageDefinition(schema) as unknown as ProtoGrpcType;
-  const client = new treecolor.v1.SolverService(address, credentials.createInsecure());
+  const insecure = credentials.createInsecure();
+  const client = new treecolor.v1.SolverService(address, insecure, CHANNEL_OPTIONS);
   for await (const { id, solution, rejection } of solveAll(client, exampleGames(count))) {
     console.log(id, solution?.secondPlayerWins ?? rejection?.message);
   }

@@ -1,50 +1,26 @@
-"""The manual's streaming samples, while their server is stopped and started again."""
+"""The manual's streaming samples, while their server fails in various ways."""
 
-import contextlib
 import signal
-import socket
-import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
+import grpc
 import pytest
-from conftest import ROOT
+from samples import LANGUAGES, reserved_address, running
+from treecolor.v1 import solver_pb2 as pb
+from treecolor.v1 import solver_pb2_grpc
 
 GAMES = 30_000
 STOPS = {5_000: signal.SIGTERM, 15_000: signal.SIGKILL}
 ANSWERS = ["true", "false", "x is 99"]
 
-
-@contextlib.contextmanager
-def reserved_address():
-    """An address that nobody else is given while its server is away."""
-    with socket.socket() as reserved:
-        reserved.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        reserved.bind(("127.0.0.1", 0))
-        yield f"127.0.0.1:{reserved.getsockname()[1]}"
+pytestmark = pytest.mark.parametrize("language", LANGUAGES)
 
 
-@pytest.fixture(params=["python", "node"])
-def sample(request):
-    """Starts the sample with these arguments."""
-    folder, command = ROOT / "docs", ["python", "caller.py"]
-    if request.param == "node":
-        folder, command = folder / "node", ["node", "build/caller.js"]
-        subprocess.run(["npm", "run", "--silent", "build"], cwd=folder, check=True)
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with contextlib.ExitStack() as running:
-
-        def start(*arguments):
-            process = subprocess.Popen([*command, *arguments], cwd=folder, **pipes)
-            running.enter_context(process)
-            running.callback(process.kill)
-            return process
-
-        yield start
-
-
-def test_every_answer_comes_once_and_in_order_through_a_sigterm_and_a_sigkill(sample, start_server):
-    with reserved_address() as address:
+def test_every_answer_comes_once_and_in_order_through_a_sigterm_and_a_sigkill(
+    language, start_server
+):
+    with reserved_address() as address, running(language, address, GAMES) as caller:
         server = start_server("--listen", address, "--drain-timeout", "1s")
-        caller = sample(address, str(GAMES))
         for index in range(GAMES):
             if index in STOPS:
                 assert caller.poll() is None
@@ -60,9 +36,42 @@ def test_every_answer_comes_once_and_in_order_through_a_sigterm_and_a_sigkill(sa
         assert "a game was rejected" in server.stderr.read(), "the last server had games left to do"
 
 
-def test_a_failure_that_will_not_pass_is_raised_at_once(sample, serve, tmp_path):
+class FailsOnceAsInternal(solver_pb2_grpc.SolverServiceServicer):
+    """Ends its first call with INTERNAL, once 400 games are in flight and 100 are answered."""
+
+    has_failed = False
+
+    def Solve(self, requests, context):
+        if self.has_failed:
+            yield from map(self.answer, requests)
+            return
+        self.has_failed = True
+        received = [next(requests) for _ in range(500)]
+        yield from map(self.answer, received[:100])
+        context.abort(grpc.StatusCode.INTERNAL, "the stream ended early")
+
+    def answer(self, request):
+        return pb.SolveResponse(id=request.id, solution=pb.Solution(second_player_wins=True))
+
+
+def test_the_games_in_flight_are_sent_again_after_internal(language):
+    server = grpc.server(ThreadPoolExecutor(2))
+    solver_pb2_grpc.add_SolverServiceServicer_to_server(FailsOnceAsInternal(), server)
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    try:
+        with running(language, f"127.0.0.1:{port}", 1000) as caller:
+            printed, complaint = caller.communicate(timeout=60)
+    finally:
+        server.stop(grace=None).wait()
+    assert printed.lower().splitlines() == [f"game-{index} true" for index in range(1000)], (
+        complaint
+    )
+
+
+def test_a_failure_that_will_not_pass_is_raised_at_once(language, serve, tmp_path):
     (tmp_path / "tokens").write_text("sesame")
-    caller = sample(serve("--token-file", tmp_path / "tokens"), "3")
-    printed, complaint = caller.communicate(timeout=30)
+    with running(language, serve("--token-file", tmp_path / "tokens"), 3) as caller:
+        printed, complaint = caller.communicate(timeout=30)
     assert (printed, caller.returncode) == ("", 1)
-    assert "UNAUTHENTICATED" in complaint
+    assert "unauthenticated" in complaint.lower()
