@@ -1,4 +1,4 @@
-//! What a client, its clones and its streams share: the transport, with its settings, and the drivers.
+//! What a client, its clones and its streams share: the transport and the drivers.
 
 use std::sync::{
     Arc, PoisonError, RwLock,
@@ -46,30 +46,39 @@ impl ClientState {
     /// Returns the driver on the current runtime, and starts one if there is none. `runtime` must
     /// be the id of the current runtime.
     pub(crate) fn driver(&self, runtime: runtime::Id) -> UnboundedSender<DriverCommand> {
-        let find = |drivers: &[DriverHandle]| {
-            let found = drivers.iter().find(|it| it.runtime == runtime && !it.commands.is_closed());
-            found.map(|driver| driver.commands.clone())
-        };
-        if let Some(driver) = find(&self.drivers.read().unwrap_or_else(PoisonError::into_inner)) {
-            return driver;
+        let drivers = self.drivers.read().unwrap_or_else(PoisonError::into_inner);
+        if let Some(commands) = running_on(runtime, &drivers) {
+            return commands;
         }
+        drop(drivers);
+
         let mut drivers = self.drivers.write().unwrap_or_else(PoisonError::into_inner);
-        find(&drivers).unwrap_or_else(|| {
-            let driver = DriverHandle::start(self.transport.clone());
-            let commands = driver.commands.clone();
-            drivers.retain(|driver| !driver.commands.is_closed());
-            drivers.push(driver);
-            commands
-        })
+        // Another thread may have started one between the two locks.
+        if let Some(commands) = running_on(runtime, &drivers) {
+            return commands;
+        }
+        drivers.retain(DriverHandle::is_running);
+        let driver = DriverHandle::start(self.transport.clone());
+        let commands = driver.commands.clone();
+        drivers.push(driver);
+        commands
     }
 
     /// Stops every driver, and waits for the one on the current runtime.
     pub(crate) async fn close(self) {
         let drivers = self.drivers.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let current = drivers.into_iter().find(|it| it.runtime == Handle::current().id());
+        let current = drivers.into_iter().find(|driver| driver.runtime == Handle::current().id());
         if let Some(DriverHandle { commands, task, .. }) = current {
             drop(commands);
             _ = task.await;
         }
     }
+}
+
+fn running_on(
+    runtime: runtime::Id,
+    drivers: &[DriverHandle],
+) -> Option<UnboundedSender<DriverCommand>> {
+    let driver = drivers.iter().find(|driver| driver.runtime == runtime && driver.is_running())?;
+    Some(driver.commands.clone())
 }

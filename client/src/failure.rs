@@ -35,6 +35,17 @@ pub(crate) enum FailureKind {
     TooLarge { limit: usize },
 }
 
+impl FailureKind {
+    pub(crate) fn may_be_caused_by_a_game(self) -> bool {
+        matches!(self, Self::Broken | Self::TurnedAway)
+    }
+
+    /// Whether the replica turned the call away before it read any game.
+    pub(crate) fn leaves_games_unread(self) -> bool {
+        matches!(self, Self::NotStarted | Self::Overloaded | Self::Refused(_))
+    }
+}
+
 impl Failure {
     /// The message may quote the peer, and users will print it, so control characters are
     /// dropped.

@@ -4,9 +4,10 @@
 //! own, which reports back on a second channel. All waiting commands and reports go to the engine
 //! in one step, so the busier a client is, the more games share each wake-up and each write.
 
+mod alarm;
 mod tasks;
 
-use std::{future::poll_fn, pin::pin, sync::Arc, task::Poll, time::Duration};
+use std::{future::poll_fn, sync::Arc, task::Poll};
 
 use rustc_hash::FxHashMap;
 use tokio::{
@@ -16,10 +17,10 @@ use tokio::{
         oneshot,
     },
     task::{JoinHandle, yield_now},
-    time::{Instant, sleep},
+    time::Instant,
 };
 
-use self::tasks::Tasks;
+use self::{alarm::Alarm, tasks::Tasks};
 use crate::{
     Error,
     engine::{Action, Engine, Event, SettledGame, Submission, SubmitterId},
@@ -29,7 +30,7 @@ use crate::{
 /// Where a submitter's results go.
 #[derive(Debug)]
 pub(crate) enum Recipient {
-    /// A submitter of one game. This channel is several times cheaper to make.
+    /// The submitter has only one game. This channel is several times cheaper to make.
     One(oneshot::Sender<Vec<SettledGame>>),
     Many(UnboundedSender<Vec<SettledGame>>),
 }
@@ -51,7 +52,8 @@ pub(crate) enum DriverCommand {
     CheckReachable(oneshot::Sender<Result<(), Error>>),
 }
 
-/// A running driver. It ends when the last clone of `commands` is dropped.
+/// A driver that was started. It ends with its runtime, or when the last clone of `commands` is
+/// dropped.
 #[derive(Debug)]
 pub(crate) struct DriverHandle {
     pub(crate) runtime: runtime::Id,
@@ -62,15 +64,24 @@ pub(crate) struct DriverHandle {
 impl DriverHandle {
     /// Starts a driver on the current runtime.
     pub(crate) fn start(transport: Arc<Transport>) -> Self {
-        let (targets, retry_for) = (transport.target_count(), transport.settings.retry_for);
-        let (commands, inbox) = mpsc::unbounded_channel();
+        let engine = Engine::new(
+            transport.target_count(),
+            transport.settings.retry_for,
+            Instant::now().into_std(),
+            fastrand::u64(..),
+        );
         let driver = Driver {
-            engine: Engine::new(targets, retry_for, Instant::now().into_std(), fastrand::u64(..)),
+            engine,
             tasks: Tasks::new(transport),
             recipients: FxHashMap::default(),
             reachability_check: None,
         };
+        let (commands, inbox) = mpsc::unbounded_channel();
         Self { runtime: Handle::current().id(), commands, task: tokio::spawn(driver.run(inbox)) }
+    }
+
+    pub(crate) fn is_running(&self) -> bool {
+        !self.commands.is_closed()
     }
 }
 
@@ -83,49 +94,64 @@ struct Driver {
 
 impl Driver {
     async fn run(mut self, mut inbox: UnboundedReceiver<DriverCommand>) {
-        let (mut commands, mut events, mut actions) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut timer, mut is_timer_set) = (pin!(sleep(Duration::ZERO)), false);
-        loop {
-            let has_client = poll_fn(|cx| {
-                let received = inbox.poll_recv_many(cx, &mut commands, usize::MAX);
-                self.tasks.poll_events(cx, &mut events);
-                let is_due = is_timer_set && timer.as_mut().poll(cx).is_ready();
-                is_timer_set &= !is_due;
-                match received {
-                    Poll::Pending if events.is_empty() && !is_due => Poll::Pending,
-                    _ => Poll::Ready(received != Poll::Ready(0)),
-                }
-            });
-            if !has_client.await {
-                return self.tasks.close().await;
-            }
+        let mut commands = Vec::new();
+        let mut events = Vec::new();
+        let mut actions = Vec::new();
+        let mut alarm = Alarm::new();
+        while self.wait(&mut inbox, &mut alarm, &mut commands, &mut events).await {
             // tokio runs a task as soon as it is woken, so each of many submitters would get a write
-            // of its own. Yielding lets the other submitters submit first, so that their games share a
-            // write.
+            // of its own. Yielding lets the others submit first, so that their games share a write.
             if !commands.is_empty() && self.recipients.len() > 1 {
                 yield_now().await;
-                commands.extend(std::iter::from_fn(|| inbox.try_recv().ok()));
+                while let Ok(command) = inbox.try_recv() {
+                    commands.push(command);
+                }
             }
             for command in commands.drain(..) {
-                events.push(self.accept_command(command));
+                events.push(self.accept(command));
             }
 
-            let next = self.engine.step(Instant::now().into_std(), events.drain(..), &mut actions);
-            actions.drain(..).for_each(|action| self.perform(action));
-            // A timer that fires early costs only an empty step, so it is never moved later.
-            if let Some(next) = next.map(Instant::from_std)
-                && (!is_timer_set || next < timer.deadline())
-            {
-                timer.as_mut().reset(next);
-                is_timer_set = true;
+            let now = Instant::now().into_std();
+            let next_step = self.engine.step(now, events.drain(..), &mut actions);
+            for action in actions.drain(..) {
+                self.perform(action);
+            }
+            if let Some(time) = next_step {
+                alarm.ring_by(time.into());
             }
         }
+        self.tasks.close().await;
     }
 
-    fn accept_command(&mut self, command: DriverCommand) -> Event {
+    /// Waits for commands, events or the alarm, and collects all that has come. Returns `false` once
+    /// the client has been dropped.
+    async fn wait(
+        &mut self,
+        inbox: &mut UnboundedReceiver<DriverCommand>,
+        alarm: &mut Alarm,
+        commands: &mut Vec<DriverCommand>,
+        events: &mut Vec<Event>,
+    ) -> bool {
+        poll_fn(|cx| {
+            let received = inbox.poll_recv_many(cx, commands, usize::MAX);
+            self.tasks.poll_events(cx, events);
+            let has_rung = alarm.poll(cx).is_ready();
+            match received {
+                Poll::Ready(0) => Poll::Ready(false),
+                Poll::Pending if events.is_empty() && !has_rung => Poll::Pending,
+                _ => Poll::Ready(true),
+            }
+        })
+        .await
+    }
+
+    /// Keeps the channel that a command carries, and turns the rest into an event.
+    fn accept(&mut self, command: DriverCommand) -> Event {
         match command {
             DriverCommand::Submit { submitter, recipient, games, is_last } => {
-                self.recipients.extend(recipient.map(|recipient| (submitter, recipient)));
+                if let Some(recipient) = recipient {
+                    self.recipients.insert(submitter, recipient);
+                }
                 Event::Submit { submitter, games, is_last }
             }
             DriverCommand::Cancel { submitter } => Event::Cancel { submitter },
@@ -149,19 +175,25 @@ impl Driver {
             Action::Finish { call } => self.tasks.finish(call),
             Action::Abort { call } => self.tasks.abort(call),
             Action::Deliver { submitter, results, is_last } => {
-                if is_last {
-                    match self.recipients.remove(&submitter) {
-                        Some(Recipient::One(recipient)) => _ = recipient.send(results),
-                        Some(Recipient::Many(recipient)) => _ = recipient.send(results),
-                        None => {}
-                    }
-                } else if let Some(Recipient::Many(recipient)) = self.recipients.get(&submitter) {
-                    _ = recipient.send(results);
-                }
+                self.deliver(submitter, results, is_last);
             }
             Action::Reachable(result) => {
-                _ = self.reachability_check.take().map(|reply| reply.send(result))
+                if let Some(reply) = self.reachability_check.take() {
+                    _ = reply.send(result);
+                }
             }
+        }
+    }
+
+    fn deliver(&mut self, submitter: SubmitterId, results: Vec<SettledGame>, is_last: bool) {
+        if is_last {
+            match self.recipients.remove(&submitter) {
+                Some(Recipient::One(recipient)) => _ = recipient.send(results),
+                Some(Recipient::Many(recipient)) => _ = recipient.send(results),
+                None => {}
+            }
+        } else if let Some(Recipient::Many(recipient)) = self.recipients.get(&submitter) {
+            _ = recipient.send(results);
         }
     }
 }

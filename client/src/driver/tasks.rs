@@ -71,31 +71,31 @@ impl Tasks {
     }
 
     pub(super) fn resolve(&mut self, target: usize) {
-        let (transport, event_sender) = (self.transport.clone(), self.event_sender.clone());
-        let lookup = async move {
+        let transport = self.transport.clone();
+        let events = self.event_sender.clone();
+        let task = spawn(async move {
             let found = transport.resolve(target).await;
-            _ = event_sender.send(Event::Resolved { target, found });
-        };
-        self.lookups.insert(target, AbortOnDropHandle::new(tokio::spawn(lookup)));
+            _ = events.send(Event::Resolved { target, found });
+        });
+        self.lookups.insert(target, task);
     }
 
     pub(super) fn connect(&mut self, id: ConnectionId, address: ReplicaAddress) {
-        let (transport, event_sender) = (self.transport.clone(), self.event_sender.clone());
+        let transport = self.transport.clone();
+        let events = self.event_sender.clone();
         let handle = Arc::new(OnceLock::new());
         let slot = handle.clone();
-        let task = tokio::spawn(async move {
-            let failure = without_panic(async {
+        let task = spawn(async move {
+            let connect_and_watch = async {
                 match transport.connect(&address).await {
-                    Ok(connection) => {
-                        watch(id, slot.get_or_init(|| connection), &event_sender).await
-                    }
+                    Ok(connection) => watch(id, slot.get_or_init(|| connection), &events).await,
                     Err(failure) => failure,
                 }
-            });
-            _ = event_sender.send(Event::Disconnected { connection: id, failure: failure.await });
+            };
+            let failure = without_panic(connect_and_watch).await;
+            _ = events.send(Event::Disconnected { connection: id, failure });
         });
-        self.connections
-            .insert(id, RunningConnection { handle, _task: AbortOnDropHandle::new(task) });
+        self.connections.insert(id, RunningConnection { handle, _task: task });
     }
 
     pub(super) fn disconnect(&mut self, id: ConnectionId) {
@@ -106,17 +106,20 @@ impl Tasks {
         if !self.calls.contains_key(&id) {
             self.open_call(id);
         }
-        // If the call has ended, the engine is about to hear of it, and sends the games again.
-        _ = self.calls.get(&id).map(|call| call.requests.send(requests));
+        if let Some(call) = self.calls.get(&id) {
+            // If the call has ended, the engine is about to hear of it, and sends the games again.
+            _ = call.requests.send(requests);
+        }
     }
 
     fn open_call(&mut self, call: CallId) {
-        let connection = self.connections.get(&call.connection).and_then(|it| it.handle.get());
-        let Some(connection) = connection.cloned() else { return };
-        let (transport, event_sender) = (self.transport.clone(), self.event_sender.clone());
+        let Some(running) = self.connections.get(&call.connection) else { return };
+        let Some(connection) = running.handle.get().cloned() else { return };
+        let transport = self.transport.clone();
+        let events = self.event_sender.clone();
         let (requests, batches) = mpsc::unbounded_channel();
-        let task = AbortOnDropHandle::new(tokio::spawn(async move {
-            let report = |event| _ = event_sender.send(event);
+        let task = spawn(async move {
+            let report = |event| _ = events.send(event);
             let solving = transport.solve(
                 &connection,
                 UnboundedReceiverStream::new(batches),
@@ -125,18 +128,23 @@ impl Tasks {
             );
             // Even a call that ends with OK is reported as failed. The engine ignores the report if
             // it had finished the call itself.
-            let early = || Failure::new(FailureKind::TurnedAway, "ended the call early (OK)");
-            let failure = without_panic(solving.map(|result| result.err().unwrap_or_else(early)));
-            report(Event::CallFailed { call, failure: failure.await });
-        }));
+            let solving = solving.map(|result| match result {
+                Ok(()) => Failure::new(FailureKind::TurnedAway, "ended the call early (OK)"),
+                Err(failure) => failure,
+            });
+            let failure = without_panic(solving).await;
+            report(Event::CallFailed { call, failure });
+        });
         self.calls.insert(call, RunningCall { requests, task });
     }
 
     /// Ends a call's requests, so that the server ends it with OK.
     pub(super) fn finish(&mut self, id: CallId) {
+        // The set keeps each task that has ended until it is joined.
         while self.finishing.try_join_next().is_some() {}
-        if let Some(RunningCall { task, .. }) = self.calls.remove(&id) {
-            self.finishing.spawn(timeout(CLOSE_TIMEOUT, task).map(drop));
+        if let Some(RunningCall { requests, task }) = self.calls.remove(&id) {
+            drop(requests);
+            self.finishing.spawn(async { _ = timeout(CLOSE_TIMEOUT, task).await });
         }
     }
 
@@ -146,9 +154,16 @@ impl Tasks {
 
     /// Finishes every call, and waits for them to end.
     pub(super) async fn close(mut self) {
-        Vec::from_iter(self.calls.keys().copied()).into_iter().for_each(|call| self.finish(call));
+        let open: Vec<_> = self.calls.keys().copied().collect();
+        for call in open {
+            self.finish(call);
+        }
         while self.finishing.join_next().await.is_some() {}
     }
+}
+
+fn spawn(work: impl Future<Output = ()> + Send + 'static) -> AbortOnDropHandle<()> {
+    AbortOnDropHandle::new(tokio::spawn(work))
 }
 
 /// Reports a new connection and its limit on calls, and returns why it ended.
@@ -159,7 +174,9 @@ async fn watch(
 ) -> Failure {
     let mut max_calls = connection.max_calls();
     let report = |limit: Option<usize>| {
-        _ = limit.map(|limit| events.send(Event::MaxCalls { connection: id, limit }));
+        if let Some(limit) = limit {
+            _ = events.send(Event::MaxCalls { connection: id, limit });
+        }
     };
     // The limit comes first, since games are sent as soon as the engine hears of the connection.
     report(*max_calls.borrow_and_update());

@@ -61,7 +61,7 @@ pub(crate) enum Action {
 /// A game as a submitter submits it.
 #[derive(Clone, Debug)]
 pub(crate) struct Submission {
-    /// A game that could not be encoded comes back with this error, in its place in the order.
+    /// A game that could not be encoded comes back with this error, in its turn.
     pub(crate) request: Result<Request, Error>,
     pub(crate) deadline: Option<Duration>,
 }

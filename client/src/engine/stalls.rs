@@ -1,16 +1,19 @@
 //! Watching the calls for one that has stalled: it has games in flight, and answers none.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use super::{
-    Engine, IDLE_CHECK_INTERVAL,
-    call::Call,
-    connection::{ConnectionRole, ConnectionState},
-    game::Size,
+    connections::{Call, ConnectionState, Connections, SentGame, cost},
+    games::{PendingGames, Size},
     ids::CallId,
-    speed::cost,
 };
 use crate::failure::{Failure, FailureKind};
+
+/// How often the calls are checked for stalls and overdue games.
+const CHECK_INTERVAL: Duration = Duration::from_millis(25);
+
+/// How often the calls are checked while none of them has games in flight.
+const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A call has stalled when it has gone this long without an answer, plus four times what its oldest
 /// game should take.
@@ -21,63 +24,104 @@ const STALL_DELAY: Duration = Duration::from_secs(1);
 /// so this also sets the slowest usable link: 30 KB/s.
 const STALL_TIMEOUT: Duration = Duration::from_secs(45);
 
-impl Engine {
-    pub(super) fn check_calls(&mut self) {
+/// The schedule on which calls are checked.
+#[derive(Debug)]
+pub(super) struct StallChecks {
+    checked_at: Instant,
+}
+
+impl StallChecks {
+    pub(super) fn new(now: Instant) -> Self {
+        Self { checked_at: now }
+    }
+
+    pub(super) fn is_due(&self, now: Instant) -> bool {
+        now >= self.checked_at + CHECK_INTERVAL
+    }
+
+    /// When the next check is needed. None is while there are no calls.
+    pub(super) fn next_due(&self, connections: &Connections) -> Option<Instant> {
+        let interval_for =
+            |call: &Call| if call.is_idle() { IDLE_CHECK_INTERVAL } else { CHECK_INTERVAL };
+        let interval = connections.calls().map(interval_for).min()?;
+        Some(self.checked_at + interval)
+    }
+
+    /// Begins a check, and returns the calls to [`diagnose`].
+    pub(super) fn begin(&mut self, connections: &mut Connections, now: Instant) -> Vec<CallId> {
         // While the process was suspended, no answer could be read.
-        let was_suspended = self.now > self.checked_at + 2 * IDLE_CHECK_INTERVAL;
-        self.checked_at = self.now;
-        for connection in &mut self.connections {
-            connection.forget_stale_speeds(self.now);
+        let was_suspended = now > self.checked_at + 2 * IDLE_CHECK_INTERVAL;
+        self.checked_at = now;
+        for connection in connections.iter_mut() {
+            connection.forget_stale_speeds(now);
             if was_suspended {
-                connection.restart_waits(self.now);
+                connection.restart_waits(now);
             }
         }
-        let calls = self.connections.iter().flat_map(ConnectionState::calls);
-        let busy: Vec<_> = calls.filter(|call| !call.is_idle()).map(|call| call.id).collect();
-        busy.into_iter().for_each(|call| self.check_call(call));
+        connections.calls().filter(|call| !call.is_idle()).map(|call| call.id).collect()
     }
+}
 
-    fn check_call(&mut self, id: CallId) {
-        let Some(at) = self.connection_index(id.connection) else { return };
-        let connection = &self.connections[at];
-        let Some(call) = connection.calls().iter().find(|call| call.id == id) else { return };
-        let (waited, has_stalled) =
-            (call.time_without_answer(self.now), self.has_stalled(connection, call));
-        let has_replica_stalled = has_stalled && self.now >= connection.answered_at + STALL_DELAY;
-        let may_hedge = connection.role != ConnectionRole::Isolating && !self.retry_for.is_zero();
-        let oldest = call.sent().front().and_then(|sent| self.games.unanswered(sent.game));
-        // A huge game may simply take that long to solve, so its third try and later ones get more.
-        let doublings = match call.size() {
-            Size::Small => 0,
-            Size::Large => oldest.map_or(0, |game| game.stalls.saturating_sub(1).min(4)),
-        };
-        let mut wanted = call.sent().iter().map(|sent| self.games.unanswered(sent.game).is_some());
-        let no_answer = |kind| {
-            Failure::new(kind, format!("no answer for {:?}", Duration::from_secs(waited.as_secs())))
-        };
+/// How a call with games in flight is doing. A game is wanted until it expires, is cancelled or is
+/// answered elsewhere.
+pub(super) enum Diagnosis {
+    /// The call carries large games, and none is wanted. Ending it spares the link and the server.
+    Unwanted,
+    /// The call has made no progress for so long that it has failed.
+    TimedOut(Failure),
+    /// The call has stalled at a small game that is not wanted. Its replica should get no more games
+    /// until it answers a probe on a new connection.
+    StuckAtUnwantedGame(Failure),
+    /// The call may yet answer. Its replica has stalled if no other call there is answering either.
+    Waiting { has_replica_stalled: bool },
+}
 
-        if call.size() == Size::Large && !wanted.any(|is_wanted| is_wanted) {
-            self.abort_call(id);
-        } else if call.time_without_progress(self.now) >= STALL_TIMEOUT * (1 << doublings) {
-            self.call_failed(id, &no_answer(FailureKind::Stalled));
-        } else if call.size() == Size::Small && has_stalled && wanted.next() == Some(false) {
-            // The call has stalled at a game that has expired, was cancelled or was answered
-            // elsewhere. The replica gets no more games until it answers a probe on a new
-            // connection.
-            self.connection_failed(id.connection, &no_answer(FailureKind::Unavailable));
-            self.abort_call(id);
-        } else if may_hedge {
-            self.hedge(at, id, has_replica_stalled);
+pub(super) fn diagnose(
+    call: &Call,
+    connection: &ConnectionState,
+    games: &PendingGames,
+    now: Instant,
+) -> Diagnosis {
+    let is_wanted = |sent: &SentGame| games.unanswered(sent.game).is_some();
+    let no_answer = |kind| {
+        let seconds = call.time_without_answer(now).as_secs();
+        Failure::new(kind, format!("no answer for {:?}", Duration::from_secs(seconds)))
+    };
+
+    if call.size() == Size::Large && !call.sent().iter().any(is_wanted) {
+        return Diagnosis::Unwanted;
+    }
+    if call.time_without_progress(now) >= timeout_of(call, games) {
+        return Diagnosis::TimedOut(no_answer(FailureKind::Stalled));
+    }
+    let has_stalled = has_stalled(call, connection, now);
+    let is_oldest_unwanted = call.sent().front().is_some_and(|oldest| !is_wanted(oldest));
+    if call.size() == Size::Small && has_stalled && is_oldest_unwanted {
+        return Diagnosis::StuckAtUnwantedGame(no_answer(FailureKind::Unavailable));
+    }
+    let is_connection_silent = now >= connection.answered_at() + STALL_DELAY;
+    Diagnosis::Waiting { has_replica_stalled: has_stalled && is_connection_silent }
+}
+
+/// How long a call may go without progress. A huge game may simply take long to solve, so the time
+/// doubles with its third try and with each later one, up to four times.
+fn timeout_of(call: &Call, games: &PendingGames) -> Duration {
+    let oldest = call.sent().front().and_then(|sent| games.unanswered(sent.game));
+    match (call.size(), oldest) {
+        (Size::Large, Some(game)) => {
+            let doublings = game.tries.stalls.saturating_sub(1).min(4);
+            STALL_TIMEOUT * (1 << doublings)
         }
+        _ => STALL_TIMEOUT,
     }
+}
 
-    fn has_stalled(&self, connection: &ConnectionState, call: &Call) -> bool {
+fn has_stalled(call: &Call, connection: &ConnectionState, now: Instant) -> bool {
+    let speed = connection.speed(call.size());
+    let cost_until_answer = match call.size() {
+        Size::Small => call.sent().front().map_or(0, |oldest| cost(oldest.bytes)),
         // Large games share the link, so the oldest may need as long as all of them together.
-        let ahead = match call.size() {
-            Size::Small => call.sent().front().map_or(0, |oldest| cost(oldest.bytes)),
-            Size::Large => connection.speed(Size::Large).in_flight(),
-        };
-        call.time_without_answer(self.now)
-            >= STALL_DELAY + 4 * connection.speed(call.size()).time_for(ahead)
-    }
+        Size::Large => speed.in_flight(),
+    };
+    call.time_without_answer(now) >= STALL_DELAY + 4 * speed.time_for(cost_until_answer)
 }

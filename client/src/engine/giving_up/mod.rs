@@ -1,5 +1,6 @@
-//! Deciding when games should wait no longer. Nothing outside this module fails a game for want of an
-//! answer, but for the game's own deadline.
+//! Deciding when games should wait no longer.
+//!
+//! Apart from its own deadline and a cancel, only this module fails a game for want of an answer.
 //!
 //! | when | these games fail |
 //! |---|---|
@@ -11,124 +12,177 @@
 
 mod outage;
 
-use std::mem;
+use std::time::{Duration, Instant};
 
-pub(super) use self::outage::Outage;
-use self::outage::Situation;
+use self::outage::{Demand, Outage};
 use super::{
-    Engine,
-    call::{Call, SentGame},
-    connection::{ConnectionRole, ConnectionState},
-    game::Size,
+    connections::{Call, ConnectionRole, ConnectionState, Connections, SentGame},
+    games::{PendingGames, Size, UnansweredGame},
+    replicas::Replicas,
 };
-use crate::{Error, failure::FailureKind};
+use crate::{
+    Error,
+    failure::{Failure, FailureKind},
+};
 
 /// A game fails after breaking this many connections on its own. One break could be chance.
 const MAX_BREAKS_ALONE: u8 = 2;
 
-impl Engine {
+#[derive(Debug)]
+pub(super) struct GivingUp {
+    retry_for: Duration,
+    outage: Outage,
+}
+
+impl GivingUp {
+    pub(super) fn new(retry_for: Duration) -> Self {
+        Self { retry_for, outage: Outage::new(retry_for) }
+    }
+
+    pub(super) fn allows_retries(&self) -> bool {
+        !self.retry_for.is_zero()
+    }
+
+    pub(super) fn has_given_up(&self) -> bool {
+        self.outage.has_given_up()
+    }
+
+    pub(super) fn next_due(&self) -> Option<Instant> {
+        self.outage.next_due()
+    }
+
+    /// Records that a replica has answered a game.
+    pub(super) fn answered(&mut self) {
+        self.outage.end();
+    }
+
+    /// Records that a replica has answered a probe.
+    pub(super) fn found_a_server(&mut self) {
+        if self.outage.has_given_up() {
+            tracing::info!("a server is back");
+            self.outage.end();
+        }
+    }
+
     /// Fails the games that no replica is going to answer.
-    pub(super) fn give_up_if_due(&mut self) {
-        if self.retry_for.is_zero() {
-            return self.fail_games_that_had_their_try();
+    pub(super) fn give_up_if_due(
+        &mut self,
+        games: &mut PendingGames,
+        replicas: &mut Replicas,
+        connections: &Connections,
+        now: Instant,
+    ) {
+        if !self.allows_retries() {
+            fail_games_that_had_their_try(games, replicas);
+            return;
         }
-        if self.games.has_unanswered() && self.replicas.are_all_refusing(self.now) {
-            self.games.fail(&self.replicas.error(""), |game| game.copies == 0);
+        if games.has_unanswered() && replicas.are_all_refusing(now) {
+            games.fail(&replicas.error(), |game| game.copies == 0);
         }
-        let mut calls = self.connections.iter().flat_map(ConnectionState::calls);
-        let situation = Situation {
-            now: self.now,
-            retry_for: self.retry_for,
-            has_games: self.games.has_unanswered(),
-            has_large_game_in_flight: calls.any(|call| call.carries(Size::Large)),
-        };
-        self.outage.advance(situation, &mut self.replicas);
-        if let Outage::GaveUp(error) = &self.outage {
-            if self.games.has_unanswered() {
-                self.games.fail(error, |_| true);
-            }
-            // Giving up normally ends when a probe succeeds. A replica that is ready gets no
-            // further probe, so in that case it ends here.
-            if self.replicas.has_ready() {
-                self.outage = Outage::None;
-            }
-        }
-    }
 
-    /// Without retries, an unsent game fails once every replica has failed a probe that began after
-    /// the game was submitted.
-    fn fail_games_that_had_their_try(&mut self) {
-        if self.games.has_unanswered()
-            && let Some(since) = self.replicas.all_failed_a_probe_since()
+        self.outage.advance(demand(games, connections), replicas, now);
+        if games.has_unanswered()
+            && let Some(error) = self.outage.error(now)
         {
-            let error = self.replicas.error("");
-            self.games.fail(&error, |game| game.copies == 0 && game.first_attempt <= since);
+            games.fail(&error, |_| true);
+        }
+        // Giving up normally ends when a probe succeeds. A replica that is ready gets no further
+        // probe, so in that case it ends here.
+        if self.outage.has_given_up() && replicas.has_ready() {
+            self.outage.end();
         }
     }
 
-    /// Takes note that a call of the connection at index `at` has failed, and fails those of its games
-    /// that are to have no more tries.
+    /// Counts a failed call against each of its games, and fails those that are to have no more
+    /// tries.
     pub(super) fn count_failed_try(
         &mut self,
-        at: usize,
         call: &Call,
-        kind: FailureKind,
-        error: &Error,
+        connection: &ConnectionState,
+        failure: &Failure,
+        games: &mut PendingGames,
+        now: Instant,
     ) {
-        let connection = &self.connections[at];
-        if kind == FailureKind::Stalled && connection.role == ConnectionRole::Shared {
-            self.outage.try_stalled(connection.id.attempt, call.time_without_progress(self.now));
+        if failure.kind == FailureKind::Stalled && connection.role == ConnectionRole::Shared {
+            self.outage.try_stalled(connection.id.attempt, call.time_without_progress(now));
         }
         let was_alone =
             connection.role == ConnectionRole::Isolating && connection.games_sent() == 1;
+        let error = failure.at(&connection.address);
         for sent in call.sent() {
-            self.count_against_game(sent, kind, was_alone, error);
+            let Some(game) = games.unanswered_mut(sent.game) else { continue };
+            game.tries.count(failure.kind, was_alone, now);
+            if let Some(error) = self.last_error(game, sent, failure.kind, &error, now) {
+                games.settle(sent.game, Err(error));
+            }
         }
     }
 
-    /// Records on a game that its call failed, and fails the game if it is to have no more tries.
-    fn count_against_game(
-        &mut self,
+    /// The error to give a game whose try has just failed with `error`, if that was its last try.
+    fn last_error(
+        &self,
+        game: &UnansweredGame,
         sent: &SentGame,
         kind: FailureKind,
-        was_alone: bool,
         error: &Error,
-    ) {
-        let id = sent.game;
-        let Some(game) = self.games.unanswered(id) else { return };
-        match kind {
-            FailureKind::Broken | FailureKind::TurnedAway => {
-                game.failures = game.failures.saturating_add(1)
-            }
-            FailureKind::Stalled => game.stalls = game.stalls.saturating_add(1),
-            _ => {}
-        }
-        game.breaks_alone += u8::from(was_alone && kind == FailureKind::Broken);
-        // The first time that a game is left unread does not count as a try.
-        let is_unread = matches!(
-            kind,
-            FailureKind::NotStarted | FailureKind::Overloaded | FailureKind::Refused(_)
-        );
-        let was_tried = !is_unread || mem::replace(&mut game.was_left_unread, true);
-        // Each game has its own `retry_for` limit, because it can be turned away for ever without
-        // an outage: other games may be answered meanwhile, and an outage is paused during an
-        // upload. Only a try that was under way after that limit is the last.
-        let is_out_of_time = kind != FailureKind::Broken && {
-            let since = *game.first_failed_at.get_or_insert(self.now);
-            let tried_at = if kind == FailureKind::Stalled { self.now } else { sent.at };
-            tried_at > since && tried_at - since >= self.retry_for
-        };
-        let error = if game.breaks_alone >= MAX_BREAKS_ALONE {
+        now: Instant,
+    ) -> Option<Error> {
+        if game.tries.breaks_alone >= MAX_BREAKS_ALONE {
             let error = error.prefixed("the game breaks every connection that it is sent on: ");
             tracing::warn!(%error, "giving up on one game");
-            error
-        } else if was_tried && self.retry_for.is_zero() {
-            error.clone()
-        } else if is_out_of_time {
-            error.prefixed(format_args!("no server took the game for {:?}: ", self.retry_for))
-        } else {
-            return;
+            return Some(error);
+        }
+        // The first time that a game is left unread does not count as a try.
+        let was_tried = !kind.leaves_games_unread() || game.tries.left_unread > 1;
+        if was_tried && !self.allows_retries() {
+            return Some(error.clone());
+        }
+        if self.is_out_of_time(game, sent, kind, now) {
+            let waited = now - game.submitted_at;
+            return Some(
+                error.prefixed(format_args!("no server took the game for {waited:.1?}: ")),
+            );
+        }
+        None
+    }
+
+    /// Whether a try was under way after the game's own `retry_for` had passed.
+    ///
+    /// Each game has that limit, because it can be turned away for ever without an outage: other
+    /// games may be answered meanwhile, and an outage is paused during an upload.
+    fn is_out_of_time(
+        &self,
+        game: &UnansweredGame,
+        sent: &SentGame,
+        kind: FailureKind,
+        now: Instant,
+    ) -> bool {
+        let tried_at = match kind {
+            FailureKind::Broken => return false,
+            FailureKind::Stalled => now,
+            _ => sent.at,
         };
-        self.games.settle(id, Err(error));
+        let Some(since) = game.tries.first_failed_at else { return false };
+        tried_at > since && tried_at - since >= self.retry_for
+    }
+}
+
+fn demand(games: &PendingGames, connections: &Connections) -> Demand {
+    if !games.has_unanswered() {
+        Demand::Idle
+    } else if connections.calls().any(|call| call.carries(Size::Large)) {
+        Demand::Uploading
+    } else {
+        Demand::Waiting
+    }
+}
+
+/// Without retries, an unsent game fails once every replica has failed a probe that began after the
+/// game was submitted.
+fn fail_games_that_had_their_try(games: &mut PendingGames, replicas: &Replicas) {
+    if games.has_unanswered()
+        && let Some(since) = replicas.all_failed_a_probe_since()
+    {
+        games.fail(&replicas.error(), |game| game.copies == 0 && game.first_attempt <= since);
     }
 }

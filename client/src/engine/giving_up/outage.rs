@@ -1,4 +1,4 @@
-//! The stages of an outage.
+//! The stages of an outage, in which every replica has failed since its last answer.
 
 use std::time::{Duration, Instant};
 
@@ -7,15 +7,24 @@ use crate::{
     engine::{ids::Attempt, replicas::Replicas},
 };
 
-/// How close the client is to giving up. Any answer ends an outage.
 #[derive(Debug)]
-pub(in crate::engine) enum Outage {
+pub(super) struct Outage {
+    retry_for: Duration,
+    stage: Stage,
+    /// Since when games have waited without any answer. That is longer than the countdown of
+    /// `retry_for`, since a frozen server takes a while to count as failed.
+    silent_since: Option<Instant>,
+}
+
+/// How close the client is to giving up.
+#[derive(Debug)]
+enum Stage {
     None,
-    /// Games are waiting, and every replica has failed.
+    /// Games are waiting, and `retry_for` is counting down.
     Retrying {
         until: Instant,
     },
-    /// The `retry_for` countdown is paused, because no game is waiting or a large one is in flight.
+    /// The countdown is paused, because the demand is not [`Demand::Waiting`].
     Paused {
         left: Duration,
         last_game_at: Instant,
@@ -26,86 +35,119 @@ pub(in crate::engine) enum Outage {
         from: Attempt,
     },
     /// Every game fails at once, until a probe finds a server.
-    GaveUp(Error),
+    GaveUp {
+        causes: Error,
+    },
 }
 
-/// What the next stage depends on, beside the replicas.
-pub(super) struct Situation {
-    pub(super) now: Instant,
-    pub(super) retry_for: Duration,
-    pub(super) has_games: bool,
-    pub(super) has_large_game_in_flight: bool,
+/// What the client's games are doing.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Demand {
+    /// No game is unanswered.
+    Idle,
+    /// A large game is in flight. It may take long to upload, so this time does not count toward an
+    /// outage.
+    Uploading,
+    /// Games are unanswered, and none that is in flight is large.
+    Waiting,
 }
 
 impl Outage {
-    pub(in crate::engine) fn answered(&mut self) {
-        *self = Self::None;
+    pub(super) fn new(retry_for: Duration) -> Self {
+        Self { retry_for, stage: Stage::None, silent_since: None }
+    }
+
+    pub(super) fn end(&mut self) {
+        self.stage = Stage::None;
+        self.silent_since = None;
+    }
+
+    pub(super) fn has_given_up(&self) -> bool {
+        matches!(self.stage, Stage::GaveUp { .. })
+    }
+
+    pub(super) fn next_due(&self) -> Option<Instant> {
+        if let Stage::Retrying { until } = self.stage { Some(until) } else { None }
+    }
+
+    /// The error that games get now, if the client has given up.
+    pub(super) fn error(&self, now: Instant) -> Option<Error> {
+        let Stage::GaveUp { causes } = &self.stage else { return None };
+        let silence = now - self.silent_since.unwrap_or(now);
+        Some(causes.prefixed(format_args!("no server answered for {silence:.1?}: ")))
     }
 
     /// Moves on to the next stage, if that is due.
-    pub(super) fn advance(&mut self, situation: Situation, replicas: &mut Replicas) {
+    pub(super) fn advance(&mut self, demand: Demand, replicas: &mut Replicas, now: Instant) {
         if self.has_given_up() {
             return;
         }
-        let Some(failed_since) = replicas.all_failed_since() else {
-            *self = Self::None;
-            return;
-        };
-        let Situation { now, retry_for, has_games, has_large_game_in_flight } = situation;
-        // A large game may take long to upload, so that time does not count toward an outage.
-        let is_waiting = has_games && !has_large_game_in_flight;
-        *self = match *self {
-            Self::None if is_waiting => Self::Retrying { until: now + retry_for },
-            Self::Retrying { until } if !is_waiting => {
-                Self::Paused { left: until.saturating_duration_since(now), last_game_at: now }
+        match replicas.all_failed_since() {
+            Some(failed_since) => self.count_down(failed_since, demand, replicas, now),
+            None => self.stage = Stage::None,
+        }
+        if demand != Demand::Idle {
+            self.silent_since.get_or_insert(now);
+        } else if matches!(self.stage, Stage::None) {
+            self.silent_since = None;
+        }
+        if let Some(error) = self.error(now) {
+            tracing::warn!(%error, "giving up until a server is back");
+        }
+    }
+
+    /// Advances while every replica has failed, in the attempt `failed_since` or later.
+    fn count_down(
+        &mut self,
+        failed_since: Attempt,
+        demand: Demand,
+        replicas: &mut Replicas,
+        now: Instant,
+    ) {
+        use Demand::{Idle, Uploading, Waiting};
+
+        self.stage = match (&self.stage, demand) {
+            (Stage::None, Waiting) => Stage::Retrying { until: now + self.retry_for },
+
+            (&Stage::Retrying { until }, Idle | Uploading) => {
+                Stage::Paused { left: until.saturating_duration_since(now), last_game_at: now }
             }
-            Self::Retrying { until } if now >= until => {
-                Self::LastTries { from: replicas.skip_backoffs() }
+            (&Stage::Retrying { until }, Waiting) if now >= until => {
+                Stage::LastTries { from: replicas.skip_backoffs() }
             }
+
             // After so long without games, the earlier failures say nothing about the present.
-            Self::Paused { last_game_at, .. } if has_games && now > last_game_at + retry_for => {
-                Self::Retrying { until: now + retry_for }
+            (&Stage::Paused { last_game_at, .. }, Uploading | Waiting)
+                if now > last_game_at + self.retry_for =>
+            {
+                self.silent_since = Some(now);
+                Stage::Retrying { until: now + self.retry_for }
             }
-            Self::Paused { left: Duration::ZERO, .. } if is_waiting => {
-                Self::LastTries { from: replicas.skip_backoffs() }
+            (Stage::Paused { left: Duration::ZERO, .. }, Waiting) => {
+                Stage::LastTries { from: replicas.skip_backoffs() }
             }
-            Self::Paused { left, .. } if is_waiting => Self::Retrying { until: now + left },
-            Self::Paused { left, .. } if has_games => Self::Paused { left, last_game_at: now },
-            Self::LastTries { .. } if !has_games => {
-                Self::Paused { left: Duration::ZERO, last_game_at: now }
+            (&Stage::Paused { left, .. }, Waiting) => Stage::Retrying { until: now + left },
+            (&Stage::Paused { left, .. }, Uploading) => Stage::Paused { left, last_game_at: now },
+
+            (Stage::LastTries { .. }, Idle) => {
+                Stage::Paused { left: Duration::ZERO, last_game_at: now }
             }
-            Self::LastTries { from } if is_waiting && failed_since >= from => {
-                let error = replicas.error(&format!("no server answered for {retry_for:?}: "));
-                tracing::warn!(%error, "giving up until a server is back");
-                Self::GaveUp(error)
+            (&Stage::LastTries { from }, Waiting) if failed_since >= from => {
+                Stage::GaveUp { causes: replicas.error() }
             }
+
             _ => return,
         };
-    }
-
-    pub(in crate::engine) fn has_given_up(&self) -> bool {
-        matches!(self, Self::GaveUp(_))
-    }
-
-    pub(in crate::engine) fn found_a_server(&mut self) {
-        if self.has_given_up() {
-            tracing::info!("a server is back");
-            *self = Self::None;
-        }
     }
 
     /// Takes the `time` of a stalled try from what is left of `retry_for`. If none is left, that
     /// was the replica's last try.
     pub(super) fn try_stalled(&mut self, attempt: Attempt, time: Duration) {
-        match self {
-            Self::Paused { left, .. } if *left > time => *left -= time,
-            Self::Paused { .. } => *self = Self::LastTries { from: attempt },
-            Self::LastTries { from } => *from = attempt.min(*from),
-            Self::None | Self::Retrying { .. } | Self::GaveUp(_) => {}
+        match &mut self.stage {
+            Stage::Paused { left, .. } if *left > time => *left -= time,
+            Stage::Paused { .. } => self.stage = Stage::LastTries { from: attempt },
+            Stage::LastTries { from } => *from = attempt.min(*from),
+            Stage::None | Stage::Retrying { .. } | Stage::GaveUp { .. } => {}
         }
-    }
-
-    pub(in crate::engine) fn due(&self) -> Option<Instant> {
-        if let Self::Retrying { until } = self { Some(*until) } else { None }
     }
 }

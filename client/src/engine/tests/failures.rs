@@ -61,6 +61,28 @@ fn the_client_gives_up_after_retry_for_then_fails_fast_and_recovers_by_itself() 
 }
 
 #[test]
+fn an_outage_gives_the_time_that_has_really_passed() {
+    for (mode, bytes) in [(DOWN, SMALL), (Mode::Frozen, SMALL), (Mode::Frozen, LARGE)] {
+        let mut world = World::new(1, secs(30));
+        world.solve(SMALL).0.unwrap();
+        // An idle client has waited for nothing.
+        world.run_for(secs(1000));
+        world.set_mode(0, mode);
+        let (result, waited) = world.solve(bytes);
+        assert!(mode == DOWN || waited > secs(75), "{waited:?}");
+        let message = result.unwrap_err().to_string();
+        assert!(
+            message.starts_with(&format!("no server answered for {waited:.1?}: ")),
+            "{message}"
+        );
+
+        world.run_for(secs(100));
+        let message = world.solve(SMALL).0.unwrap_err().to_string();
+        assert!(message.contains(&format!("for {:.1?}: ", waited + secs(100))), "{message}");
+    }
+}
+
+#[test]
 fn a_server_that_is_back_just_in_time_gets_the_last_try() {
     let mut world = World::new(1, secs(30));
     world.set_mode(0, DOWN);
@@ -345,6 +367,8 @@ fn a_small_game_that_a_proxy_turns_away_fails_alone_in_its_stream() {
     world.run_until(|world| world.all_unanswered() == 0);
     assert_eq!(world.failed(), [1000]);
     let (result, time) = world.finish(1000);
-    assert!(!result.unwrap_err().is_outage() && time >= secs(5), "{time:?}");
+    let error = result.unwrap_err();
+    assert!(!error.is_outage() && time >= secs(5), "{time:?}");
+    assert!(error.to_string().contains(&format!("took the game for {time:.1?}")), "{error}");
     world.solve(SMALL).0.unwrap();
 }

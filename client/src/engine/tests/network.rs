@@ -10,7 +10,7 @@ use bytes::Bytes;
 
 use crate::{
     Error, ErrorKind,
-    engine::{Action, CallId, ConnectionId, Event, ReplicaAddress, game::Size},
+    engine::{Action, CallId, ConnectionId, Event, ReplicaAddress, games::Size},
     failure::{Failure, FailureKind},
 };
 
@@ -244,7 +244,8 @@ impl Network {
         let is_over_limit = !self.calls.contains_key(&id)
             && self.calls.iter().filter(is_open).count() >= self.servers[server].max_calls;
         self.servers[server].calls += usize::from(!self.calls.contains_key(&id));
-        let (call, server) = (self.calls.entry(id).or_default(), &mut self.servers[server]);
+        let call = self.calls.entry(id).or_default();
+        let server = &mut self.servers[server];
         call.games.insert(game);
         self.games[game].sends += 1;
         if !is_connected || is_over_limit {

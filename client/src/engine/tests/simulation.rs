@@ -40,7 +40,9 @@ fn every_game_gets_exactly_one_answer_in_order_within_bounded_memory() {
 fn run(rng: &mut Rng) {
     let retry_for = rng.choice([secs(0), ms(200), secs(3), secs(30), FOREVER]).unwrap();
     let mut world = World::new(rng.usize(1..=4), retry_for);
-    let (mut streams, mut was_refused, mut most_unanswered) = (Vec::new(), false, 0);
+    let mut streams = Vec::new();
+    let mut was_refused = false;
+    let mut most_unanswered = 0;
     for _ in 0..rng.usize(5..40) {
         let server = rng.usize(..world.servers.len());
         match rng.u8(..13) {

@@ -32,7 +32,8 @@ fn an_idle_client_finishes_its_calls_and_then_sleeps() {
 fn a_huge_game_holds_up_neither_a_small_one_nor_another_submitters_large_one() {
     let mut world = World::new(1, FOREVER);
     world.servers[0].rate_of_a_call = 1e6;
-    let (submitter, _) = (world.new_submitter(), world.check_reachable());
+    let submitter = world.new_submitter();
+    let _ = world.check_reachable();
     let huge = [(); 2].map(|()| world.submit(submitter, 2 * LARGE, None, false));
     world.run_for(ms(100));
     assert!(world.solve(SMALL).1 < ms(10));

@@ -51,7 +51,8 @@ impl World {
 
     /// A world in which the servers are dealt out to this many names.
     pub(super) fn with_names(names: usize, servers: usize, retry_for: Duration) -> Self {
-        let (start, mut network) = (Instant::now(), Network::new(servers));
+        let start = Instant::now();
+        let mut network = Network::new(servers);
         network.servers.iter_mut().enumerate().for_each(|(at, server)| server.target = at % names);
         Self {
             engine: Engine::new(names, retry_for, start, 7),
@@ -128,8 +129,9 @@ impl World {
         bytes: usize,
         mut on_submit: impl FnMut(&mut Self, usize),
     ) -> Duration {
-        let (submitter, started, window) =
-            (self.new_submitter(), self.now, 4096.min((32 << 20) / bytes));
+        let submitter = self.new_submitter();
+        let started = self.now;
+        let window = 4096.min((32 << 20) / bytes);
         for index in 0..count {
             self.run_until(|world| world.unanswered(submitter) < window);
             self.submit(submitter, bytes, None, index + 1 == count);
@@ -178,7 +180,7 @@ impl World {
 
     /// How many items the engine keeps for submitters and for suspects.
     pub(super) fn footprint(&self) -> usize {
-        self.engine.games.footprint() + self.engine.suspects.groups().iter().flatten().count()
+        self.engine.games.footprint() + self.engine.isolation.footprint()
     }
 
     /// Moves the clock without running anything, as when the process is suspended.

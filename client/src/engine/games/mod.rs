@@ -1,4 +1,11 @@
 //! The games of all submitters: whose turn it is to send, and whose deadline comes next.
+//!
+//! A game is *settled* once it has a result, which is a reply or an error. It is *delivered* to its
+//! submitter once all of that submitter's earlier games are settled too.
+
+mod game;
+mod submitter_games;
+mod tries;
 
 use std::{
     collections::{BTreeSet, VecDeque},
@@ -9,11 +16,11 @@ use std::{
 use bytes::Bytes;
 use rustc_hash::FxHashMap;
 
+pub(super) use self::game::{GameId, Size, UnansweredGame};
+use self::submitter_games::SubmitterGames;
 use super::{
     event::{Action, Submission},
-    game::{GameId, Size, UnansweredGame},
     ids::{Attempt, SubmitterId},
-    submitter_games::SubmitterGames,
 };
 use crate::Error;
 
@@ -37,6 +44,7 @@ pub(super) struct PendingGames {
     deadlines: BTreeSet<(Instant, SubmitterId)>,
     /// The submitters whose oldest game may have been settled in this step.
     deliverable: Vec<SubmitterId>,
+    /// How many games of all submitters have no result.
     unanswered: usize,
 }
 
@@ -57,6 +65,7 @@ impl PendingGames {
         submitter.is_finished_submitting = is_last;
         let shortest_deadline = games.iter().filter_map(|game| game.deadline).min();
         if games.first().is_some_and(|game| game.request.is_err()) {
+            // A game that could not be encoded is settled from the start.
             self.deliverable.push(id);
         }
         self.unanswered += submitter.games.extend(games, first_attempt, now);
@@ -91,11 +100,15 @@ impl PendingGames {
     }
 
     /// The game, unless it has a result or its submitter has gone.
-    pub(super) fn unanswered(&mut self, game: GameId) -> Option<&mut UnansweredGame> {
-        self.submitters.get_mut(&game.submitter)?.games.unanswered(game.index)
+    pub(super) fn unanswered(&self, game: GameId) -> Option<&UnansweredGame> {
+        self.submitters.get(&game.submitter)?.games.unanswered(game.index)
     }
 
-    /// Whether this is its submitter's oldest game, which all of that submitter's later results wait for.
+    pub(super) fn unanswered_mut(&mut self, game: GameId) -> Option<&mut UnansweredGame> {
+        self.submitters.get_mut(&game.submitter)?.games.unanswered_mut(game.index)
+    }
+
+    /// Whether this is its submitter's oldest game, for which all its later results wait.
     pub(super) fn is_submitters_oldest(&self, game: GameId) -> bool {
         self.submitters
             .get(&game.submitter)
@@ -128,7 +141,7 @@ impl PendingGames {
         self.pass_turn(size);
         let submitter = self.submitters.get_mut(&game.submitter)?;
         submitter.games.pop(size);
-        Some((game, submitter.games.unanswered(game.index)?))
+        Some((game, submitter.games.unanswered_mut(game.index)?))
     }
 
     pub(super) fn pass_turn(&mut self, size: Size) {
@@ -153,7 +166,8 @@ impl PendingGames {
         let Some(submitter) = self.submitters.get_mut(&id) else { return };
         for size in [Size::Small, Size::Large] {
             let has_turn = &mut submitter.has_turn[size as usize];
-            if submitter.games.peek(size).is_some() && !mem::replace(has_turn, true) {
+            if submitter.games.peek(size).is_some() && !*has_turn {
+                *has_turn = true;
                 self.turns[size as usize].push_back(id);
             }
         }
@@ -189,11 +203,12 @@ impl PendingGames {
             && let Some((_, id)) = self.deadlines.pop_first()
             && let Some(submitter) = self.submitters.get_mut(&id)
         {
-            self.unanswered -= submitter.games.fail(|game| game.deadline?.check(now));
-            let next =
-                submitter.games.all_unanswered().filter_map(|game| Some(game.deadline?.at())).min();
-            submitter.next_deadline = next;
-            self.deadlines.extend(next.map(|time| (time, id)));
+            self.unanswered -= submitter.games.fail(|game| game.deadline()?.check(now));
+            let deadlines = submitter.games.all_unanswered().filter_map(UnansweredGame::deadline);
+            submitter.next_deadline = deadlines.map(|deadline| deadline.at()).min();
+            if let Some(next) = submitter.next_deadline {
+                self.deadlines.insert((next, id));
+            }
             self.deliverable.push(id);
         }
     }
@@ -224,14 +239,15 @@ impl PendingGames {
                 self.remove_submitter(id);
             }
         }
+        // The empty list goes back, to keep its allocation.
         self.deliverable = deliverable;
     }
 
     /// How many items all the collections hold together.
     #[cfg(test)]
     pub(super) fn footprint(&self) -> usize {
-        let of = |submitter: &SubmitterEntry| 1 + submitter.games.footprint();
+        let games: usize = self.submitters.values().map(|entry| entry.games.footprint()).sum();
         let turns = self.turns.iter().flatten().count();
-        self.submitters.values().map(of).sum::<usize>() + turns + self.deadlines.len()
+        self.submitters.len() + games + turns + self.deadlines.len()
     }
 }

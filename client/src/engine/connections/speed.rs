@@ -21,12 +21,12 @@ const QUEUE_TIME: Duration = Duration::from_millis(50);
 /// latency if that is longer. So a replica that was slow gets another chance.
 const MEASUREMENT_LIFETIME: Duration = Duration::from_secs(1);
 
-pub(super) fn cost(bytes: usize) -> usize {
+pub(crate) fn cost(bytes: usize) -> usize {
     bytes + OVERHEAD
 }
 
 #[derive(Debug)]
-pub(super) struct Speed {
+pub(crate) struct Speed {
     /// The cost of the games in flight.
     in_flight: usize,
     /// The start of the time that the next answer measures: when the last answer came, or when a
@@ -59,10 +59,11 @@ impl Speed {
         Self { in_flight: 0, changed_at: now, measured: None }
     }
 
-    pub(super) fn in_flight(&self) -> usize {
+    pub(crate) fn in_flight(&self) -> usize {
         self.in_flight
     }
 
+    /// Records that a game of this cost was sent.
     pub(super) fn sent(&mut self, cost: usize, now: Instant) {
         if self.in_flight == 0 {
             self.changed_at = now;
@@ -73,7 +74,8 @@ impl Speed {
     /// Records that games of this cost were answered, the last of them `latency` after it was sent.
     pub(super) fn answered(&mut self, cost: usize, latency: Duration, now: Instant) {
         let elapsed = (now - self.changed_at).as_secs_f64();
-        (self.in_flight, self.changed_at) = (self.in_flight - cost, now);
+        self.in_flight -= cost;
+        self.changed_at = now;
         let measured = self.measured.get_or_insert(Measurement {
             seconds: 0.0,
             cost: 0.0,
@@ -82,9 +84,9 @@ impl Speed {
         });
         measured.shortest_latency = measured.shortest_latency.min(latency);
         measured.last_latency = latency;
-        let kept = (-elapsed / (2.0 * measured.target_seconds())).exp();
-        measured.seconds = measured.seconds * kept + elapsed;
-        measured.cost = measured.cost * kept + cost as f64;
+        let decay = (-elapsed / (2.0 * measured.target_seconds())).exp();
+        measured.seconds = measured.seconds * decay + elapsed;
+        measured.cost = measured.cost * decay + cost as f64;
     }
 
     /// Records that games of this cost were given up after they had `waited` for an answer. If that
@@ -103,45 +105,46 @@ impl Speed {
     }
 
     pub(super) fn forget_if_stale(&mut self, now: Instant) {
-        let idle = now - self.changed_at;
-        self.measured.take_if(|it| {
-            self.in_flight == 0 && idle > MEASUREMENT_LIFETIME.max(10 * it.last_latency)
-        });
+        let Some(measured) = &self.measured else { return };
+        let lifetime = MEASUREMENT_LIFETIME.max(10 * measured.last_latency);
+        if self.in_flight == 0 && now - self.changed_at > lifetime {
+            self.measured = None;
+        }
     }
 
     fn shortest_latency(&self) -> Option<Duration> {
-        self.measured.as_ref().map(|it| it.shortest_latency)
+        self.measured.as_ref().map(|measured| measured.shortest_latency)
     }
 
     /// The seconds for each unit of cost.
     fn seconds_per_cost(&self) -> f64 {
-        self.measured.as_ref().map_or(ASSUMED_SECONDS_PER_COST, |it| it.seconds / it.cost)
+        self.measured
+            .as_ref()
+            .map_or(ASSUMED_SECONDS_PER_COST, |measured| measured.seconds / measured.cost)
     }
 
     /// How long games of this cost take if nothing is ahead of them.
-    pub(super) fn time_for(&self, cost: usize) -> Duration {
+    pub(crate) fn time_for(&self, cost: usize) -> Duration {
         let time =
             Duration::try_from_secs_f64(cost as f64 * self.seconds_per_cost()).unwrap_or_default();
         time.max(self.shortest_latency().unwrap_or_default())
     }
 
     /// How much cost is answered in this time.
-    pub(super) fn cost_within(&self, time: Duration) -> usize {
+    pub(crate) fn cost_within(&self, time: Duration) -> usize {
         (time.as_secs_f64() / self.seconds_per_cost()) as usize
     }
 
     /// The most cost in flight that recent answers justify. As in TCP's slow start, the window
     /// grows with what the connection answers.
     pub(super) fn slow_start_window(&self) -> usize {
-        INITIAL_WINDOW + self.measured.as_ref().map_or(0, |it| (2.0 * it.cost) as usize)
+        INITIAL_WINDOW + self.measured.as_ref().map_or(0, |measured| (2.0 * measured.cost) as usize)
     }
 
     /// The most cost that can be in flight without a long queue at the replica.
     pub(super) fn short_queue_window(&self) -> usize {
-        let window = self
-            .measured
-            .as_ref()
-            .map_or(0, |it| (it.target_seconds() / self.seconds_per_cost()) as usize);
+        let Some(measured) = &self.measured else { return INITIAL_WINDOW };
+        let window = (measured.target_seconds() / self.seconds_per_cost()) as usize;
         window.clamp(INITIAL_WINDOW, self.slow_start_window())
     }
 }

@@ -4,8 +4,7 @@
 
 use std::time::{Duration, Instant};
 
-use super::ids::Attempt;
-use crate::Error;
+use crate::{Error, engine::ids::Attempt};
 
 /// How often a name is resolved again.
 const INTERVAL: Duration = Duration::from_secs(10);
@@ -44,14 +43,15 @@ impl Lookups {
         Self((0..targets).map(|_| Lookup { state: State::Due(now), result: None }).collect())
     }
 
-    /// A target that is due to be resolved. One whose failed lookup `is_stale` need not wait.
+    /// Finds a target that is due to be resolved. A target whose lookup failed need not wait if
+    /// `may_skip_wait` accepts that attempt.
     pub(super) fn find_due(
         &self,
         now: Instant,
-        is_stale: impl Fn(Attempt) -> bool,
+        may_skip_wait: impl Fn(Attempt) -> bool,
     ) -> Option<usize> {
         self.0.iter().position(|lookup| {
-            let is_urgent = lookup.failure().is_some_and(|&(attempt, _)| is_stale(attempt));
+            let is_urgent = lookup.failure().is_some_and(|&(attempt, _)| may_skip_wait(attempt));
             lookup.due().is_some_and(|time| time <= now || is_urgent)
         })
     }
@@ -85,7 +85,7 @@ impl Lookups {
         self.0.iter().all(|lookup| lookup.result.is_some())
     }
 
-    /// The latest lookup of each target for which that failed.
+    /// The attempt and the error of each target whose latest lookup failed.
     pub(super) fn failures(&self) -> impl Iterator<Item = &(Attempt, Error)> {
         self.0.iter().filter_map(Lookup::failure)
     }

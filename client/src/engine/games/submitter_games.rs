@@ -4,12 +4,14 @@ use std::{collections::VecDeque, mem, time::Instant};
 
 use bytes::Bytes;
 
-use super::{
-    event::{SettledGame, Submission},
-    game::{Deadline, Size, UnansweredGame},
-    ids::Attempt,
+use super::game::{Deadline, Size, UnansweredGame};
+use crate::{
+    Error,
+    engine::{
+        event::{SettledGame, Submission},
+        ids::Attempt,
+    },
 };
-use crate::Error;
 
 #[derive(Debug, Default)]
 pub(super) struct SubmitterGames {
@@ -52,8 +54,7 @@ impl SubmitterGames {
                 Ok(request) => {
                     self.queues[Size::of(request.len()) as usize].push_back(index);
                     unanswered += 1;
-                    let deadline = deadline.map(|limit| Deadline { from: now, limit });
-                    Stage::Unanswered(UnansweredGame::new(request, deadline, attempt))
+                    Stage::Unanswered(UnansweredGame::new(request, deadline, attempt, now))
                 }
                 Err(error) => Stage::Settled(Err(error), None),
             });
@@ -61,12 +62,24 @@ impl SubmitterGames {
         unanswered
     }
 
-    fn stage(&mut self, index: u64) -> Option<&mut Stage> {
-        self.games.get_mut(index.checked_sub(self.first)? as usize)
+    /// Where in `games` the game with this index would be, unless it was delivered.
+    fn offset(&self, index: u64) -> Option<usize> {
+        Some(index.checked_sub(self.first)? as usize)
     }
 
-    pub(super) fn unanswered(&mut self, index: u64) -> Option<&mut UnansweredGame> {
-        match self.stage(index)? {
+    fn stage_mut(&mut self, index: u64) -> Option<&mut Stage> {
+        self.games.get_mut(self.offset(index)?)
+    }
+
+    pub(super) fn unanswered(&self, index: u64) -> Option<&UnansweredGame> {
+        match self.games.get(self.offset(index)?)? {
+            Stage::Unanswered(game) => Some(game),
+            Stage::Settled(..) => None,
+        }
+    }
+
+    pub(super) fn unanswered_mut(&mut self, index: u64) -> Option<&mut UnansweredGame> {
+        match self.stage_mut(index)? {
             Stage::Unanswered(game) => Some(game),
             Stage::Settled(..) => None,
         }
@@ -79,7 +92,8 @@ impl SubmitterGames {
         })
     }
 
-    /// The index and the bytes of the first game of this size that waits to be sent.
+    /// The index and the bytes of the first game of this size that waits to be sent. Games
+    /// that got a result while they waited leave the queue here.
     pub(super) fn peek(&mut self, size: Size) -> Option<(u64, usize)> {
         loop {
             let index = *self.queues[size as usize].front()?;
@@ -97,17 +111,17 @@ impl SubmitterGames {
 
     /// Puts a game back in its queue, ahead of the newer ones.
     pub(super) fn requeue(&mut self, index: u64) {
-        if let Some(size) = self.unanswered(index).map(|game| Size::of(game.request.len())) {
-            let queue = &mut self.queues[size as usize];
-            queue.insert(queue.partition_point(|&queued| queued < index), index);
-        }
+        let Some(game) = self.unanswered(index) else { return };
+        let size = Size::of(game.request.len());
+        let queue = &mut self.queues[size as usize];
+        queue.insert(queue.partition_point(|&queued| queued < index), index);
     }
 
     /// Gives a game its result, unless it has one already. Returns whether the result was taken.
     pub(super) fn settle(&mut self, index: u64, reply: Result<Bytes, Error>) -> bool {
-        let Some(stage) = self.stage(index) else { return false };
+        let Some(stage) = self.stage_mut(index) else { return false };
         let Stage::Unanswered(game) = stage else { return false };
-        *stage = Stage::Settled(reply, game.deadline);
+        *stage = Stage::Settled(reply, game.deadline());
         true
     }
 
@@ -118,7 +132,7 @@ impl SubmitterGames {
             if let Stage::Unanswered(game) = stage
                 && let Some(error) = error_of(game)
             {
-                *stage = Stage::Settled(Err(error), game.deadline);
+                *stage = Stage::Settled(Err(error), game.deadline());
                 failed += 1;
             }
         }
@@ -133,11 +147,12 @@ impl SubmitterGames {
 
     /// Takes the results up to the oldest game that has none.
     pub(super) fn take_results(&mut self, now: Instant) -> Vec<SettledGame> {
-        let count = self.games.iter().take_while(|it| matches!(it, Stage::Settled(..))).count();
+        let count =
+            self.games.iter().take_while(|stage| matches!(stage, Stage::Settled(..))).count();
         let mut results = Vec::with_capacity(count);
         for stage in self.games.drain(..count) {
             if let Stage::Settled(reply, deadline) = stage {
-                let deadline_used = deadline.map(|it| it.share_used(now));
+                let deadline_used = deadline.map(|deadline| deadline.share_used(now));
                 results.push(SettledGame { reply, deadline_used });
             }
         }
