@@ -12,18 +12,26 @@ use crate::{
     transport::{Connector, Headers, Target, Transport},
 };
 
-/// The settings of a [`Client`], from [`Client::builder`].
+/// The settings of a [`Client`].
+///
+/// Start with [`Client::builder`], and end with [`connect`](Self::connect) or
+/// [`connect_lazy`](Self::connect_lazy). Those two report any setting that is unusable.
 ///
 /// ```
+/// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
 /// use std::time::Duration;
-/// use treecolor_client::{Client, Compression};
+/// use treecolor_client::{Client, Compression, Game, Tree};
 ///
-/// let client = Client::builder("a.example.com:50051,b.example.com:50051")
+/// let address = "localhost:50051";
+/// # let address = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/address.rs"));
+/// let client = Client::builder(address)
 ///     .token("s3cret")
 ///     .compression(Compression::Zstd)
 ///     .deadline(Duration::from_secs(5))
-///     .connect_lazy()?;
-/// # Ok::<(), treecolor_client::Error>(())
+///     .connect()
+///     .await?;
+/// assert!(client.solve(Game::new(Tree::text("[1,2,3]"), 2)).await?.second_player_wins());
+/// # Ok(()) }
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]
@@ -51,7 +59,20 @@ impl Builder {
     }
 
     /// Starts from connections that you open yourself, such as through a tunnel.
-    /// `open` is called whenever one is needed. TLS is then yours to add.
+    ///
+    /// `open` is called whenever a connection is needed. TLS is then yours to add.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// use tokio::net::TcpStream;
+    ///
+    /// let address = "localhost:50051";
+    /// # let address = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/address.rs"));
+    /// let builder = Builder::with_connector(move || TcpStream::connect(address.clone()));
+    /// assert!(builder.connect().await.is_ok());
+    /// # Ok(()) }
+    /// ```
     pub fn with_connector<F, Io>(open: impl Fn() -> F + Send + Sync + 'static) -> Self
     where
         F: Future<Output = io::Result<Io>> + Send + 'static,
@@ -61,8 +82,10 @@ impl Builder {
         Self::new(Servers::Connector(Connector(Arc::new(boxed))))
     }
 
-    /// Starts from a server in this process, as a test needs. For each connection, `serve` is given
-    /// the far end of a pipe in memory, and the future that it returns is spawned.
+    /// Starts from a server in this process, as a test needs.
+    ///
+    /// For each connection, `serve` is given the far end of a pipe in memory, and the future that it
+    /// returns is spawned. The server below is from the crate `treecolor-server`.
     ///
     /// ```
     /// # use treecolor_client::{Builder, Game, Tree};
@@ -85,7 +108,9 @@ impl Builder {
         })
     }
 
-    /// Uses TLS. An `https://` address does too, with the default settings.
+    /// Uses TLS, with these settings. [`Tls`] has an example.
+    ///
+    /// An `https://` address uses TLS without this, and trusts the system's roots.
     pub fn tls(mut self, tls: Tls) -> Self {
         self.tls = Some(tls);
         self
@@ -93,8 +118,8 @@ impl Builder {
 
     /// Sends this bearer token with every call.
     ///
-    /// It crosses a network only under TLS, unless the address is written with `http://`. Loopback,
-    /// a Unix socket and a connector of your own need neither.
+    /// The token crosses a network only under TLS, unless the address is written with `http://`.
+    /// Loopback, a Unix socket and a connector of your own need neither.
     pub fn token(mut self, token: impl AsRef<str>) -> Self {
         self.headers = self.headers.and_then(|headers| headers.with_token(token.as_ref()));
         self
@@ -103,8 +128,10 @@ impl Builder {
     /// Gets the bearer token from `source`, so that it can change while the client lives.
     ///
     /// The source is asked for each gRPC call, which carries many games. When a server refuses a
-    /// token, the source is asked again, and if it gives another, the unanswered games are sent
-    /// again with that. If it fails, or takes longer than [`Self::connect_timeout`], that is
+    /// token, the source is asked again. If it then gives another, the unanswered games are sent
+    /// again with that one.
+    ///
+    /// A source that fails, or takes longer than [`connect_timeout`](Self::connect_timeout), is
     /// retried like a server that is down.
     ///
     /// ```
@@ -133,35 +160,68 @@ impl Builder {
         self
     }
 
-    /// Adds a header to every call, as a gateway may need. An `authorization` header is kept off
-    /// plain networks, as a [token](Self::token) is.
+    /// Adds a header to every call, as a gateway may need.
+    ///
+    /// An `authorization` header crosses a network only as a [token](Self::token) does.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// let builder = Client::builder("localhost:50051");
+    /// assert!(builder.clone().header("x-tenant", "physics").connect_lazy().is_ok());
+    ///
+    /// let error = builder.header("no spaces", "in a name").connect_lazy().unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::InvalidSetting);
+    /// ```
     pub fn header(mut self, name: impl AsRef<str>, value: impl AsRef<str>) -> Self {
-        self.headers = self.headers.and_then(|it| it.with(name.as_ref(), value.as_ref()));
+        self.headers = self.headers.and_then(|headers| headers.with(name.as_ref(), value.as_ref()));
         self
     }
 
-    /// Compresses requests. By default they are not.
+    /// Compresses requests of 2 KiB or more, which pays only on a slow link.
+    ///
+    /// A request that would not shrink is sent as it is. By default nothing is compressed.
     pub fn compression(mut self, compression: Compression) -> Self {
         self.settings.compression = Some(compression);
         self
     }
 
-    /// How long a name may take to resolve, and a server to accept a call. The default is 5
-    /// seconds.
+    /// Limits how long a name may take to resolve, and a server to accept a call.
+    ///
+    /// The default is 5 seconds.
     pub fn connect_timeout(mut self, timeout: Duration) -> Self {
         self.settings.connect_timeout = timeout.min(CENTURY);
         self
     }
 
-    /// How long each game may take once the client has taken it in, retries included. By default
-    /// there is no limit. [`Game::deadline`](crate::Game::deadline) sets it for one game.
+    /// Limits how long each game may take once the client has read it, retries included.
+    ///
+    /// By default there is no limit. [`Game::deadline`](crate::Game::deadline) sets one for a single
+    /// game.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # use std::time::Duration;
+    /// # let never = std::future::pending::<std::io::Result<tokio::io::DuplexStream>>;
+    /// # let builder = Builder::with_connector(never);
+    /// // This client's server is frozen.
+    /// let client = builder.deadline(Duration::from_millis(10)).connect_lazy()?;
+    /// let error = client.solve(Game::new(Tree::text("[1,2,3]"), 1)).await.unwrap_err();
+    /// assert_eq!(error.kind(), ErrorKind::DeadlineExceeded);
+    /// # Ok(()) }
+    /// ```
     pub fn deadline(mut self, deadline: Duration) -> Self {
         self.settings.deadline = Some(deadline.min(CENTURY));
         self
     }
 
-    /// How long games wait while every replica fails. After that they all fail at once, until a
-    /// server is back. The default is 30 seconds, and with zero each game gets a single try.
+    /// Sets how long games are retried while every replica fails.
+    ///
+    /// After that time they all fail at once, until a server is back. The default is 30 seconds. With
+    /// zero, each game gets a single try.
+    ///
+    /// The time runs from when the failure is noticed, which for a frozen server can take 45 seconds.
+    /// To bound the whole wait, set a [`deadline`](Self::deadline).
     ///
     /// A rejected game is never retried. After refused credentials, a game is retried only on
     /// another replica or with a new token.
@@ -170,29 +230,59 @@ impl Builder {
         self
     }
 
-    /// How many games a stream takes in ahead of the answers taken from it. The default is 4,096.
+    /// Limits how many games a stream reads ahead of the answers that you have taken.
+    ///
+    /// The default is 4,096.
     pub fn max_games_in_flight(mut self, games: usize) -> Self {
         self.settings.max_games_in_flight = games.max(1);
         self
     }
 
-    /// A stream takes in no more games while those in flight fill this many bytes, so one game of
-    /// any size can pass. The default is 32 MiB.
+    /// Limits how many bytes of games a stream reads ahead of the answers that you have taken.
+    ///
+    /// The default is 32 MiB. A single game that is larger is still sent.
     pub fn max_bytes_in_flight(mut self, bytes: usize) -> Self {
         self.settings.max_bytes_in_flight = bytes.max(1);
         self
     }
 
-    /// Makes the client once a server has accepted a call. If none does, it fails without retrying,
-    /// and names each address with its cause.
+    /// Makes the client once a server has accepted a call. [`Builder`] has an example.
+    ///
+    /// # Errors
+    ///
+    /// It fails without retrying if no server accepts a call, and names each address with its cause.
+    ///
+    /// - [`InvalidSetting`](crate::ErrorKind::InvalidSetting): an address, a token, a header or a
+    ///   certificate is unusable.
+    /// - [`Unavailable`](crate::ErrorKind::Unavailable): no server answered within
+    ///   [`connect_timeout`](Self::connect_timeout).
+    /// - [`Refused`](crate::ErrorKind::Refused): the server refused the token, or TLS failed.
+    /// - [`Protocol`](crate::ErrorKind::Protocol): the peer is not a treecolor server.
     pub async fn connect(self) -> Result<Client, Error> {
         let client = self.connect_lazy()?;
         client.state.check_reachable().await?;
         Ok(client)
     }
 
-    /// Makes the client without touching the network. Its first game waits for a server, for as
-    /// long as [`Self::retry_for`] allows.
+    /// Makes the client without touching the network, so that your program can start before its
+    /// server does.
+    ///
+    /// The first game waits for a server, for as long as [`retry_for`](Self::retry_for) allows.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let address = "localhost:50051";
+    /// # let address = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/address.rs"));
+    /// let client = Client::builder(address).connect_lazy()?;
+    /// assert!(client.solve(Game::new(Tree::text("[1,2,3]"), 2)).await?.second_player_wins());
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// It fails with [`InvalidSetting`](crate::ErrorKind::InvalidSetting) if an address, a token, a
+    /// header or a certificate is unusable.
     pub fn connect_lazy(self) -> Result<Client, Error> {
         let targets = match (self.servers, &self.tls) {
             (Servers::Addresses(list), tls) => Target::parse_list(&list, tls.as_ref())?,

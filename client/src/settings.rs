@@ -29,17 +29,20 @@ impl Default for Settings {
     }
 }
 
-/// How requests are compressed. It pays only on slow links.
+/// How [`Builder::compression`](crate::Builder::compression) compresses requests.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Compression {
-    /// gzip.
+    /// The gzip format.
     Gzip,
-    /// Zstandard.
+    /// The Zstandard format.
     Zstd,
 }
 
-/// A setting that an [`Error`](crate::Error) points to. It displays as the method that sets it.
+/// A setting that the message of an error points to.
+///
+/// It displays as the method that sets it.
+/// [`Error::with_setting_names`](crate::Error::with_setting_names) puts in names of your own.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, strum::Display)]
 #[non_exhaustive]
 pub enum Setting {

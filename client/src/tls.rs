@@ -13,7 +13,10 @@ use tokio_rustls::{
 
 use crate::Error;
 
-/// TLS settings. By default the system's roots are trusted, and the client has no certificate.
+/// The TLS settings for [`Builder::tls`](crate::Builder::tls).
+///
+/// By default the system's roots are trusted, and the client has no certificate. A certificate or a
+/// key that is unusable is reported when the client is made.
 ///
 /// ```no_run
 /// use std::fs::read;
@@ -27,12 +30,19 @@ use crate::Error;
 #[must_use]
 pub struct Tls {
     roots: Option<Vec<u8>>,
-    identity: Option<(Vec<u8>, Vec<u8>)>,
+    identity: Option<Identity>,
     pub(crate) server_name: Option<String>,
 }
 
+/// The client's certificate chain and key, in PEM form.
+#[derive(Clone)]
+struct Identity {
+    chain: Vec<u8>,
+    key: Vec<u8>,
+}
+
 impl Tls {
-    /// The default settings.
+    /// Starts from the default settings, which trust the system's roots.
     pub fn new() -> Self {
         Self::default()
     }
@@ -45,7 +55,7 @@ impl Tls {
 
     /// Presents this PEM certificate chain and key, for mutual TLS.
     pub fn identity(mut self, certificate: impl Into<Vec<u8>>, key: impl Into<Vec<u8>>) -> Self {
-        self.identity = Some((certificate.into(), key.into()));
+        self.identity = Some(Identity { chain: certificate.into(), key: key.into() });
         self
     }
 
@@ -70,7 +80,7 @@ impl Tls {
             .with_root_certificates(roots);
         let mut config = match &self.identity {
             None => config.with_no_client_auth(),
-            Some((chain, key)) => {
+            Some(Identity { chain, key }) => {
                 let key = PrivateKeyDer::from_pem_slice(key).map_err(|_| {
                     Error::invalid_setting("the TLS key is not a private key in PEM form")
                 })?;
@@ -106,8 +116,10 @@ fn unusable_identity(cause: rustls::Error) -> Error {
 }
 
 fn certificates(pem: &[u8], role: &str) -> Result<Vec<CertificateDer<'static>>, Error> {
-    let certificates = CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>().ok();
-    certificates.filter(|certificates| !certificates.is_empty()).ok_or_else(|| {
-        Error::invalid_setting(format!("the TLS {role} must be certificates in PEM form"))
-    })
+    match CertificateDer::pem_slice_iter(pem).collect::<Result<Vec<_>, _>>() {
+        Ok(certificates) if !certificates.is_empty() => Ok(certificates),
+        _ => {
+            Err(Error::invalid_setting(format!("the TLS {role} must be certificates in PEM form")))
+        }
+    }
 }

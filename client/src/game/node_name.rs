@@ -23,14 +23,27 @@ pub enum NodeName {
 
 impl NodeName {
     /// The name of the node that has this key.
+    ///
+    /// A key that displays as an integer does is a number, even if it is a type of your own around
+    /// one. A string is text, even if it has only digits.
     pub fn of(key: impl Display) -> Self {
         let text = key.to_string();
-        // A precision of 0 cuts a string to nothing and leaves a number whole, so "7" stays text.
-        let is_number = |number: &i128| number.to_string() == format!("{key:.0}");
-        text.parse().ok().filter(is_number).map_or(Self::Text(text), Self::Number)
+        // A key has only `Display`, and may be the user's wrapper of an integer, so formatting is the
+        // one way to tell 7 from "7". `std::fmt` promises that a precision cuts a string short and is
+        // ignored by an integer.
+        match text.parse::<i128>() {
+            Ok(number) if number.to_string() == format!("{key:.0}") => Self::Number(number),
+            _ => Self::Text(text),
+        }
     }
 
     /// The node's value, if it is a number that can be one.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// assert_eq!(NodeName::of(7).value(), Some(7));
+    /// assert_eq!(NodeName::of("ann").value(), None);
+    /// ```
     pub fn value(&self) -> Option<i32> {
         if let Self::Number(number) = *self { number.try_into().ok() } else { None }
     }

@@ -2,7 +2,10 @@
 
 use super::NodeName;
 
-/// A fault in a game.
+/// A fault in a game, from [`Error::rejection`](crate::Error::rejection).
+///
+/// Show people its message. A program can find the fault from the other fields. With the `serde`
+/// feature, a rejection can be written and read as JSON.
 ///
 /// ```
 /// # use treecolor_client::{Game, Reason, Tree};
@@ -10,7 +13,8 @@ use super::NodeName;
 /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
 /// let error = client.solve(Game::new(Tree::text("[1,7,7]"), 1)).await.unwrap_err();
 /// let rejection = error.rejection().unwrap();
-/// assert_eq!((rejection.reason, rejection.index), (Reason::DuplicateNode, Some(2)));
+/// assert_eq!(rejection.reason, Reason::DuplicateNode);
+/// assert_eq!(rejection.index, Some(2));
 /// assert_eq!(rejection.nodes, [7]);
 /// # }
 /// ```
@@ -31,12 +35,18 @@ pub struct Rejection {
     pub index: Option<u32>,
     /// Where a [text](crate::Tree::text) stops being readable, in bytes from 0.
     pub offset: Option<u32>,
-    /// If there are nodes: the message, with `{0}` in place of the first and `{1}` of the second.
+    /// The message with `{0}` and `{1}` in place of the nodes. It is empty if there are no nodes.
     pub message_format: String,
 }
 
 impl Rejection {
     /// A rejection of your own, for a fault that you find before the game is sent.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// let error = Error::from(Rejection::new(Reason::MissingMove, "x", "choose a node first"));
+    /// assert_eq!(error.kind(), ErrorKind::Rejected);
+    /// ```
     pub fn new(reason: Reason, field: impl Into<String>, message: impl Into<String>) -> Self {
         Self {
             reason,
@@ -70,9 +80,10 @@ impl Rejection {
         }
         if !self.message_format.is_empty() {
             // A name may itself hold `{1}`, so the format is split before any name goes in.
-            let quoted = |at: usize| self.nodes.get(at).map(NodeName::quoted).unwrap_or_default();
-            let parts = self.message_format.split("{0}").map(|it| it.replace("{1}", &quoted(1)));
-            self.message = Vec::from_iter(parts).join(&quoted(0));
+            let first = self.nodes.first().map(NodeName::quoted).unwrap_or_default();
+            let second = self.nodes.get(1).map(NodeName::quoted).unwrap_or_default();
+            let parts = self.message_format.split("{0}").map(|part| part.replace("{1}", &second));
+            self.message = Vec::from_iter(parts).join(&first);
         }
         self
     }

@@ -5,6 +5,20 @@ use std::{cmp::Ordering, convert::Infallible, fmt};
 /// How a position ends when both players play perfectly.
 ///
 /// `K` is the type of a node: its value, or its key in a [`KeyedTree`](crate::KeyedTree).
+///
+/// ```
+/// # use treecolor_client::*;
+/// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+/// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+/// let solution = client.solve(Game::new(Tree::level_order(1..=11), 3)).await?;
+/// assert_eq!(solution.outcome(), Outcome::SecondWins);
+/// assert_eq!(solution.score(), Score { first: 3, second: 8 });
+/// assert_eq!(solution.to_move(), Some(Player::Second));
+/// assert_eq!(solution.best_move(), Some(1));
+/// # Ok(()) }
+/// ```
+///
+/// With the `serde` feature, a solution has the JSON of `treecolor solve --json`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Solution<K = i32> {
     pub(crate) score: Score,
@@ -18,16 +32,26 @@ pub struct Solution<K = i32> {
 
 impl<K> Solution<K> {
     /// Whether the second player can force a win. A draw is not a win.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let solution = client.solve(Game::new(Tree::text("[1,2]"), 1)).await?;
+    /// assert_eq!(solution.outcome(), Outcome::Draw);
+    /// assert!(!solution.second_player_wins());
+    /// # Ok(()) }
+    /// ```
     pub fn second_player_wins(&self) -> bool {
         self.outcome() == Outcome::SecondWins
     }
 
-    /// Who wins.
+    /// Who wins, or that the game is a draw.
     pub fn outcome(&self) -> Outcome {
         self.score.outcome()
     }
 
-    /// The final node counts.
+    /// How many nodes each player ends with.
     pub fn score(&self) -> Score {
         self.score
     }
@@ -37,8 +61,23 @@ impl<K> Solution<K> {
         self.best.as_ref().map(|best| best.player)
     }
 
-    /// The best node for the player to move. Among equal moves it is the step toward the opponent
-    /// while uncolored nodes lie between the colors, and otherwise the smallest value.
+    /// The best node for the player to move, unless the game is over.
+    ///
+    /// Among equally good moves, it is the step toward the opponent while uncolored nodes lie between
+    /// the two colors. Otherwise it is the smallest value.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// // Both players follow the hints to the end.
+    /// let mut game = Game::new(Tree::text("[1,2,3]"), 2);
+    /// while let Some(hint) = client.solve(game.clone()).await?.best_move() {
+    ///     game = game.play(hint);
+    /// }
+    /// assert!(game.played().eq([2, 1, 3]));
+    /// # Ok(()) }
+    /// ```
     pub fn best_move(&self) -> Option<K>
     where
         K: Clone,
@@ -46,7 +85,19 @@ impl<K> Solution<K> {
         self.best.as_ref().map(|best| best.node.clone())
     }
 
-    /// The three largest regions around x, by size and then by value. Empty without x.
+    /// The three largest regions around x, ordered by size and then by value.
+    ///
+    /// There are none for a game without x.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let solution = client.solve(Game::new(Tree::level_order(1..=11), 3)).await?;
+    /// assert!(solution.regions().iter().map(|region| region.size).eq([8, 1, 1]));
+    /// assert_eq!(solution.regions()[0].side, Some(Side::Parent));
+    /// # Ok(()) }
+    /// ```
     pub fn regions(&self) -> &[Region<K>] {
         &self.regions
     }
@@ -77,6 +128,16 @@ impl<K> Solution<K> {
     }
 
     /// The same solution, with each node replaced by what `replace` gives for it.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let solution = client.solve(Game::new(Tree::text("[1,2,3]"), 2)).await?;
+    /// let solution = solution.map_nodes(|node| format!("room {node}"));
+    /// assert_eq!(solution.best_move().unwrap(), "room 1");
+    /// # Ok(()) }
+    /// ```
     pub fn map_nodes<T>(self, replace: impl Fn(K) -> T) -> Solution<T> {
         let Ok(solution) = self.try_map_nodes(|node| Ok::<_, Infallible>(replace(node)));
         solution
@@ -131,7 +192,7 @@ impl Score {
         }
     }
 
-    /// Who has more.
+    /// Who has more nodes.
     pub fn outcome(self) -> Outcome {
         match self.first.cmp(&self.second) {
             Ordering::Greater => Outcome::FirstWins,

@@ -2,7 +2,9 @@
 
 use crate::{Error, Game, Solution};
 
-/// A [`Game`] or a [`KeyedGame`](crate::KeyedGame).
+/// What a client can solve: a [`Game`] or a [`KeyedGame`](crate::KeyedGame).
+///
+/// Use it to write code that takes either. It cannot be implemented outside this crate.
 pub trait Solvable: Numbered<Self::Node> {
     /// How its solution names a node: by its value, or by its key.
     type Node;
@@ -15,7 +17,7 @@ pub trait Numbered<Node> {
     fn numbered(self) -> (Game, Self::Translation);
 
     fn translate(
-        with: Self::Translation,
+        translation: Self::Translation,
         result: Result<Solution, Error>,
     ) -> Result<Solution<Node>, Error>;
 }

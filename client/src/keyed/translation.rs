@@ -1,4 +1,4 @@
-//! Between the keys of one game and the numbers that the server knows.
+//! Translating between the keys of one game and the numbers that the server knows.
 
 use std::{fmt::Display, hash::Hash};
 
@@ -31,12 +31,15 @@ impl<K> Translation<K> {
 
     /// The key behind a [`Self::number`], or behind a node of the tree.
     pub(crate) fn key(&self, number: i32) -> Option<&K> {
-        self.tree.key(number).or_else(|| self.unknown.get(usize::try_from(!number).ok()?))
+        match unknown_index(number) {
+            Some(index) => self.unknown.get(index),
+            None => self.tree.key(number),
+        }
     }
 
     /// Lets go of the key of a move that was taken back, if only that move had it.
     pub(super) fn forget(&mut self, number: i32) {
-        if usize::try_from(!number).is_ok_and(|index| index + 1 == self.unknown.len()) {
+        if unknown_index(number).is_some_and(|index| index + 1 == self.unknown.len()) {
             self.unknown.pop();
         }
     }
@@ -55,4 +58,9 @@ impl<K> Translation<K> {
             || Error::new(ErrorKind::Protocol, "the answer names a node that is not in this tree");
         solution.try_map_nodes(|number| self.tree.key(number).cloned().ok_or_else(foreign))
     }
+}
+
+/// Where in [`Translation::unknown`] the key of a negative number is.
+fn unknown_index(number: i32) -> Option<usize> {
+    usize::try_from(-1 - number).ok()
 }

@@ -16,8 +16,9 @@ use crate::{Edge, Reason, Rejection, Tree};
 /// A tree whose nodes are your own keys, such as `u64` or `String`. It is cheap to clone.
 ///
 /// Making one never fails: a fault in it comes back as the rejection of the game played on it.
+///
 /// Where the rules break a tie by the smallest value, the key that appears first in the edges wins.
-/// [`KeyedGame`](crate::KeyedGame) has an example.
+/// A `HashMap` has another order on each run, so sort its edges to get the same move every time.
 pub struct KeyedTree<K>(Arc<Numbering<K>>);
 
 /// A tree's keys, numbered from 1 in the order in which they first appear. With no node 0, no
@@ -30,6 +31,18 @@ struct Numbering<K> {
 
 impl<K: Hash + Eq> KeyedTree<K> {
     /// Any tree of two nodes or more, from its edges in any order and either direction.
+    ///
+    /// An edge is a tuple, an array, or a reference to either.
+    ///
+    /// ```
+    /// # use treecolor_client::*;
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let client = include!(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/doc/client.rs"));
+    /// let tree = KeyedTree::edges([(10_u64, 5_000_000_000), (5_000_000_000, 30)]);
+    /// let solution = client.solve(KeyedGame::new(tree, 10)).await?;
+    /// assert_eq!(solution.best_move(), Some(5_000_000_000));
+    /// # Ok(()) }
+    /// ```
     pub fn edges(edges: impl IntoIterator<Item: Edge<Node = K>>) -> Self {
         let (keys, edges) = number_keys(edges.into_iter().map(Edge::ends));
         let tree = match i32::try_from(keys.len()) {
@@ -66,7 +79,8 @@ impl<K: Hash + Eq> KeyedTree<K> {
 
 impl<K> KeyedTree<K> {
     pub(super) fn key(&self, number: i32) -> Option<&K> {
-        self.0.keys.get_index(usize::try_from(number).ok()?.checked_sub(1)?).map(|(key, ())| key)
+        let index = usize::try_from(number).ok()?.checked_sub(1)?;
+        self.0.keys.get_index(index).map(|(key, ())| key)
     }
 
     /// The same tree in numbers.
@@ -87,7 +101,7 @@ impl<K> fmt::Debug for KeyedTree<K> {
     }
 }
 
-/// The distinct keys in order, and the edges in numbers.
+/// Returns the distinct keys in order, and the edges with numbers in place of keys.
 fn number_keys<K: Hash + Eq>(
     mut edges: impl Iterator<Item = (K, K)>,
 ) -> (IndexMap<K, ()>, Vec<(i32, i32)>) {
@@ -96,7 +110,8 @@ fn number_keys<K: Hash + Eq>(
     const BLOCK: usize = 64;
     let expected = edges.size_hint().0;
     let mut keys = IndexMap::with_capacity(expected.saturating_add(1));
-    let (mut numbered, mut block) = (Vec::with_capacity(expected), Vec::with_capacity(BLOCK));
+    let mut numbered = Vec::with_capacity(expected);
+    let mut block = Vec::with_capacity(BLOCK);
     loop {
         let hashed = |key| (keys.hasher().hash_one(&key), key);
         block.extend(edges.by_ref().take(BLOCK).map(|(a, b)| (hashed(a), hashed(b))));

@@ -42,14 +42,14 @@ struct PacingLimit {
 
 impl Pacing {
     pub(super) fn has_room(&self) -> bool {
-        let fits =
-            |limit: &PacingLimit| (self.unanswered + self.latest_bytes) as f64 <= limit.allowance;
-        self.unanswered == 0 || self.limit.as_ref().is_none_or(fits)
+        let Some(limit) = &self.limit else { return true };
+        self.unanswered == 0 || (self.unanswered + self.latest_bytes) as f64 <= limit.allowance
     }
 
     pub(super) fn taken_in(&mut self, bytes: usize, has_deadline: bool) {
         self.unanswered += bytes;
-        (self.latest_bytes, self.unanswered_at_intake) = (bytes, self.unanswered);
+        self.latest_bytes = bytes;
+        self.unanswered_at_intake = self.unanswered;
         if has_deadline {
             let first = PacingLimit {
                 allowance: MIN_ALLOWANCE,
@@ -58,11 +58,11 @@ impl Pacing {
                 without_deadline: 0,
             };
             self.limit.get_or_insert(first).without_deadline = 0;
-        } else {
-            self.limit.take_if(|limit| {
-                limit.without_deadline += 1;
-                limit.without_deadline > MAX_WITHOUT_DEADLINE
-            });
+        } else if let Some(limit) = &mut self.limit {
+            limit.without_deadline += 1;
+            if limit.without_deadline > MAX_WITHOUT_DEADLINE {
+                self.limit = None;
+            }
         }
     }
 
@@ -98,8 +98,11 @@ mod tests {
     /// Sends games over a link with this rate and round trip, under a deadline of one second.
     /// Returns the longest that a game took, and the time for all.
     fn send(count: usize, bytes: usize, rate: f64, round_trip: f64) -> (f64, f64) {
-        let (mut pacing, mut in_flight) = (Pacing::default(), VecDeque::new());
-        let (mut now, mut link_free_at, mut longest) = (0.0, 0.0_f64, 0.0_f64);
+        let mut pacing = Pacing::default();
+        let mut in_flight = VecDeque::new();
+        let mut now = 0.0;
+        let mut link_free_at = 0.0_f64;
+        let mut longest = 0.0_f64;
         for _ in 0..count {
             while pacing.has_room() {
                 pacing.taken_in(bytes, true);
@@ -137,8 +140,12 @@ mod tests {
         for (at_once, was_answered) in [(1, true), (8, false)] {
             let mut pacing = Pacing::default();
             for _ in 0..1000 {
-                (0..at_once).for_each(|_| pacing.taken_in(1000, true));
-                (0..at_once).for_each(|_| pacing.settled(1000, Some(0.001), was_answered));
+                for _ in 0..at_once {
+                    pacing.taken_in(1000, true);
+                }
+                for _ in 0..at_once {
+                    pacing.settled(1000, Some(0.001), was_answered);
+                }
             }
             assert_eq!(pacing.limit.unwrap().allowance, MIN_ALLOWANCE);
         }

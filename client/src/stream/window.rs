@@ -14,7 +14,7 @@ pub(super) struct Window<T> {
     games: VecDeque<InFlight<T>>,
     /// The results of the oldest games. A reply is smaller encoded, so it is decoded as it leaves.
     results: VecDeque<SettledGame>,
-    /// The place of the oldest game in the stream.
+    /// The index of the oldest game in the stream.
     first: u64,
     /// The games in the window, and the bytes of their requests. Replies are in proportion to
     /// requests, so this bounds them too.
@@ -91,7 +91,7 @@ impl<T> Window<T> {
         self.results.extend(results);
     }
 
-    /// The next answer, if it is there.
+    /// Takes out the oldest game's answer, if it has come.
     pub(super) fn pop(&mut self) -> Option<(T, Answer)> {
         let SettledGame { reply, .. } = self.results.pop_front()?;
         let InFlight { tag, id, bytes } = self.games.pop_front()?;
@@ -99,8 +99,9 @@ impl<T> Window<T> {
         self.used.bytes -= bytes;
         self.freed.games += 1;
         self.freed.bytes += bytes;
+        let index = self.first;
         self.first += 1;
         let result = reply.and_then(|reply| response::decode(&reply, &id));
-        Some((tag, Answer { index: self.first - 1, id, result }))
+        Some((tag, Answer { index, id, result }))
     }
 }

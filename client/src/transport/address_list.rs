@@ -8,6 +8,7 @@ use super::target::{SocketKind, Target};
 use crate::{Error, Tls};
 
 const DEFAULT_PORT: u16 = 50051;
+const HTTPS_PORT: u16 = 443;
 
 impl Target {
     pub(crate) fn parse_list(list: &str, tls: Option<&Tls>) -> Result<Vec<Self>, Error> {
@@ -18,37 +19,56 @@ impl Target {
         let invalid =
             |why: &str| Error::invalid_setting(format!("{address:?} is not an address: {why}"));
         let default_tls = Tls::new();
-        // In `dns:50051` and `unix:50051`, the first word is a host's name.
-        let scheme = address.split_once(':').filter(|(_, rest)| rest.parse::<u16>().is_err());
-        let (tls, default_port, authority) = match scheme {
-            Some(("unix", path)) => {
-                let path = unix_path(path).map_err(invalid)?;
+        let (scheme, rest) = split_scheme(address).map_err(invalid)?;
+        let (tls, default_port) = match scheme {
+            Scheme::Unix => {
+                let path = unix_path(rest).map_err(invalid)?;
                 return Self::new(address.to_owned(), SocketKind::Unix(path), "localhost", "", tls);
             }
-            Some(("dns", rest)) if !rest.starts_with("//") || rest.starts_with("///") => {
-                (tls, DEFAULT_PORT, rest.trim_start_matches('/'))
+            Scheme::Http if tls.is_some() => {
+                return Err(invalid("http:// goes against the TLS settings"));
             }
-            Some(("dns", _)) => return Err(invalid("write dns:///host:port, with three slashes")),
-            _ => match (address.split_once("://"), tls) {
-                (None, _) => (tls, DEFAULT_PORT, address),
-                (Some(("http", rest)), None) => (None, DEFAULT_PORT, rest),
-                (Some(("http", _)), Some(_)) => {
-                    return Err(invalid("http:// goes against the TLS settings"));
-                }
-                (Some(("https", rest)), _) => (tls.or(Some(&default_tls)), 443, rest),
-                (Some(_), _) => {
-                    return Err(invalid(
-                        "the scheme must be http, https, dns or unix, or left out",
-                    ));
-                }
-            },
+            Scheme::Http | Scheme::Dns => (tls, DEFAULT_PORT),
+            Scheme::Https => (tls.or(Some(&default_tls)), HTTPS_PORT),
         };
-        let (host, port) = host_and_port(authority, default_port)
-            .ok_or_else(|| invalid("write it as host:port"))?;
-        let mut target =
-            Self::new(format!("{host}:{port}"), SocketKind::Tcp, &host, &format!(":{port}"), tls)?;
-        target.allows_plaintext = address.starts_with("http://");
+        let (host, port) =
+            host_and_port(rest, default_port).ok_or_else(|| invalid("write it as host:port"))?;
+        let name = format!("{host}:{port}");
+        let mut target = Self::new(name, SocketKind::Tcp, &host, &format!(":{port}"), tls)?;
+        target.allows_plaintext = scheme == Scheme::Http;
         Ok(target)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Scheme {
+    /// An address without a scheme has this one.
+    Dns,
+    Http,
+    Https,
+    Unix,
+}
+
+/// Splits an address into its scheme and its authority or path.
+fn split_scheme(address: &str) -> Result<(Scheme, &str), &'static str> {
+    // In `dns:50051` and `unix:50051`, the first word is a host's name.
+    let ends_in_port = |rest: &str| rest.parse::<u16>().is_ok();
+    match address.split_once(':') {
+        Some(("unix", path)) if !ends_in_port(path) => return Ok((Scheme::Unix, path)),
+        Some(("dns", rest)) if !ends_in_port(rest) => {
+            let names_a_resolver = rest.starts_with("//") && !rest.starts_with("///");
+            if names_a_resolver {
+                return Err("write dns:///host:port, with three slashes");
+            }
+            return Ok((Scheme::Dns, rest.trim_start_matches('/')));
+        }
+        _ => {}
+    }
+    match address.split_once("://") {
+        None => Ok((Scheme::Dns, address)),
+        Some(("http", rest)) => Ok((Scheme::Http, rest)),
+        Some(("https", rest)) => Ok((Scheme::Https, rest)),
+        Some(_) => Err("the scheme must be http, https, dns or unix, or left out"),
     }
 }
 
@@ -64,7 +84,10 @@ fn unix_path(rest: &str) -> Result<PathBuf, &'static str> {
 
 fn host_and_port(authority: &str, default_port: u16) -> Option<(String, u16)> {
     let authority: Authority = authority.trim_end_matches('/').parse().ok()?;
-    let host = Some(authority.host()).filter(|host| !host.is_empty())?;
+    let host = authority.host();
+    if host.is_empty() {
+        return None;
+    }
     let port = match authority.as_str().strip_prefix(host)? {
         "" => default_port,
         _ => authority.port_u16()?,

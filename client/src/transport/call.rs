@@ -34,8 +34,8 @@ const MAX_BATCH: usize = 1024;
 const PROGRESS_INTERVAL: Duration = Duration::from_secs(1);
 
 impl Transport {
-    /// Sends the batches of requests, and hands on the replies as they come. It succeeds when the server has
-    /// ended the call with OK. Dropping the future cancels the call.
+    /// Sends the batches of requests, and hands on the replies as they come. It succeeds when the
+    /// server has ended the call with OK. Dropping the future cancels the call.
     pub(crate) async fn solve(
         &self,
         connection: &Connection,
@@ -43,7 +43,8 @@ impl Transport {
         on_replies: impl FnMut(Vec<Bytes>),
         on_progress: impl Fn(),
     ) -> Result<(), Failure> {
-        let (headers, progress) = (self.current_headers().await?, Arc::new(Notify::new()));
+        let headers = self.current_headers().await?;
+        let progress = Arc::new(Notify::new());
         let report_progress = async {
             loop {
                 progress.notified().await;
@@ -56,6 +57,7 @@ impl Transport {
             never = report_progress => never,
         };
         match result {
+            // The games can go again at once, on a call with the new token.
             Err(refusal) if self.with_newer_token(&refusal, &headers).await.is_some() => {
                 Err(Failure::new(FailureKind::NotStarted, refusal))
             }
@@ -71,7 +73,10 @@ impl Transport {
         };
         let headers = self.current_headers().await?;
         let Err(failure) = probe(&headers).await else { return Ok(()) };
-        probe(&self.with_newer_token(&failure, &headers).await.ok_or(failure)?).await
+        match self.with_newer_token(&failure, &headers).await {
+            Some(newer) => probe(&newer).await,
+            None => Err(failure),
+        }
     }
 
     /// The headers to try next, if this failure is a refusal and the token has changed since.
@@ -93,21 +98,23 @@ impl Transport {
         let compression = self.settings.compression;
         let dropped = CancellationToken::new();
         let _cancel_on_drop = dropped.drop_guard_ref();
-        // The requests go round tonic's encoder, and take the place of the empty body that it makes.
+        // The requests go round tonic's encoder, and replace the empty body that it makes.
         let mut body = Some(Upload::new(pieces(requests, compression), progress.clone()));
         let service = tower::service_fn(|mut request: Request<Body>| {
             if let Some(body) = body.take() {
                 *request.body_mut() = body.until(dropped.clone());
             }
             request.headers_mut().extend(compression.map(Compression::header));
-            let (response, progress) =
-                (connection.clone().send(headers.clone(), request), progress.clone());
+            let response = connection.clone().send(headers.clone(), request);
+            let progress = progress.clone();
             async { Ok::<_, Failure>(report_download(response.await?, progress)) }
         });
         let mut client = SolverServiceClient::new(service).max_decoding_message_size(usize::MAX);
-        let result =
-            async { hand_on(client.solve(stream::empty()).await?.into_inner(), on_replies).await };
-        result.await.map_err(|status| status::failure_of(status, compression))
+        let result = match client.solve(stream::empty()).await {
+            Ok(response) => hand_on(response.into_inner(), on_replies).await,
+            Err(status) => Err(status),
+        };
+        result.map_err(|status| status::failure_of(status, compression))
     }
 }
 
@@ -142,12 +149,14 @@ async fn hand_on(
             Ok(None) => return Ok(()),
             Err(TryReadyChunksError(last, status)) => {
                 on_replies(last);
-                // After half a reply, tonic reports INTERNAL in place of the server's own status.
-                let trailers =
-                    batches.get_mut().trailers().now_or_never().and_then(|it| it.ok()?);
-                let own = trailers.and_then(|it| Status::from_header_map(&it.into_headers()));
-                return Err(own.filter(|own| own.code() != Code::Ok).unwrap_or(status));
+                return Err(servers_own_error(batches.get_mut()).unwrap_or(status));
             }
         }
     }
+}
+
+/// The error in a failed call's trailers. After half a reply, tonic reports `INTERNAL` and not that.
+fn servers_own_error(replies: &mut Streaming<Bytes>) -> Option<Status> {
+    let Some(Ok(Some(trailers))) = replies.trailers().now_or_never() else { return None };
+    Status::from_header_map(&trailers.into_headers()).filter(|status| status.code() != Code::Ok)
 }

@@ -37,7 +37,8 @@ pub(crate) struct Connection {
 
 impl Connection {
     pub(super) async fn start(socket: Socket, origin: Uri) -> Result<Self, Failure> {
-        let (state, tasks) = (socket.state.clone(), CancellationToken::new());
+        let state = socket.state.clone();
+        let tasks = CancellationToken::new();
         let _tasks = Arc::new(tasks.clone().drop_guard());
         // The channel gets this socket and no other, so it cannot reconnect behind the engine's back.
         let mut socket = Some(TokioIo::new(socket));
@@ -82,7 +83,9 @@ impl Connection {
         status::check_is_grpc(&head)?;
         status::mend(&mut head.headers);
         let body = body.map_err(move |error| socket.explain(error)).map_frame(|mut frame| {
-            frame.trailers_mut().map(status::mend);
+            if let Some(trailers) = frame.trailers_mut() {
+                status::mend(trailers);
+            }
             frame
         });
         Ok(Response::from_parts(head, Body::new(body)))

@@ -1,8 +1,8 @@
 //! Following the HTTP/2 frames that a peer sends, for two facts that tonic's channel does not show.
 //!
-//! h2 queues a call that is past the peer's limit, and says nothing. And after a GOAWAY it tells the
-//! calls that the peer had accepted only that the socket closed, while hyper drops the connection's
-//! own error.
+//! - The peer's limit on calls. h2 queues a call that is past it, and says nothing.
+//! - The reason for a GOAWAY. h2 tells the accepted calls only that the socket closed, and hyper
+//!   drops the connection's own error.
 
 /// A frame starts with 3 bytes of length, 1 of type, 1 of flags and 4 of stream id (RFC 9113, 4.1).
 const HEADER: usize = 9;
@@ -21,16 +21,27 @@ pub(super) enum Notice {
 
 impl Notice {
     fn in_frame(kind: u8, payload: &[u8]) -> Option<Self> {
-        if kind == GOAWAY {
-            // After the last stream's id come ENHANCE_YOUR_CALM and gRPC's text.
-            return (payload.get(4..)? == b"\0\0\0\x0btoo_many_pings")
-                .then_some(Self::TooManyPings);
-        }
-        // A setting is 2 bytes of id and 4 of value. SETTINGS_MAX_CONCURRENT_STREAMS has the id 3.
-        payload.as_chunks().0.iter().rev().find_map(|setting| match *setting {
-            [0, 3, a, b, c, d] => Some(Self::MaxCalls(u32::from_be_bytes([a, b, c, d]) as usize)),
+        match kind {
+            GOAWAY => Self::in_goaway(payload),
+            SETTINGS => Self::in_settings(payload),
             _ => None,
-        })
+        }
+    }
+
+    /// A GOAWAY has 4 bytes of stream id, 4 of error code, and then any text.
+    fn in_goaway(payload: &[u8]) -> Option<Self> {
+        const ENHANCE_YOUR_CALM: [u8; 4] = [0, 0, 0, 11];
+        let text = payload.get(4..)?.strip_prefix(&ENHANCE_YOUR_CALM)?;
+        (text == b"too_many_pings").then_some(Self::TooManyPings)
+    }
+
+    /// Each setting has 2 bytes of id and 4 of value. If one is repeated, the last counts.
+    fn in_settings(payload: &[u8]) -> Option<Self> {
+        const MAX_CONCURRENT_STREAMS: [u8; 2] = [0, 3];
+        let (settings, _) = payload.as_chunks::<6>();
+        let [_, _, value @ ..] =
+            *settings.iter().rfind(|setting| setting.starts_with(&MAX_CONCURRENT_STREAMS))?;
+        Some(Self::MaxCalls(u32::from_be_bytes(value) as usize))
     }
 }
 
@@ -61,7 +72,9 @@ impl Frames {
                 self.to_skip = length;
                 self.frame.clear();
             } else if payload.len() == length {
-                Notice::in_frame(kind, payload).into_iter().for_each(&mut report);
+                if let Some(notice) = Notice::in_frame(kind, payload) {
+                    report(notice);
+                }
                 self.frame.clear();
             }
         }
@@ -88,7 +101,8 @@ mod tests {
         ]
         .concat();
         for size in 1..=bytes.len() {
-            let (mut frames, mut found) = (Frames::default(), Vec::new());
+            let mut frames = Frames::default();
+            let mut found = Vec::new();
             bytes.chunks(size).for_each(|read| frames.read(read, |notice| found.push(notice)));
             assert_eq!(found, [Notice::MaxCalls(258), Notice::TooManyPings], "{size}");
         }

@@ -66,14 +66,20 @@ impl Headers {
 }
 
 fn bearer(token: &str) -> Result<HeaderValue, Error> {
-    let token = Some(token.trim()).filter(|it| !it.is_empty() && !it.contains([' ', '\t']));
-    let header = token.and_then(|token| secret(&format!("Bearer {token}")));
-    header.ok_or_else(|| Error::invalid_setting("a token must be visible ASCII, without spaces"))
+    let token = token.trim();
+    let is_one_word = !token.is_empty() && !token.contains([' ', '\t']);
+    match secret(&format!("Bearer {token}")) {
+        Some(header) if is_one_word => Ok(header),
+        _ => Err(Error::invalid_setting("a token must be visible ASCII, without spaces")),
+    }
 }
 
 /// Any header may be a secret. A sensitive value is neither shown by `Debug` nor indexed by HPACK.
 fn secret(value: &str) -> Option<HeaderValue> {
-    let mut header = HeaderValue::try_from(value).ok().filter(|_| value.is_ascii())?;
+    if !value.is_ascii() {
+        return None;
+    }
+    let mut header = HeaderValue::try_from(value).ok()?;
     header.set_sensitive(true);
     Some(header)
 }

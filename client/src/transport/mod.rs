@@ -3,9 +3,13 @@
 //! Nothing here retries or chooses a replica. Each operation runs once, and ends with a
 //! [`Failure`] that says what kind of trouble it met.
 //!
-//! ```text
-//! target -> socket -> connection (tonic's channel) -> call (headers, compression, prefix, upload, status)
-//! ```
+//! | step | modules |
+//! |---|---|
+//! | An address becomes a socket. | [`address_list`], [`target`], [`tls_advice`] |
+//! | The socket is watched for what tonic hides. | [`socket`], [`frames`], [`pings`] |
+//! | tonic's channel runs on the socket. | [`connection`] |
+//! | A call sends requests and reads replies. | [`call`], [`headers`], [`compression`], [`prefix`], [`upload`] |
+//! | The end of a call becomes a failure. | [`status`] |
 
 mod address_list;
 mod call;

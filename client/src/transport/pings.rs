@@ -5,8 +5,10 @@ use std::{
     time::Duration,
 };
 
-/// How long a call must go without a frame before its connection is pinged. As gRPC's policy asks (gRFC A8),
-/// that is 10 seconds, and twice as long after each complaint. A client's connections share it.
+/// How long a call must go without a frame before its connection is pinged.
+///
+/// As gRPC's policy asks (gRFC A8), that is 10 seconds, and twice as long after each complaint. A
+/// client's connections share it.
 #[derive(Debug, Default)]
 pub(super) struct PingInterval {
     doublings: AtomicU32,

@@ -6,7 +6,6 @@
 use std::{
     error::Error,
     io::{self, IoSlice},
-    mem,
     pin::Pin,
     sync::{Arc, OnceLock},
     task::{Context, Poll, ready},
@@ -111,7 +110,8 @@ impl AsyncRead for Socket {
         let read = ready!(Pin::new(&mut self.io).poll_read(cx, buffer));
         let Self { frames, state, .. } = &mut *self;
         frames.read(&buffer.filled()[start..], |notice| state.take_note(notice));
-        let is_first = !mem::replace(&mut self.has_read, true);
+        let is_first = !self.has_read;
+        self.has_read = true;
         let failure = match &read {
             Ok(()) if is_first => other_protocol(buffer.filled()),
             Ok(()) => None,

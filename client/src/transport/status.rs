@@ -3,7 +3,6 @@
 use std::{error::Error, iter};
 
 use h2::Reason;
-use heck::ToShoutySnakeCase;
 use http::{HeaderMap, HeaderValue, StatusCode, header::CONTENT_TYPE, response::Parts};
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode, utf8_percent_encode};
 use tonic::{Code, Status, metadata::MetadataMap};
@@ -29,31 +28,62 @@ pub(super) fn failure_of(status: Status, encoding: Option<Compression>) -> Failu
     if let Some(failure) = causes(&status).find_map(<dyn Error>::downcast_ref::<Failure>) {
         return failure.clone();
     }
-    let info = status.get_details_error_info().filter(|info| info.domain == error_info::DOMAIN);
-    let limit = info.as_ref().and_then(|info| info.metadata.get(error_info::LIMIT)?.parse().ok());
-    let (kind, meaning) = match (status.code(), info.as_ref().map(|it| it.reason.as_str()), limit) {
-        (_, Some(error_info::MESSAGE_TOO_LARGE), Some(limit)) => {
-            (FailureKind::TooLarge { limit }, "")
-        }
-        (_, Some(error_info::OVERLOADED), _) => (FailureKind::Overloaded, ""),
-        // The server is draining, or needs the memory that the call held.
-        (Code::Unavailable, Some(_), _) => (FailureKind::Unavailable, ""),
-        (Code::Unauthenticated | Code::PermissionDenied, ..) => (REFUSED, "refused the client: "),
-        (Code::Unimplemented, ..) if encoding.is_some_and(|it| is_about_encoding(&status, it)) => {
+    let (kind, meaning) = match (kind_from_details(&status), status.code()) {
+        (Some(kind), _) => (kind, ""),
+        (None, Code::Unauthenticated | Code::PermissionDenied) => (REFUSED, "refused the client: "),
+        (None, Code::Unimplemented) if is_about_encoding(&status, encoding) => {
             (UNSUPPORTED_COMPRESSION, "does not support this compression; use another, or none: ")
         }
-        (Code::Unimplemented, ..) => (NOT_TREECOLOR, "is not a treecolor server: "),
-        _ => (FailureKind::TurnedAway, ""),
+        (None, Code::Unimplemented) => (NOT_TREECOLOR, "is not a treecolor server: "),
+        (None, _) => (FailureKind::TurnedAway, ""),
     };
-    let code = format!("{:?}", status.code()).to_shouty_snake_case();
-    let message = format!("{meaning}{} ({code})", status.message());
+    let message = format!("{meaning}{} ({})", status.message(), name_of(status.code()));
     let setting = (kind == UNSUPPORTED_COMPRESSION).then_some(Setting::Compression);
     Failure::new(kind, message).mended_by(setting).caused_by(status)
 }
 
-/// gRPC asks a server that refuses an encoding to list those that it accepts. Some only say so.
-fn is_about_encoding(status: &Status, encoding: Compression) -> bool {
-    let accepted = status.metadata().get("grpc-accept-encoding").and_then(|it| it.to_str().ok());
+/// The kind of failure that a treecolor server's own details give, if the status has them.
+fn kind_from_details(status: &Status) -> Option<FailureKind> {
+    let info = status.get_details_error_info().filter(|info| info.domain == error_info::DOMAIN)?;
+    let limit = info.metadata.get(error_info::LIMIT).and_then(|limit| limit.parse().ok());
+    match (info.reason.as_str(), limit) {
+        (error_info::MESSAGE_TOO_LARGE, Some(limit)) => Some(FailureKind::TooLarge { limit }),
+        (error_info::OVERLOADED, _) => Some(FailureKind::Overloaded),
+        // The server is draining, or needs the memory that the call held.
+        _ if status.code() == Code::Unavailable => Some(FailureKind::Unavailable),
+        _ => None,
+    }
+}
+
+/// The name that gRPC's documents give a code, which is what people search for.
+fn name_of(code: Code) -> &'static str {
+    match code {
+        Code::Ok => "OK",
+        Code::Cancelled => "CANCELLED",
+        Code::Unknown => "UNKNOWN",
+        Code::InvalidArgument => "INVALID_ARGUMENT",
+        Code::DeadlineExceeded => "DEADLINE_EXCEEDED",
+        Code::NotFound => "NOT_FOUND",
+        Code::AlreadyExists => "ALREADY_EXISTS",
+        Code::PermissionDenied => "PERMISSION_DENIED",
+        Code::ResourceExhausted => "RESOURCE_EXHAUSTED",
+        Code::FailedPrecondition => "FAILED_PRECONDITION",
+        Code::Aborted => "ABORTED",
+        Code::OutOfRange => "OUT_OF_RANGE",
+        Code::Unimplemented => "UNIMPLEMENTED",
+        Code::Internal => "INTERNAL",
+        Code::Unavailable => "UNAVAILABLE",
+        Code::DataLoss => "DATA_LOSS",
+        Code::Unauthenticated => "UNAUTHENTICATED",
+    }
+}
+
+/// Whether `UNIMPLEMENTED` refuses the call's compression. gRPC asks a server that does so to list
+/// the encodings that it accepts. Some list none, and only their message tells.
+fn is_about_encoding(status: &Status, encoding: Option<Compression>) -> bool {
+    let Some(encoding) = encoding else { return false };
+    let accepted = status.metadata().get("grpc-accept-encoding");
+    let accepted = accepted.and_then(|value| value.to_str().ok());
     accepted.is_some_and(|accepted| !accepted.contains(encoding.name()))
         || status.message().to_lowercase().contains("compress")
 }
@@ -76,7 +106,7 @@ pub(super) fn mend(headers: &mut HeaderMap) {
 /// Fails unless these are the headers of a gRPC response. A proxy's error page is not one.
 pub(super) fn check_is_grpc(head: &Parts) -> Result<(), Failure> {
     let content_type = head.headers.get(CONTENT_TYPE).map(|value| value.as_bytes());
-    let is_grpc = content_type.is_some_and(|it| it.starts_with(b"application/grpc"));
+    let is_grpc = content_type.is_some_and(|value| value.starts_with(b"application/grpc"));
     if (head.status == StatusCode::OK && is_grpc) || head.headers.contains_key("grpc-status") {
         Ok(())
     } else {
@@ -99,17 +129,19 @@ pub(super) fn failure_of_page(status: StatusCode) -> Failure {
 /// The failure of a call that ended without a status. tonic's own code for that depends on its
 /// features, so this looks at the causes.
 pub(super) fn failure_of_channel(error: impl Error + Send + Sync + 'static) -> Failure {
-    let shows_not_started = |cause: &(dyn Error + 'static)| {
-        // HTTP/2 gives these two errors only for calls that the peer has not looked at.
-        let is_unread = |error: &h2::Error| match error.reason().filter(|_| error.is_remote()) {
-            Some(Reason::NO_ERROR) => error.is_go_away(),
-            reason => reason == Some(Reason::REFUSED_STREAM),
-        };
-        cause.is::<tonic::ConnectError>()
-            || cause.downcast_ref().is_some_and(hyper::Error::is_canceled)
-            || cause.downcast_ref().is_some_and(is_unread)
-    };
     let is_not_started = causes(&error).any(shows_not_started);
     let kind = if is_not_started { FailureKind::NotStarted } else { FailureKind::Broken };
-    Failure::new(kind, causes(&error).last().unwrap_or(&error)).caused_by(error)
+    let root_cause = causes(&error).last().unwrap_or(&error);
+    Failure::new(kind, root_cause).caused_by(error)
+}
+
+/// Whether this error shows that the peer has not looked at the call.
+fn shows_not_started(cause: &(dyn Error + 'static)) -> bool {
+    if let Some(error) = cause.downcast_ref::<h2::Error>() {
+        // HTTP/2 gives these two errors only for calls that were left unread.
+        let is_past_goaway = error.is_go_away() && error.reason() == Some(Reason::NO_ERROR);
+        let is_refused = error.reason() == Some(Reason::REFUSED_STREAM);
+        return error.is_remote() && (is_past_goaway || is_refused);
+    }
+    cause.is::<tonic::ConnectError>() || cause.downcast_ref().is_some_and(hyper::Error::is_canceled)
 }

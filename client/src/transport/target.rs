@@ -55,11 +55,13 @@ impl fmt::Debug for Connector {
 
 impl Target {
     pub(crate) fn of_connector(connector: Connector) -> Self {
-        let (name, socket_kind) = ("the server".to_owned(), SocketKind::Connector(connector));
+        let name = "the server".to_owned();
+        let socket_kind = SocketKind::Connector(connector);
         let origin = Uri::from_static("http://treecolor");
         Self { name, socket_kind, origin, tls: None, allows_plaintext: false }
     }
 
+    /// `port` is empty, or starts with its colon.
     pub(super) fn new(
         name: String,
         socket_kind: SocketKind,
@@ -87,27 +89,28 @@ impl Target {
         target: usize,
         limit: Duration,
     ) -> Result<Vec<ReplicaAddress>, Error> {
-        let address = |socket: Option<SocketAddr>| {
-            let name = match socket {
-                Some(socket) if socket.to_string() != self.name => {
-                    format!("{} ({socket})", self.name)
-                }
-                _ => self.name.clone(),
-            };
-            ReplicaAddress { target, socket, name: name.into() }
-        };
         if !matches!(self.socket_kind, SocketKind::Tcp) {
-            return Ok(vec![address(None)]);
+            return Ok(vec![ReplicaAddress {
+                target,
+                socket: None,
+                name: self.name.as_str().into(),
+            }]);
         }
-        let found = timeout(limit, lookup_host(&self.name)).await;
-        let found =
-            found.unwrap_or_else(|_| Err(io::Error::other(format!("no answer within {limit:?}"))));
-        let cause = match found.map(|found| Vec::from_iter(found.map(Some).map(address))) {
-            Ok(found) if found.is_empty() => io::Error::other("it has no address"),
-            Ok(found) => return Ok(found),
-            Err(cause) => cause,
-        };
-        Err(Failure::from(cause).at(format_args!("cannot resolve {}", self.name)))
+        let sockets = look_up(&self.name, limit).await.map_err(|cause| {
+            Failure::from(cause).at(format_args!("cannot resolve {}", self.name))
+        })?;
+        let address =
+            |socket| ReplicaAddress { target, socket: Some(socket), name: self.name_at(socket) };
+        Ok(sockets.into_iter().map(address).collect())
+    }
+
+    /// The name of the replica at `socket`, which shows both unless they are the same.
+    fn name_at(&self, socket: SocketAddr) -> Arc<str> {
+        if socket.to_string() == self.name {
+            self.name.as_str().into()
+        } else {
+            format!("{} ({socket})", self.name).into()
+        }
     }
 
     /// Whether a token may be sent over a TCP connection to `peer`. It crosses a network in the
@@ -123,20 +126,7 @@ impl Target {
         has_token: bool,
     ) -> Result<Box<dyn Io>, Failure> {
         let io: Box<dyn Io> = match &self.socket_kind {
-            SocketKind::Tcp => {
-                let stream = TcpStream::connect(socket.as_slice()).await?;
-                if has_token && !self.may_send_token_to(stream.peer_addr()?.ip()) {
-                    let message = format!(
-                        "the token would cross the network in the clear; write the address as \
-                         http://{} to send it anyway, or turn on TLS, as https:// does",
-                        self.name
-                    );
-                    let kind = FailureKind::Refused(ErrorKind::InvalidSetting);
-                    return Err(Failure::new(kind, message).mended_by(Setting::Tls));
-                }
-                stream.set_nodelay(true)?;
-                Box::new(stream)
-            }
+            SocketKind::Tcp => Box::new(self.open_tcp(socket, has_token).await?),
             #[cfg(unix)]
             SocketKind::Unix(path) => Box::new(tokio::net::UnixStream::connect(path).await?),
             #[cfg(not(unix))]
@@ -148,6 +138,37 @@ impl Target {
             None => io,
         })
     }
+
+    async fn open_tcp(
+        &self,
+        socket: Option<SocketAddr>,
+        has_token: bool,
+    ) -> Result<TcpStream, Failure> {
+        let stream = TcpStream::connect(socket.as_slice()).await?;
+        if has_token && !self.may_send_token_to(stream.peer_addr()?.ip()) {
+            let message = format!(
+                "the token would cross the network in the clear; write the address as http://{} to \
+                 send it anyway, or turn on TLS, as https:// does",
+                self.name
+            );
+            let kind = FailureKind::Refused(ErrorKind::InvalidSetting);
+            return Err(Failure::new(kind, message).mended_by(Setting::Tls));
+        }
+        stream.set_nodelay(true)?;
+        Ok(stream)
+    }
+}
+
+/// Resolves `host:port` to at least one address.
+async fn look_up(name: &str, limit: Duration) -> io::Result<Vec<SocketAddr>> {
+    let Ok(found) = timeout(limit, lookup_host(name)).await else {
+        return Err(io::Error::other(format!("no answer within {limit:?}")));
+    };
+    let sockets: Vec<_> = found?.collect();
+    if sockets.is_empty() {
+        return Err(io::Error::other("it has no address"));
+    }
+    Ok(sockets)
 }
 
 impl From<io::Error> for Failure {

@@ -24,7 +24,7 @@ use tonic::{Status, body::Body};
 /// `an_upload_that_is_no_longer_wanted_is_reset_wherever_its_window_runs_out`.
 const CHUNK: usize = 250_007;
 
-/// Requests with their prefixes, cut at any places.
+/// Requests with their prefixes, cut into pieces of any length.
 pub(super) type Pieces = BoxStream<'static, Result<Bytes, Status>>;
 
 pub(super) struct Upload {

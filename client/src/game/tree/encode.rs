@@ -6,6 +6,14 @@ const TEXT: u8 = 1;
 const LEVEL_ORDER: u8 = 2;
 const EDGES: u8 = 4;
 
+// The field numbers in `LevelOrder` and in `Edges`.
+const VALUES: u8 = 1;
+const SOURCES: u8 = 1;
+const TARGETS: u8 = 2;
+
+/// Protobuf's wire type for a field that starts with its length.
+const LENGTH_DELIMITED: u8 = 2;
+
 /// Spare bytes for the headers before a tree and the usual fields after it, so that the buffer of a
 /// large tree need not grow.
 const SPARE: usize = 80;
@@ -19,7 +27,7 @@ pub(super) fn text(list: &str) -> EncodedTree {
 
 pub(super) fn level_order(values: impl Iterator<Item = i32>) -> EncodedTree {
     let length = values.size_hint().0.saturating_mul(4);
-    tree(LEVEL_ORDER, length, |out| column(out, 1, values))
+    tree(LEVEL_ORDER, length, |out| column(out, VALUES, values))
 }
 
 pub(super) fn edges(
@@ -27,8 +35,8 @@ pub(super) fn edges(
     targets: impl ExactSizeIterator<Item = i32>,
 ) -> EncodedTree {
     tree(EDGES, 4 * (sources.len() + targets.len()), |out| {
-        column(out, 1, sources);
-        column(out, 2, targets);
+        column(out, SOURCES, sources);
+        column(out, TARGETS, targets);
     })
 }
 
@@ -46,12 +54,12 @@ fn column(out: &mut Vec<u8>, number: u8, values: impl Iterator<Item = i32>) {
 /// the length and filled in once the body is written.
 fn delimited(out: &mut Vec<u8>, number: u8, body: impl FnOnce(&mut Vec<u8>)) {
     const PADDED_ZERO: [u8; 5] = [0x80, 0x80, 0x80, 0x80, 0];
-    out.push(number << 3 | 2);
+    out.push(number << 3 | LENGTH_DELIMITED);
     out.extend(PADDED_ZERO);
     let start = out.len();
     body(out);
     let length = out.len() - start;
-    for (place, byte) in out[start - PADDED_ZERO.len()..start].iter_mut().enumerate() {
-        *byte |= (length >> (7 * place)) as u8 & 0x7f;
+    for (index, byte) in out[start - PADDED_ZERO.len()..start].iter_mut().enumerate() {
+        *byte |= (length >> (7 * index)) as u8 & 0x7f;
     }
 }
