@@ -2,6 +2,12 @@
 
 use std::{env, error::Error, fs, path::PathBuf};
 
+use protox::prost_reflect::{DescriptorPool, Kind};
+use tonic_prost_build::Builder;
+
+/// The messages that the server writes as JSON. The messages and enums within them follow.
+const REPLIES: [&str; 2] = ["treecolor.v1.Solution", "treecolor.v1.Rejection"];
+
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=proto/treecolor");
     let out = PathBuf::from(env::var("OUT_DIR")?);
@@ -15,51 +21,63 @@ fn main() -> Result<(), Box<dyn Error>> {
 
     let stubs = tonic_prost_build::configure()
         .build_transport(false)
-        .build_client(env::var_os("CARGO_FEATURE_CLIENT").is_some())
-        .build_server(env::var_os("CARGO_FEATURE_SERVER").is_some());
-    stubs.clone().compile_fds(schema.file_descriptor_set())?;
+        .build_client(cfg!(feature = "client"))
+        .build_server(cfg!(feature = "server"));
 
+    // The module `v1` has the messages, and stubs that use them.
+    let mut v1 = stubs.clone();
+    if cfg!(feature = "json") {
+        v1 = derive_serialize(v1, &schema.descriptor_pool());
+    }
+    v1.compile_fds(schema.file_descriptor_set())?;
+
+    // The module `raw` has stubs that pass bytes.
     fs::create_dir_all(out.join("raw"))?;
     let mut raw = stubs.out_dir(out.join("raw")).codec_path("crate::raw::Codec");
     for message in ["SolveRequest", "SolveResponse", "Solution"] {
         raw = raw.extern_path(format!(".treecolor.v1.{message}"), "::bytes::Bytes");
     }
     raw.extern_path(".treecolor.v1", "crate::v1").compile_fds(schema.file_descriptor_set())?;
-
-    #[cfg(feature = "json")]
-    generate_json(&schema, &out.join("json"))?;
     Ok(())
 }
 
-/// Generates the messages of `proto/json.rs`.
-#[cfg(feature = "json")]
-fn generate_json(schema: &protox::Compiler, out: &std::path::Path) -> Result<(), Box<dyn Error>> {
-    /// pbjson has no options for these, so its output is amended.
-    const AMENDMENTS: [(&str, &str); 4] = [
-        // Its reader of numbers builds an error for every good one, and names no cause for a bad one.
-        ("::pbjson::private::NumberDeserialize<_>", "Int32"),
-        // Protobuf takes null for any field that is left out, but pbjson only for an optional one.
-        ("Some(map_.next_value()?)", "map_.next_value()?"),
-        ("next_value::<Int32>()?.0", "next_value::<Option<Int32>>()?.map_or(0, |it| it.0)"),
-        ("next_value::<Vec<Int32>>()?", "next_value::<Option<Vec<Int32>>>()?.unwrap_or_default()"),
-    ];
+/// Adds the serde attributes with which the [`REPLIES`] are written in protobuf's JSON.
+fn derive_serialize(mut code: Builder, schema: &DescriptorPool) -> Builder {
+    const DERIVE: &str = "#[derive(serde::Serialize)]";
+    const SKIP_DEFAULT: &str =
+        r#"#[serde(skip_serializing_if = "crate::json::reply::is_default")]"#;
+    let path = |name: &str| format!(".{name}");
+    let rename = |name: &str| format!(r#"#[serde(rename = "{name}")]"#);
 
-    fs::create_dir_all(out)?;
-    let messages = tonic_prost_build::configure().build_client(false).build_server(false);
-    let messages = messages.extern_path(".google.protobuf.ListValue", "super::ListValue");
-    messages.out_dir(out).compile_fds(schema.file_descriptor_set())?;
-    pbjson_build::Builder::new()
-        .register_descriptors(&schema.encode_file_descriptor_set())?
-        .out_dir(out)
-        .build(&[".treecolor"])?;
-
-    let path = out.join("treecolor.v1.serde.rs");
-    let mut code = fs::read_to_string(&path)?;
-    for (old, new) in AMENDMENTS {
-        if !code.contains(old) {
-            return Err(format!("pbjson no longer writes {old}").into());
+    let mut messages: Vec<_> =
+        REPLIES.iter().filter_map(|name| schema.get_message_by_name(name)).collect();
+    let mut done = 0;
+    while let Some(message) = messages.get(done).cloned() {
+        done += 1;
+        code = code.message_attribute(path(message.full_name()), DERIVE);
+        for field in message.fields() {
+            let field_path = path(field.full_name());
+            code = code.field_attribute(&field_path, rename(field.json_name()));
+            code = code.field_attribute(&field_path, SKIP_DEFAULT);
+            match field.kind() {
+                Kind::Message(inner) if !messages.contains(&inner) => messages.push(inner),
+                Kind::Enum(inner) => {
+                    let writer = format!("crate::json::reply::enum_name::<{}, _>", inner.name());
+                    let attribute = format!(r#"#[serde(serialize_with = "{writer}")]"#);
+                    code = code.field_attribute(&field_path, attribute);
+                }
+                _ => {}
+            }
         }
-        code = code.replace(old, new);
     }
-    Ok(fs::write(path, code)?)
+
+    for enumeration in schema.all_enums().filter(|it| it.package_name() == "treecolor.v1") {
+        let enum_path = path(enumeration.full_name());
+        code = code.enum_attribute(&enum_path, DERIVE);
+        for value in enumeration.values() {
+            code =
+                code.field_attribute(format!("{enum_path}.{}", value.name()), rename(value.name()));
+        }
+    }
+    code
 }

@@ -8,6 +8,7 @@
 
 use axum::{
     Json, Router,
+    body::Bytes,
     extract::State,
     http::StatusCode,
     response::{IntoResponse, Response},
@@ -32,19 +33,21 @@ pub(crate) fn routes(client: Client) -> Router {
     Router::new().route("/solve", post(route)).with_state(client)
 }
 
-async fn route(State(client): State<Client>, Json(game): Json<Value>) -> Response {
-    if game["edges"][0][0].is_string() {
-        solve::<KeyedGame<String>>(&client, game).await
+async fn route(State(client): State<Client>, body: Bytes) -> Response {
+    // A `Value` keeps only the last of two equal keys, so the game itself is read from the bytes.
+    let preview: Value = serde_json::from_slice(&body).unwrap_or_default();
+    if preview["edges"][0][0].is_string() {
+        solve::<KeyedGame<String>>(&client, &body).await
     } else {
-        solve::<Game>(&client, game).await
+        solve::<Game>(&client, &body).await
     }
 }
 
-async fn solve<G>(client: &Client, game: Value) -> Response
+async fn solve<G>(client: &Client, body: &[u8]) -> Response
 where
     G: Solvable<Node: Serialize> + DeserializeOwned,
 {
-    let result = match serde_json::from_value::<G>(game) {
+    let result = match serde_json::from_slice::<G>(body) {
         Ok(game) => client.solve(game).await,
         Err(cause) => Err(Rejection::new(Reason::Malformed, "", cause.to_string()).into()),
     };

@@ -31,6 +31,8 @@ pub(crate) struct Answerer {
     job: Option<JobTimes>,
     /// The size of the latest tree.
     nodes: usize,
+    /// The field in which a POST of JSON sent its tree. Its protobuf may have the tree in another.
+    tree_field: Option<&'static str>,
     /// Replies are cut from this, so that each does not need an allocation of its own.
     buffer: BytesMut,
     /// The size of the next buffer. It starts at nothing, since many calls have just one reply.
@@ -64,6 +66,7 @@ impl Answerer {
             clock: None,
             job: None,
             nodes: 0,
+            tree_field: None,
             buffer: BytesMut::new(),
             buffer_size: 0,
         }
@@ -71,7 +74,8 @@ impl Answerer {
 
     /// An answerer for the same call on another thread.
     pub(crate) fn fork(&self) -> Self {
-        Self::new(self.resources.clone(), self.call.clone())
+        let fresh = Self::new(self.resources.clone(), self.call.clone());
+        Self { tree_field: self.tree_field, ..fresh }
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -87,6 +91,13 @@ impl Answerer {
     /// Must come before any wait between two games.
     pub(crate) fn stop_clock(&mut self) {
         self.clock = None;
+    }
+
+    /// Converts the JSON of a plain POST to the protobuf of its request.
+    pub(crate) fn read_json(&mut self, body: &[u8]) -> Result<Vec<u8>, Rejection> {
+        let request = wire::json::read_request(body)?;
+        self.tree_field = request.tree_field;
+        Ok(request.protobuf)
     }
 
     /// Decodes a request and checks its size, without building anything.
@@ -142,6 +153,7 @@ impl Answerer {
     }
 
     fn reply(&mut self, id: &str, result: Result<&Solved, Rejection>) -> Result<Bytes, Status> {
+        let result = result.map_err(|rejection| self.name_tree_as_sent(rejection));
         self.record(id, result.as_ref().map(|solved| solved.score()));
         let reply = match self.call.record.method {
             Method::Solve => Reply::response(id, result),
@@ -158,6 +170,15 @@ impl Answerer {
             return wire::json::write_solution(&reply).map(Bytes::from).map_err(status::internal);
         }
         Ok(reply)
+    }
+
+    fn name_tree_as_sent(&self, mut rejection: Rejection) -> Rejection {
+        if let Some(field) = self.tree_field
+            && rejection.field.starts_with("tree")
+        {
+            field.clone_into(&mut rejection.field);
+        }
+        rejection
     }
 
     fn record(&mut self, id: &str, result: Result<Score, &Rejection>) {

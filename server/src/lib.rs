@@ -18,7 +18,7 @@
 //! Inside, a request travels in one direction:
 //!
 //! 1. `accept` takes its socket, and `transport` serves that with tonic.
-//! 2. `connect` turns a plain POST into a gRPC call, and has `page` answer a browser.
+//! 2. `post` turns a plain POST into a gRPC call, and has `page` answer a browser.
 //! 3. `routes` reads its `headers`, wraps it in the `layers`, and cuts its body into `messages`.
 //! 4. The `service` gets the small ones from tonic, and the others from `large`.
 //! 5. `answer` decodes each with `wire`, and asks the solver.
@@ -29,7 +29,6 @@ mod accept;
 mod access;
 mod answer;
 mod config;
-mod connect;
 mod error;
 mod headers;
 mod large;
@@ -38,6 +37,7 @@ mod limits;
 mod messages;
 mod observe;
 mod page;
+mod post;
 mod resources;
 mod routes;
 mod server;

@@ -16,7 +16,7 @@ use treecolor_proto::raw::solver_service_server::SolverServiceServer;
 
 use crate::{
     Error, Tokens,
-    headers::{caller, deadline, protocol},
+    headers::{caller, deadline},
     large::{self, LargeRequests},
     layers::{
         request_body,
@@ -24,6 +24,7 @@ use crate::{
     },
     messages::{self, Compression, Messages, SMALL},
     observe::{CallRecord, Health, Log, Method},
+    post,
     resources::{Call, Connection, Resources, Terms},
     service::{Reflection, Solver},
     status::{self, Refusal, SizeLimit},
@@ -79,7 +80,7 @@ impl Routes {
 
     fn open_call(&self, request: &Request<Body>) -> Result<Arc<Call>, Box<Response<Body>>> {
         let Resources { config, callers, metrics, calls, .. } = &*self.resources;
-        if let Some(refusal) = protocol::refusal(request) {
+        if let Some(refusal) = post::refusal(request) {
             metrics.count_refusal("not_grpc");
             return Err(refusal.into());
         }

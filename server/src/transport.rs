@@ -7,8 +7,8 @@ use tonic::transport::server::Connected;
 
 use crate::{
     accept::Socket,
-    connect::{Adapter, GrpcService},
     limits::MOST_STREAMS_PER_CONNECTION,
+    post::{Adapter, GrpcService},
     resources::Resources,
 };
 

@@ -1,23 +1,34 @@
-"""One request means the same to grpcurl, to the SDK's serde and to the command line."""
+"""One request means the same to the POST, the SDK, the command line and grpcurl.
+
+The table gives each request with the doors that answer it, all with the same solution. The others
+must refuse it. So every difference between the doors is written down here.
+"""
 
 import json
-import re
-import subprocess
-import urllib.error
-import urllib.request
 
 import pytest
-from conftest import ROOT
+from doors import doors_to
 
-ALL = {"grpcurl", "serde", "cli"}
+ALL = {"post", "sdk", "cli", "grpcurl"}
+OURS = {"post", "sdk", "cli"}
+NONE = set()
+
 LIST = [5, 3, 8, None, 4, 7, 9]
 PACKED = [5, 3, 8, -1, 4, 7, 9]
 NESTED = {"val": 5, "left": {"val": 3, "left": None, "right": {"val": 4}}, "right": {"val": 8}}
 CHAIN = {"sources": [0, 1], "targets": [1, 2]}
 ASK_ALL = {"top_moves": 9, "include_line": True, "include_played": True, "include_board": True}
 
-# Each request, and the doors that answer it. The others must refuse it.
+
+def chain(depth):
+    node = None
+    for value in range(depth):
+        node = {"val": value, "left": node}
+    return {"tree": {"root": node}, "x": 0}
+
+
 CASES = [
+    # Protobuf's JSON, in every form of tree.
     ({"root": [1, 2, 3], "n": 3, "x": 1}, ALL),
     ({"root": LIST, "x": 3, "y": 7, "moves": [5], **ASK_ALL}, ALL),
     ({"root": LIST, "x": 4, "y": 3, "moves": [5], **ASK_ALL}, ALL),
@@ -25,81 +36,72 @@ CASES = [
     ({"root": LIST, "x": 4, "onlyWinning": True, "includePlayed": True, "id": "a"}, ALL),
     ({"root": LIST, "x": "3", "n": "6", "y": "7", "moves": ["5"], "top_moves": "2"}, ALL),
     ({"root": [1.0, 0, 2e0], "x": 1}, ALL),
+    ({"root": None, "tree": {"text": "[1,2,3]"}, "x": 1}, ALL),
     ({"tree": {"text": "[5, 3, 8, null, 4, 7, 9]"}, "x": 8, **ASK_ALL}, ALL),
     ({"tree": {"level_order": {"values": PACKED}}, "x": 8, **ASK_ALL}, ALL),
     ({"tree": {"levelOrder": {"values": [1, 0, 2, -1]}}, "x": 0}, ALL),
     ({"tree": {"root": NESTED}, "x": 3, "top_moves": 9}, ALL),
     ({"tree": {"root": {"val": 0}}, "find_opening": True}, ALL),
+    (chain(125), ALL),
     ({"tree": {"edges": {"sources": [4, 4, 2], "targets": [9, 2, 7]}}, "x": 4}, ALL),
     ({"tree": {"edges": CHAIN}, "n": 3, "x": 1, "top_moves": 9}, ALL),
-    # Spellings that grpcurl does not take.
-    ({"root": [1, 2, 3], "x": 1.0, "y": None, "moves": None}, {"serde", "cli"}),
-    ({"root": "[5,3,8,null,4]", "x": 3}, {"serde", "cli"}),
-    ({"edges": [[0, 1], [1, 2]], "x": 1, "note": "mine"}, {"serde", "cli"}),
-    ({"edges": [["z", "m"], ["m", "a"]], "x": "m", **ASK_ALL}, {"serde", "cli"}),
-    # A null or a 0 that may stand for no node. The command line can tell the two apart.
+    # grpcurl's own liberties: a list of one for a value and the reverse, and a flag in quotes.
+    ({"root": LIST, "x": [3], "id": ["a"]}, ALL - {"cli"}),
+    ({"tree": [{"text": ["[1,2,3]"]}], "x": 2}, ALL - {"cli"}),
+    ({"tree": {"root": {"val": 1, "left": [], "right": [{"val": 2}]}}, "x": 2}, ALL - {"cli"}),
+    ({"root": LIST, "x": 3, "y": 7, "moves": 5}, ALL - {"cli"}),
+    ({"tree": {"edges": {"sources": 1, "targets": 2}}, "x": 2}, ALL - {"cli"}),
+    ({"root": LIST, "find_opening": "true"}, ALL),
+    # Protobuf allows these, but grpcurl does not.
+    ({"root": [1, 2, 3], "x": 1.0, "y": None, "moves": None}, OURS),
+    ({"root": [1, 2, 3], "x": "2e0"}, OURS),
+    ({"tree": {"text": "[1,2,3]", "edges": None}, "x": 1}, OURS),
+    # Spellings that people write by hand.
+    ({"root": "[5,3,8,null,4]", "x": 3}, OURS),
+    ({"root": ["1", "2"], "x": 1, "id": 7}, OURS),
+    ({"edges": [[0, 1], [1, 2]], "x": 1, **ASK_ALL}, OURS),
+    ({"root": LIST, "x": 3, "top_moves": 2**53}, {"post", "sdk"}),
+    # Saved games may have notes and keys of the user's own. A POST has neither.
+    ({"root": [1, 2, 3], "x": 1, "note": "mine"}, {"sdk", "cli"}),
+    ({"edges": [["z", "m"], ["m", "a"]], "x": "m", **ASK_ALL}, {"sdk", "cli"}),
+    # The command line reads files of every shape, and takes a null for no node wherever it stands.
+    ({"tree": {"root": [1, 2, 3]}, "x": 1}, {"cli"}),
+    ({"tree": {"levelOrder": [1, 2, 3]}, "x": 1}, {"cli"}),
+    ({"tree": {"edges": [[1, 2], [1, 3]]}, "x": 1}, {"cli"}),
+    ({"tree": "[1,2,3]", "x": 1}, {"cli"}),
     ({"tree": {"level_order": {"values": [1, 2, None, 3]}}, "x": 1}, {"cli"}),
     ({"tree": {"edges": {"sources": [None, 1, 2], "targets": [1, 2, 3]}}, "x": 1}, {"cli"}),
-    ({"tree": {"edges": CHAIN}, "x": 1}, set()),
+    # serde reads by recursion, so the POST and the SDK limit the depth.
+    (chain(126), {"cli", "grpcurl"}),
+    # grpcurl turns a null into 0, and lets the last of two values win. We refuse both.
+    ({"root": [1, 2, 0], "x": 1, "y": 2, "moves": [None]}, {"grpcurl"}),
+    ({"root": [1, 2, 3], "x": [1, 2]}, {"grpcurl"}),
+    ('{"root": [1,2,3], "x": 1, "x": 2}', {"grpcurl"}),
+    ('{"root": [1,2,3], "x": 1, "top_moves": 1, "topMoves": 2}', {"grpcurl"}),
+    ({"tree": {"text": "[1]", "root": {"val": 1}}, "x": 1}, {"grpcurl"}),
     # Faults.
-    ({"root": [1, 2, 3], "tree": {"text": "[1]"}, "x": 1}, set()),
-    ({"root": [1, 2, 3], "x": 1, "move": [2]}, set()),
-    ({"root": [1, 2.5], "x": 1}, set()),
-    ({"root": [1, 2, 3], "x": 1, "top_moves": -1}, set()),
-    ({"root": [1, 2, 3], "x": 1, "find_opening": True}, set()),
-    ({"tree": {"edges": {"sources": [1, 1], "targets": [2]}}, "x": 1}, set()),
-    ({"tree": {"root": {"val": 1, "left": {"val": 1}}}, "x": 1}, set()),
-    ({"tree": {}, "x": 1}, set()),
+    ('{"root": [1,2,3], "x": 1, "y": null, "y": 3}', NONE),
+    ({"tree": {"edges": [[1, 1], [2, 3]]}, "x": 1}, NONE),
+    ({"tree": {"edges": CHAIN}, "x": 1}, NONE),
+    ({"tree": {"levelOrder": {"values": [1, 0, 2]}}, "n": 3, "x": 0}, NONE),
+    ({"root": [1, 2, 3], "tree": {"text": "[1]"}, "x": 1}, NONE),
+    ({"root": [1, 2, 3], "x": 1, "move": [2]}, NONE),
+    ({"root": [1, 2.5], "x": 1}, NONE),
+    ({"root": [1, -2], "x": 1}, NONE),
+    ({"root": [1, 2, 3], "x": 1, "top_moves": -1}, NONE),
+    ({"root": [1, 2, 3], "x": 1, "find_opening": True}, NONE),
+    ({"tree": {"edges": {"sources": [1, 1], "targets": [2]}}, "x": 1}, NONE),
+    ({"tree": {"root": {"val": 1, "left": {"val": 1}}}, "x": 1}, NONE),
+    ({"tree": {"root": {"val": 1, "left": {}}}, "x": 1}, NONE),
+    ({"tree": {}, "x": 1}, NONE),
 ]
+TEXTS = [(case if isinstance(case, str) else json.dumps(case), doors) for case, doors in CASES]
 
 
-def by_command(command, request):
-    run = subprocess.run(command, input=request, capture_output=True, text=True, timeout=60)
-    return json.loads(run.stdout) if run.returncode == 0 else None
-
-
-def by_post(url, request):
-    post = urllib.request.Request(url, request.encode(), {"content-type": "application/json"})
-    try:
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(post) as response:
-            return json.load(response)
-    except urllib.error.HTTPError as error:
-        assert error.code == 422
-        return None
-
-
-def in_one_spelling(value):
-    """Protobuf's JSON has camel case, and a prefix on each enum value."""
-    if isinstance(value, dict):
-        snake = {re.sub("([A-Z])", r"_\1", key).lower(): item for key, item in value.items()}
-        return {key: in_one_spelling(item) for key, item in snake.items() if key != "id"}
-    if isinstance(value, list):
-        return [in_one_spelling(item) for item in value]
-    if isinstance(value, str):
-        return re.sub("^(OUTCOME|PLAYER|SIDE)_", "", value).lower()
-    return value
-
-
-@pytest.fixture
-def doors(serve):
-    """For each door, a function that gives a request's solution, or None if it is refused."""
-    address = serve()
-    example = [ROOT / "target" / "debug" / "examples" / "http_service", address, "127.0.0.1:0"]
-    grpcurl = ["grpcurl", "-plaintext", "-d", "@", address, "treecolor.v1.SolverService/SolveOne"]
-    with subprocess.Popen(example, stdout=subprocess.PIPE, text=True) as service:
-        url = f"http://{service.stdout.readline().split()[-1]}/solve"
-        yield {
-            "grpcurl": lambda request: by_command(grpcurl, request),
-            "serde": lambda request: by_post(url, request),
-            "cli": lambda request: by_command(["treecolor", "solve", "--json"], request),
-        }
-        service.kill()
-
-
-@pytest.mark.parametrize(("case", "accepting"), CASES, ids=[json.dumps(it) for it, _ in CASES])
-def test_the_doors_that_accept_a_request_give_the_same_answer(doors, case, accepting):
-    answers = {door: in_one_spelling(ask(json.dumps(case))) for door, ask in doors.items()}
-    assert {door for door, answer in answers.items() if answer} == accepting, answers
-    for door in accepting:
-        assert "score" in answers[door]
-        assert answers[door] == answers[min(accepting)], door
+@pytest.mark.parametrize(("text", "answering"), TEXTS, ids=[text[:100] for text, _ in TEXTS])
+def test_the_doors_that_answer_a_request_give_the_same_solution(serve, text, answering):
+    with doors_to(serve()) as doors:
+        answers = {door: ask([text])[0] for door, ask in doors.items()}
+    assert {door for door, answer in answers.items() if "score" in answer} == answering, answers
+    for door in answering:
+        assert answers[door] == answers[min(answering)], door

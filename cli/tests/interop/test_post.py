@@ -89,16 +89,6 @@ def test_curl_needs_its_certificate_and_its_token(serve, tmp_path, version):
         curl(url, *flags, *token)
 
 
-@pytest.mark.parametrize("nodes", [3, 80_000])
-def test_curl_gets_an_early_refusal_over_http_2(serve, tmp_path, nodes):
-    (tmp_path / "tokens").write_text("sesame")
-    (tmp_path / "game").write_text(json.dumps(complete(nodes)))
-    url = f"http://{serve('--token-file', tmp_path / 'tokens')}"
-    for _ in range(20):
-        flags = ["--http2-prior-knowledge", "-d", f"@{tmp_path / 'game'}"]
-        assert curl(url, *flags) == (None, "401 2")
-
-
 def test_buf_curl_is_answered_in_its_default_protocol(serve):
     url = f"http://{serve()}{SOLVE_ONE}"
 
@@ -139,6 +129,7 @@ def varied_games():
             {"findOpening": True, "top_moves": 3},
             {"x": x, "only_winning": True, "id": 'é"\n'},
             {"x": x, "y": y, "includeLine": True, "topMoves": 1000},
+            {"x": x, "y": y, "includePlayed": True, "include_board": True},
             {"x": x, "y": y, "moves": [move]},
         ]
         yield rng.choice(trees) | rng.choice(questions)
@@ -179,37 +170,6 @@ def test_protobuf_is_taken_too_and_its_errors_are_json(serve):
     value = detail(json.load(response), "treecolor.v1.Rejection")["value"]
     assert "=" not in value
     assert pb.Rejection.FromString(base64.b64decode(value + "==")).reason == pb.REASON_EMPTY_TREE
-
-
-def test_what_could_be_misread_is_refused_with_its_field(serve):
-    address = serve()
-    for body, field, words in [
-        ('{"root":[1],"x":1,"topmoves":3}', "topmoves", "unknown field"),
-        ('{"tree":{"root":{"val":1,"rigth":{"val":2}}},"x":1}', "tree.root.rigth", "`right`"),
-        ('{"tree":{"root":{"val":1,"left":{},"left":{}}}}', "tree.root", "duplicate field `left`"),
-        ('{"root":[1,2],"x":1,"x":2}', "", "duplicate field `x`"),
-        ('{"tree":{"text":"[1]","root":{"val":1}},"x":1}', "tree", "just one of"),
-        ('{"tree":{"text":"[1]"},"root":[1],"x":1}', "root", "tree"),
-        ('{"tree":[1,2,3],"x":1}', "tree", "a tree is an object"),
-        ('{"tree":{"levelOrder":{"values":[1,null,2]}}}', "tree.levelOrder.values[1]", "-1"),
-        ('{"tree":{"edges":{"sources":[null],"targets":[1]}}}', "tree.edges.sources[0]", "no row"),
-        ('{"root":[0,1,2],"x":1,"y":2,"moves":[null]}', "moves[0]", "null"),
-        ('{"root":[1,"2"],"x":1}', "root[1]", "whole number"),
-        ('{"root":[1,2.5],"x":1}', "root", "2.5"),
-        ('{"root":[1,2],"x":1.5}', "x", "whole number"),
-        ('{"root":[1,2],"x":4294967297}', "x", "32 bits"),
-        ('{"root":[1],"x":1} {"root":[1],"x":1}', "", "trailing"),
-        ("root=[1]&x=1", "", "not a request in JSON"),
-        ("", "", "not a request in JSON"),
-        (b'{"id":"\xff"}', "id", "unicode"),
-    ]:
-        status, error = post(address, body)
-        found = rejection(error)
-        assert (status, error["code"]) == (400, "invalid_argument"), body
-        assert (found["reason"], found.get("field", "")) == ("REASON_MALFORMED", field), body
-        assert words in error["message"], error["message"]
-    assert rejection(post(address, {"root": [1, 2, "3"], "x": 1})[1])["index"] == 2
-    assert len(json.dumps(post(address, {"é" * 100_000: 1})[1])) < 20_000
 
 
 def in_chunks(body):
@@ -272,15 +232,20 @@ def test_a_refusal_does_not_wait_for_the_body(serve, tmp_path):
 
 
 def test_the_limits_of_grpc_apply(serve):
-    address = serve("--max-nodes=3", "--max-message-size=1KiB", "--max-streams=1")
+    address = serve(
+        "--max-nodes=3", "--max-message-size=1KiB", "--max-streams=1", "--allow-origin=*"
+    )
     status, error = post(address, complete(4))
     assert (status, rejection(error)["reason"]) == (429, "REASON_TOO_LARGE")
     assert "--max-message-size" in post(address, json.dumps(GAME).ljust(1025))[1]["message"]
 
     holder = begin_upload(address, 100, {"expect": "100-continue"})
     assert holder.sock.recv(100).startswith(b"HTTP/1.1 100")
-    status, error = post(address, GAME)
-    assert (status, error["code"]) == (503, "unavailable")
+    response = send(connect(address), GAME, {"origin": "https://example.org"})
+    error = json.load(response)
+    assert (response.status, error["code"]) == (503, "unavailable")
+    assert response.headers["retry-after"] == "1"
+    assert response.headers["access-control-expose-headers"] == "retry-after"
     assert detail(error, "google.rpc.ErrorInfo")["debug"]["reason"] == "OVERLOADED"
 
 
@@ -315,22 +280,6 @@ def test_a_drain_finishes_a_call_that_has_begun_and_closes_an_idle_connection(st
     begun.close()
     idle.close()
     assert server.wait(timeout=30) == 0
-
-
-def test_any_other_request_gets_the_page(serve):
-    address = serve()
-    for method, path, content_type, status in [
-        ("GET", "/", "text/plain", 405),
-        ("GET", SOLVE_ONE, "application/json", 405),
-        ("POST", SOLVE_ONE, "application/x-www-form-urlencoded", 415),
-        ("POST", SOLVE_ONE, "application/grpc-web", 415),
-        ("POST", SOLVE_ONE.removesuffix("One"), "application/json", 415),
-        ("POST", SOLVE_ONE, "application/grpc", 505),
-    ]:
-        response = send(connect(address), None, {"content-type": content_type}, method, path)
-        assert response.status == status, (method, path, content_type)
-        assert b"  curl " in response.read()
-    assert post(address, GAME, {"content-type": "Application/JSON; charset=utf-8"})[0] == 200
 
 
 @pytest.mark.parametrize("load", ["rated", "densest"])

@@ -4,8 +4,6 @@
 //! but never change one. A type whose JSON is just its fields derives it where it is defined.
 
 mod answer;
-mod number;
 mod read_game;
-mod read_tree;
 mod solution;
 mod write_game;

@@ -1,80 +1,22 @@
 //! Games from JSON.
 //!
-//! Only the shape is checked here. Whether it is a tree and the moves are legal is for the server
-//! to say. Other keys are ignored, so that a game may carry notes, as those of `treecolor generate`
-//! do. But a misspelt key is an error, since ignoring it would answer another question.
+//! The proto crate reads the request, as it does for the server's POST, and checks only its shape.
+//! Other keys are ignored, so that a game may carry notes, as those of `treecolor generate` do.
 
-use std::{collections::HashMap, fmt::Display, hash::Hash};
+use std::{fmt::Display, hash::Hash};
 
-use serde::{
-    Deserialize, Deserializer,
-    de::{Error, IgnoredAny},
+use serde::{Deserialize, Deserializer, de::Error};
+use treecolor_proto::{
+    json::{self, FromJson, Key, Node, Request, UnknownKeys},
+    v1,
 };
 
-use super::{
-    number::WholeNumber,
-    read_tree::{Form, LevelOrderList, SchemaTree},
-};
-use crate::{Game, KeyedGame};
+use crate::{Game, KeyedGame, KeyedTree, Tree};
 
-/// The keys of a game whose nodes are of the type `N`. A key that is `null` counts as absent.
-#[derive(Deserialize)]
-#[serde(expecting = r#"a game, such as {"root": [1, 2, 3], "x": 1}"#)]
-struct GameFields<N> {
-    id: Option<Id>,
-    root: Option<LevelOrderList>,
-    edges: Option<Vec<(N, N)>>,
-    tree: Option<SchemaTree<N>>,
-    n: Option<WholeNumber>,
-    x: Option<N>,
-    y: Option<N>,
-    moves: Option<Vec<N>>,
-    #[serde(alias = "findOpening")]
-    find_opening: Option<bool>,
-    #[serde(alias = "topMoves")]
-    top_moves: Option<TopMoves>,
-    #[serde(alias = "includeLine")]
-    include_line: Option<bool>,
-    #[serde(alias = "includePlayed")]
-    include_played: Option<bool>,
-    #[serde(alias = "includeBoard")]
-    include_board: Option<bool>,
-    #[serde(alias = "onlyWinning")]
-    only_winning: Option<bool>,
-    #[serde(flatten, deserialize_with = "check_other_keys")]
-    _others: (),
-}
+const NO_TREE: &str = "there is no tree; give root, edges or tree";
 
-impl<N> GameFields<N> {
-    fn take_tree(&mut self) -> Result<Form<N>, &'static str> {
-        let beside =
-            [self.root.take().map(|it| Form::List(it.0)), self.edges.take().map(Form::Pairs)];
-        let within = self.tree.take().into_iter().flat_map(SchemaTree::into_forms);
-        let mut forms = beside.into_iter().flatten().chain(within);
-        match (forms.next(), forms.next()) {
-            (Some(form), None) => Ok(form),
-            (None, _) => Err("there is no tree; give `root`, `edges` or `tree`"),
-            (Some(_), Some(_)) => Err("give the tree in one form, not both"),
-        }
-    }
-
-    /// Gives `game` all the fields that name no node.
-    fn set_options(self, mut game: Game) -> Game {
-        let request = &mut game.request;
-        request.id = self.id.map(|id| id.to_string()).unwrap_or_default();
-        request.n = self.n.map(|n| n.0);
-        request.top_moves = match self.top_moves {
-            Some(TopMoves::Exactly(count)) => count.0,
-            Some(TopMoves::All(_)) => i32::MAX,
-            None => 0,
-        };
-        request.include_played = self.include_played.unwrap_or(false);
-        request.include_board = self.include_board.unwrap_or(false);
-        request.find_opening = self.find_opening.unwrap_or(false);
-        request.include_line = self.include_line.unwrap_or(false);
-        request.only_winning = self.only_winning.unwrap_or(false);
-        game
-    }
+fn read<'de, N: FromJson<'de>, D: Deserializer<'de>>(json: D) -> Result<Request<N>, D::Error> {
+    json::read(json, UnknownKeys::Ignore).map_err(|error| error.source)
 }
 
 /// Reads `{"root": [1, 2, null, 3], "n": 3, "x": 1}`. `root` may be a string that holds the list,
@@ -93,12 +35,27 @@ impl<N> GameFields<N> {
 /// ```
 impl<'de> Deserialize<'de> for Game {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut fields = GameFields::<WholeNumber>::deserialize(deserializer)?;
-        let tree = fields.take_tree().map_err(Error::custom)?.into_tree();
-        let moves = fields.moves.iter().flatten().map(|node| node.0);
-        let mut game = Game::new(tree, fields.x.map(|x| x.0)).moves(moves);
-        game.request.y = fields.y.map(|y| y.0);
-        Ok(fields.set_options(game))
+        let Request { tree, x, y, moves, options } = read(deserializer)?;
+        let tree = tree.ok_or_else(|| D::Error::custom(NO_TREE))?;
+        let mut game = Game::opening(numbered_tree(tree));
+        game.request = v1::SolveRequest { x, y, moves, ..options };
+        Ok(game)
+    }
+}
+
+fn numbered_tree(tree: json::Tree<i32>) -> Tree {
+    match tree {
+        json::Tree::List(slots) => Tree::level_order(slots),
+        json::Tree::ListText(text) | json::Tree::Text(text) => Tree::text(text),
+        json::Tree::Pairs(pairs) => Tree::from_pairs(&pairs),
+        json::Tree::Nested(root) => Tree::linked(Some(&root), |node| {
+            (node.val, node.left.as_deref(), node.right.as_deref())
+        }),
+        // These two are sent as they were written, so that the server's rule for a node 0 applies.
+        json::Tree::LevelOrder(values) => Tree::from_packed(values.into_iter()),
+        json::Tree::Edges { sources, targets } => {
+            Tree::from_columns(sources.into_iter(), targets.into_iter())
+        }
     }
 }
 
@@ -106,60 +63,32 @@ impl<'de> Deserialize<'de> for Game {
 /// A tree of one node is `{"tree": {"root": {"val": "a"}}}`.
 impl<'de, K: Deserialize<'de> + Hash + Eq + Display> Deserialize<'de> for KeyedGame<K> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let mut fields = GameFields::<K>::deserialize(deserializer)?;
-        let tree = fields.take_tree().and_then(Form::into_keyed_tree).map_err(Error::custom)?;
-        let mut keyed = Self::opening(tree);
-        if let Some(x) = fields.x.take() {
+        let Request { tree, x, y, moves, options } = read::<Key<K>, D>(deserializer)?;
+        let mut keyed = Self::opening(keyed_tree(tree).map_err(D::Error::custom)?);
+        if let Some(Key(x)) = x {
             keyed = keyed.play(x);
         }
-        if let Some(y) = fields.y.take() {
+        if let Some(Key(y)) = y {
             keyed = keyed.y(y);
         }
-        keyed = keyed.moves(fields.moves.take().unwrap_or_default());
-        keyed.game = fields.set_options(keyed.game);
+        keyed = keyed.moves(moves.into_iter().map(|Key(node)| node));
+
+        let v1::SolveRequest { x, y, moves, .. } = keyed.game.request;
+        keyed.game.request = v1::SolveRequest { x, y, moves, ..options };
         Ok(keyed)
     }
 }
 
-fn check_other_keys<'de, D: Deserializer<'de>>(others: D) -> Result<(), D::Error> {
-    let names = [
-        "n",
-        "x",
-        "y",
-        "moves",
-        "findopening",
-        "topmoves",
-        "onlywinning",
-        "includeline",
-        "includeplayed",
-        "includeboard",
-    ];
-    for key in HashMap::<String, IgnoredAny>::deserialize(others)?.keys() {
-        let plain = key.to_lowercase().replace('_', "");
-        let is_near =
-            |name: &&str| strsim::osa_distance(name, &plain) <= usize::from(name.len() > 1);
-        if names.iter().any(is_near) {
-            return Err(Error::custom(format!("`{key}` is not read; check its spelling")));
+fn keyed_tree<K: Hash + Eq>(
+    tree: Option<json::Tree<Key<K>>>,
+) -> Result<KeyedTree<K>, &'static str> {
+    match tree.ok_or(NO_TREE)? {
+        json::Tree::Pairs(pairs) => {
+            Ok(KeyedTree::edges(pairs.into_iter().map(|(Key(a), Key(b))| (a, b))))
         }
+        json::Tree::Nested(Node { val: Key(key), left: None, right: None }) => {
+            Ok(KeyedTree::single(key))
+        }
+        _ => Err("a tree with keys is a list of pairs; put it in the top-level edges"),
     }
-    Ok(())
-}
-
-/// Any count above the largest `i32` means all, as that one does.
-#[derive(Deserialize)]
-#[serde(untagged, expecting = "`top_moves` must be a whole number")]
-enum TopMoves {
-    Exactly(WholeNumber),
-    All(#[expect(dead_code, reason = "only its type matters")] u64),
-}
-
-#[derive(Deserialize, strum::Display)]
-#[serde(untagged, expecting = "`id` must be a string or a whole number")]
-enum Id {
-    #[strum(to_string = "{0}")]
-    Text(String),
-    #[strum(to_string = "{0}")]
-    Unsigned(u64),
-    #[strum(to_string = "{0}")]
-    Signed(i64),
 }

@@ -69,26 +69,29 @@ async fn a_keyed_game_is_read_and_solved_in_its_keys() {
 fn a_game_of_the_wrong_shape_is_an_error_that_names_the_cause() {
     for (game, cause) in [
         (r#"{"x": 1}"#, "there is no tree"),
-        (r#"{"root": [1], "edges": [], "x": 1}"#, "not both"),
-        (r#"{"tree": {"text": "[1]", "root": {"val": 1}}}"#, "not both"),
-        (r#"{"tree": {"text": "[1]", "y": 1}}"#, "unknown field `y`"),
-        (r#"{"tree": {"edges": {"sources": [null], "targets": [1]}}}"#, "invalid type: null"),
-        (r#"{"tree": {"root": {"left": {"val": 1}}}}"#, "missing field `val`"),
-        (r#"{"root": [1, 2.5]}"#, "`2.5`, expected a whole number"),
-        (r#"{"root": [2147483648]}"#, "at most 2147483647"),
-        (r#"{"root": [[1]]}"#, "invalid type: sequence"),
-        (r#"{"root": [1], "move": [1]}"#, "`move` is not read"),
-        (r#"{"root": [1], "Y": 1}"#, "`Y` is not read"),
-        (r#"{"root": 1}"#, "expected a level-order list"),
-        (r#"{"root": [1], "x": 1, "x": 2}"#, "duplicate field `x`"),
-        (r#"{"root": [1], "id": []}"#, "`id` must be"),
-        (r#"{"edges": [[1, 2, 3]]}"#, "line 1 column 19"),
-        ("7", "expected a game"),
+        (r#"{"root": [1], "edges": [], "x": 1}"#, "both root and edges are given"),
+        (r#"{"tree": {"text": "[1]", "root": {"val": 1}}}"#, "keep one of the two"),
+        (r#"{"tree": {"text": "[1]", "y": 1}}"#, "put it beside tree"),
+        (r#"{"tree": {"edges": {"sources": [null], "targets": [1]}}}"#, "sources[0] is null"),
+        (r#"{"tree": {"edges": [[1, 1], [2, 3]]}}"#, "pairs in the top-level edges"),
+        (r#"{"tree": {"root": {"left": {"val": 1}}}}"#, "tree.root has no val"),
+        (r#"{"root": [1, 2.5]}"#, "root[1] is 2.5"),
+        (r#"{"root": [2147483648]}"#, "from 0 to 2147483647"),
+        (r#"{"root": [[1]]}"#, "root[0] is a list"),
+        (r#"{"root": [1], "move": [1]}"#, "did you mean moves?"),
+        (r#"{"root": [1], "Y": 1}"#, "did you mean y?"),
+        (r#"{"root": 1}"#, "root is 1; write a list"),
+        (r#"{"root": [1], "y": null, "y": 2}"#, "y is given twice"),
+        (r#"{"root": [1], "id": []}"#, "id is a list; write a string"),
+        (r#"{"edges": [[1, 2, 3]]}"#, "at line 1 column"),
+        ("7", "write one game as an object"),
     ] {
         let error = from_str::<Game>(game).unwrap_err().to_string();
         assert!(error.contains(cause), "{game}: {error}");
     }
-    assert!(from_str::<Game>(r#"{"root": [2147483647], "z": {"a": [1]}}"#).is_ok());
+    assert!(
+        from_str::<Game>(r#"{"root": [2147483647], "z": {"a": [1]}, "ID": 1, "roots": 1}"#).is_ok()
+    );
 }
 
 #[test]

@@ -76,3 +76,19 @@ async fn a_keyed_game_reads_back_as_the_same_game() {
     let game = KeyedGame::new(KeyedTree::edges([(u64::MAX, 0)]), 0);
     check(&client, game, r#"{"edges":[[18446744073709551615,0]],"n":2,"x":0}"#).await;
 }
+
+/// MessagePack can write a struct as a list of its fields, which in JSON would be refused.
+#[test]
+fn a_game_reads_back_from_message_pack() {
+    let unmarked = r#"{"tree":{"level_order":{"values":[1,2,3]}},"x":1}"#;
+    for game in [
+        Game::new(Tree::edges([(1, 2), (1, 3)]), 1),
+        Game::new(Tree::level_order([1, -1, 2]), 1).top_moves(2),
+        from_str(unmarked).unwrap(),
+    ] {
+        for saved in [rmp_serde::to_vec(&game), rmp_serde::to_vec_named(&game)] {
+            let loaded: Game = rmp_serde::from_slice(&saved.unwrap()).unwrap();
+            assert_eq!(to_string(&loaded).unwrap(), to_string(&game).unwrap());
+        }
+    }
+}

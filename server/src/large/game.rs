@@ -14,7 +14,7 @@ use crate::{
     messages::SMALL,
     resources::{BudgetPermit, Need, StallGuard, cost},
     status,
-    wire::{Request, json},
+    wire::Request,
 };
 
 pub(crate) struct LargeGame {
@@ -149,7 +149,7 @@ impl LargeGame {
         if answerer.call.terms.is_json() {
             let text = unpacked.as_deref().unwrap_or(message);
             take(cost::reading_json(text))?;
-            unpacked = Some(json::read_request(text).map_err(Stopped::Rejected)?);
+            unpacked = Some(self.answerer.read_json(text).map_err(Stopped::Rejected)?);
         }
         Ok((unpacked, memory))
     }

@@ -87,7 +87,8 @@ pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
 
 /// The most bytes that converting `json` to protobuf takes, beside the JSON itself.
 pub(crate) fn reading_json(json: &[u8]) -> usize {
-    // A list's item takes 16 bytes, and they are held twice while the list grows.
+    // A list's item takes up to 8 bytes. A list that is doubling has room for three times as many, and
+    // the rest is for the item in protobuf.
     let items = memchr::memchr_iter(b',', json).count() + 1;
     5 * json.len() + 32 * items
 }

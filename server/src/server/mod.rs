@@ -20,8 +20,8 @@ use self::{credentials::Credentials, drain::drain};
 use crate::{
     Config, Error,
     accept::{Acceptor, Listener, accept},
-    connect::Adapter,
     observe,
+    post::Adapter,
     resources::{Monitor, Resources, fuse},
     routes::Routes,
     status, transport,

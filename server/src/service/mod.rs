@@ -154,7 +154,7 @@ impl SolveCall {
             }
         }
         if answerer.call.terms.is_json() {
-            match wire::json::read_request(&message) {
+            match answerer.read_json(&message) {
                 Ok(protobuf) => message = protobuf.into(),
                 Err(rejection) => {
                     let reply = answerer.reject(&[], rejection)?;

@@ -84,6 +84,11 @@ impl ListValueItem {
     }
 }
 
+/// The rejection of a whole number in `root` that no node can have.
+pub(super) fn not_a_node(value: i32, index: usize) -> Rejection {
+    ListValueItem::Number(value.into()).rejection(index)
+}
+
 impl Size {
     /// The most that so many bytes can hold.
     pub(super) fn at_most(length: usize) -> Self {

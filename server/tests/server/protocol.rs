@@ -51,14 +51,14 @@ async fn a_request_that_is_not_grpc_gets_an_http_error() {
         ("GET", None, 405),
         ("PUT", Some("application/grpc"), 405),
         ("POST", None, 415),
-        ("POST", Some("application/json"), 415),
+        ("POST", Some("text/plain"), 415),
         ("POST", Some("application/grpc-web+proto"), 415),
         ("POST", Some("application/grpc+json"), 415),
         ("POST", Some("application/grpc+proto"), 200),
         ("POST", Some("application/grpc; charset=utf-8"), 200),
     ] {
         let mut request =
-            http::Request::builder().method(method).uri(format!("http://test{SOLVE}"));
+            http::Request::builder().method(method).uri(format!("http://test{SOLVE_ONE}"));
         if let Some(content_type) = content_type {
             request = request.header("content-type", content_type);
         }
@@ -72,15 +72,13 @@ async fn a_request_that_is_not_grpc_gets_an_http_error() {
 #[tokio::test]
 async fn http_1_gets_a_page_that_says_what_this_is_and_repeats_nothing() {
     let server = TestServer::start(|_| {}).await;
-    for start in ["GET /echo HTTP/1.1", "GET /echo HTTP/1.0", &format!("POST {SOLVE_ONE} HTTP/1.1")]
-    {
+    for start in ["GET /echo HTTP/1.1", "GET /echo HTTP/1.0"] {
         let mut socket = TcpStream::connect(server.address).await.unwrap();
         let request = format!("{start}\r\nhost: echo\r\ncontent-type: application/grpc\r\n\r\n");
         socket.write_all(request.as_bytes()).await.unwrap();
         let mut page = String::new();
         socket.read_to_string(&mut page).await.unwrap();
-        let code = if start.starts_with("GET") { " 405 " } else { " 505 " };
-        for words in [code, "content-type: text/plain", "a gRPC server", "grpcurl -plaintext"] {
+        for words in [" 404 ", "content-type: text/plain", "a gRPC server", "grpcurl -plaintext"] {
             assert!(page.contains(words) && !page.contains("echo"), "{page}");
         }
     }

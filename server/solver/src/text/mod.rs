@@ -79,6 +79,11 @@ struct ListReader<'a> {
 impl<'a> ListReader<'a> {
     fn list(mut self) -> Result<Vec<i32>, Mistake> {
         self.peel();
+        if self.rest().starts_with("Input:") {
+            let cause = "this is a whole example; send only the list, such as [1,2,null,3], and give \
+                         n and x in their own fields";
+            return Err((self.at, cause.to_owned()));
+        }
         if self.skip_label() {
             self.peel();
         }

@@ -121,3 +121,29 @@ fn a_large_bad_request_is_rejected_within_its_charge() {
         }
     }
 }
+
+/// Each list is as dense as JSON allows, and just past a size at which a vector doubles.
+#[test]
+fn json_is_read_within_its_charge() {
+    let list = |item: &str| format!("[{}]", vec![item; (1 << 14) + 1].join(","));
+    let node = |child: String| format!(r#"{{"val":-1,"left":{child},"right":{child}}}"#);
+    let nested = (0..13).fold(r#"{"val":-1}"#.to_owned(), |child, _| node(child));
+    let escaped = format!(r"\n{}\n", "a".repeat(1 << 16));
+    for json in [
+        format!(r#"{{"root":{}}}"#, list("1")),
+        format!(r#"{{"root":"{escaped}"}}"#),
+        format!(r#"{{"edges":{}}}"#, list("[1,2]")),
+        format!(r#"{{"moves":{}}}"#, list("-1")),
+        format!(r#"{{"tree":{{"levelOrder":{{"values":{}}}}}}}"#, list("1")),
+        format!(r#"{{"tree":{{"edges":{{"sources":{0},"targets":{0}}}}}}}"#, list("1")),
+        format!(r#"{{"tree":{{"root":{nested}}}}}"#),
+        format!(r#"{{"{escaped}":1}}"#),
+        format!(r#"{{"x":[1,{}]}}"#, "[".repeat(1 << 16)),
+    ] {
+        let counted = allocation_counter::measure(|| {
+            _ = crate::wire::json::read_request(json.as_bytes());
+        });
+        let charge = reading_json(json.as_bytes());
+        assert!(counted.bytes_max as usize <= charge, "{counted:?}, charged {charge}: {json:.30}");
+    }
+}
