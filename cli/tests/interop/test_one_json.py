@@ -7,6 +7,7 @@ must refuse it. So every difference between the doors is written down here.
 import json
 
 import pytest
+from conftest import ROOT, blocks
 from doors import doors_to
 
 ALL = {"post", "sdk", "cli", "grpcurl"}
@@ -105,3 +106,12 @@ def test_the_doors_that_answer_a_request_give_the_same_solution(serve, text, ans
     assert {door for door, answer in answers.items() if "score" in answer} == answering, answers
     for door in answering:
         assert answers[door] == answers[min(answering)], door
+
+
+def test_each_request_in_the_manual_is_answered_at_every_door(serve):
+    requests = "".join(blocks(ROOT / "docs" / "grpc.md", "json")).splitlines()
+    assert requests
+    with doors_to(serve()) as doors:
+        for door, ask in doors.items():
+            scores = [answer.get("score") for answer in ask(requests)]
+            assert scores == [{"first": 1, "second": 2}] * len(requests), door

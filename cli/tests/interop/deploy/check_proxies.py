@@ -2,6 +2,7 @@
 
 import concurrent.futures
 import contextlib
+import json
 import re
 import subprocess
 import threading
@@ -10,12 +11,14 @@ import urllib.request
 
 import grpc
 import pytest
-from conftest import DEPLOY
+from conftest import DEPLOY, ROOT, blocks
 from support import GAME, output, running, succeeds, wait_until
 from treecolor.v1 import solver_pb2 as pb
 from treecolor.v1.solver_pb2_grpc import SolverServiceStub
 
-FRONT, REPLICAS = "127.0.0.1:50050", ["127.0.0.1:50051", "127.0.0.1:50052"]
+FRONT = "127.0.0.1:50050"
+FRONT_FOR_HTTP_1 = {"nginx": "127.0.0.1:50049", "haproxy": FRONT}
+REPLICAS = ["127.0.0.1:50051", "127.0.0.1:50052"]
 
 
 def nginx(folder):
@@ -59,6 +62,25 @@ def restart(start_server):
         replicas[at] = start_server("--listen", REPLICAS[at])
 
     return restart
+
+
+def test_curl_and_fetch_are_answered_over_http_1(restart, proxy):
+    site = f"http://{FRONT_FOR_HTTP_1[proxy]}"
+    url = f"{site}/treecolor.v1.SolverService/SolveOne"
+    curl = ["curl", "--silent", "--noproxy", "*"]
+
+    def post(game):
+        flags = ["-H", "content-type: application/json", "-d", "@-"]
+        return json.loads(output(*curl, *flags, url, input=json.dumps(game)))
+
+    [script] = blocks(ROOT / "docs" / "grpc.md", "js")
+    script = script.replace("http://localhost:50051", site)
+    with front():
+        assert post({"root": [1, 2, None, 3], "x": 1})["bestMove"] == 2
+        assert post({"root": list(range(1, 100_000)), "x": 2})["bestMove"] == 1
+        assert post({"root": [1], "x": 9})["code"] == "invalid_argument"
+        assert output("node", "--input-type=module", input=script) == "2"
+        assert "<html" in output(*curl, "-H", "accept: text/html", site)
 
 
 def test_one_retry_is_enough_for_grpcio_in_a_rolling_restart(restart, proxy):
