@@ -1,7 +1,8 @@
-//! How the command ends.
+//! How the command ends: its exit statuses, and the errors that lead to them.
 
 use std::{fmt::Display, io, process::ExitCode};
 
+use clap::error::{ContextKind, ErrorKind as ClapErrorKind};
 use treecolor_client::{Error, ErrorKind, Setting};
 
 use crate::terminal;
@@ -48,25 +49,15 @@ impl CommandError {
     /// Turns clap's error into one line, since a service's log may show no more. If it is a request
     /// for help or for the version, this prints that and exits.
     pub(crate) fn from_clap(error: clap::Error) -> Self {
-        use clap::error::{
-            ContextKind,
-            ErrorKind::{DisplayHelpOnMissingArgumentOrSubcommand as NoCommand, UnknownArgument},
-        };
-        if !error.use_stderr() || error.kind() == NoCommand {
+        let is_help = !error.use_stderr()
+            || error.kind() == ClapErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
+        if is_help {
             error.exit();
         }
-        let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string);
-        if error.kind() == UnknownArgument && argument.is_some_and(|it| it.starts_with("-1")) {
-            // The shell has split a list into words, and its -1 looks like a flag.
+        if is_from_unquoted_list(&error) {
             return Self::new(Exit::Usage, "put the list in quotes, as in '[1, -1, 2]'");
         }
-        let text = error.to_string();
-        let lines = text.trim_start_matches("error: ").lines().map(str::trim);
-        let said =
-            lines.take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"));
-        let said: Vec<_> = said.filter(|line| !line.is_empty()).collect();
-        let said = said.join(" ").replace(" tip: ", "; ");
-        Self::new(Exit::Usage, format!("{said} (see --help)"))
+        Self::new(Exit::Usage, format!("{} (see --help)", on_one_line(&error)))
     }
 
     /// Prints the message, and gives the exit status.
@@ -77,6 +68,26 @@ impl CommandError {
         }
         self.exit
     }
+}
+
+/// Whether the shell has split a list into words, so that its -1 looks like a flag.
+fn is_from_unquoted_list(error: &clap::Error) -> bool {
+    let argument = error.get(ContextKind::InvalidArg).map(ToString::to_string);
+    error.kind() == ClapErrorKind::UnknownArgument
+        && argument.is_some_and(|argument| argument.starts_with("-1"))
+}
+
+/// clap's message and its tips, without the usage that follows them.
+fn on_one_line(error: &clap::Error) -> String {
+    let text = error.to_string();
+    let lines: Vec<_> = text
+        .trim_start_matches("error: ")
+        .lines()
+        .map(str::trim)
+        .take_while(|line| !line.starts_with("Usage:") && !line.starts_with("For more"))
+        .filter(|line| !line.is_empty())
+        .collect();
+    lines.join(" ").replace(" tip: ", "; ")
 }
 
 impl From<Error> for CommandError {

@@ -6,7 +6,7 @@ use std::{
 };
 
 use crate::{
-    connect::TlsArgs,
+    client::TlsArgs,
     exit::{CommandError, Exit},
 };
 

@@ -1,7 +1,7 @@
 //! Whether the kernel may give the process huge pages.
 //!
-//! With them `solve` reads a large file a fifth faster. But the kernel refills one that was partly
-//! returned, so an idle server would grow.
+//! With huge pages, `solve` reads a large file a fifth faster. But the kernel refills a huge page
+//! that was partly returned, so an idle server would grow.
 
 use mimalloc::sys::mi_option_allow_thp;
 
@@ -11,12 +11,13 @@ pub(crate) struct Suspended {
     were_allowed: bool,
 }
 
-/// This must come first in `main`, or starting up would take several.
+/// This must come first in `main`, or starting up would already take several huge pages.
 pub(crate) fn suspend() -> Suspended {
     Suspended { were_allowed: allow(false) }
 }
 
 impl Suspended {
+    /// Allows huge pages again, if they were allowed at the start.
     pub(crate) fn resume(self) {
         allow(self.were_allowed);
     }
@@ -27,7 +28,8 @@ impl Suspended {
     }
 }
 
-/// Returns whether they were allowed before. A kernel that refuses has none to give.
+/// Allows or forbids huge pages, and returns whether they were allowed before. A failure is ignored,
+/// since a kernel that refuses this call has no huge pages to give.
 #[cfg(target_os = "linux")]
 fn allow(are_allowed: bool) -> bool {
     let were_disabled = rustix::thread::transparent_huge_pages_are_disabled();

@@ -1,6 +1,9 @@
 //! The `treecolor` command. Each subcommand is a module, and those that solve use the SDK.
+//!
+//! `solve` and `play` read games with `input`, number their moves in `position`, and ask a server
+//! through `client`. `picture` draws the answers, and `exit` says how the command ends.
 
-mod connect;
+mod client;
 mod exit;
 mod flags;
 mod generate;

@@ -4,7 +4,7 @@
 use std::fmt::{self, Display};
 
 use treecolor_client::{Game, Reason, Rejection};
-use treecolor_solver::{LevelOrder, Question};
+use treecolor_solver::{LevelOrder, Question, WinningReplies};
 
 use crate::{
     exit::{CommandError, Exit},
@@ -12,6 +12,10 @@ use crate::{
     terminal::Escaped,
 };
 
+/// A game from the input, ready to be sent.
+///
+/// A move whose key names no node is sent as a negative number, for the server to reject: -1 if it
+/// is the first move, -2 if it is the second, and so on.
 #[derive(Debug)]
 pub(crate) struct InputPosition {
     pub(crate) tree: DraftTree,
@@ -24,51 +28,74 @@ pub(crate) struct InputPosition {
 
 /// Displays a node as the input names it, with control characters escaped.
 #[derive(Clone, Copy, Debug)]
-pub(crate) struct Name<'a>(pub(crate) Option<&'a Names>, pub(crate) i32);
+pub(crate) struct Name<'a> {
+    pub(crate) names: Option<&'a Names>,
+    pub(crate) node: i32,
+}
 
 impl InputPosition {
-    /// A move whose key names no node becomes -1 if it is the first move, -2 if it is the second and
-    /// so on, for the solver to reject.
     pub(crate) fn new(Draft { tree, given }: Draft) -> Self {
-        let node =
-            |(key, turn): (&String, i32)| tree.node(key).filter(|&it| it >= 0).unwrap_or(-turn);
-        let mut nodes = given.played().zip(1..).map(node);
-        let [x, y] = [&given.x, &given.y].map(|key| key.as_ref().and_then(|_| nodes.next()));
+        let mut nodes = given.played().zip(1..).map(|(key, turn): (_, i32)| {
+            let node = tree.node(key).filter(|&node| node >= 0);
+            node.unwrap_or(-turn)
+        });
+        let x = if given.x.is_some() { nodes.next() } else { None };
+        let y = if given.y.is_some() { nodes.next() } else { None };
         let moves = nodes.collect();
         let mut position = Self { tree, x, y, moves, given };
-        // The board must show the input's own parents. Edges that are no tree stay in their order,
-        // since the rejection will count them.
-        if position.given.include_board
-            && position.tree.root.is_some()
-            && position.checked_tree().is_ok()
-            && let DraftForm::Edges(edges) = &mut position.tree.form
-        {
-            put_root_first(edges, position.tree.root);
+        if position.given.include_board {
+            position.keep_the_root();
         }
         position
     }
 
+    /// Has the server hang the edges from the input's own root, so that the board shows the input's
+    /// parents. Edges that are no tree stay in their order, since the rejection will count them.
+    fn keep_the_root(&mut self) {
+        let is_rooted_tree = self.tree.root.is_some() && self.checked_tree().is_ok();
+        if is_rooted_tree && let DraftForm::Edges(edges) = &mut self.tree.form {
+            put_root_first(edges, self.tree.root);
+        }
+    }
+
     /// The server's rejection, in the input's own keys.
-    pub(crate) fn refusal(&self, rejection: &Rejection) -> Fault {
+    pub(crate) fn fault(&self, rejection: &Rejection) -> Fault {
+        let note = self.note_for(rejection);
         let mut rejection = rejection.clone();
         // The rest of the field names the form in which the tree was sent, which the user did not
         // choose.
-        rejection.field.truncate(rejection.field.find('.').unwrap_or(usize::MAX));
-        let is_in_parts = rejection.nodes.len() == 2 && rejection.index.is_none();
-        rejection.index = rejection.index.filter(|_| self.tree.is_in_order);
+        if let Some(dot) = rejection.field.find('.') {
+            rejection.field.truncate(dot);
+        }
+        if !self.tree.is_in_order {
+            rejection.index = None;
+        }
+        Fault::naming(rejection, |node| self.key(node)).with_note(&note)
+    }
+
+    /// What to add to a rejection that may come from the way in which a table was read.
+    fn note_for(&self, rejection: &Rejection) -> String {
         let DraftTree { names, note, .. } = &self.tree;
-        let advice = match rejection.reason {
-            Reason::IllegalMove | Reason::MissingMove | Reason::TooLarge => [""; 2],
-            Reason::NotATree if is_in_parts && names.is_some() && !note.is_empty() => {
-                ["; if the first is a header, add --skip-rows", note]
+        let is_in_two_parts = rejection.nodes.len() == 2 && rejection.index.is_none();
+        // A header that is taken for a row is an edge between two names, apart from the tree.
+        let may_be_a_header = is_in_two_parts && names.is_some() && !note.is_empty();
+        match rejection.reason {
+            Reason::IllegalMove | Reason::MissingMove | Reason::TooLarge => String::new(),
+            Reason::NotATree if may_be_a_header => {
+                format!("; if the first is a header, add --skip-rows{note}")
             }
-            _ => ["", note],
-        };
-        let key = |node: i32| match usize::try_from(-1 - node) {
-            Ok(turn) => self.given.played().nth(turn).map(String::as_str),
-            Err(_) => names.as_ref()?.name(node),
-        };
-        Fault::naming(rejection, key).with_note(&advice.concat())
+            _ => note.clone(),
+        }
+    }
+
+    /// The input's key for a number that was sent, unless the number is its own key.
+    fn key(&self, node: i32) -> Option<&str> {
+        if node < 0 {
+            let turn = node.unsigned_abs() as usize;
+            self.given.played().nth(turn - 1).map(String::as_str)
+        } else {
+            self.tree.names.as_ref()?.name(node)
+        }
     }
 
     /// x, y and the later moves, in order.
@@ -82,9 +109,10 @@ impl InputPosition {
     }
 
     pub(crate) fn name(&self, node: i32) -> Name<'_> {
-        Name(self.tree.names.as_deref(), node)
+        Name { names: self.tree.names.as_deref(), node }
     }
 
+    /// The tree in the SDK's type.
     pub(crate) fn sdk_tree(&self) -> treecolor_client::Tree {
         match &self.tree.form {
             DraftForm::LevelOrder(slots) => treecolor_client::Tree::level_order(slots),
@@ -132,7 +160,7 @@ impl InputPosition {
     }
 
     /// Builds the solver's tree, for pictures and for replies that the server is not asked to list.
-    /// It is called only after the server has accepted the tree.
+    /// It fails only for a tree that the server rejects too.
     pub(crate) fn checked_tree(&self) -> Result<treecolor_solver::Tree, CommandError> {
         let tree = match &self.tree.form {
             DraftForm::LevelOrder(slots) => LevelOrder::new(slots).map(|list| list.to_tree()),
@@ -143,7 +171,7 @@ impl InputPosition {
                 treecolor_solver::Tree::from_edges(&sources, &targets)
             }
         };
-        tree.map_err(not_checked)
+        tree.map_err(taken_by_mistake)
     }
 
     /// The solver's account of who holds each node of `tree`, and who gets it in the end.
@@ -152,8 +180,18 @@ impl InputPosition {
         tree: &treecolor_solver::Tree,
     ) -> Result<treecolor_solver::Board, CommandError> {
         let mut question = self.x.map_or_else(Question::opening, Question::after);
-        (question.y, question.moves) = (self.y, self.moves.clone());
-        tree.board(&question).map_err(not_checked)
+        question.y = self.y;
+        question.moves = self.moves.clone();
+        tree.board(&question).map_err(taken_by_mistake)
+    }
+
+    /// The replies that win after the opening `x`: how many there are, and the `count` best.
+    pub(crate) fn winning_replies(
+        &self,
+        x: i32,
+        count: usize,
+    ) -> Result<WinningReplies, CommandError> {
+        self.checked_tree()?.winning_replies(x, count).map_err(taken_by_mistake)
     }
 }
 
@@ -164,15 +202,16 @@ fn put_root_first(edges: &mut [(i32, i32)], root: Option<i32>) {
     }
 }
 
-fn not_checked(cause: treecolor_solver::Rejection) -> CommandError {
+/// The solver in this process has rejected a game that the server solved.
+fn taken_by_mistake(cause: treecolor_solver::Rejection) -> CommandError {
     CommandError::new(Exit::Failed, format!("the server took a bad game: {cause}"))
 }
 
 impl Display for Name<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0.and_then(|names| names.name(self.1)) {
+        match self.names.and_then(|names| names.name(self.node)) {
             Some(key) => Escaped(key).fmt(f),
-            None => self.1.fmt(f),
+            None => self.node.fmt(f),
         }
     }
 }

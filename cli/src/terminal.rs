@@ -18,12 +18,21 @@ pub(crate) struct Escaped<'a>(pub(crate) &'a str);
 
 impl Display for Escaped<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| {
-            let is_unsafe = c.is_control()
-                || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}');
-            if is_unsafe { c.escape_default().fmt(f) } else { f.write_char(c) }
-        })
+        for c in self.0.chars() {
+            if is_unsafe(c) {
+                c.escape_default().fmt(f)?;
+            } else {
+                f.write_char(c)?;
+            }
+        }
+        Ok(())
     }
+}
+
+fn is_unsafe(c: char) -> bool {
+    let breaks_or_reorders_lines = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let is_forbidden_in_xml = matches!(c, '\u{fffe}' | '\u{ffff}');
+    c.is_control() || breaks_or_reorders_lines || is_forbidden_in_xml
 }
 
 /// Writes an error to standard error, as one line.

@@ -72,7 +72,8 @@ pub(crate) fn random_tree(nodes: u32, seed: u64) -> input::DraftForm {
 
 fn write_games(out: &mut impl Write, args: &Args) -> io::Result<()> {
     let mut rng = Rng::with_seed(args.seed);
-    for (id, goal) in (1..=args.count).zip(Goal::sequence(args.nodes, rng.fork())) {
+    let goals = Goal::sequence(args.nodes, rng.fork());
+    for (id, goal) in (1..=args.count).zip(goals) {
         let n = goal.size(args.nodes, &mut rng);
         let tree = GeneratedTree::grow(n, args.shape, goal.subtree(n, &mut rng), &mut rng);
         let (x, expected) = goal.opening(&tree, &mut rng);

@@ -35,11 +35,14 @@ impl FromStr for Sizes {
         let Some((min, max)) = text.split_once("..") else {
             return size(text).map(|size| Self { min: size, max: size });
         };
-        let (min, max) = (size(min)?, size(max)?);
+        let min = size(min)?;
+        let max = size(max)?;
         if min > max {
             return Err(format!("the smaller size comes first, as in {max}..{min}"));
         }
-        let (min, max) = (min | 1, (max - 1) | 1);
+        // The range is narrowed to odd sizes.
+        let min = if min % 2 == 0 { min + 1 } else { min };
+        let max = if max % 2 == 0 { max - 1 } else { max };
         if min > max {
             return Err("that range holds no odd size; give one such as 5..15, or one size".into());
         }

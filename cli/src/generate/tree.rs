@@ -43,6 +43,12 @@ pub(super) struct GeneratedTree {
     sides: Vec<[u32; 2]>,
 }
 
+impl NodeRegions {
+    pub(super) fn largest(&self) -> u32 {
+        self.left.max(self.right).max(self.above)
+    }
+}
+
 impl TreeShape {
     /// The shape of one tree, which is never `Mixed`.
     fn choose(self, rng: &mut Rng) -> Self {
@@ -63,8 +69,12 @@ impl TreeShape {
             Self::Caterpillar => either_way(descendants.min(1)),
             Self::Mixed | Self::Random => rng.u32(..=descendants),
             Self::Complete => {
-                let last_level = 1 << (descendants + 1).ilog2();
-                (last_level - 1).min(descendants + 1 - last_level / 2)
+                // The last level is filled from the left. So either the left subtree is full, or
+                // the right one has no node on that level.
+                let last_level_width: u32 = 1 << (descendants + 1).ilog2();
+                let if_left_is_full = last_level_width - 1;
+                let if_right_is_short = descendants + 1 - last_level_width / 2;
+                if_left_is_full.min(if_right_is_short)
             }
         }
     }
@@ -76,22 +86,26 @@ impl GeneratedTree {
     pub(super) fn grow(n: u32, shape: TreeShape, wanted: Option<Subtree>, rng: &mut Rng) -> Self {
         let shape = shape.choose(rng);
         let mut sides = Vec::with_capacity(n as usize);
-        let mut queue = VecDeque::from([(n, wanted.filter(|_| shape != TreeShape::Complete))]);
+        let wanted = if shape == TreeShape::Complete { None } else { wanted };
+        // The queue has the size of each subtree that is yet to be grown, and what it must contain.
+        let mut queue = VecDeque::from([(n, wanted)]);
         while let Some((size, mut wanted)) = queue.pop_front() {
             let descendants = size - 1;
             let mut left = shape.left_share(descendants, rng);
             // The wanted subtree is passed down the larger side, and is placed here if that side
             // would not be larger than it.
-            if let Some(subtree) = wanted.take_if(|it| left.max(descendants - left) <= it.size) {
+            let larger_side = left.max(descendants - left);
+            if let Some(subtree) = wanted.take_if(|subtree| larger_side <= subtree.size) {
                 left = if subtree.is_left { subtree.size } else { descendants - subtree.size };
             }
             let right = descendants - left;
             sides.push([left, right]);
-            let children = [
-                (left, wanted.filter(|_| left >= right)),
-                (right, wanted.filter(|_| left < right)),
-            ];
-            queue.extend(children.into_iter().filter(|&(size, _)| size > 0));
+            if left > 0 {
+                queue.push_back((left, wanted.filter(|_| left >= right)));
+            }
+            if right > 0 {
+                queue.push_back((right, wanted.filter(|_| left < right)));
+            }
         }
         let mut values: Vec<_> = (1..).take(sides.len()).collect();
         rng.shuffle(&mut values);
@@ -114,20 +128,24 @@ impl GeneratedTree {
     /// The slots of the tree's level-order list, without the nulls after the last node.
     pub(super) fn slots(&self) -> impl Iterator<Item = Option<i32>> {
         let mut values = self.values.iter().copied().peekable();
-        iter::once(&1).chain(self.sides.as_flattened()).map_while(move |&size| {
+        let children = self.sides.as_flattened().iter().map(|&size| size > 0);
+        // The root's slot comes first. The list ends when no value is left.
+        iter::once(true).chain(children).map_while(move |is_filled| {
             values.peek()?;
-            Some(values.next_if(|_| size > 0))
+            Some(if is_filled { values.next() } else { None })
         })
     }
 }
 
 impl fmt::Display for GeneratedTree {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (slot, before) in self.slots().zip(iter::once('[').chain(iter::repeat(','))) {
+        let mut before = '[';
+        for slot in self.slots() {
             match slot {
                 Some(value) => write!(f, "{before}{value}")?,
                 None => write!(f, "{before}null")?,
             }
+            before = ',';
         }
         f.write_str("]")
     }

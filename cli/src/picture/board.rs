@@ -33,6 +33,26 @@ pub(super) struct Mark {
     pub(super) role: Option<MoveRole>,
 }
 
+impl Mark {
+    /// The mark of a node that `owner` has at the end of a perfect game.
+    fn new(owner: treecolor_solver::Player, is_played: bool, view: View) -> Self {
+        let owner = match owner {
+            treecolor_solver::Player::First => Player::First,
+            treecolor_solver::Player::Second => Player::Second,
+        };
+        match view {
+            View::Forecast => {
+                let role = is_played.then_some(MoveRole::Move);
+                Self { owner: Some(owner), is_colored: is_played, role }
+            }
+            View::SoFar if !is_played => Self::default(),
+            View::SoFar | View::End => Self { owner: Some(owner), is_colored: true, role: None },
+            View::Empty => Self::default(),
+        }
+    }
+}
+
+/// The part that a node plays in the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum MoveRole {
     X,
@@ -88,36 +108,39 @@ impl<'a> Board<'a> {
         let treecolor_solver::Board { colors, owners, legal_moves, have_colors_met, .. } =
             position.board(tree)?;
         let mut board = Self { view, legal_moves, have_colors_met, ..Self::empty(position, tree) };
-        let played = position.played();
-        let find = |value: i32| board.values.iter().position(|&it| it == value);
-        let [x, y, best] =
-            [position.x, position.y, solution.best_move()].map(|it| it.and_then(find));
-        let mut landmarks: Vec<_> =
-            played.iter().rev().take(RECENT_MOVES).copied().filter_map(find).collect();
-
-        for ((mark, color), owner) in board.marks.iter_mut().zip(colors).zip(&owners) {
-            let is_colored = view == View::End || color.is_some();
-            let owner = (is_colored || view == View::Forecast).then_some(match owner {
-                treecolor_solver::Player::First => Player::First,
-                treecolor_solver::Player::Second => Player::Second,
-            });
-            let role = (is_colored && view == View::Forecast).then_some(MoveRole::Move);
-            *mark = Mark { owner, is_colored, role };
+        for (node, mark) in board.marks.iter_mut().enumerate() {
+            *mark = Mark::new(owners[node], colors[node].is_some(), view);
         }
-        let best = best.filter(|_| view == View::Forecast);
-        for (node, role) in [(x, MoveRole::X), (y, MoveRole::Y), (best, MoveRole::Best)] {
-            if let Some(node) = node {
-                board.marks[node].role = Some(role);
-                landmarks.push(node);
-            }
+
+        for &value in position.played().iter().rev().take(RECENT_MOVES) {
+            board.landmarks.extend(board.find(value));
+        }
+        board.give_role(position.x, MoveRole::X);
+        board.give_role(position.y, MoveRole::Y);
+        if view == View::Forecast {
+            board.give_role(solution.best_move(), MoveRole::Best);
         }
         // Both ends of the border are always shown, so that all the nodes of any fold have one
         // owner.
         let border = edges(&board.parents).find(|&(child, parent)| owners[child] != owners[parent]);
-        if let Some((child, parent)) = border.filter(|_| view != View::SoFar) {
-            landmarks.extend([parent, child]);
+        if view != View::SoFar
+            && let Some((child, parent)) = border
+        {
+            board.landmarks.extend([parent, child]);
         }
-        Ok(Self { landmarks, ..board })
+        Ok(board)
+    }
+
+    /// Marks the node that has this `value`, if there is one, and makes it a landmark.
+    fn give_role(&mut self, value: Option<i32>, role: MoveRole) {
+        if let Some(node) = value.and_then(|value| self.find(value)) {
+            self.marks[node].role = Some(role);
+            self.landmarks.push(node);
+        }
+    }
+
+    fn find(&self, value: i32) -> Option<usize> {
+        self.values.iter().position(|&other| other == value)
     }
 
     /// How many nodes are shown as `player`'s.
@@ -126,7 +149,7 @@ impl<'a> Board<'a> {
     }
 
     pub(super) fn name(&self, value: i32) -> Name<'a> {
-        Name(self.names, value)
+        Name { names: self.names, node: value }
     }
 }
 

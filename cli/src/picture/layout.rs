@@ -40,6 +40,7 @@ pub(super) struct Spot {
     pub(super) level: usize,
 }
 
+/// An outline, with a spot for each of its items.
 #[derive(Debug)]
 pub(super) struct Layout {
     pub(super) items: Vec<OutlineItem>,
@@ -59,14 +60,17 @@ impl Layout {
     /// not fit.
     pub(super) fn fit(board: &Board<'_>, canvas: Canvas) -> Self {
         let fits = |layout: &Self| layout.width <= canvas.width && layout.levels <= canvas.levels;
-        let whole = (board.values.len() <= MOST_UNFOLDED_NODES)
-            .then(|| Self::new(outline::whole(board), canvas));
-        whole.filter(fits).unwrap_or_else(|| {
-            let folding = Folding::new(board);
-            let with = |extra| Self::new(folding.outline(board, extra), canvas);
-            let extras: Vec<_> = (1..=folding.most_extras()).collect();
-            with(extras.partition_point(|&extra| fits(&with(extra))))
-        })
+        if board.values.len() <= MOST_UNFOLDED_NODES {
+            let whole = Self::new(outline::whole(board), canvas);
+            if fits(&whole) {
+                return whole;
+            }
+        }
+        // A binary search finds how many nodes fit beside the landmarks.
+        let folding = Folding::new(board);
+        let with_extras = |extras| Self::new(folding.outline(board, extras), canvas);
+        let counts: Vec<_> = (1..=folding.most_extras()).collect();
+        with_extras(counts.partition_point(|&extras| fits(&with_extras(extras))))
     }
 
     fn new(items: Vec<OutlineItem>, canvas: Canvas) -> Self {
@@ -87,34 +91,30 @@ impl Layout {
         self.items.iter().zip(self.spots.iter().copied())
     }
 
-    pub(super) fn shows(&self, is_it: impl Fn(&OutlineItem) -> bool) -> bool {
-        self.items.iter().any(is_it)
+    /// Whether any item passes the `test`.
+    pub(super) fn shows(&self, test: impl Fn(&OutlineItem) -> bool) -> bool {
+        self.items.iter().any(test)
     }
 }
 
+/// The extent of each level of a subtree, from the top down, relative to the subtree's root.
+type Contour = Vec<Extent>;
+
 /// Packs the subtrees together, from the leaves up. Returns each item's offset from its parent, and
-/// the tree's contour, which is the extent of each level relative to the root.
-fn pack(items: &[OutlineItem], canvas: Canvas) -> (Vec<i32>, Vec<Extent>) {
+/// the contour of the whole tree.
+fn pack(items: &[OutlineItem], canvas: Canvas) -> (Vec<i32>, Contour) {
     let mut offsets = vec![0; items.len()];
-    let mut contours = vec![Vec::<Extent>::new(); items.len()];
+    let mut contours = vec![Contour::new(); items.len()];
     for (parent, item) in items.iter().enumerate().rev() {
-        let mut below = Vec::<Extent>::new();
-        let mut last = 0;
+        // The children are first lined up to the right of the first child.
+        let mut contour = Contour::new();
         for &child in &item.children {
-            let contour = mem::take(&mut contours[child]);
-            let clearances = below.iter().zip(&contour).map(|(left, right)| left.end - right.start);
-            last = clearances.max().map_or(0, |clearance| clearance + canvas.gap);
-            offsets[child] = last;
-            for (level, extent) in
-                contour.into_iter().map(|extent| extent.shifted(last)).enumerate()
-            {
-                match below.get_mut(level) {
-                    Some(left) => left.end = extent.end,
-                    None => below.push(extent),
-                }
-            }
+            offsets[child] = append(&mut contour, mem::take(&mut contours[child]), canvas.gap);
         }
+
+        // Then they move together, to their place below the parent.
         let shift = match item.children[..] {
+            [] => 0,
             // An item below a fold is the child of some node inside the fold, so it is not moved to
             // its side.
             [only] if !item.is_fold() => match items[only].branch {
@@ -122,16 +122,36 @@ fn pack(items: &[OutlineItem], canvas: Canvas) -> (Vec<i32>, Vec<Extent>) {
                 Some(Branch::Right) => canvas.lone_child_offset,
                 None => 0,
             },
-            _ => -last / 2,
+            [.., last] => -offsets[last] / 2,
         };
-        item.children.iter().for_each(|&child| offsets[child] += shift);
-        below.iter_mut().for_each(|extent| *extent = extent.shifted(shift));
-        // No other subtree may pass under the edge to a lone child.
-        if let Some(next) = below.first_mut() {
-            *next = Extent { start: next.start.min(0), end: next.end.max(1) };
+        for &child in &item.children {
+            offsets[child] += shift;
         }
-        below.insert(0, (canvas.extent)(item));
-        contours[parent] = below;
+        for extent in &mut contour {
+            *extent = extent.shifted(shift);
+        }
+
+        // No other subtree may pass under the edge to a lone child.
+        if let Some(children) = contour.first_mut() {
+            *children = Extent { start: children.start.min(0), end: children.end.max(1) };
+        }
+        contour.insert(0, (canvas.extent)(item));
+        contours[parent] = contour;
     }
     (offsets, contours.swap_remove(0))
+}
+
+/// Puts a `subtree` to the right of its earlier `siblings`, as near as the `gap` allows, and adds it
+/// to their contour. Returns its offset from the first sibling.
+fn append(siblings: &mut Contour, subtree: Contour, gap: i32) -> i32 {
+    let overlaps = siblings.iter().zip(&subtree).map(|(left, right)| left.end - right.start);
+    let offset = overlaps.max().map_or(0, |overlap| overlap + gap);
+    for (level, extent) in subtree.into_iter().enumerate() {
+        let extent = extent.shifted(offset);
+        match siblings.get_mut(level) {
+            Some(left) => left.end = extent.end,
+            None => siblings.push(extent),
+        }
+    }
+    offset
 }

@@ -1,11 +1,13 @@
 //! Pictures of a game.
 //!
-//! A [`Board`] says what there is to show of each node. An [`outline`] keeps the nodes that matter
-//! and folds the others into counts, a [`layout`] places them, and [`text`] or [`svg`] draws them.
+//! A [`Board`] says what there is to show of each node. Of a large tree, a [`selection`] picks the
+//! nodes that matter, and an [`outline`] folds the others into counts. A [`layout`] places what is
+//! left, and [`text`] or [`svg`] draws it.
 
 mod board;
 mod layout;
 mod outline;
+mod selection;
 pub(crate) mod svg;
 pub(crate) mod text;
 

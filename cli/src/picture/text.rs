@@ -28,49 +28,49 @@ struct Piece {
 /// Draws the board and its legend, for a terminal that is `columns` wide.
 pub(crate) fn draw(out: &mut impl Write, board: &Board<'_>, columns: u16) -> io::Result<()> {
     let width = i32::from(columns) - MARGIN.len() as i32;
-    let layout =
-        Layout::fit(board, Canvas { width, levels: LEVELS, gap: 1, lone_child_offset: 2, extent });
+    let canvas = Canvas { width, levels: LEVELS, gap: 1, lone_child_offset: 2, extent };
+    let layout = Layout::fit(board, canvas);
+
+    // The even lines hold the nodes, and the odd ones the forks between them.
     let mut lines = vec![Vec::new(); 2 * layout.levels - 1];
     for (item, spot) in layout.placed() {
         let column = spot.center + extent(item).start;
         let text = format!("{}{}", bracketed(item), suffix(item.mark));
         lines[2 * spot.level].push(Piece { column, text, style: style(item.mark) });
-        let children: Vec<_> = item.children.iter().map(|&it| layout.spots[it].center).collect();
+        let children: Vec<_> =
+            item.children.iter().map(|&child| layout.spots[child].center).collect();
         if let Some(fork) = fork(spot.center, &children, item.is_fold()) {
             lines[2 * spot.level + 1].push(fork);
         }
     }
-    for mut line in lines {
-        line.sort_by_key(|piece| piece.column);
-        if let Some(last) = line.last_mut() {
-            last.text.truncate(last.text.trim_end().len());
-        }
-        write!(out, "{MARGIN}")?;
-        let mut reached = 0;
-        for Piece { column, text, style } in line {
-            let space = usize::try_from(column - reached).unwrap_or(0);
-            write!(out, "{:space$}{style}{text}{style:#}", "")?;
-            reached = column + text.width() as i32;
-        }
-        writeln!(out)?;
+    for line in lines {
+        write_line(out, line)?;
     }
     legend(out, board, &layout)
 }
 
+fn write_line(out: &mut impl Write, mut pieces: Vec<Piece>) -> io::Result<()> {
+    pieces.sort_by_key(|piece| piece.column);
+    if let Some(last) = pieces.last_mut() {
+        last.text.truncate(last.text.trim_end().len());
+    }
+    write!(out, "{MARGIN}")?;
+    let mut reached = 0;
+    for Piece { column, text, style } in pieces {
+        let space = usize::try_from(column - reached).unwrap_or(0);
+        write!(out, "{:space$}{style}{text}{style:#}", "")?;
+        reached = column + text.width() as i32;
+    }
+    writeln!(out)
+}
+
 fn legend(out: &mut impl Write, board: &Board<'_>, layout: &Layout) -> io::Result<()> {
-    let [first, second] = [Player::First, Player::Second].map(|player| {
-        let (style, (open, close)) = (color(player), brackets(player));
-        let nodes = count(board.nodes_owned_by(player), "node");
-        match board.view {
-            View::Forecast => {
-                format!("{style}{open} {close}{style:#} {player} player gets {nodes}")
-            }
-            _ => format!("{style}{open} {close}{style:#} {player} player has {nodes}"),
-        }
-    });
-    match board.view {
-        View::Empty => writeln!(out, "\n{MARGIN}{}", count(board.values.len() as u64, "node"))?,
-        _ => writeln!(out, "\n{MARGIN}{first}   {second}")?,
+    if board.view == View::Empty {
+        writeln!(out, "\n{MARGIN}{}", count(board.values.len() as u64, "node"))?;
+    } else {
+        let first = share_of(Player::First, board);
+        let second = share_of(Player::Second, board);
+        writeln!(out, "\n{MARGIN}{first}   {second}")?;
     }
     let signs = [("x", "opening"), ("y", "reply"), ("•", "played"), ("*", "best move")];
     let mut notes: Vec<_> = signs
@@ -84,12 +84,25 @@ fn legend(out: &mut impl Write, board: &Board<'_>, layout: &Layout) -> io::Resul
     if notes.is_empty() { Ok(()) } else { writeln!(out, "{MARGIN}{}", notes.join("   ")) }
 }
 
+/// A player's part of the legend, such as "[ ] first player gets 3 nodes".
+fn share_of(player: Player, board: &Board<'_>) -> String {
+    let style = color(player);
+    let (open, close) = brackets(player);
+    let verb = if board.view == View::Forecast { "gets" } else { "has" };
+    let nodes = count(board.nodes_owned_by(player), "node");
+    format!("{style}{open} {close}{style:#} {player} player {verb} {nodes}")
+}
+
 /// The lines from a parent down to its children, each given by its column.
 fn fork(parent: i32, children: &[i32], is_dotted: bool) -> Option<Piece> {
-    let (start, end) = (parent.min(*children.first()?), parent.max(*children.last()?));
+    let start = parent.min(*children.first()?);
+    let end = parent.max(*children.last()?);
     let stroke = |column| {
-        let (up, down) = (column == parent, children.contains(&column));
-        match (up, down, column > start, column < end) {
+        let goes_up = column == parent;
+        let goes_down = children.contains(&column);
+        let goes_left = column > start;
+        let goes_right = column < end;
+        match (goes_up, goes_down, goes_left, goes_right) {
             (_, _, false, false) if is_dotted => '┊',
             (_, _, false, false) => '│',
             (true, true, _, _) => '┼',

@@ -10,10 +10,10 @@ use treecolor_client::Player;
 
 use self::{session::Session, state::PlayState};
 use crate::{
-    connect,
+    client::ClientArgs,
     exit::{CommandError, Exit},
     flags, generate,
-    input::{self, Draft, Fault, Given, Origin},
+    input::{self, Draft, Fault, FoundGame, Given, Origin},
     position::InputPosition,
 };
 
@@ -47,7 +47,7 @@ pub(crate) struct Args {
     #[command(flatten)]
     reading: input::Options,
     #[command(flatten)]
-    connection: connect::Args,
+    client: ClientArgs,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -56,57 +56,82 @@ enum PlayerFlag {
     Second,
 }
 
+impl From<PlayerFlag> for Player {
+    fn from(flag: PlayerFlag) -> Self {
+        match flag {
+            PlayerFlag::First => Self::First,
+            PlayerFlag::Second => Self::Second,
+        }
+    }
+}
+
 pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
-    args.reading.max_nodes = args.connection.max_nodes();
-    let usage = |message: &str| CommandError::new(Exit::Usage, message);
-    let (mut draft, random) = match &Origin::all(args.input).map_err(|it| usage(&it))?[..] {
-        [] => {
-            let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
-            let draft = Draft {
-                tree: generate::random_tree(args.nodes, seed).into(),
-                given: Given::default(),
-            };
-            (draft, Some(format!("A random tree (--nodes {} --seed {seed}).", args.nodes)))
+    args.reading.max_nodes = args.client.max_nodes();
+    let origin = only_origin(args.input)?;
+    let seed = args.seed.unwrap_or_else(|| fastrand::u64(..1_000_000));
+    let mut draft = match &origin {
+        Some(origin) => first_game(origin, &args.reading)?,
+        None => {
+            Draft { tree: generate::random_tree(args.nodes, seed).into(), given: Given::default() }
         }
-        [Origin::Stdin] => {
-            return Err(usage(
-                "standard input is for your moves; give the tree as a file or as a list",
-            ));
-        }
-        [origin] => (first_game(origin, &args.reading)?, None),
-        _ => return Err(usage("give one file or one list")),
     };
-    let given = &mut draft.given;
-    given.replace_with(&Given { x: args.x, ..Given::default() });
-    (given.find_opening, given.top_moves, given.include_line) = (given.x.is_none(), None, false);
-    let position = InputPosition::new(draft);
-    let client = args.connection.connect().await?;
-    let state = PlayState::new(client.clone(), position).await?;
-    random.map_or(Ok(()), session::say)?;
-    let side = args.side.map(|side| match side {
-        PlayerFlag::First => Player::First,
-        PlayerFlag::Second => Player::Second,
-    });
-    Session::new(state, side).play().await?;
+    ask_only_for_the_verdict(&mut draft.given, args.x);
+
+    let client = args.client.connect().await?;
+    let state = PlayState::new(client.clone(), InputPosition::new(draft)).await?;
+    if origin.is_none() {
+        session::say(format_args!("A random tree (--nodes {} --seed {seed}).", args.nodes))?;
+    }
+    Session::new(state, args.side.map(Player::from)).play().await?;
     client.close().await;
     Ok(Exit::Success)
 }
 
+/// The file or the list to play on, if the arguments give one.
+fn only_origin(arguments: Vec<OsString>) -> Result<Option<Origin>, CommandError> {
+    let usage = |message: &str| CommandError::new(Exit::Usage, message);
+    let mut origins = Origin::all(arguments).map_err(|cause| usage(&cause))?;
+    match origins[..] {
+        [Origin::Stdin] => {
+            Err(usage("standard input is for your moves; give the tree as a file or as a list"))
+        }
+        [] | [_] => Ok(origins.pop()),
+        _ => Err(usage("give one file or one list")),
+    }
+}
+
+/// Keeps the input's position, with the `x` of the flag if there is one, and drops the lists that
+/// the input asks for.
+fn ask_only_for_the_verdict(given: &mut Given, x: Option<String>) {
+    given.replace_with(&Given { x, ..Given::default() });
+    given.find_opening = given.x.is_none();
+    given.top_moves = None;
+    given.only_winning = false;
+    given.include_line = false;
+    given.include_played = false;
+    given.include_board = false;
+}
+
 fn first_game(origin: &Origin, options: &input::Options) -> Result<Draft, CommandError> {
     let mut first = None;
-    let mut keep_first = |found: input::FoundGame| {
-        first = Some((found.line, found.game));
+    let mut keep_first = |found: FoundGame| {
+        first = Some(found);
         Err(io::Error::other("the rest is not needed"))
     };
     let read = origin.open().and_then(|bytes| input::read(bytes, options, &mut keep_first));
-    let message = match (first, read) {
-        (Some((_, Ok(draft))), _) => return Ok(draft),
-        (Some((start, Err(Fault { line, column, rejection }))), _) => {
-            let column = column.map_or(String::new(), |column| format!(":{column}"));
-            format!("{origin}:{}{column}: {rejection}", line.unwrap_or(start))
-        }
-        (None, Ok(())) => format!("{origin}: there is no game in it"),
-        (None, Err(cause)) => format!("{origin}: {cause}"),
+
+    let failed = |message: String| CommandError::new(Exit::Failed, message);
+    let Some(found) = first else {
+        return Err(failed(match read {
+            Ok(()) => format!("{origin}: there is no game in it"),
+            Err(cause) => format!("{origin}: {cause}"),
+        }));
     };
-    Err(CommandError::new(Exit::Failed, message))
+    found.game.map_err(|Fault { line, column, rejection }| {
+        let line = line.unwrap_or(found.line);
+        failed(match column {
+            Some(column) => format!("{origin}:{line}:{column}: {rejection}"),
+            None => format!("{origin}:{line}: {rejection}"),
+        })
+    })
 }

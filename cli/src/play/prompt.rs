@@ -29,7 +29,8 @@ pub(super) enum Typed {
 /// connection to the server alive.
 pub(super) fn ask(prompt: &str, tree: &DraftTree) -> Result<Typed, CommandError> {
     let mut out = io::stdout();
-    write!(out, "{prompt}").and_then(|()| out.flush()).map_err(CommandError::writing)?;
+    write!(out, "{prompt}").map_err(CommandError::writing)?;
+    out.flush().map_err(CommandError::writing)?;
     let line = read_line()
         .map_err(|cause| CommandError::new(Exit::Failed, format!("cannot read a move: {cause}")))?;
     let text = String::from_utf8_lossy(&line);
@@ -40,24 +41,34 @@ pub(super) fn ask(prompt: &str, tree: &DraftTree) -> Result<Typed, CommandError>
         writeln!(out, "{}", shorten(Escaped(text).to_string(), ECHOED_CHARACTERS))
             .map_err(CommandError::writing)?;
     }
-    // A node's name wins over a command. If a node is named `q`, the person can still type `quit`.
-    let node = tree.node(text);
-    Ok(match (node, text.to_ascii_lowercase().as_str()) {
-        _ if line.is_empty() => Typed::Quit,
-        _ if line.len() > LONGEST_LINE => Typed::Unclear,
-        (Some(node), _) => Typed::Take(node),
-        (_, "h" | "hint") => Typed::Hint,
-        (_, "u" | "undo") => Typed::Undo,
-        (_, "f" | "finish") => Typed::Finish,
-        (_, "q" | "quit" | "exit") => Typed::Quit,
-        (_, "") => Typed::Nothing,
-        _ => Typed::Unclear,
+    Ok(if line.is_empty() {
+        Typed::Quit
+    } else if line.len() > LONGEST_LINE {
+        Typed::Unclear
+    } else {
+        interpret(text, tree)
     })
+}
+
+/// A node's name wins over a command. If a node is named `q`, the person can still type `quit`.
+fn interpret(text: &str, tree: &DraftTree) -> Typed {
+    if let Some(node) = tree.node(text) {
+        return Typed::Take(node);
+    }
+    match text.to_ascii_lowercase().as_str() {
+        "h" | "hint" => Typed::Hint,
+        "u" | "undo" => Typed::Undo,
+        "f" | "finish" => Typed::Finish,
+        "q" | "quit" | "exit" => Typed::Quit,
+        "" => Typed::Nothing,
+        _ => Typed::Unclear,
+    }
 }
 
 /// The next line, cut off one byte past [`LONGEST_LINE`]. It is empty at the end of the input.
 fn read_line() -> io::Result<Vec<u8>> {
-    let (mut input, mut line) = (io::stdin().lock(), Vec::new());
+    let mut input = io::stdin().lock();
+    let mut line = Vec::new();
     input.by_ref().take(LONGEST_LINE as u64 + 1).read_until(b'\n', &mut line)?;
     if line.len() > LONGEST_LINE && !line.ends_with(b"\n") {
         input.skip_until(b'\n')?;

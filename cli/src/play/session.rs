@@ -35,12 +35,15 @@ pub(super) struct Session {
     forced: usize,
 }
 
-/// What comes after a turn.
+/// What the session does next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum AfterTurn {
+enum Next {
+    /// The player to move takes a turn.
     Turn,
+    /// The result is shown.
     End,
-    Quit,
+    /// The session is over.
+    Leave,
 }
 
 impl Session {
@@ -53,48 +56,55 @@ impl Session {
 
     pub(super) async fn play(mut self) -> Result<(), CommandError> {
         say(format_args!("You are the {} player. {HELP}", self.you))?;
+        let mut next = Next::Turn;
         loop {
-            let next = match self.state.solution.to_move().zip(self.state.solution.best_move()) {
-                None => AfterTurn::End,
-                Some((mover, best)) if mover == self.you => self.your_turn(best).await?,
-                Some((_, best)) => self.solvers_turn(best).await?,
+            next = match next {
+                Next::Turn => self.turn().await?,
+                Next::End => self.end()?,
+                Next::Leave => return Ok(()),
             };
-            match next {
-                AfterTurn::Quit => return say("You left the game."),
-                AfterTurn::End if self.end()? == AfterTurn::Quit => return Ok(()),
-                AfterTurn::End | AfterTurn::Turn => {}
-            }
         }
     }
 
-    async fn solvers_turn(&mut self, best: i32) -> Result<AfterTurn, CommandError> {
+    async fn turn(&mut self) -> Result<Next, CommandError> {
+        let solution = &self.state.solution;
+        let Some(best) = solution.best_move() else { return Ok(Next::End) };
+        if solution.to_move() == Some(self.you) {
+            self.your_turn(best).await
+        } else {
+            self.solvers_turn(best).await
+        }
+    }
+
+    async fn solvers_turn(&mut self, best: i32) -> Result<Next, CommandError> {
         self.state.take(best).await?;
         say(format_args!("The solver takes node {}.", self.state.position.name(best)))?;
         // A player who must pass once must pass to the end, so there is nothing more to ask.
         if self.state.solution.to_move() == Some(self.you.opponent()) {
             let rest = count(self.state.uncolored_nodes(), "more node");
             say(format_args!("You have no move and must pass. The solver takes {rest}."))?;
-            return Ok(AfterTurn::End);
+            return Ok(Next::End);
         }
-        Ok(AfterTurn::Turn)
+        Ok(Next::Turn)
     }
 
     /// Makes your move if you have only one, and otherwise asks until the position changes.
-    async fn your_turn(&mut self, best: i32) -> Result<AfterTurn, CommandError> {
+    async fn your_turn(&mut self, best: i32) -> Result<Next, CommandError> {
         let board = self.state.board(View::SoFar)?;
         let is_forced = board.legal_moves.len() == 1;
         if is_forced && self.forced < FORCED_IN_A_ROW {
             self.forced += 1;
             say(format_args!("You take node {}, your only move.", self.state.position.name(best)))?;
             self.state.take(best).await?;
-            return Ok(AfterTurn::Turn);
+            return Ok(Next::Turn);
         }
         self.forced = 0;
         show(&board)?;
-        let have_met = board.have_colors_met;
-        if have_met {
+        let have_colors_met = board.have_colors_met;
+        if have_colors_met {
             say(
-                "The colors have met, so no move can change the score. To finish, press Enter or type finish.",
+                "The colors have met, so no move can change the score. To finish, press Enter or \
+                 type finish.",
             )?;
         } else if is_forced {
             say("You have only one move. To make it, and the next forced ones, press Enter.")?;
@@ -102,34 +112,41 @@ impl Session {
         let prompt = self.prompt(&board.legal_moves);
         loop {
             let typed = match prompt::ask(&prompt, &self.state.position.tree)? {
-                Typed::Nothing if is_forced && !have_met => Typed::Take(best),
+                Typed::Nothing if have_colors_met => Typed::Finish,
+                Typed::Nothing if is_forced => Typed::Take(best),
                 typed => typed,
             };
-            let remark = match typed {
-                Typed::Quit => return Ok(AfterTurn::Quit),
-                Typed::Finish | Typed::Nothing if have_met => return Ok(AfterTurn::End),
-                Typed::Finish => "The colors have not met, so the score is still open.".to_owned(),
-                Typed::Unclear | Typed::Nothing => format!("That is not a move. {HELP}"),
-                Typed::Hint => self.hint(best),
-                Typed::Undo if self.undo()? => return Ok(AfterTurn::Turn),
-                Typed::Undo => "You have made no move to undo.".to_owned(),
-                Typed::Take(node) => match self.state.take(node).await {
-                    Err(error) => self.why_illegal(node, error)?,
-                    Ok(checkpoint) => {
-                        self.checkpoints.push(checkpoint);
-                        if self.state.solution.to_move() == Some(self.you) {
-                            say("The solver has no move and must pass.")?;
-                        }
-                        return Ok(AfterTurn::Turn);
-                    }
+            match typed {
+                Typed::Quit => {
+                    say("You left the game.")?;
+                    return Ok(Next::Leave);
+                }
+                Typed::Finish if have_colors_met => return Ok(Next::End),
+                Typed::Finish => say("The colors have not met, so the score is still open.")?,
+                Typed::Unclear | Typed::Nothing => say(format_args!("That is not a move. {HELP}"))?,
+                Typed::Hint => say(self.hint(best))?,
+                Typed::Undo => match self.checkpoints.pop() {
+                    Some(checkpoint) => return self.undo(checkpoint),
+                    None => say("You have made no move to undo.")?,
                 },
-            };
-            say(remark)?;
+                Typed::Take(node) => match self.state.take(node).await {
+                    Ok(checkpoint) => return self.after_your_move(checkpoint),
+                    Err(error) => say(self.why_illegal(node, error)?)?,
+                },
+            }
         }
     }
 
+    fn after_your_move(&mut self, checkpoint: Checkpoint) -> Result<Next, CommandError> {
+        self.checkpoints.push(checkpoint);
+        if self.state.solution.to_move() == Some(self.you) {
+            say("The solver has no move and must pass.")?;
+        }
+        Ok(Next::Turn)
+    }
+
     /// Shows the result. At a terminal, the last move that you chose can still be taken back.
-    fn end(&mut self) -> Result<AfterTurn, CommandError> {
+    fn end(&mut self) -> Result<Next, CommandError> {
         show(&self.state.board(View::End)?)?;
         let (standing, score) = self.standing();
         say(match standing {
@@ -137,30 +154,33 @@ impl Session {
             Ordering::Less => format!("You lose {score}."),
             Ordering::Equal => format!("It is a draw, {score}."),
         })?;
-        while io::stdin().is_terminal() && !self.checkpoints.is_empty() {
+        if !io::stdin().is_terminal() {
+            return Ok(Next::Leave);
+        }
+        let Some(checkpoint) = self.checkpoints.pop() else { return Ok(Next::Leave) };
+        loop {
             let prompt = "Type undo to try another move, or press Enter to leave: ";
             match prompt::ask(prompt, &self.state.position.tree)? {
-                Typed::Undo if self.undo()? => return Ok(AfterTurn::Turn),
-                Typed::Quit | Typed::Nothing => break,
+                Typed::Undo => return self.undo(checkpoint),
+                Typed::Quit | Typed::Nothing => return Ok(Next::Leave),
                 _ => {}
             }
         }
-        Ok(AfterTurn::Quit)
     }
 
-    /// Takes back the last move that you chose, and all after it. Returns false if there is none.
-    fn undo(&mut self) -> Result<bool, CommandError> {
-        let Some(checkpoint) = self.checkpoints.pop() else { return Ok(false) };
+    /// Takes back the move that you chose at `checkpoint`, and all after it.
+    fn undo(&mut self, checkpoint: Checkpoint) -> Result<Next, CommandError> {
         let node = self.state.restore(checkpoint);
         // You are asked again, even if that move was the only one.
         self.forced = FORCED_IN_A_ROW;
         say(format_args!("You take back node {}.", self.state.position.name(node)))?;
-        Ok(true)
+        Ok(Next::Turn)
     }
 
     /// Explains why `node` cannot be played. An error that has another cause is returned as it is.
     fn why_illegal(&self, node: i32, error: Error) -> Result<String, Error> {
-        let (position, name) = (&self.state.position, self.state.position.name(node));
+        let position = &self.state.position;
+        let name = position.name(node);
         Ok(match error.rejection().map(|rejection| rejection.reason) {
             Some(Reason::UnknownNode) => format!("The tree has no node {name}."),
             Some(Reason::IllegalMove) if position.played().contains(&node) => {
@@ -172,12 +192,13 @@ impl Session {
     }
 
     fn prompt(&self, legal_moves: &[i32]) -> String {
+        if self.state.position.y.is_none() {
+            return "Your move (any uncolored node): ".to_owned();
+        }
         let name = |&node: &i32| self.state.position.name(node).to_string();
         let mut choices: Vec<_> = legal_moves.iter().take(LISTED_MOVES).map(name).collect();
-        match legal_moves.len() {
-            _ if self.state.position.y.is_none() => choices = vec!["any uncolored node".to_owned()],
-            ..=LISTED_MOVES => {}
-            all => choices.push(format!("and {} more", all - LISTED_MOVES)),
+        if legal_moves.len() > LISTED_MOVES {
+            choices.push(format!("and {} more", legal_moves.len() - LISTED_MOVES));
         }
         format!("Your move ({}): ", choices.join(", "))
     }
@@ -189,26 +210,27 @@ impl Session {
             Ordering::Less => "still lose",
             Ordering::Equal => "draw",
         };
-        format!(
-            "Take node {}. With perfect play you {result} {score}.",
-            self.state.position.name(best)
-        )
+        let node = self.state.position.name(best);
+        format!("Take node {node}. With perfect play you {result} {score}.")
     }
 
     /// How you fare under perfect play, and the score with yours first.
     fn standing(&self) -> (Ordering, String) {
-        let [yours, theirs] =
-            [self.you, self.you.opponent()].map(|it| self.state.solution.score().of(it));
+        let score = self.state.solution.score();
+        let yours = score.of(self.you);
+        let theirs = score.of(self.you.opponent());
         (yours.cmp(&theirs), format!("{yours} to {theirs}"))
     }
 }
 
 fn show(board: &Board<'_>) -> Result<(), CommandError> {
-    let mut drawing = vec![b'\n'];
-    text::draw(&mut drawing, board, terminal::columns(terminal_size_of(io::stdout())))
-        .and_then(|()| writeln!(drawing))
-        .and_then(|()| anstream::stdout().write_all(&drawing))
-        .map_err(CommandError::writing)
+    let write = || {
+        let mut drawing = vec![b'\n'];
+        text::draw(&mut drawing, board, terminal::columns(terminal_size_of(io::stdout())))?;
+        writeln!(drawing)?;
+        anstream::stdout().write_all(&drawing)
+    };
+    write().map_err(CommandError::writing)
 }
 
 pub(super) fn say(line: impl Display) -> Result<(), CommandError> {

@@ -13,7 +13,9 @@ use crate::{
 #[derive(Debug)]
 pub(super) struct PlayState {
     client: Client,
+    /// The tree as it is sent to the server.
     sdk_tree: treecolor_client::Tree,
+    /// The tree as it is drawn.
     checked_tree: treecolor_solver::Tree,
     pub(super) position: InputPosition,
     pub(super) solution: Solution,
@@ -29,14 +31,13 @@ pub(super) struct Checkpoint {
 
 impl PlayState {
     pub(super) async fn new(client: Client, position: InputPosition) -> Result<Self, CommandError> {
-        let solution =
-            client.solve(position.game()).await.map_err(|error| match error.rejection() {
-                Some(rejection) => {
-                    CommandError::new(Exit::Failed, position.refusal(rejection).rejection)
-                }
-                None => error.into(),
-            })?;
-        let (sdk_tree, checked_tree) = (position.sdk_tree(), position.checked_tree()?);
+        let explain = |error: Error| match error.rejection() {
+            Some(rejection) => CommandError::new(Exit::Failed, position.fault(rejection).rejection),
+            None => error.into(),
+        };
+        let solution = client.solve(position.game()).await.map_err(explain)?;
+        let sdk_tree = position.sdk_tree();
+        let checked_tree = position.checked_tree()?;
         Ok(Self { client, sdk_tree, checked_tree, position, solution })
     }
 
@@ -69,7 +70,8 @@ impl PlayState {
 
     fn set_moves(&mut self, played: &[i32]) {
         let mut nodes = played.iter().copied();
-        (self.position.x, self.position.y) = (nodes.next(), nodes.next());
+        self.position.x = nodes.next();
+        self.position.y = nodes.next();
         self.position.moves = nodes.collect();
     }
 }

@@ -5,7 +5,8 @@ use std::{ffi::OsString, path::PathBuf};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 
 use crate::{
-    connect, flags,
+    client::ClientArgs,
+    flags,
     input::{self, Given},
 };
 
@@ -36,10 +37,10 @@ pub(crate) struct Args {
     #[command(flatten)]
     pub(super) reading: input::Options,
     #[command(flatten)]
-    pub(super) connection: connect::Args,
+    pub(super) client: ClientArgs,
 }
 
-/// Each of these replaces the input's own value.
+/// Each of these flags replaces the input's own value.
 #[derive(Clone, Debug, clap::Args)]
 #[command(next_help_heading = "Position")]
 pub(super) struct QuestionFlags {
@@ -106,10 +107,13 @@ impl From<QuestionFlags> for Given {
 }
 
 fn node(text: &str) -> Result<String, &'static str> {
-    let key = (!text.trim().is_empty()).then(|| text.trim().into());
-    key.ok_or("give nodes with commas between, such as 4,5")
+    match text.trim() {
+        "" => Err("give nodes with commas between, such as 4,5"),
+        key => Ok(key.to_owned()),
+    }
 }
 
+/// Refuses a name that promises another format than SVG.
 fn svg_file(path: PathBuf) -> Result<PathBuf, String> {
     const OTHER_FORMATS: &str =
         "png apng jpg jpeg gif webp bmp tif tiff ico avif heic jxl pdf eps ps svgz";

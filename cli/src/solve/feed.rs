@@ -23,7 +23,7 @@ use tokio::{
 use treecolor_client::Game;
 
 use crate::{
-    input::{self, DraftForm, Fault, FoundGame, Given, Origin},
+    input::{self, Draft, DraftForm, Fault, FoundGame, Given, Origin},
     position::InputPosition,
 };
 
@@ -42,8 +42,8 @@ const BATCH_BYTES: usize = READ_AHEAD_BYTES / 8;
 pub(super) enum ReportItem {
     /// A game, whose answer is the next from the server.
     Sent(GameTag, InputPosition),
-    /// A game that was refused without being sent.
-    Refused(GameTag, Fault),
+    /// A game that could not be read, and so was not sent.
+    Faulty(GameTag, Fault),
     /// An input that could not be read to its end.
     Unreadable(String),
 }
@@ -75,6 +75,7 @@ pub(super) struct Inputs {
     pub(super) keeps_trees: bool,
 }
 
+/// The reading thread's state.
 struct Feed {
     flags: Given,
     keeps_trees: bool,
@@ -82,9 +83,13 @@ struct Feed {
     to_report: UnboundedSender<Batch>,
     read_ahead: Arc<Semaphore>,
     runtime: Handle,
-    count: u64,
-    /// These three are the batch that is being filled: its games to solve, its items to report, and
-    /// its size.
+    games_found: u64,
+    unsent: Unsent,
+}
+
+/// The batch that is being filled.
+#[derive(Default)]
+struct Unsent {
     games: Vec<Game>,
     items: Vec<ReportItem>,
     bytes: usize,
@@ -95,8 +100,8 @@ pub(super) fn start(
     inputs: Inputs,
     progress: ProgressBar,
 ) -> (UnboundedReceiver<Vec<Game>>, UnboundedReceiver<Batch>) {
-    let ((to_solve, games), (to_report, batches)) =
-        (mpsc::unbounded_channel(), mpsc::unbounded_channel());
+    let (to_solve, games) = mpsc::unbounded_channel();
+    let (to_report, batches) = mpsc::unbounded_channel();
     let Inputs { origins, options, flags, keeps_trees } = inputs;
     let feed = RefCell::new(Feed {
         flags,
@@ -105,25 +110,16 @@ pub(super) fn start(
         to_report,
         read_ahead: Arc::new(Semaphore::new(READ_AHEAD_BYTES)),
         runtime: Handle::current(),
-        count: 0,
-        games: Vec::new(),
-        items: Vec::new(),
-        bytes: 0,
+        games_found: 0,
+        unsent: Unsent::default(),
     });
     thread::spawn(move || {
         for origin in origins.into_iter().map(Arc::new) {
-            let read = AssertUnwindSafe(|| {
-                let bytes = SendBeforeRead(progress.wrap_read(origin.open()?), &feed);
-                input::read(bytes, &options, &mut |found| feed.borrow_mut().add(&origin, found))
-            });
-            // A bug in a reader must not pass for the end of its input.
-            let read =
-                catch_unwind(read).unwrap_or_else(|_| Err(io::Error::other("reading it failed")));
-            let mut feed = feed.borrow_mut();
-            feed.items.extend(
-                read.err().map(|cause| ReportItem::Unreadable(format!("{origin}: {cause}"))),
-            );
-            if feed.send_batch().is_err() {
+            if let Err(cause) = read_games(&origin, &options, &progress, &feed) {
+                let item = ReportItem::Unreadable(format!("{origin}: {cause}"));
+                feed.borrow_mut().unsent.items.push(item);
+            }
+            if feed.borrow_mut().send_batch().is_err() {
                 break;
             }
         }
@@ -131,57 +127,79 @@ pub(super) fn start(
     (games, batches)
 }
 
+/// Gives the feed every game of one input.
+fn read_games(
+    origin: &Arc<Origin>,
+    options: &input::Options,
+    progress: &ProgressBar,
+    feed: &RefCell<Feed>,
+) -> io::Result<()> {
+    let read = AssertUnwindSafe(|| {
+        let bytes = SendBeforeRead { input: progress.wrap_read(origin.open()?), feed };
+        input::read(bytes, options, &mut |found| feed.borrow_mut().add(origin, found))
+    });
+    // A bug in a reader must not pass for the end of its input.
+    catch_unwind(read).unwrap_or_else(|_| Err(io::Error::other("reading it failed")))
+}
+
 /// Sends the batch before each read, since the input's writer may be waiting for its answers.
-struct SendBeforeRead<'a, R>(R, &'a RefCell<Feed>);
+struct SendBeforeRead<'a, R> {
+    input: R,
+    feed: &'a RefCell<Feed>,
+}
 
 impl<R: Read> Read for SendBeforeRead<'_, R> {
     fn read(&mut self, bytes: &mut [u8]) -> io::Result<usize> {
-        self.1.borrow_mut().send_batch()?;
-        self.0.read(bytes)
+        self.feed.borrow_mut().send_batch()?;
+        self.input.read(bytes)
     }
 }
 
 impl Feed {
+    /// Adds a game to the batch, and sends the batch if that fills it.
     fn add(&mut self, origin: &Arc<Origin>, found: FoundGame) -> io::Result<()> {
-        let item = self.item(origin, found);
-        self.items.push(item);
-        if self.bytes >= BATCH_BYTES { self.send_batch() } else { Ok(()) }
+        self.games_found += 1;
+        let id = found.id.unwrap_or_else(|| self.games_found.to_string());
+        self.unsent.bytes += BYTES_PER_GAME + id.len();
+        let tag = GameTag { id, origin: origin.clone(), line: found.line };
+        match found.game {
+            Ok(draft) => self.add_to_solve(tag, draft),
+            Err(fault) => self.unsent.items.push(ReportItem::Faulty(tag, fault)),
+        }
+        if self.unsent.bytes >= BATCH_BYTES { self.send_batch() } else { Ok(()) }
     }
 
-    fn item(
-        &mut self,
-        origin: &Arc<Origin>,
-        FoundGame { id, line, game }: FoundGame,
-    ) -> ReportItem {
-        self.count += 1;
-        let id = id.unwrap_or_else(|| self.count.to_string());
-        self.bytes += BYTES_PER_GAME + id.len();
-        let tag = GameTag { id, origin: origin.clone(), line };
-        let mut game = match game {
-            Ok(game) => game,
-            Err(refusal) => return ReportItem::Refused(tag, refusal),
-        };
-        game.given.replace_with(&self.flags);
-        let mut position = InputPosition::new(game);
-        self.games.push(position.game());
-        self.bytes += held_bytes(&position);
+    fn add_to_solve(&mut self, tag: GameTag, mut draft: Draft) {
+        draft.given.replace_with(&self.flags);
+        let mut position = InputPosition::new(draft);
+        self.unsent.games.push(position.game());
+        self.unsent.bytes += held_bytes(&position);
         if !self.keeps_trees {
             position.tree.form = DraftForm::LevelOrder(Vec::new());
         }
-        ReportItem::Sent(tag, position)
+        self.unsent.items.push(ReportItem::Sent(tag, position));
     }
 
     /// Waits until the batch fits within the read-ahead, and sends it. It fails if the run has
     /// ended.
     fn send_batch(&mut self) -> io::Result<()> {
-        if self.items.is_empty() {
+        if self.unsent.items.is_empty() {
             return Ok(());
         }
-        let share = mem::take(&mut self.bytes).min(READ_AHEAD_BYTES / 2) as u32;
+        let Unsent { games, items, bytes } = self.unsent.take();
+        let share = bytes.min(READ_AHEAD_BYTES / 2) as u32;
         let permit = self.runtime.block_on(self.read_ahead.clone().acquire_many_owned(share)).ok();
-        _ = self.to_solve.send(take_keeping_capacity(&mut self.games));
-        let batch = Batch { items: take_keeping_capacity(&mut self.items), permit };
-        self.to_report.send(batch).map_err(|_| io::ErrorKind::BrokenPipe.into())
+        _ = self.to_solve.send(games);
+        self.to_report.send(Batch { items, permit }).map_err(|_| io::ErrorKind::BrokenPipe.into())
+    }
+}
+
+impl Unsent {
+    /// Takes the batch, and leaves an empty one with room for as many games again.
+    fn take(&mut self) -> Self {
+        let games = Vec::with_capacity(self.games.len());
+        let items = Vec::with_capacity(self.items.len());
+        mem::replace(self, Self { games, items, bytes: 0 })
     }
 }
 
@@ -199,11 +217,6 @@ fn held_bytes(InputPosition { tree, moves, given, .. }: &InputPosition) -> usize
     form + size_of_val(&moves[..]) + names
 }
 
-/// Takes the items, and leaves an empty vector with the capacity for as many again.
-fn take_keeping_capacity<T>(batch: &mut Vec<T>) -> Vec<T> {
-    mem::replace(batch, Vec::with_capacity(batch.len()))
-}
-
 #[cfg(test)]
 mod tests {
     use clap::{Args, Command, FromArgMatches};
@@ -215,7 +228,8 @@ mod tests {
         let flags = input::Options::augment_args(Command::new("")).get_matches_from([""]);
         let options = input::Options::from_arg_matches(&flags).unwrap();
         let bytes = |node: &str, x: &str| {
-            let (game, mut bytes) = (format!("edges = [('a', '{node}')], x = {x}"), 0);
+            let game = format!("edges = [('a', '{node}')], x = {x}");
+            let mut bytes = 0;
             let mut weigh = |found: FoundGame| {
                 bytes = held_bytes(&InputPosition::new(found.game.unwrap()));
                 Ok(())
@@ -223,7 +237,9 @@ mod tests {
             input::read(game.as_bytes(), &options, &mut weigh).unwrap();
             bytes
         };
-        let (short, long) = (bytes("b", "b"), "b".repeat(1001));
-        assert_eq!([bytes(&long, "a"), bytes(&long, &long)], [short + 1000, short + 2000]);
+        let short = bytes("b", "b");
+        let long_name = "b".repeat(1001);
+        assert_eq!(bytes(&long_name, "a"), short + 1000);
+        assert_eq!(bytes(&long_name, &long_name), short + 2000);
     }
 }

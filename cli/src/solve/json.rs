@@ -1,4 +1,4 @@
-//! The lines of `--json`. The SDK defines their shape, and a rejection gains its place in the input.
+//! The lines of `--json`. The SDK defines their shape, and a rejection gains its file and line.
 //! Programs depend on these keys: add to them, but never change one.
 
 use std::io::{self, Write};
@@ -18,11 +18,11 @@ struct SolutionLine<'a, K> {
 #[derive(Serialize)]
 struct RejectionLine<'a> {
     id: &'a str,
-    rejection: PlacedRejection<'a>,
+    rejection: LocatedRejection<'a>,
 }
 
 #[derive(Serialize)]
-struct PlacedRejection<'a> {
+struct LocatedRejection<'a> {
     #[serde(flatten)]
     rejection: &'a Rejection,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -53,7 +53,7 @@ pub(super) fn rejected(
     file: Option<String>,
     line: Option<u64>,
 ) -> io::Result<()> {
-    write_line(out, RejectionLine { id, rejection: PlacedRejection { rejection, file, line } })
+    write_line(out, RejectionLine { id, rejection: LocatedRejection { rejection, file, line } })
 }
 
 fn write_line(out: &mut impl Write, line: impl Serialize) -> io::Result<()> {

@@ -10,14 +10,15 @@ mod whole_file;
 mod words;
 
 use std::{
-    io::{self, IsTerminal, Write},
+    io::{self, Write},
     pin::pin,
     time::Duration,
 };
 
 use futures_util::{FutureExt, Stream, StreamExt, stream};
+use tokio::time::timeout;
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use treecolor_client::{Answers, Error, Game};
+use treecolor_client::{Answer, Answers, Error, Game};
 
 pub(crate) use self::args::Args;
 use self::{
@@ -28,13 +29,14 @@ use self::{
 use crate::{
     exit::{self, CommandError, Exit},
     input::{Given, Origin},
+    position::InputPosition,
 };
 
 /// How long the answer to a pipe's game waits for the next game, which would make the two a batch.
 const WAIT_FOR_BATCH: Duration = Duration::from_millis(150);
 
 pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
-    args.reading.max_nodes = args.connection.max_nodes();
+    args.reading.max_nodes = args.client.max_nodes();
     let mut origins =
         Origin::all(args.inputs).map_err(|cause| CommandError::new(Exit::Usage, cause))?;
     if origins.is_empty() {
@@ -43,13 +45,15 @@ pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
     if let Some(path) = &args.output.svg {
         pictures::check_is_no_input(path, &origins)?;
     }
-    let client = args.connection.connect().await?;
-    if origins.iter().any(|origin| matches!(origin, Origin::Stdin)) && io::stdin().is_terminal() {
+    let client = args.client.connect().await?;
+    if output::reads_from_terminal(&origins) {
         _ = writeln!(io::stderr(), "Paste or type games, and then press Ctrl-D on an empty line.");
     }
-    // The form of a file's answers must not depend on the machine's speed.
-    let is_live = origins.iter().any(|origin| origin.length().is_none());
-    let wait_for_batch = if is_live { WAIT_FOR_BATCH } else { Duration::MAX };
+
+    // The form of a file's answers must not depend on the machine's speed, so only a pipe's wait is
+    // limited.
+    let has_pipe = origins.iter().any(|origin| origin.length().is_none());
+    let wait_for_batch = if has_pipe { WAIT_FOR_BATCH } else { Duration::MAX };
     let output = Output::new(&origins, args.output.json);
     let keeps_trees = !args.output.json || args.output.has_pictures();
     let flags = Given::from(args.question);
@@ -65,8 +69,12 @@ pub(crate) async fn run(mut args: Args) -> Result<Exit, CommandError> {
     if result.is_ok() {
         client.close().await;
     }
-    let failure = result.and(report.finish()).map_or_else(CommandError::report, |()| Exit::Success);
-    Ok(failure.max(report.output.exit))
+    // The answers so far are written out even after a failure.
+    let finished = report.finish();
+    if let Err(error) = result.and(finished) {
+        report.output.fail(error.report());
+    }
+    Ok(report.output.exit)
 }
 
 /// Reports each item in order, with its answer if it is a game that was sent.
@@ -77,51 +85,57 @@ async fn report_in_order(
     wait_for_batch: Duration,
 ) -> Result<(), CommandError> {
     let mut batches = pin!(batches.peekable());
-    while let Some(Batch { items, permit: _permit }) =
-        flush_before_waiting(report, batches.next()).await?
-    {
-        let mut items = items.into_iter();
+    while let Some(batch) = flush_before_waiting(report, batches.next()).await? {
+        let mut items = batch.items.into_iter();
         while let Some(item) = items.next() {
             // A game is explained in full only if nothing follows it.
-            if report.needs_to_know_if_batch() && !matches!(item, ReportItem::Unreadable(_)) {
-                let next = tokio::time::timeout(wait_for_batch, batches.as_mut().peek());
+            let is_game = !matches!(item, ReportItem::Unreadable(_));
+            if is_game && report.needs_to_know_if_batch() {
+                let next_batch = timeout(wait_for_batch, batches.as_mut().peek());
                 report.is_batch = items.len() > 0
-                    || matches!(flush_before_waiting(report, next).await?, Ok(Some(_)));
+                    || matches!(flush_before_waiting(report, next_batch).await?, Ok(Some(_)));
             }
             match item {
                 ReportItem::Sent(tag, position) => {
-                    let lost = || {
-                        CommandError::new(
-                            Exit::Unreachable,
-                            format!("game {} got no answer", tag.id),
-                        )
-                    };
-                    match flush_before_waiting(report, answers.next())
-                        .await?
-                        .ok_or_else(lost)?
-                        .result
-                    {
-                        Ok(solution) => report.solved(&tag, &position, solution)?,
-                        Err(error) => match error.rejection() {
-                            Some(rejection) => {
-                                report.rejected_by_server(&tag, &position, rejection)?
-                            }
-                            None => unanswered(report, &tag, &error)?,
-                        },
-                    }
+                    let answer = flush_before_waiting(report, answers.next()).await?;
+                    report_answer(report, &tag, &position, answer)?;
                 }
-                ReportItem::Refused(tag, refusal) => report.rejected(&tag, refusal)?,
+                ReportItem::Faulty(tag, fault) => report.rejected(&tag, fault)?,
                 ReportItem::Unreadable(message) => report.error(Exit::Failed, message)?,
             }
         }
+        // The reader may now run further ahead.
+        drop(batch.permit);
     }
     Ok(())
 }
 
+fn report_answer(
+    report: &mut Report,
+    tag: &GameTag,
+    position: &InputPosition,
+    answer: Option<Answer>,
+) -> Result<(), CommandError> {
+    let Some(answer) = answer else {
+        return Err(CommandError::new(Exit::Unreachable, format!("game {} got no answer", tag.id)));
+    };
+    match answer.result {
+        Ok(solution) => report.solved(tag, position, solution),
+        Err(error) => match error.rejection() {
+            Some(rejection) => report.rejected_by_server(tag, position, rejection),
+            None => report_unanswered(report, tag, &error),
+        },
+    }
+}
+
 /// Reports a game that got no answer. The run ends only if no server is left.
-fn unanswered(report: &mut Report, tag: &GameTag, error: &Error) -> Result<(), CommandError> {
-    let (game, cause) =
-        (format!("{}:{}: game {}", tag.origin, tag.line, tag.id), exit::describe(error));
+fn report_unanswered(
+    report: &mut Report,
+    tag: &GameTag,
+    error: &Error,
+) -> Result<(), CommandError> {
+    let game = format!("{}:{}: game {}", tag.origin, tag.line, tag.id);
+    let cause = exit::describe(error);
     if error.is_outage() {
         let message = format!("{game} and all after it are unanswered: {cause}");
         return Err(CommandError::new(Exit::Unreachable, message));

@@ -31,6 +31,7 @@ impl Output {
         Self { buffer: Vec::new(), progress, is_json, games: 0, exit: Exit::Success }
     }
 
+    /// Raises the exit status to `exit`. The run goes on.
     pub(super) fn fail(&mut self, exit: Exit) {
         self.exit = self.exit.max(exit);
     }
@@ -71,7 +72,10 @@ impl Output {
             return Ok(());
         }
         self.progress.set_message(count(self.games, "game"));
-        let write = |out: &mut dyn Write| out.write_all(&self.buffer).and_then(|()| out.flush());
+        let write = |out: &mut dyn Write| {
+            out.write_all(&self.buffer)?;
+            out.flush()
+        };
         let written = self.progress.suspend(|| {
             // JSON bypasses `anstream`. It has no styles to strip, and stripping could take
             // characters out of ids.
@@ -87,7 +91,8 @@ impl Output {
         self.progress.finish_and_clear();
         self.flush()?;
         if self.games > 1 && io::stderr().is_terminal() {
-            let (games, time) = (self.games, self.progress.elapsed());
+            let games = self.games;
+            let time = self.progress.elapsed();
             self.write_to_stderr(|| {
                 writeln!(io::stderr(), "{games} games in {time:.1?}: {summary}")
             })?;
@@ -96,17 +101,21 @@ impl Output {
     }
 }
 
+/// Whether a person is to type or paste the games.
+pub(super) fn reads_from_terminal(origins: &[Origin]) -> bool {
+    origins.iter().any(|origin| matches!(origin, Origin::Stdin)) && io::stdin().is_terminal()
+}
+
 /// Makes the progress bar. It shows only on a terminal, and not while somebody types games at that
 /// terminal.
 fn progress_bar(origins: &[Origin]) -> ProgressBar {
-    if origins.iter().any(|origin| matches!(origin, Origin::Stdin)) && io::stdin().is_terminal() {
+    if reads_from_terminal(origins) {
         return ProgressBar::hidden();
     }
     let (bar, template) = match origins.iter().map(Origin::length).sum() {
         Some(length) => (ProgressBar::new(length), "{wide_bar} {percent:>3}%  {msg}"),
         None => (ProgressBar::no_length(), "{spinner} {bytes} read  {msg}"),
     };
-    bar.with_style(
-        ProgressStyle::with_template(template).unwrap_or_else(|_| ProgressStyle::default_bar()),
-    )
+    let style = ProgressStyle::with_template(template);
+    bar.with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 }

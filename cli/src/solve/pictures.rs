@@ -19,7 +19,7 @@ use crate::{
 /// Refuses a file for `--svg` that is one of the inputs, under whatever name.
 pub(super) fn check_is_no_input(path: &Path, origins: &[Origin]) -> Result<(), CommandError> {
     // Only a regular file is opened, since opening a named pipe would wait for its other end.
-    let open = |path: &Path| path.is_file().then(|| Handle::from_path(path).ok()).flatten();
+    let open = |path: &Path| if path.is_file() { Handle::from_path(path).ok() } else { None };
     let Some(target) = open(path) else { return Ok(()) };
     let is_target = |origin: &Origin| match origin {
         Origin::Stdin => Handle::stdin().is_ok_and(|stdin| stdin == target),
@@ -58,7 +58,8 @@ pub(super) fn save(path: &Path, board: &Board<'_>, tag: &GameTag, title: &str) -
         // The caption has only the file's name, since its folders mean nothing to those who are
         // sent the picture.
         Origin::File(file) => file.file_name().map(|name| format!("{}, game {id}", name.display())),
-        _ => (id != "1").then(|| format!("game {id}")),
+        _ if id == "1" => None,
+        _ => Some(format!("game {id}")),
     };
     whole_file::write(path, svg::draw(board, title, caption.as_deref()).as_bytes())
 }

@@ -4,7 +4,14 @@ use std::fmt::Display;
 
 use treecolor_client::{Outcome, Reason, Rejection, Solution};
 
-use super::{args::OutputFlags, feed::GameTag, json, output::Output, pictures, words};
+use super::{
+    args::OutputFlags,
+    feed::GameTag,
+    json,
+    output::Output,
+    pictures,
+    words::{self, Words},
+};
 use crate::{
     exit::{CommandError, Exit},
     input::{Fault, Origin},
@@ -52,38 +59,49 @@ impl Report {
         solution: Solution,
     ) -> Result<(), CommandError> {
         self.output.games += 1;
-        *match solution.outcome() {
-            Outcome::FirstWins => &mut self.counts.first_wins,
-            Outcome::SecondWins => &mut self.counts.second_wins,
-            Outcome::Draw => &mut self.counts.draws,
-        } += 1;
-        let tree = self.flags.has_pictures().then(|| position.checked_tree()).transpose()?;
-        let board = tree.as_ref().map(|tree| Board::new(position, tree, &solution, View::Forecast));
-        let picture = board.transpose()?.map(|board| (board, words::verdict(position, &solution)));
-        // The file is saved before anything is printed, since a closed pipe would end the run.
-        if let Some((board, title)) = &picture {
-            self.save(board, tag, title)?;
+        match solution.outcome() {
+            Outcome::FirstWins => self.counts.first_wins += 1,
+            Outcome::SecondWins => self.counts.second_wins += 1,
+            Outcome::Draw => self.counts.draws += 1,
+        }
+        if !self.flags.has_pictures() {
+            return self.write_solution(tag, position, &solution);
         }
 
-        let (id, is_batch) = (&tag.id, self.is_batch);
+        let board = Board::new(position, &position.checked_tree()?, &solution, View::Forecast)?;
+        let title = words::verdict(position, &solution);
+        // The file is saved before anything is printed, since a closed pipe would end the run.
+        self.save(&board, tag, &title)?;
+        self.write_solution(tag, position, &solution)?;
+        self.draw(&board, tag, &title)
+    }
+
+    /// Writes the solution in JSON or in words, and warns if the input expects the other answer.
+    fn write_solution(
+        &mut self,
+        tag: &GameTag,
+        position: &InputPosition,
+        solution: &Solution,
+    ) -> Result<(), CommandError> {
         if self.flags.json {
             let names = position.tree.names.as_deref();
-            self.output.result(|out| json::solved(out, id, &solution, names))?;
+            self.output.result(|out| json::solved(out, &tag.id, solution, names))?;
+        } else if self.is_batch {
+            let words = Words::new(position, solution)?;
+            self.output.result(|out| words.summarize(out, &tag.id))?;
         } else {
-            let words = words::Words::new(position, &solution)?;
-            self.output.result(|out| {
-                if is_batch { words.summarize(out, id) } else { words.explain(out) }
-            })?;
+            let words = Words::new(position, solution)?;
+            self.output.result(|out| words.explain(out))?;
         }
-        let wins = solution.second_player_wins();
-        if position.is_classic() && position.given.expected.contains(&!wins) {
+
+        let answer = solution.second_player_wins();
+        let opposite = !answer;
+        if position.is_classic() && position.given.expected.contains(&opposite) {
             let game = self.locate(tag, tag.line, None);
-            self.output.warning(format_args!(
-                "{game}the input says {}, but the answer is {wins}",
-                !wins
-            ))?;
+            let message = format!("{game}the input says {opposite}, but the answer is {answer}");
+            self.output.warning(message)?;
         }
-        picture.map_or(Ok(()), |(board, title)| self.draw(&board, tag, &title))
+        Ok(())
     }
 
     /// Reports the server's rejection. A tree that lacks only its x can still be drawn.
@@ -93,56 +111,70 @@ impl Report {
         position: &InputPosition,
         rejection: &Rejection,
     ) -> Result<(), CommandError> {
-        let mut refusal = position.refusal(rejection);
-        if self.names_a_node
+        let mut fault = position.fault(rejection);
+        let is_name_in_tree_of_numbers = self.names_a_node
             && rejection.reason == Reason::UnknownNode
-            && position.tree.names.is_none()
-        {
+            && position.tree.names.is_none();
+        if is_name_in_tree_of_numbers {
             self.output.fail(Exit::Usage);
-            refusal = refusal.with_note("; its nodes are numbers");
+            fault = fault.with_note("; its nodes are numbers");
         }
-        let is_empty_board =
-            rejection.reason == Reason::MissingMove && position.played().is_empty();
-        if is_empty_board && !self.flags.json {
-            words::X_IS_MISSING.clone_into(&mut refusal.rejection.message);
+
+        let lacks_only_x = rejection.reason == Reason::MissingMove && position.played().is_empty();
+        if lacks_only_x && !self.flags.json {
+            fault.rejection.message = words::X_IS_MISSING.to_owned();
         }
-        if !(is_empty_board && self.flags.has_pictures()) {
-            return self.rejected(tag, refusal);
+        if lacks_only_x && self.flags.has_pictures() {
+            self.show_empty_board(tag, position, fault)
+        } else {
+            self.rejected(tag, fault)
         }
+    }
+
+    /// Draws a tree that has no x, so that the user can choose one.
+    fn show_empty_board(
+        &mut self,
+        tag: &GameTag,
+        position: &InputPosition,
+        fault: Fault,
+    ) -> Result<(), CommandError> {
         let board = Board::empty(position, &position.checked_tree()?);
         self.save(&board, tag, words::NO_OPENING)?;
         if self.flags.json {
             // Programs get a line for every game, and the same one with pictures as without.
-            self.rejected(tag, refusal)?;
+            self.rejected(tag, fault)?;
         } else {
-            let id = self.is_batch.then_some(&tag.id[..]);
+            let id = self.is_batch.then_some(tag.id.as_str());
             // The file is named only if it is the only picture.
-            let file = self.flags.svg.as_deref().filter(|_| !self.flags.draw);
+            let file = if self.flags.draw { None } else { self.flags.svg.as_deref() };
             self.output.result(|out| words::ask_for_opening(out, id, file))?;
         }
         self.draw(&board, tag, words::NO_OPENING)
     }
 
-    pub(super) fn rejected(
-        &mut self,
-        tag: &GameTag,
-        mut refusal: Fault,
-    ) -> Result<(), CommandError> {
+    pub(super) fn rejected(&mut self, tag: &GameTag, mut fault: Fault) -> Result<(), CommandError> {
         self.output.games += 1;
         self.counts.rejected += 1;
-        let line = refusal.line.unwrap_or(tag.line);
+        let line = fault.line.unwrap_or(tag.line);
         if !self.flags.json {
-            let game = self.locate(tag, line, refusal.column);
-            return self.error(Exit::Failed, format_args!("{game}{}", refusal.rejection.message));
+            let game = self.locate(tag, line, fault.column);
+            return self.error(Exit::Failed, format_args!("{game}{}", fault.rejection.message));
         }
+
         self.output.fail(Exit::Failed);
-        if refusal.line.is_some() {
-            let column = refusal.column.map_or(String::new(), |it| format!(", column {it}"));
-            refusal.rejection.message.insert_str(0, &format!("at line {line}{column}: "));
+        if fault.line.is_some() {
+            let location = match fault.column {
+                Some(column) => format!("at line {line}, column {column}: "),
+                None => format!("at line {line}: "),
+            };
+            fault.rejection.message.insert_str(0, &location);
         }
-        let file = matches!(*tag.origin, Origin::File(_)).then(|| tag.origin.to_string());
-        let line = (!matches!(*tag.origin, Origin::Argument(_))).then_some(line);
-        self.output.result(|out| json::rejected(out, &tag.id, &refusal.rejection, file, line))
+        let (file, line) = match *tag.origin {
+            Origin::File(_) => (Some(tag.origin.to_string()), Some(line)),
+            Origin::Stdin => (None, Some(line)),
+            Origin::Argument(_) => (None, None),
+        };
+        self.output.result(|out| json::rejected(out, &tag.id, &fault.rejection, file, line))
     }
 
     pub(super) fn error(&mut self, exit: Exit, message: impl Display) -> Result<(), CommandError> {
@@ -158,52 +190,48 @@ impl Report {
         ))
     }
 
-    /// The prefix of a message about a game: its place, and in a batch its id.
-    fn locate(
-        &self,
-        GameTag { id, origin, .. }: &GameTag,
-        line: u64,
-        column: Option<u64>,
-    ) -> String {
-        let place = match (&**origin, column) {
+    /// The prefix of a message about a game: where it is in the input, and in a batch its id.
+    fn locate(&self, tag: &GameTag, line: u64, column: Option<u64>) -> String {
+        let GameTag { id, origin, .. } = tag;
+        let location = match (&**origin, column) {
             (_, Some(column)) => format!("{origin}:{line}:{column}: "),
             (Origin::Argument(_), None) => String::new(),
             (_, None) => format!("{origin}:{line}: "),
         };
-        if self.is_batch || self.flags.json { format!("{place}game {id}: ") } else { place }
+        if self.is_batch || self.flags.json { format!("{location}game {id}: ") } else { location }
     }
 
     /// Writes the file of `--svg`. It holds only the first game that can be drawn, and a second one
-    /// is an error.
+    /// is an error. After an error the flag is dropped, so that the error is reported only once.
     fn save(&mut self, board: &Board<'_>, tag: &GameTag, title: &str) -> Result<(), CommandError> {
         let Some(path) = &self.flags.svg else { return Ok(()) };
-        let (exit, message) = if self.has_saved {
+        if self.has_saved {
             let message = format!(
                 "--svg draws one game, so game {} and those after it are not in {}; solve each \
                  alone, or use --draw",
                 tag.id,
                 path.display()
             );
-            (Exit::Usage, message)
-        } else if let Err(cause) = pictures::save(path, board, tag, title) {
-            (Exit::Failed, format!("cannot write {}: {cause}", path.display()))
-        } else {
-            self.has_saved = true;
-            return Ok(());
-        };
-        self.flags.svg = None;
-        self.error(exit, message)
+            self.flags.svg = None;
+            return self.error(Exit::Usage, message);
+        }
+        if let Err(cause) = pictures::save(path, board, tag, title) {
+            let message = format!("cannot write {}: {cause}", path.display());
+            self.flags.svg = None;
+            return self.error(Exit::Failed, message);
+        }
+        self.has_saved = true;
+        Ok(())
     }
 
+    /// Draws the board in the terminal, if `--draw` asks for that.
     fn draw(&mut self, board: &Board<'_>, tag: &GameTag, title: &str) -> Result<(), CommandError> {
-        match self.flags {
-            OutputFlags { draw: false, .. } => Ok(()),
-            OutputFlags { json: true, .. } => {
-                self.output.write_to_stderr(|| pictures::draw_on_stderr(board, tag, title))
-            }
-            OutputFlags { .. } => {
-                self.output.result(|out| pictures::draw_below_words(out, board, self.is_batch))
-            }
+        if !self.flags.draw {
+            Ok(())
+        } else if self.flags.json {
+            self.output.write_to_stderr(|| pictures::draw_on_stderr(board, tag, title))
+        } else {
+            self.output.result(|out| pictures::draw_below_words(out, board, self.is_batch))
         }
     }
 }

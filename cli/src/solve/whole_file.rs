@@ -14,10 +14,9 @@ pub(super) fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
     let old = match fs::metadata(path) {
         Ok(old) if !old.is_file() => return fs::write(path, contents),
         Ok(old) => {
-            // A rename would get past a file that is read-only, so it is opened for writing first.
+            // A rename would replace even a read-only file, so the file is opened for writing first.
             let file = Handle::from_file(File::options().write(true).open(path)?)?;
-            let mut outputs = [Handle::stdout(), Handle::stderr()].into_iter().flatten();
-            if let Some(mut output) = outputs.find(|output| *output == file) {
+            if let Some(mut output) = own_output(&file) {
                 return output.as_file_mut().write_all(contents);
             }
             Some(old)
@@ -28,10 +27,18 @@ pub(super) fn write(path: &Path, contents: &[u8]) -> io::Result<()> {
     let target = follow_links(path);
     let folder = target.parent().unwrap_or(Path::new(""));
     let mut new = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
-    old.map_or(Ok(()), |old| copy_access(&old, new.as_file()))?;
+    if let Some(old) = old {
+        copy_access(&old, new.as_file())?;
+    }
     new.as_file_mut().write_all(contents)?;
     new.as_file().sync_all()?;
-    new.persist(target).map(drop).map_err(io::Error::from)
+    new.persist(target)?;
+    Ok(())
+}
+
+/// Standard output or standard error, if one of them goes to `file`.
+fn own_output(file: &Handle) -> Option<Handle> {
+    [Handle::stdout(), Handle::stderr()].into_iter().flatten().find(|output| output == file)
 }
 
 /// The file that a chain of symbolic links ends at, which need not exist.
@@ -44,6 +51,7 @@ fn follow_links(path: &Path) -> PathBuf {
     path
 }
 
+/// Gives the new file the owner, the group and the permissions of the old one.
 fn copy_access(old: &Metadata, new: &File) -> io::Result<()> {
     #[cfg(unix)]
     {

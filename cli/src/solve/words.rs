@@ -6,12 +6,12 @@ use std::{
 };
 
 use anstyle::Style;
-use treecolor_client::{Move, Player, Score, Side, Solution};
+use treecolor_client::{Move, Player, RatedMove, Score, Side, Solution};
 use treecolor_solver::WinningReplies;
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
-    exit::{CommandError, Exit},
+    exit::CommandError,
     position::InputPosition,
     terminal::{Escaped, count},
 };
@@ -22,16 +22,18 @@ pub(super) const NO_OPENING: &str = "The first player has not opened yet.";
 pub(super) const X_IS_MISSING: &str = "x is missing; choose the first player's node with -x, see \
     the tree with --draw, or find the best opening with --opening";
 
-/// How many of the winning replies are named, the best move among them.
+/// How many of the winning replies are named, counting the best move.
 const NAMED_REPLIES: usize = 6;
+/// A list of moves is aligned for names of up to this many columns.
+const WIDEST_ALIGNED_NAME: usize = 40;
 
 const BOLD: Style = Style::new().bold();
 
 pub(super) struct Words<'a> {
     position: &'a InputPosition,
     solution: &'a Solution,
-    /// Found only for the classic question. They include the best move. A server may refuse to list
-    /// so many, so they are counted in this process.
+    /// The replies that win, if this is the classic question. They include the best move. A server
+    /// may refuse to list so many, so they are counted in this process.
     replies: WinningReplies,
 }
 
@@ -40,14 +42,10 @@ impl<'a> Words<'a> {
         position: &'a InputPosition,
         solution: &'a Solution,
     ) -> Result<Self, CommandError> {
-        let x = position.x.filter(|_| position.is_classic() && solution.second_player_wins());
-        let replies = match x {
-            Some(x) => {
-                position.checked_tree()?.winning_replies(x, NAMED_REPLIES).map_err(|cause| {
-                    CommandError::new(Exit::Failed, format!("the server took a bad game: {cause}"))
-                })?
-            }
-            None => WinningReplies::default(),
+        let has_winning_replies = position.is_classic() && solution.second_player_wins();
+        let replies = match position.x {
+            Some(x) if has_winning_replies => position.winning_replies(x, NAMED_REPLIES)?,
+            _ => WinningReplies::default(),
         };
         Ok(Self { position, solution, replies })
     }
@@ -55,7 +53,9 @@ impl<'a> Words<'a> {
     /// The verdict and its reason, for a game that stands alone.
     pub(super) fn explain(&self, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "{BOLD}{}{BOLD:#}", verdict(self.position, self.solution))?;
-        if let Some(x) = self.position.x.filter(|_| self.position.is_classic()) {
+        if self.position.is_classic()
+            && let Some(x) = self.position.x
+        {
             writeln!(out, "{}", self.classic_answer())?;
             self.regions(out, x)?;
         }
@@ -70,32 +70,39 @@ impl<'a> Words<'a> {
         }
         writeln!(out)?;
         self.lists(out)?;
-        let moves = self.solution.line().len() + self.solution.played().len();
-        let has_lists = moves + self.solution.top_moves().len() > 0;
+        let has_lists = !self.solution.top_moves().is_empty()
+            || !self.solution.played().is_empty()
+            || !self.solution.line().is_empty();
         if has_lists { writeln!(out) } else { Ok(()) }
     }
 
     /// The word that the problem's judge expects, and the other replies that it would accept.
     fn classic_answer(&self) -> String {
+        if !self.solution.second_player_wins() {
+            return "Answer: false. No reply wins.".to_owned();
+        }
         let WinningReplies { count, best, .. } = &self.replies;
-        let others = best
+        let names: Vec<_> = best
             .iter()
-            .map(|reply| reply.node)
-            .filter(|&node| Some(node) != self.solution.best_move());
-        let named: Vec<_> = others.map(|node| self.position.name(node).to_string()).collect();
-        let named = named.join(", ");
-        let others = match count.saturating_sub(1) {
-            _ if !self.solution.second_player_wins() => "No reply wins.".to_owned(),
-            0 => "No other reply wins.".to_owned(),
-            1 => format!("1 other reply wins: {named}."),
-            all if *count == best.len() => format!("{all} other replies win: {named}."),
-            all => format!("{all} other replies win, such as {named}."),
-        };
-        format!("Answer: {}. {others}", self.solution.second_player_wins())
+            .filter(|reply| Some(reply.node) != self.solution.best_move())
+            .map(|reply| self.position.name(reply.node).to_string())
+            .collect();
+        let names = names.join(", ");
+        let are_all_named = *count == best.len();
+        match count.saturating_sub(1) {
+            0 => "Answer: true. No other reply wins.".to_owned(),
+            1 => format!("Answer: true. 1 other reply wins: {names}."),
+            others if are_all_named => {
+                format!("Answer: true. {others} other replies win: {names}.")
+            }
+            others => format!("Answer: true. {others} other replies win, such as {names}."),
+        }
     }
 
+    /// Explains the classic answer by the regions around `x`.
     fn regions(&self, out: &mut impl Write, x: i32) -> io::Result<()> {
-        let (regions, score) = (self.solution.regions(), self.solution.score());
+        let regions = self.solution.regions();
+        let score = self.solution.score();
         let Some(largest) = regions.first() else { return Ok(()) };
         let nodes = score.first + score.second;
         let x = self.position.name(x);
@@ -114,7 +121,8 @@ impl<'a> Words<'a> {
                 Some(Side::Parent) => "its parent",
                 None => "its neighbour",
             };
-            let (size, node) = (count(region.size, "node"), self.position.name(region.node));
+            let size = count(region.size, "node");
+            let node = self.position.name(region.node);
             writeln!(out, "  {size:width$}  through {through}, node {node}")?;
         }
         let unlisted = nodes - 1 - regions.iter().map(|region| region.size).sum::<u32>();
@@ -132,46 +140,55 @@ impl<'a> Words<'a> {
         )
     }
 
+    /// Writes each list that the solution has.
     fn lists(&self, out: &mut impl Write) -> io::Result<()> {
-        let name = |node| self.position.name(node).to_string();
-        if let (Some(mover), rated @ [_, ..]) = (self.solution.to_move(), self.solution.top_moves())
-        {
-            writeln!(out, "\nMoves for the {mover} player, best first:")?;
-            let width =
-                rated.iter().map(|rated| name(rated.node).width()).max().unwrap_or(0).min(40);
-            for rated in rated {
-                let result = match rated.score.outcome().winner() {
-                    Some(winner) if winner == mover => "wins ",
-                    Some(_) => "loses",
-                    None => "draws",
-                };
-                let node = name(rated.node);
-                let padding = width.saturating_sub(node.width());
-                writeln!(
-                    out,
-                    "  node {node}{:padding$}  {result} {}",
-                    "",
-                    score_for(rated.score, mover)
-                )?;
-            }
+        if let Some(mover) = self.solution.to_move() {
+            self.rated_moves(out, mover, self.solution.top_moves())?;
         }
         self.moves(out, "The moves so far", self.solution.played())?;
         self.moves(out, "A perfect game from here", self.solution.line())
+    }
+
+    fn rated_moves(
+        &self,
+        out: &mut impl Write,
+        mover: Player,
+        moves: &[RatedMove],
+    ) -> io::Result<()> {
+        let name = |rated: &RatedMove| self.position.name(rated.node).to_string();
+        let Some(widest) = moves.iter().map(|rated| name(rated).width()).max() else {
+            return Ok(());
+        };
+        writeln!(out, "\nMoves for the {mover} player, best first:")?;
+        for rated in moves {
+            let node = name(rated);
+            let padding = widest.min(WIDEST_ALIGNED_NAME).saturating_sub(node.width());
+            let result = match rated.score.outcome().winner() {
+                Some(winner) if winner == mover => "wins ",
+                Some(_) => "loses",
+                None => "draws",
+            };
+            let score = score_for(rated.score, mover);
+            writeln!(out, "  node {node}{:padding$}  {result} {score}", "")?;
+        }
+        Ok(())
     }
 
     fn moves(&self, out: &mut impl Write, title: &str, moves: &[Move]) -> io::Result<()> {
         if !moves.is_empty() {
             writeln!(out, "\n{title}:")?;
         }
-        let name = |step: &Move| self.position.name(step.node);
         // A player who moves several times running does so because the other must pass.
-        for turn in moves.chunk_by(|a, b| a.player == b.player) {
-            write!(out, "  {:6}  {}", turn[0].player, name(&turn[0]))?;
-            turn[1..].iter().try_for_each(|step| write!(out, ", {}", name(step)))?;
-            match turn {
-                [_] => writeln!(out)?,
-                _ => writeln!(out, "  (the {} player must pass)", turn[0].player.opponent())?,
+        for run in moves.chunk_by(|a, b| a.player == b.player) {
+            let Move { player, node, .. } = run[0];
+            write!(out, "  {player:6}  {}", self.position.name(node))?;
+            for later in &run[1..] {
+                write!(out, ", {}", self.position.name(later.node))?;
             }
+            if run.len() > 1 {
+                write!(out, "  (the {} player must pass)", player.opponent())?;
+            }
+            writeln!(out)?;
         }
         Ok(())
     }
@@ -179,18 +196,21 @@ impl<'a> Words<'a> {
 
 /// Who wins, and how.
 pub(super) fn verdict(position: &InputPosition, solution: &Solution) -> String {
-    let (score, winner) = (solution.score(), solution.outcome().winner());
+    let score = solution.score();
+    let winner = solution.outcome().winner();
     let result = match winner {
         Some(winner) => format!("The {winner} player wins {}", score_for(score, winner)),
         None => format!("It is a draw, {}", score_for(score, Player::First)),
     };
-    match solution.to_move().zip(solution.best_move().map(|node| position.name(node))) {
-        None => format!("{result}. The game is over."),
-        Some((mover, node)) if Some(mover) == winner => {
-            let verb = if position.x.is_some() { "taking" } else { "opening at" };
-            format!("{result} by {verb} node {node}.")
-        }
-        Some((mover, node)) => format!("{result}. The {mover} player's best move is node {node}."),
+    let (Some(mover), Some(best_move)) = (solution.to_move(), solution.best_move()) else {
+        return format!("{result}. The game is over.");
+    };
+    let node = position.name(best_move);
+    if winner == Some(mover) {
+        let verb = if position.x.is_some() { "taking" } else { "opening at" };
+        format!("{result} by {verb} node {node}.")
+    } else {
+        format!("{result}. The {mover} player's best move is node {node}.")
     }
 }
 

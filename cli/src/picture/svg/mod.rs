@@ -33,12 +33,14 @@ pub(crate) fn draw(board: &Board<'_>, title: &str, caption: Option<&str>) -> Str
     let title = &shorten(title.to_owned(), TITLE_LENGTH);
     let legend = legend(pen, board, &layout);
 
-    let widths = [layout.width, pen::text_width(title, 16)].into_iter();
-    let widths = widths.chain(caption.iter().map(|caption| pen::text_width(caption, 13)));
-    let width = 2 * MARGIN + widths.chain(legend.iter().map(|row| row.width)).fold(0, i32::max);
-    let top = MARGIN + LINE * (2 + i32::from(caption.is_some())) + 8;
-    let bottom = top + LEVEL * (layout.levels as i32 - 1) + 2 * LINE;
-    let height = bottom + LINE * (legend.len() as i32 - 1) + MARGIN;
+    let mut widths = vec![layout.width, pen::text_width(title, 16)];
+    widths.extend(caption.as_ref().map(|caption| pen::text_width(caption, 13)));
+    widths.extend(legend.iter().map(|row| row.width));
+    let width = 2 * MARGIN + widths.into_iter().fold(0, i32::max);
+    let heading_lines = if caption.is_some() { 3 } else { 2 };
+    let tree_top = MARGIN + LINE * heading_lines + 8;
+    let legend_top = tree_top + LEVEL * (layout.levels as i32 - 1) + 2 * LINE;
+    let height = legend_top + LINE * (legend.len() as i32 - 1) + MARGIN;
 
     let card = Rectangle::new().set("x", 0.5).set("y", 0.5).set("rx", 12);
     let card = card.set("width", width - 1).set("height", height - 1);
@@ -57,9 +59,9 @@ pub(crate) fn draw(board: &Board<'_>, title: &str, caption: Option<&str>) -> Str
     if let Some(caption) = &caption {
         document.append(pen::text(caption, (width / 2, MARGIN + 6 + LINE), pen::FAINT_INK));
     }
-    document.append(moved(tree(pen, &layout), ((width - layout.width) / 2, top)));
+    document.append(moved(tree(pen, &layout), ((width - layout.width) / 2, tree_top)));
     for (row, line) in legend.into_iter().zip(0..) {
-        document.append(moved(row.group, ((width - row.width) / 2, bottom + line * LINE)));
+        document.append(moved(row.group, ((width - row.width) / 2, legend_top + line * LINE)));
     }
     format!("{document}\n")
 }
@@ -69,9 +71,10 @@ fn tree(pen: Pen, layout: &Layout) -> Group {
     let mut group = Group::new();
     for (parent, spot) in layout.placed() {
         for &child in &parent.children {
-            let (item, to) = (&layout.items[child], point(layout.spots[child]));
-            let owner = item.mark.owner.filter(|_| item.mark.owner == parent.mark.owner);
-            group.append(pen.edge(point(spot), to, owner, parent.is_fold()));
+            let owner = layout.items[child].mark.owner;
+            let shared_owner = if owner == parent.mark.owner { owner } else { None };
+            let to = point(layout.spots[child]);
+            group.append(pen.edge(point(spot), to, shared_owner, parent.is_fold()));
         }
     }
     for (item, spot) in layout.placed() {
@@ -90,7 +93,8 @@ impl LegendLine {
     fn new(samples: impl IntoIterator<Item = (Group, String)>) -> Self {
         const SIGN: i32 = 26;
         const SPACE: i32 = 14;
-        let (mut group, mut width) = (Group::new(), 0);
+        let mut group = Group::new();
+        let mut width = 0;
         for (sign, meaning) in samples {
             group.append(moved(sign, (width + 10, 0)));
             let text = pen::text(&meaning, (width + SIGN, 0), pen::FAINT_INK);
@@ -121,7 +125,8 @@ fn legend(pen: Pen, board: &Board<'_>, layout: &Layout) -> Vec<LegendLine> {
         samples.push((pen.swatch(Mark::default(), true), "+N folded nodes".to_owned()));
     }
     match board.view {
-        View::Empty => Vec::from_iter((!samples.is_empty()).then(|| LegendLine::new(samples))),
+        View::Empty if samples.is_empty() => Vec::new(),
+        View::Empty => vec![LegendLine::new(samples)],
         _ => vec![LegendLine::new(players), LegendLine::new(samples)],
     }
 }

@@ -63,18 +63,20 @@ impl Pen {
     /// it starts at a fold. It is a curve that stays between the two levels, since a long straight
     /// line would pass behind other nodes.
     pub(super) fn edge(self, from: Point, to: Point, owner: Option<Player>, skips: bool) -> Path {
-        let (top, bottom) = (from.1 + NODE / 2, to.1 - NODE / 2);
-        let bend = (from.0 + (to.0 - from.0) / 8, top + (bottom - top) / 2);
-        let curve = Data::new().move_to((from.0, top)).cubic_curve_to((
-            bend.0,
-            bend.1,
-            to.0,
-            top + (bottom - top) / 4,
-            to.0,
-            bottom,
+        let (from_x, from_y) = from;
+        let (to_x, to_y) = to;
+        let top = from_y + NODE / 2;
+        let bottom = to_y - NODE / 2;
+        let first_control = (from_x + (to_x - from_x) / 8, top + (bottom - top) / 2);
+        let second_control = (to_x, top + (bottom - top) / 4);
+        let curve = Data::new().move_to((from_x, top)).cubic_curve_to((
+            first_control,
+            second_control,
+            (to_x, bottom),
         ));
         let edge = Path::new().set("d", curve).set("fill", "none");
-        let edge = edge.set("stroke", self.shades(owner).0).set("stroke-width", 1.5);
+        let (strong, _) = self.shades(owner);
+        let edge = edge.set("stroke", strong).set("stroke-width", 1.5);
         if skips { edge.set("stroke-dasharray", "2 3") } else { edge }
     }
 
@@ -117,7 +119,8 @@ pub(super) fn text(content: &str, (x, y): Point, fill: &str) -> Text {
 
 pub(super) fn node_width(label: &str) -> i32 {
     let is_number = label.bytes().all(|byte| byte.is_ascii_digit() || byte == b'+');
-    NODE.max(14 + if is_number { 8 * label.len() as i32 } else { text_width(label, 14) })
+    let label_width = if is_number { 8 * label.len() as i32 } else { text_width(label, 14) };
+    NODE.max(label_width + 14)
 }
 
 /// Estimates the width of `text`. The estimate is generous, since the viewer chooses the font.

@@ -13,8 +13,7 @@ use crate::exit::{CommandError, Exit};
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Server")]
-#[group(id = "connection")]
-pub(crate) struct Args {
+pub(crate) struct ClientArgs {
     /// Ask these servers, instead of solving in this process
     #[arg(long, value_name = "ADDR[,ADDR...]")]
     server: Option<String>,
@@ -65,7 +64,7 @@ enum CompressionFlag {
     Zstd,
 }
 
-impl Args {
+impl ClientArgs {
     pub(crate) fn max_nodes(&self) -> usize {
         self.max_nodes
     }
@@ -119,17 +118,24 @@ impl TlsArgs {
     }
 
     fn tls(&self) -> Result<Option<Tls>, CommandError> {
-        let mut tls = self.tls.then(Tls::new);
+        let is_asked_for = self.tls
+            || self.tls_ca.is_some()
+            || self.tls_cert.is_some()
+            || self.tls_server_name.is_some();
+        if !is_asked_for {
+            return Ok(None);
+        }
+        let mut tls = Tls::new();
         if let Some(roots) = &self.tls_ca {
-            tls = Some(tls.unwrap_or_default().roots(read(roots)?));
+            tls = tls.roots(read(roots)?);
         }
         if let (Some(certificate), Some(key)) = (&self.tls_cert, &self.tls_key) {
-            tls = Some(tls.unwrap_or_default().identity(read(certificate)?, read(key)?));
+            tls = tls.identity(read(certificate)?, read(key)?);
         }
         if let Some(name) = &self.tls_server_name {
-            tls = Some(tls.unwrap_or_default().server_name(name));
+            tls = tls.server_name(name);
         }
-        Ok(tls)
+        Ok(Some(tls))
     }
 }
 
