@@ -84,8 +84,8 @@ impl Builder {
 
     /// Starts from a server in this process, as a test needs.
     ///
-    /// For each connection, `serve` is given the far end of a pipe in memory, and the future that it
-    /// returns is spawned. The server below is from the crate `treecolor-server`.
+    /// For each connection, `serve` is given the far end of a pipe in memory, and the future that
+    /// it returns is spawned. The server below is from the crate `treecolor-server`.
     ///
     /// ```
     /// # use treecolor_client::{Builder, Game, Tree};
@@ -195,8 +195,8 @@ impl Builder {
 
     /// Limits how long each game may take once the client has read it, retries included.
     ///
-    /// By default there is no limit. [`Game::deadline`](crate::Game::deadline) sets one for a single
-    /// game.
+    /// By default there is no limit. [`Game::deadline`](crate::Game::deadline) sets one for a
+    /// single game.
     ///
     /// ```
     /// # use treecolor_client::*;
@@ -217,11 +217,11 @@ impl Builder {
 
     /// Sets how long games are retried while every replica fails.
     ///
-    /// After that time they all fail at once, until a server is back. The default is 30 seconds. With
-    /// zero, each game gets a single try.
+    /// After that time they all fail at once, until a server is back. The default is 30 seconds.
+    /// With zero, each game gets a single try.
     ///
-    /// The time runs from when the failure is noticed, which for a frozen server can take 45 seconds.
-    /// To bound the whole wait, set a [`deadline`](Self::deadline).
+    /// The time runs from when the failure is noticed, which for a frozen server can take 45
+    /// seconds. To bound the whole wait, set a [`deadline`](Self::deadline).
     ///
     /// A rejected game is never retried. After refused credentials, a game is retried only on
     /// another replica or with a new token.
@@ -250,7 +250,8 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// It fails without retrying if no server accepts a call, and names each address with its cause.
+    /// It fails without retrying if no server accepts a call, and names each address with its
+    /// cause.
     ///
     /// - [`InvalidSetting`](crate::ErrorKind::InvalidSetting): an address, a token, a header or a
     ///   certificate is unusable.

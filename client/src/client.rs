@@ -52,7 +52,8 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// It fails without retrying if no server accepts a call, and names each address with its cause.
+    /// It fails without retrying if no server accepts a call, and names each address with its
+    /// cause.
     ///
     /// - [`ErrorKind::InvalidSetting`]: an address cannot be read.
     /// - [`ErrorKind::Unavailable`]: no server answered within five seconds.
@@ -104,11 +105,13 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// - [`ErrorKind::Rejected`]: the tree or a move is at fault, and [`Error::rejection`] says how.
+    /// - [`ErrorKind::Rejected`]: the tree or a move is at fault, and [`Error::rejection`] says
+    ///   how.
     /// - [`ErrorKind::Unavailable`]: no server answered for [`Builder::retry_for`].
-    /// - [`ErrorKind::DeadlineExceeded`]: the game had a [deadline](Builder::deadline), which passed.
-    /// - [`ErrorKind::Refused`], [`ErrorKind::Protocol`] or [`ErrorKind::InvalidSetting`]: no server
-    ///   takes this client's calls, as it is set up.
+    /// - [`ErrorKind::DeadlineExceeded`]: the game had a [deadline](Builder::deadline), which
+    ///   passed.
+    /// - [`ErrorKind::Refused`], [`ErrorKind::Protocol`] or [`ErrorKind::InvalidSetting`]: no
+    ///   server takes this client's calls, as it is set up.
     pub async fn solve<G: Solvable>(&self, game: G) -> Result<Solution<G::Node>, Error> {
         let (game, translation) = game.numbered();
         G::translate(translation, self.solve_numbered(game).await)
@@ -242,8 +245,8 @@ impl Client {
 
     /// Drops the client, and waits up to a second for its calls to end.
     ///
-    /// Call this just before the program exits, or the server counts those calls as cancelled. While
-    /// a clone or a stream is left, the calls stay open and this does not wait.
+    /// Call this just before the program exits, or the server counts those calls as cancelled.
+    /// While a clone or a stream is left, the calls stay open and this does not wait.
     pub async fn close(self) {
         if let Some(state) = Arc::into_inner(self.state) {
             state.close().await;

@@ -66,8 +66,8 @@ pub enum ErrorKind {
     InvalidSetting,
     /// The peer does not speak treecolor's protocol. Check the address.
     Protocol,
-    /// The stream was [cancelled](crate::Answers::cancel) before the game's answer had arrived. Send
-    /// the game again later.
+    /// The stream was [cancelled](crate::Answers::cancel) before the game's answer had arrived.
+    /// Send the game again later.
     Cancelled,
 }
 

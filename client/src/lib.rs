@@ -72,8 +72,8 @@
 //! # Ok(()) }
 //! ```
 //!
-//! A worker that must exit can [`stop`](Answers::stop) or [`cancel`](Answers::cancel) its stream, and
-//! gets every job back.
+//! A worker that must exit can [`stop`](Answers::stop) or [`cancel`](Answers::cancel) its stream,
+//! and gets every job back.
 //!
 //! # Errors
 //!
@@ -94,9 +94,9 @@
 //! # Retries
 //!
 //! You need no retry loop. When a connection breaks, or a server restarts or is overloaded, the
-//! client sends the unanswered games again. It gives up when every server has failed for 30 seconds,
-//! or for the time that you give [`Builder::retry_for`]. Games then fail at once, with an error that
-//! [is an outage](Error::is_outage), until a server is back.
+//! client sends the unanswered games again. It gives up when every server has failed for 30
+//! seconds, or for the time that you give [`Builder::retry_for`]. Games then fail at once, with an
+//! error that [is an outage](Error::is_outage), until a server is back.
 //!
 //! A [deadline](Builder::deadline) bounds the time for each game, retries included.
 //!

@@ -18,7 +18,8 @@ pub struct Answers<I, G: Solvable = Game> {
 
 /// An iterator over the answers to many games, each with the tag that its game came with.
 ///
-/// [`Client::solve_tagged`](super::Client::solve_tagged) makes this. It needs the `blocking` feature.
+/// [`Client::solve_tagged`](super::Client::solve_tagged) makes this. It needs the `blocking`
+/// feature.
 #[must_use = "nothing is sent until answers are asked for"]
 pub struct TaggedAnswers<I, T, G: Solvable = Game> {
     /// This field comes first, so that it is dropped before the thread.

@@ -46,7 +46,8 @@ struct Thread {
 impl Drop for Thread {
     fn drop(&mut self) {
         let Some(client) = self.last_client.take() else { return };
-        // This waits on a channel, since `block_on` would panic in the destructor of a thread-local.
+        // This waits on a channel, since `block_on` would panic in the destructor of a
+        // thread-local.
         let (report_closed, closed) = mpsc::channel();
         self.runtime.spawn(async move {
             client.close().await;
@@ -62,8 +63,8 @@ impl Client {
     ///
     /// # Errors
     ///
-    /// It fails without retrying if an address cannot be read or no server accepts a call. The async
-    /// [`connect`](crate::Client::connect) lists the kinds.
+    /// It fails without retrying if an address cannot be read or no server accepts a call. The
+    /// async [`connect`](crate::Client::connect) lists the kinds.
     pub fn connect(addresses: impl Into<String>) -> Result<Self, Error> {
         Self::connect_with(crate::Client::builder(addresses))
     }

@@ -99,8 +99,9 @@ impl Driver {
         let mut actions = Vec::new();
         let mut alarm = Alarm::new();
         while self.wait(&mut inbox, &mut alarm, &mut commands, &mut events).await {
-            // tokio runs a task as soon as it is woken, so each of many submitters would get a write
-            // of its own. Yielding lets the others submit first, so that their games share a write.
+            // tokio runs a task as soon as it is woken, so each of many submitters would get a
+            // write of its own. Yielding lets the others submit first, so that their games share a
+            // write.
             if !commands.is_empty() && self.recipients.len() > 1 {
                 yield_now().await;
                 while let Ok(command) = inbox.try_recv() {
@@ -123,8 +124,8 @@ impl Driver {
         self.tasks.close().await;
     }
 
-    /// Waits for commands, events or the alarm, and collects all that has come. Returns `false` once
-    /// the client has been dropped.
+    /// Waits for commands, events or the alarm, and collects all that has come. Returns `false`
+    /// once the client has been dropped.
     async fn wait(
         &mut self,
         inbox: &mut UnboundedReceiver<DriverCommand>,

@@ -18,8 +18,8 @@ use super::{
 /// its own replica has stalled, once that time is enough.
 const HEDGE_DELAY: Duration = Duration::from_millis(50);
 
-/// The most calls that carry one game at once. If the game's replica has stalled, the limit rises to
-/// the number of connections.
+/// The most calls that carry one game at once. If the game's replica has stalled, the limit rises
+/// to the number of connections.
 const MAX_COPIES: usize = 3;
 
 const INITIAL_BUDGET: isize = 1 << 20;
@@ -27,8 +27,8 @@ const MAX_BUDGET: isize = 16 << 20;
 
 #[derive(Debug)]
 pub(super) struct Hedging {
-    /// The [`cost`] that may still be spent on copies. It may go negative, so that a game of any size
-    /// can be copied.
+    /// The [`cost`] that may still be spent on copies. It may go negative, so that a game of any
+    /// size can be copied.
     budget: isize,
 }
 

@@ -1,7 +1,7 @@
 //! Finding a game that breaks every connection that it is sent on, or that a proxy turns away.
 //!
-//! Games whose calls have failed twice are suspects, and leave the shared connections. Each group of
-//! them is sent on an isolating connection of its own, and is halved whenever that fails. So the
+//! Games whose calls have failed twice are suspects, and leave the shared connections. Each group
+//! of them is sent on an isolating connection of its own, and is halved whenever that fails. So the
 //! harmless games are soon answered, and the harmful one ends up alone. Only a break without a
 //! status is then held against it: a game that is turned away still has all of `retry_for`.
 

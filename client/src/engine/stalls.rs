@@ -69,8 +69,8 @@ pub(super) enum Diagnosis {
     Unwanted,
     /// The call has made no progress for so long that it has failed.
     TimedOut(Failure),
-    /// The call has stalled at a small game that is not wanted. Its replica should get no more games
-    /// until it answers a probe on a new connection.
+    /// The call has stalled at a small game that is not wanted. Its replica should get no more
+    /// games until it answers a probe on a new connection.
     StuckAtUnwantedGame(Failure),
     /// The call may yet answer. Its replica has stalled if no other call there is answering either.
     Waiting { has_replica_stalled: bool },

@@ -28,9 +28,9 @@ impl NodeName {
     /// one. A string is text, even if it has only digits.
     pub fn of(key: impl Display) -> Self {
         let text = key.to_string();
-        // A key has only `Display`, and may be the user's wrapper of an integer, so formatting is the
-        // one way to tell 7 from "7". `std::fmt` promises that a precision cuts a string short and is
-        // ignored by an integer.
+        // A key has only `Display`, and may be the user's wrapper of an integer, so formatting is
+        // the one way to tell 7 from "7". `std::fmt` promises that a precision cuts a string short
+        // and is ignored by an integer.
         match text.parse::<i128>() {
             Ok(number) if number.to_string() == format!("{key:.0}") => Self::Number(number),
             _ => Self::Text(text),

@@ -28,10 +28,11 @@ pub struct Rejection {
     pub message: String,
     /// The request field at fault, such as `x`, `moves[3]` or `tree.text`. It may be empty.
     pub field: String,
-    /// The nodes at fault: a repeated value, a value without a parent, the two ends of a bad edge, a
-    /// node from each of two parts, or the node of a bad move.
+    /// The nodes at fault: a repeated value, a value without a parent, the two ends of a bad edge,
+    /// a node from each of two parts, or the node of a bad move.
     pub nodes: Vec<NodeName>,
-    /// The position, from 0, of the list's item or the edge at fault. For a repeat it is the later one.
+    /// The position, from 0, of the list's item or the edge at fault. For a repeat it is the later
+    /// one.
     pub index: Option<u32>,
     /// Where a [text](crate::Tree::text) stops being readable, in bytes from 0.
     pub offset: Option<u32>,

@@ -63,8 +63,8 @@ impl<K> Solution<K> {
 
     /// The best node for the player to move, unless the game is over.
     ///
-    /// Among equally good moves, it is the step toward the opponent while uncolored nodes lie between
-    /// the two colors. Otherwise it is the smallest value.
+    /// Among equally good moves, it is the step toward the opponent while uncolored nodes lie
+    /// between the two colors. Otherwise it is the smallest value.
     ///
     /// ```
     /// # use treecolor_client::*;
@@ -312,7 +312,8 @@ pub struct Move<K = i32> {
 pub struct BoardNode<K = i32> {
     /// The node.
     pub node: K,
-    /// Its parent. The root has none. A tree given as edges hangs from a node that the server chooses.
+    /// Its parent. The root has none. A tree given as edges hangs from a node that the server
+    /// chooses.
     #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
     pub parent: Option<K>,
     /// Whether it is the left or the right child. The root, and the nodes of a tree given as edges,

@@ -7,8 +7,8 @@ use crate::{Error, Game, Solution, Solvable, game::Numbered};
 
 /// A game on a [`KeyedTree`], whose moves are your own keys.
 ///
-/// A client takes it wherever it takes a [`Game`]. Its solution or rejection names keys too, and the
-/// keys never leave your process.
+/// A client takes it wherever it takes a [`Game`]. Its solution or rejection names keys too, and
+/// the keys never leave your process.
 ///
 /// ```
 /// use treecolor_client::{KeyedGame, KeyedTree};
@@ -78,8 +78,8 @@ impl<K> KeyedGame<K> {
 
     /// Labels the game, with at most 1,024 bytes.
     ///
-    /// Its [`Answer`](crate::Answer) carries the label, and the server logs it if the game is slow or
-    /// rejected.
+    /// Its [`Answer`](crate::Answer) carries the label, and the server logs it if the game is slow
+    /// or rejected.
     pub fn id(self, id: impl Into<String>) -> Self {
         Self { game: self.game.id(id), ..self }
     }

@@ -8,8 +8,8 @@ use crate::{Error, ErrorKind, NodeName, Solution};
 #[derive(Clone, Debug)]
 pub struct Translation<K> {
     tree: KeyedTree<K>,
-    /// The moves that name no node. They are sent as -1, -2 and so on, which leaves it to the server
-    /// to say which of a game's faults comes first.
+    /// The moves that name no node. They are sent as -1, -2 and so on, which leaves it to the
+    /// server to say which of a game's faults comes first.
     unknown: Vec<K>,
 }
 

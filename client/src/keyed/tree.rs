@@ -105,8 +105,8 @@ impl<K> fmt::Debug for KeyedTree<K> {
 fn number_keys<K: Hash + Eq>(
     mut edges: impl Iterator<Item = (K, K)>,
 ) -> (IndexMap<K, ()>, Vec<(i32, i32)>) {
-    // A block of keys is hashed first, so that their lookups follow each other closely enough for the
-    // processor to overlap the cache misses. That saves about a quarter of the time.
+    // A block of keys is hashed first, so that their lookups follow each other closely enough for
+    // the processor to overlap the cache misses. That saves about a quarter of the time.
     const BLOCK: usize = 64;
     let expected = edges.size_hint().0;
     let mut keys = IndexMap::with_capacity(expected.saturating_add(1));

@@ -157,7 +157,9 @@ mod tests {
         pacing.taken_in(1 << 30, false);
         assert!(pacing.has_room());
         pacing.taken_in(1, true);
-        (0..MAX_WITHOUT_DEADLINE).for_each(|_| pacing.taken_in(1, false));
+        for _ in 0..MAX_WITHOUT_DEADLINE {
+            pacing.taken_in(1, false);
+        }
         assert!(!pacing.has_room());
         pacing.taken_in(1, false);
         assert!(pacing.has_room());

@@ -22,8 +22,9 @@ const BATCH_BYTES: usize = 256 << 10;
 
 /// The answers to many games, each with the tag that its game came with.
 ///
-/// [`Client::solve_tagged`](crate::Client::solve_tagged) makes this. Apart from the tags, it behaves
-/// as [`Answers`](crate::Answers) does: there is exactly one answer for each game, in order.
+/// [`Client::solve_tagged`](crate::Client::solve_tagged) makes this. Apart from the tags, it
+/// behaves as [`Answers`](crate::Answers) does: there is exactly one answer for each game, in
+/// order.
 #[must_use = "nothing is sent until answers are asked for"]
 pub struct TaggedAnswers<S, T, G: Solvable = Game> {
     /// The input, or `None` once it has ended or was handed back.

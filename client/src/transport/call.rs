@@ -155,7 +155,8 @@ async fn hand_on(
     }
 }
 
-/// The error in a failed call's trailers. After half a reply, tonic reports `INTERNAL` and not that.
+/// The error in a failed call's trailers. After half a reply, tonic reports `INTERNAL` and not
+/// that.
 fn servers_own_error(replies: &mut Streaming<Bytes>) -> Option<Status> {
     let Some(Ok(Some(trailers))) = replies.trailers().now_or_never() else { return None };
     Status::from_header_map(&trailers.into_headers()).filter(|status| status.code() != Code::Ok)

@@ -15,7 +15,8 @@ use tonic::Status;
 use super::prefix::Message;
 use crate::{Compression, wire::request::Request};
 
-/// A shorter request is sent as it is. Compressing it would take several times as long as solving it.
+/// A shorter request is sent as it is. Compressing it would take several times as long as solving
+/// it.
 const MIN_LENGTH: usize = 2 << 10;
 /// About this many bytes of requests go to a thread together.
 const GROUP_LENGTH: usize = 256 << 10;

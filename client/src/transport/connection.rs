@@ -40,7 +40,8 @@ impl Connection {
         let state = socket.state.clone();
         let tasks = CancellationToken::new();
         let _tasks = Arc::new(tasks.clone().drop_guard());
-        // The channel gets this socket and no other, so it cannot reconnect behind the engine's back.
+        // The channel gets this socket and no other, so it cannot reconnect behind the engine's
+        // back.
         let mut socket = Some(TokioIo::new(socket));
         let connector =
             tower::service_fn(move |_| ready(socket.take().ok_or("closed the connection")));

@@ -103,7 +103,9 @@ mod tests {
         for size in 1..=bytes.len() {
             let mut frames = Frames::default();
             let mut found = Vec::new();
-            bytes.chunks(size).for_each(|read| frames.read(read, |notice| found.push(notice)));
+            for read in bytes.chunks(size) {
+                frames.read(read, |notice| found.push(notice));
+            }
             assert_eq!(found, [Notice::MaxCalls(258), Notice::TooManyPings], "{size}");
         }
     }

@@ -1,6 +1,7 @@
 //! Putting gRPC's prefix before each request.
 //!
-//! tonic would copy each request into a buffer of its own. Here a large one is sent from where it is.
+//! tonic would copy each request into a buffer of its own. Here a large one is sent from where it
+//! is.
 
 use bytes::{BufMut, Bytes, BytesMut};
 

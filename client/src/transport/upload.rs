@@ -18,9 +18,9 @@ use tonic::{Status, body::Body};
 
 /// A larger piece is handed on in chunks of this size, each when the last has been written.
 ///
-/// hyper sees a cancellation only while it polls the body, and it stops polling when it holds a chunk
-/// for which HTTP/2's window has no room at all. Windows are round numbers, so with this size they
-/// run out within a chunk, and not between two. If they do not, this test fails:
+/// hyper sees a cancellation only while it polls the body, and it stops polling when it holds a
+/// chunk for which HTTP/2's window has no room at all. Windows are round numbers, so with this size
+/// they run out within a chunk, and not between two. If they do not, this test fails:
 /// `an_upload_that_is_no_longer_wanted_is_reset_wherever_its_window_runs_out`.
 const CHUNK: usize = 250_007;
 

@@ -56,8 +56,8 @@ impl From<Bytes> for Request {
     }
 }
 
-/// Encodes the games of one submitter. Small requests share blocks of memory: thousands are in flight
-/// at once, and an allocation for each would defeat the allocator's caches.
+/// Encodes the games of one submitter. Small requests share blocks of memory: thousands are in
+/// flight at once, and an allocation for each would defeat the allocator's caches.
 #[derive(Debug, Default)]
 pub(crate) struct Encoder {
     block: BytesMut,

@@ -26,7 +26,8 @@ async fn assert_refused(builder: Builder, words: &str) {
     }
     assert_eq!(errors.len(), 3);
     for error in errors {
-        assert_eq!((error.kind(), error.is_outage()), (ErrorKind::Refused, true), "{error}");
+        assert_eq!(error.kind(), ErrorKind::Refused, "{error}");
+        assert!(error.is_outage(), "{error}");
         assert!(error.to_string().contains(words), "{error}");
     }
 }
@@ -56,8 +57,9 @@ async fn any_token_of_the_file_is_served_and_no_other() {
 #[tokio::test]
 async fn mutual_tls_needs_trust_on_both_sides() {
     let files = Credentials::new();
-    let (certificate, key, ca) =
-        (files.path("server.pem"), files.path("server.key"), files.path("ca.pem"));
+    let certificate = files.path("server.pem");
+    let key = files.path("server.key");
+    let ca = files.path("ca.pem");
     let tls = treecolor_server::Tls::load(&certificate, &key, Some(&ca)).unwrap();
     let server = TcpServer::started(|config| config.tls = Some(tls));
     let read = |name: &str| fs::read(files.path(name)).unwrap();

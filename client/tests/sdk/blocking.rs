@@ -20,7 +20,9 @@ fn it_solves_and_resumes_without_a_runtime_of_the_users() {
     assert_numbered(answers.next(), 0);
     server.kill();
     server.start();
-    (1..20_000).for_each(|index| assert_numbered(answers.next(), index));
+    for index in 1..20_000 {
+        assert_numbered(answers.next(), index);
+    }
     assert!(answers.next().is_none());
 }
 
@@ -32,7 +34,8 @@ fn it_has_tags_keys_and_the_health_check() {
     assert_eq!(client.solve(game.clone()).unwrap().best_move(), Some("b"));
     assert_eq!(client.winning_moves(game.clone()).unwrap(), ["b"]);
     let (tag, answer) = client.solve_tagged([(7, game)]).next().unwrap();
-    assert_eq!((tag, answer.result.unwrap().best_move()), (7, Some("b")));
+    assert_eq!(tag, 7);
+    assert_eq!(answer.result.unwrap().best_move(), Some("b"));
 
     client.check_health().unwrap();
     server.kill();

@@ -33,7 +33,8 @@ where
 }
 
 async fn failure(builder: Builder, nodes: i32) -> (Error, Duration) {
-    let (client, started) = (builder.connect().await.unwrap(), Instant::now());
+    let client = builder.connect().await.unwrap();
+    let started = Instant::now();
     (client.solve(complete(nodes)).await.unwrap_err(), started.elapsed())
 }
 
@@ -138,7 +139,8 @@ async fn a_server_that_takes_back_a_call_in_the_middle_of_a_stream_costs_no_game
 #[tokio::test(start_paused = true)]
 async fn a_status_in_the_middle_of_a_reply_is_the_servers_own() {
     let builder = peer(async |mut call| {
-        let (mut replies, mut trailers) = (call.send_headers(), http::HeaderMap::new());
+        let mut replies = call.send_headers();
+        let mut trailers = http::HeaderMap::new();
         let details = ErrorDetails::with_error_info("STALLED", "treecolor", []);
         let status = Status::with_error_details(Code::Unavailable, "short of memory", details);
         status.add_header(&mut trailers).unwrap();
@@ -183,10 +185,12 @@ async fn an_upload_that_is_no_longer_wanted_is_reset_wherever_its_window_runs_ou
     let game = Game::new(Tree::level_order((0..1_200_000).map(|_| rng.i32(0..))), 1);
     let windows = [65_535, 256 << 10, 896 << 10, 1 << 20, (1 << 20) - 1, 4 << 20];
     for (window, compression) in
-        windows.iter().flat_map(|&it| [(it, None), (it, Some(Compression::Zstd))])
+        windows.iter().flat_map(|&window| [(window, None), (window, Some(Compression::Zstd))])
     {
-        let (builder, mut calls) = mock::start_with_window(NEVER, window);
-        let builder = compression.into_iter().fold(builder, Builder::compression);
+        let (mut builder, mut calls) = mock::start_with_window(NEVER, window);
+        if let Some(compression) = compression {
+            builder = builder.compression(compression);
+        }
         let client = builder.deadline(Duration::from_secs(1)).connect().await.unwrap();
         let reset = async {
             let mut call = calls.recv().await.unwrap();
@@ -204,7 +208,8 @@ async fn an_upload_that_is_no_longer_wanted_is_reset_wherever_its_window_runs_ou
 async fn calls_are_renewed_without_a_pause_and_leave_a_connection_that_has_had_goaway() {
     let (builder, mut calls) = mock::start(Duration::from_secs(40));
     let serving = tokio::spawn(async move {
-        let (mut connections, mut answering) = (Vec::new(), JoinSet::new());
+        let mut connections = Vec::new();
+        let mut answering = JoinSet::new();
         while let Some(call) = calls.recv().await {
             connections.push(call.connection);
             answering.spawn(call.answer_all());

@@ -22,8 +22,9 @@ use treecolor_client::{Client, ErrorKind, Tls};
 type CertificateMistake = fn(&mut CertificateParams);
 
 const NONE: CertificateMistake = |_| {};
-const EXPIRED: CertificateMistake = |it| it.not_after = date_time_ymd(2001, 1, 1);
-const AUTHORITY: CertificateMistake = |it| it.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
+const EXPIRED: CertificateMistake = |params| params.not_after = date_time_ymd(2001, 1, 1);
+const AUTHORITY: CertificateMistake =
+    |params| params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
 
 struct Authority(CertifiedIssuer<'static, KeyPair>);
 
@@ -43,7 +44,8 @@ impl Authority {
     }
 
     /// The error of a client with these settings, at a server that presents this certificate and
-    /// wants one from this authority. It is a bare TLS server, which takes any certificate as its own.
+    /// wants one from this authority. It is a bare TLS server, which takes any certificate as its
+    /// own.
     async fn error(&self, certificate: &[u8], key: &KeyPair, tls: Tls) -> String {
         let provider = Arc::new(aws_lc_rs::default_provider());
         let key = PrivateKeyDer::try_from(key.serialize_der()).unwrap();
@@ -83,9 +85,12 @@ async fn a_mistake_in_the_servers_certificate_is_explained() {
     let mistakes: [(CertificateMistake, &str); 5] = [
         (AUTHORITY, "basicConstraints=CA:FALSE"),
         (EXPIRED, "server's certificate has expired; renew it"),
-        (|it| it.not_before = date_time_ymd(3000, 1, 1), "not valid yet; check the clocks"),
-        (|it| it.subject_alt_names.clear(), "subjectAltName"),
-        (|it| it.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth], "serverAuth"),
+        (|params| params.not_before = date_time_ymd(3000, 1, 1), "not valid yet; check the clocks"),
+        (|params| params.subject_alt_names.clear(), "subjectAltName"),
+        (
+            |params| params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ClientAuth],
+            "serverAuth",
+        ),
     ];
     for (mistake, advice) in mistakes {
         let (certificate, key) = authority.issue(mistake);
@@ -123,7 +128,7 @@ async fn a_mistake_in_the_clients_certificate_is_explained() {
         authority.trusted().identity(own.pem(), key.serialize_pem())
     };
     let for_servers: CertificateMistake =
-        |it| it.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
+        |params| params.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
     for (tls, advice) in [
         (authority.trusted(), "wants a client certificate"),
         (with(Authority::new().issue(NONE)), "--tls-client-ca"),

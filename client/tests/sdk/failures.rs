@@ -21,7 +21,8 @@ use crate::{
 
 const BRIEFLY: Duration = Duration::from_millis(200);
 
-/// A client whose connection lets only the first `bytes` through to the server, and then stays open.
+/// A client whose connection lets only the first `bytes` through to the server, and then stays
+/// open.
 fn clogged(server: InMemoryServer, bytes: u64) -> Builder {
     Builder::with_connector(move || {
         let connection = server.connect();
@@ -40,8 +41,8 @@ fn clogged(server: InMemoryServer, bytes: u64) -> Builder {
 
 #[tokio::test]
 async fn connecting_to_nothing_names_each_address_and_its_cause() {
-    let (dead, mute) =
-        (TcpServer::stopped(|_| {}), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let dead = TcpServer::stopped(|_| {});
+    let mute = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let mute = mute.local_addr().unwrap();
     let builder = Client::builder(format!("{},{mute}", dead.address())).connect_timeout(BRIEFLY);
     let error = builder.connect().await.unwrap_err();
@@ -55,7 +56,8 @@ async fn connecting_to_nothing_names_each_address_and_its_cause() {
 
 #[tokio::test]
 async fn a_lazy_client_waits_for_its_server() {
-    let (log, mut server) = (Log::capture(), TcpServer::stopped(|_| {}));
+    let log = Log::capture();
+    let mut server = TcpServer::stopped(|_| {});
     let client = server.builder().connect_lazy().unwrap();
     let (solution, ()) = tokio::join!(client.solve(complete(3)), async {
         log.until("a replica failed").await;
@@ -81,10 +83,12 @@ async fn a_stream_outlives_restarts_of_its_only_server() {
 
 #[tokio::test]
 async fn a_draining_replica_is_left_and_a_returning_one_taken_back() {
-    let (mut first, mut second) = (TcpServer::started(|_| {}), TcpServer::stopped(|_| {}));
+    let mut first = TcpServer::started(|_| {});
+    let mut second = TcpServer::stopped(|_| {});
     let client =
         Client::connect(format!("{},{}", first.address(), second.address())).await.unwrap();
-    let (mut answers, mut index) = (client.solve_all((0..).map(numbered)), 0);
+    let mut answers = client.solve_all((0..).map(numbered));
+    let mut index = 0;
     let mut take = async |count: u64| {
         for _ in 0..count {
             assert_numbered(answers.next().await, index);
@@ -114,7 +118,7 @@ async fn a_game_too_large_for_the_server_fails_alone() {
             if index % 10 == 3 {
                 let error = answers.next().await.unwrap().result.unwrap_err();
                 assert_eq!(
-                    error.rejection().map(|it| it.reason),
+                    error.rejection().map(|rejection| rejection.reason),
                     Some(Reason::TooLarge),
                     "{error}"
                 );
@@ -128,7 +132,8 @@ async fn a_game_too_large_for_the_server_fails_alone() {
 #[tokio::test]
 async fn giving_up_names_each_unanswered_game_and_the_stream_recovers_later() {
     for retry_for in [Duration::ZERO, BRIEFLY] {
-        let (log, mut server) = (Log::capture(), TcpServer::started(|_| {}));
+        let log = Log::capture();
+        let mut server = TcpServer::started(|_| {});
         let (games, input) = mpsc::channel(100);
         let client =
             server.builder().retry_for(retry_for).max_games_in_flight(10).connect().await.unwrap();
@@ -137,14 +142,15 @@ async fn giving_up_names_each_unanswered_game_and_the_stream_recovers_later() {
         assert_numbered(answers.next().await, 0);
 
         server.kill();
-        (1..100).for_each(|index| games.try_send(numbered(index)).unwrap());
+        for index in 1..100 {
+            games.try_send(numbered(index)).unwrap();
+        }
         for index in 1..100 {
             let answer = answers.next().await.unwrap();
             let error = answer.result.unwrap_err();
-            assert_eq!(
-                (answer.index, answer.id, error.kind()),
-                (index, index.to_string(), ErrorKind::Unavailable)
-            );
+            assert_eq!(answer.index, index);
+            assert_eq!(answer.id, index.to_string());
+            assert_eq!(error.kind(), ErrorKind::Unavailable);
             assert!(error.to_string().contains(&server.address()), "{error}");
         }
 
@@ -206,12 +212,16 @@ async fn answers_that_have_come_do_not_expire_while_the_consumer_is_away() {
     let client = server.builder().deadline(Duration::from_secs(2)).connect().await.unwrap();
     let (games, input) = mpsc::channel(GAMES as usize);
     let mut answers = client.solve_stream(ReceiverStream::new(input));
-    (0..100).for_each(|index| games.try_send(numbered(index)).unwrap());
+    for index in 0..100 {
+        games.try_send(numbered(index)).unwrap();
+    }
     assert!(answers.next().now_or_never().is_none());
 
     sleep(Duration::from_millis(2100)).await;
     // Taking these in uses up tokio's cooperative budget for this poll of the task.
-    (100..GAMES).for_each(|index| games.try_send(numbered(index)).unwrap());
+    for index in 100..GAMES {
+        games.try_send(numbered(index)).unwrap();
+    }
     for index in 0..GAMES {
         assert_numbered(answers.next().await, index);
     }
@@ -222,7 +232,8 @@ async fn an_overloaded_server_is_tried_again() {
     let server = TcpServer::started(|config| config.max_streams = 1);
     let mut holder = server.builder().connect_lazy().unwrap().solve_all((0..).map(numbered));
     holder.next().await;
-    let (log, client) = (Log::capture(), server.builder().connect().await.unwrap());
+    let log = Log::capture();
+    let client = server.builder().connect().await.unwrap();
     let (solution, ()) = tokio::join!(client.solve(complete(3)), async {
         log.until("a replica failed").await;
         drop(holder);
@@ -262,8 +273,8 @@ async fn a_game_past_its_deadline_fails_alone() {
 
 #[tokio::test]
 async fn a_replica_that_accepts_and_says_nothing_gets_no_games() {
-    let (live, mute) =
-        (TcpServer::started(|_| {}), TcpListener::bind("127.0.0.1:0").await.unwrap());
+    let live = TcpServer::started(|_| {});
+    let mute = TcpListener::bind("127.0.0.1:0").await.unwrap();
     let builder = Client::builder(format!("{},{}", mute.local_addr().unwrap(), live.address()));
     let client =
         builder.connect_timeout(Duration::MAX).retry_for(Duration::MAX).connect().await.unwrap();

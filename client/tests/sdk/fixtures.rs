@@ -74,6 +74,7 @@ pub fn numbered(index: u64) -> Game {
 #[track_caller]
 pub fn assert_numbered(answer: Option<Answer>, index: u64) {
     let answer = answer.expect("an answer");
-    assert_eq!((answer.index, answer.id), (index, index.to_string()));
+    assert_eq!(answer.index, index);
+    assert_eq!(answer.id, index.to_string());
     assert_eq!(u64::from(answer.result.unwrap().score().second), index % 97);
 }

@@ -25,10 +25,8 @@ async fn every_form_of_a_tree_is_solved() {
     ] {
         let solution = client.solve(Game::new(tree, 3).n(11)).await.unwrap();
         assert!(solution.second_player_wins());
-        assert_eq!(
-            (solution.score(), solution.best_move()),
-            (Score { first: 3, second: 8 }, Some(1))
-        );
+        assert_eq!(solution.score(), Score { first: 3, second: 8 });
+        assert_eq!(solution.best_move(), Some(1));
     }
 }
 
@@ -42,14 +40,14 @@ async fn every_position_can_be_asked_about() {
 
     let game = Game::new(tree(), 3).y(2).moves([1, 4]).top_moves(2).include_line();
     let solution = client.solve(game).await.unwrap();
-    assert_eq!(
-        (solution.outcome(), solution.to_move()),
-        (Outcome::SecondWins, Some(Player::First))
-    );
+    assert_eq!(solution.outcome(), Outcome::SecondWins);
+    assert_eq!(solution.to_move(), Some(Player::First));
     assert_eq!(solution.regions()[0].side, Some(Side::Parent));
     assert_eq!(solution.top_moves().iter().map(|rated| rated.node).collect::<Vec<_>>(), [6, 7]);
     let line = solution.line();
-    assert_eq!((line.len(), line[0].player, line[0].node), (7, Player::First, 6));
+    assert_eq!(line.len(), 7);
+    assert_eq!(line[0].player, Player::First);
+    assert_eq!(line[0].node, 6);
 }
 
 #[tokio::test]
@@ -76,10 +74,9 @@ async fn a_rejection_says_why() {
     ] {
         let error = client.solve(game).await.unwrap_err();
         let rejection = error.rejection().unwrap();
-        assert_eq!(
-            (error.kind(), rejection.reason, &*rejection.field),
-            (ErrorKind::Rejected, reason, field)
-        );
+        assert_eq!(error.kind(), ErrorKind::Rejected);
+        assert_eq!(rejection.reason, reason);
+        assert_eq!(&*rejection.field, field);
     }
 }
 
@@ -94,28 +91,39 @@ async fn a_zero_in_a_list_is_a_node_and_never_taken_for_a_null() {
 
 #[tokio::test]
 async fn boxed_nodes_convert_at_any_depth() {
-    struct BoxedNode(i32, Option<Box<BoxedNode>>);
-    let mut chain =
-        (0..1_000_000).rev().fold(None, |next, value| Some(Box::new(BoxedNode(value, next))));
-    let tree = Tree::linked(chain.as_deref(), |node| (node.0, None, node.1.as_deref()));
+    struct Node {
+        value: i32,
+        right: Option<Box<Node>>,
+    }
+    let mut chain = None;
+    for value in (0..1_000_000).rev() {
+        chain = Some(Box::new(Node { value, right: chain }));
+    }
+    let tree = Tree::linked(chain.as_deref(), |node| (node.value, None, node.right.as_deref()));
+    // Dropping the chain at once would overflow the stack.
     while let Some(node) = chain {
-        chain = node.1;
+        chain = node.right;
     }
     let (_server, client) = connect().await;
     let solution = client.solve(Game::new(tree, 10)).await.unwrap();
-    assert_eq!((solution.score().first, solution.regions()[0].side), (11, Some(Side::Right)));
+    assert_eq!(solution.score().first, 11);
+    assert_eq!(solution.regions()[0].side, Some(Side::Right));
 }
 
 #[tokio::test]
 async fn shared_nodes_convert_and_a_cycle_or_a_negative_value_is_rejected() {
-    type SharedNode = Option<Rc<RefCell<(i32, LeftChild)>>>;
-    struct LeftChild(SharedNode);
-    let link = |value, left| Some(Rc::new(RefCell::new((value, LeftChild(left)))));
+    type SharedNode = Option<Rc<RefCell<Node>>>;
+    struct Node {
+        value: i32,
+        left: SharedNode,
+    }
+    let link = |value, left| Some(Rc::new(RefCell::new(Node { value, left })));
     let game = |root: &SharedNode| {
-        Game::new(
-            Tree::linked(root.clone(), |node| (node.borrow().0, node.borrow().1.0.clone(), None)),
-            1,
-        )
+        let tree = Tree::linked(root.clone(), |node| {
+            let node = node.borrow();
+            (node.value, node.left.clone(), None)
+        });
+        Game::new(tree, 1)
     };
     let (_server, client) = connect().await;
     let reason = async |root: &SharedNode| {
@@ -125,7 +133,7 @@ async fn shared_nodes_convert_and_a_cycle_or_a_negative_value_is_rejected() {
     let leaf = link(3, None);
     let root = link(1, link(2, leaf.clone()));
     assert_eq!(client.solve(game(&root)).await.unwrap().score().second, 2);
-    leaf.unwrap().borrow_mut().1.0.clone_from(&root);
+    leaf.unwrap().borrow_mut().left.clone_from(&root);
     assert_eq!(reason(&root).await, Reason::DuplicateNode);
     assert_eq!(reason(&link(1, link(-1, None))).await, Reason::Malformed);
     assert_eq!(reason(&None).await, Reason::EmptyTree);
@@ -135,7 +143,8 @@ async fn shared_nodes_convert_and_a_cycle_or_a_negative_value_is_rejected() {
 async fn a_reply_over_4_mib_needs_no_setting() {
     let (_server, client) = connect().await;
     let solution = client.solve(complete(500_000).all_moves().include_line()).await.unwrap();
-    assert_eq!((solution.top_moves().len(), solution.line().len()), (499_999, 499_999));
+    assert_eq!(solution.top_moves().len(), 499_999);
+    assert_eq!(solution.line().len(), 499_999);
 }
 
 #[tokio::test]
@@ -222,7 +231,8 @@ async fn the_played_moves_and_the_line_give_each_node_its_owner() {
     // The first player is shut in at node 4, and passes.
     let game = Game::new(Tree::level_order(1..=5), 4).play(2).play(5);
     let solution = client.solve(game.include_played().include_line()).await.unwrap();
-    let moves = solution.played().iter().chain(solution.line()).map(|it| (it.node, it.player));
+    let moves =
+        solution.played().iter().chain(solution.line()).map(|step| (step.node, step.player));
     let of_second = [2, 5, 1, 3].map(|node| (node, Player::Second));
     assert_eq!(Vec::from_iter(moves), [&[(4, Player::First)], &of_second[..]].concat());
 }

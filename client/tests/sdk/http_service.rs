@@ -16,7 +16,8 @@ use crate::tcp_server::TcpServer;
 
 /// The status and the body of the response.
 async fn post(address: SocketAddr, game: &Value) -> (u16, Value) {
-    let (body, mut response) = (game.to_string(), String::new());
+    let body = game.to_string();
+    let mut response = String::new();
     let request = format!(
         "POST /solve HTTP/1.0\r\ncontent-type: application/json\r\ncontent-length: {}\r\n\r\n{body}",
         body.len()
@@ -38,21 +39,26 @@ async fn the_service_answers_by_number_and_in_the_callers_keys() {
     let game = |x| json!({"edges": [["ann", "bob"], ["bob", "cy"]], "x": x});
 
     let (status, solution) = post(address, &game("ann")).await;
-    assert_eq!((status, &solution["best_move"]), (200, &json!("bob")));
+    assert_eq!(status, 200);
+    assert_eq!(&solution["best_move"], &json!("bob"));
     assert_eq!(solution["second_player_wins"], true);
 
     let (status, body) = post(address, &game("zed")).await;
     let message = r#"x is "zed", but the tree has no such node"#;
     let format = "x is {0}, but the tree has no such node";
     let rejection = json!({"reason": "unknown_node", "message": message, "field": "x", "nodes": ["zed"], "message_format": format});
-    assert_eq!((status, body), (422, json!({"rejection": rejection})));
+    assert_eq!(status, 422);
+    assert_eq!(body, json!({"rejection": rejection}));
 
     let (status, solution) = post(address, &json!({"root": [1, 2, 3], "n": 3, "x": 1})).await;
-    assert_eq!((status, &solution["second_player_wins"]), (200, &json!(false)));
+    assert_eq!(status, 200);
+    assert_eq!(&solution["second_player_wins"], &json!(false));
     let (status, body) = post(address, &json!({"x": 1})).await;
-    assert_eq!((status, &body["rejection"]["reason"]), (422, &json!("malformed")));
+    assert_eq!(status, 422);
+    assert_eq!(&body["rejection"]["reason"], &json!("malformed"));
 
     server.kill();
     let (status, body) = post(address, &game("ann")).await;
-    assert_eq!((status, &body["error"]["kind"]), (503, &json!("unavailable")));
+    assert_eq!(status, 503);
+    assert_eq!(&body["error"]["kind"], &json!("unavailable"));
 }

@@ -1,7 +1,8 @@
 //! A server on the test's own runtime, reached through pipes in memory.
 //!
 //! It is for tests on tokio's paused clock, which moves only when the client and the server both
-//! have nothing to do. There a `sleep` takes no real time, and is exact however busy the machine is.
+//! have nothing to do. There a `sleep` takes no real time, and is exact however busy the machine
+//! is.
 
 use std::{
     future::{pending, ready},

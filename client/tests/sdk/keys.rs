@@ -37,14 +37,15 @@ async fn a_keyed_game_gets_the_solution_of_the_plain_game_in_its_keys() {
         let keyed = KeyedGame::new(tree, key(x)).y(key(y)).n(nodes).all_moves().include_line();
         let keyed = client.solve(keyed).await.unwrap();
 
-        assert_eq!((keyed.score(), keyed.to_move()), (plain.score(), plain.to_move()));
+        assert_eq!(keyed.score(), plain.score());
+        assert_eq!(keyed.to_move(), plain.to_move());
         assert_eq!(keyed.best_move(), plain.best_move().map(key));
-        let regions = plain.regions().iter().map(|it| (key(it.node), it.size));
-        assert!(keyed.regions().iter().map(|it| (it.node, it.size)).eq(regions));
-        let rated = plain.top_moves().iter().map(|it| (key(it.node), it.score));
-        assert!(keyed.top_moves().iter().map(|it| (it.node, it.score)).eq(rated));
-        let line = plain.line().iter().map(|it| (it.player, key(it.node)));
-        assert!(keyed.line().iter().map(|it| (it.player, it.node)).eq(line));
+        let regions = plain.regions().iter().map(|region| (key(region.node), region.size));
+        assert!(keyed.regions().iter().map(|region| (region.node, region.size)).eq(regions));
+        let rated = plain.top_moves().iter().map(|rated| (key(rated.node), rated.score));
+        assert!(keyed.top_moves().iter().map(|rated| (rated.node, rated.score)).eq(rated));
+        let line = plain.line().iter().map(|step| (step.player, key(step.node)));
+        assert!(keyed.line().iter().map(|step| (step.player, step.node)).eq(line));
     }
 }
 
@@ -80,7 +81,8 @@ async fn a_keyed_tree_may_have_one_node() {
     let (_server, client) = connect().await;
     let game = KeyedGame::new(KeyedTree::single("ann"), "ann").n(1).include_played();
     let solution = client.solve(game).await.unwrap();
-    assert_eq!((solution.score().to_string(), solution.played()[0].node), ("1 to 0".into(), "ann"));
+    assert_eq!(solution.score().to_string(), "1 to 0".into());
+    assert_eq!(solution.played()[0].node, "ann");
 }
 
 #[tokio::test]
@@ -106,7 +108,8 @@ async fn keyed_games_stream_and_list_their_winning_moves_in_keys() {
     for _ in expected {
         let (expected, answer) = tagged.next().await.unwrap();
         for answer in [answer, plain.next().await.unwrap()] {
-            let best = answer.result.map(|it| it.best_move().unwrap()).map_err(|it| it.to_string());
+            let best = answer.result.map(|solution| solution.best_move().unwrap());
+            let best = best.map_err(|error| error.to_string());
             assert_eq!(best.as_deref().map_err(String::as_str), expected);
         }
     }
@@ -133,7 +136,8 @@ async fn a_move_is_a_key_a_reference_or_a_str() {
 #[tokio::test]
 async fn edges_are_taken_as_people_hold_them() {
     let (_server, client) = connect().await;
-    let (tuples, arrays) = (vec![(1, 2), (2, 3)], [[1, 2], [2, 3]]);
+    let tuples = vec![(1, 2), (2, 3)];
+    let arrays = [[1, 2], [2, 3]];
     let parents = HashMap::from([(2, 1), (3, 2)]);
     for tree in [
         Tree::edges(&tuples),

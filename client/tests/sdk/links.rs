@@ -20,7 +20,8 @@ async fn a_slow_or_frozen_replica_gets_few_games_and_holds_none_up() {
     let slow = Link { rate: Some(100e3), ..Link::default() };
     let frozen = Link { freezes_after: Some(5000), ..Link::default() };
     for link in [slow, frozen] {
-        let (good, bad) = (TcpServer::started(|_| {}), TcpServer::started(|_| {}));
+        let good = TcpServer::started(|_| {});
+        let bad = TcpServer::started(|_| {});
         let relay = Relay::start(&bad.address(), link);
         // A call stalls only after longer than this.
         let builder = Client::builder(format!("{},{}", good.address(), relay.address))
@@ -48,7 +49,8 @@ async fn a_game_that_breaks_every_connection_fails_alone() {
     for index in 0..3000 {
         if index == 1000 {
             let error = answers.next().await.unwrap().result.unwrap_err();
-            assert_eq!((error.kind(), error.is_outage()), (ErrorKind::Unavailable, false));
+            assert_eq!(error.kind(), ErrorKind::Unavailable);
+            assert!(!error.is_outage());
             assert!(error.to_string().contains("breaks every connection"), "{error}");
         } else {
             assert_numbered(answers.next().await, index);
@@ -104,8 +106,8 @@ async fn games_of_mixed_sizes_keep_their_deadlines_on_a_slow_link() {
         let sizes: Vec<_> = (0..100).map(|_| rng.i32(nodes.clone())).collect();
         let builder = slow_link(InMemoryServer::started(|_| {}).await, 1e6);
         let client = builder.deadline(Duration::from_secs(2)).connect().await.unwrap();
-        let (started, mut answers) =
-            (Instant::now(), client.solve_all(sizes.iter().copied().map(complete)));
+        let started = Instant::now();
+        let mut answers = client.solve_all(sizes.iter().copied().map(complete));
         while let Some(answer) = answers.next().await {
             assert!(answer.result.is_ok(), "seed {seed}: {answer:?}");
         }

@@ -1,7 +1,11 @@
 //! A scripted HTTP/2 peer in memory, for tests on tokio's paused clock. It answers probes and
 //! pings, and leaves each call that has games to the test.
 
-use std::{future::ready, time::Duration};
+use std::{
+    future::ready,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+    time::Duration,
+};
 
 use bytes::{Buf, Bytes, BytesMut};
 use h2::{RecvStream, SendStream, server::SendResponse};
@@ -33,15 +37,17 @@ pub fn start_with_window(
     window: u32,
 ) -> (Builder, mpsc::UnboundedReceiver<Call>) {
     let (sender, calls) = mpsc::unbounded_channel();
-    let connections = std::sync::atomic::AtomicUsize::new(0);
+    let connections = AtomicUsize::new(0);
     let builder = Builder::with_connector(move || {
-        let number = connections.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
-        let ((near, far), sender) = (duplex(1 << 16), sender.clone());
+        let number = connections.fetch_add(1, Relaxed);
+        let (near, far) = duplex(1 << 16);
+        let sender = sender.clone();
         tokio::spawn(async move {
             let mut settings = h2::server::Builder::new();
             settings.initial_window_size(window).initial_connection_window_size(window);
             let mut connection = settings.handshake(far).await.ok()?;
-            let (mut aging, mut is_old) = (Box::pin(sleep(max_age)), false);
+            let mut aging = Box::pin(sleep(max_age));
+            let mut is_old = false;
             loop {
                 tokio::select! {
                     accepted = connection.accept() => {
@@ -118,11 +124,13 @@ impl Call {
         status: &[(&'static str, &[u8])],
     ) -> Result<(), h2::Error> {
         let mut replies = self.send_headers();
-        let (mut unread, mut next) = (BytesMut::new(), Some(self.first));
+        let mut unread = BytesMut::new();
+        let mut next = Some(self.first);
         while let Some(data) = next {
             self.requests.flow_control().release_capacity(data.len())?;
             unread.extend(data);
-            while let Some(length) = unread.get(1..5).map(|mut it| 5 + it.get_u32() as usize)
+            while let Some(length) =
+                unread.get(1..5).map(|mut prefix| 5 + prefix.get_u32() as usize)
                 && unread.len() >= length
                 && games > 0
             {

@@ -54,22 +54,22 @@ async fn serve(mut io: DuplexStream, on_ping: OnPing, pings: Pings) -> io::Resul
         io.read_exact(&mut header).await?;
         let mut payload = vec![0; usize::from(u16::from_be_bytes([header[1], header[2]]))];
         io.read_exact(&mut payload).await?;
-        let reply = match (header[3], header[8], on_ping) {
+        let [_, _, _, kind, _, _, _, _, stream] = header;
+        if kind == PING {
+            pings.lock().unwrap().push(opened.elapsed().as_secs());
+        }
+        let reply = match (kind, stream, on_ping) {
             // The probe is the first call. These are `:status: 200` and `grpc-status: 0`.
             (HEADERS, 1, _) => frame(HEADERS, 5, 1, b"\x88\x00\x0bgrpc-status\x010"),
             (PING, _, OnPing::Answer) => frame(PING, 1, 0, &payload),
             (PING, _, OnPing::Complain) => {
-                // As gRPC's servers do, it owns up to the game's call, and then hangs up.
-                pings.lock().unwrap().push(opened.elapsed().as_secs());
+                // As gRPC's servers do, it names the game's call as accepted, and hangs up.
                 return io
                     .write_all(&frame(GOAWAY, 0, 0, b"\0\0\0\x03\0\0\0\x0btoo_many_pings"))
                     .await;
             }
             _ => Vec::new(),
         };
-        if header[3] == PING {
-            pings.lock().unwrap().push(opened.elapsed().as_secs());
-        }
         io.write_all(&reply).await?;
     }
 }

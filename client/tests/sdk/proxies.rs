@@ -33,7 +33,8 @@ async fn proxy(server: &TcpServer, pages: impl IntoIterator<Item = u16>) -> Stri
     let pages = Arc::new(Mutex::new(VecDeque::from_iter(pages)));
     tokio::spawn(async move {
         while let Ok((socket, _)) = listener.accept().await {
-            let (upstream, pages) = (upstream.clone(), pages.clone());
+            let upstream = upstream.clone();
+            let pages = pages.clone();
             tokio::spawn(async move {
                 let mut connection = h2::server::handshake(socket).await.ok()?;
                 while let Some(Ok((request, respond))) = connection.accept().await {

@@ -28,18 +28,24 @@ async fn by_number_and_key(
     played: &[i32],
     n: Option<i32>,
 ) -> Rejection {
-    let game = played.iter().copied().fold(Game::opening(Tree::edges(edges)), Game::play);
-    let tree = KeyedTree::edges(edges.iter().map(|edge| edge.map(key)));
-    let keyed = played.iter().copied().map(key).fold(KeyedGame::opening(tree), KeyedGame::play);
-    let by_number = rejection(client, n.into_iter().fold(game, Game::n)).await;
-    let by_key = rejection(client, n.into_iter().fold(keyed, KeyedGame::n)).await;
+    let mut game = Game::opening(Tree::edges(edges));
+    let mut keyed = KeyedGame::opening(KeyedTree::edges(edges.iter().map(|edge| edge.map(key))));
+    for &node in played {
+        game = game.play(node);
+        keyed = keyed.play(key(node));
+    }
+    if let Some(n) = n {
+        game = game.n(n);
+        keyed = keyed.n(n);
+    }
+    let by_number = rejection(client, game).await;
+    let by_key = rejection(client, keyed).await;
 
     let keys = by_number.nodes.iter().map(|node| NodeName::Text(key(node.value().unwrap())));
     assert_eq!(by_key.nodes, Vec::from_iter(keys));
-    assert_eq!(
-        (by_key.reason, by_key.index, &by_key.field),
-        (by_number.reason, by_number.index, &by_number.field)
-    );
+    assert_eq!(by_key.reason, by_number.reason);
+    assert_eq!(by_key.index, by_number.index);
+    assert_eq!(&by_key.field, &by_number.field);
     assert_eq!(by_key.message.replace("\"k", "").replace('"', ""), by_number.message);
     by_number
 }
@@ -64,7 +70,9 @@ async fn each_fault_of_edges_and_moves_has_its_data_by_number_and_by_key() {
         (&long, &[1], None, Reason::TooLarge, &[], None),
     ] {
         let found = by_number_and_key(&client, edges, played, n).await;
-        assert_eq!((found.reason, found.index, found.offset), (reason, index, None), "{found}");
+        assert_eq!(found.reason, reason, "{found}");
+        assert_eq!(found.index, index, "{found}");
+        assert_eq!(found.offset, None, "{found}");
         assert_eq!(found.nodes, nodes, "{found}");
         assert_eq!(found.message_format.is_empty(), nodes.is_empty(), "{found}");
     }
@@ -73,14 +81,16 @@ async fn each_fault_of_edges_and_moves_has_its_data_by_number_and_by_key() {
 #[tokio::test]
 async fn a_fault_that_is_in_no_node_has_none() {
     let (_server, client) = connect(5).await;
-    let (game, keyed) = (Game::new(Tree::text("[1]"), 1), KeyedGame::new(KeyedTree::single(1), 1));
+    let game = Game::new(Tree::text("[1]"), 1);
+    let keyed = KeyedGame::new(KeyedTree::single(1), 1);
     let id = "a".repeat(2000);
     for (game, keyed, reason) in [
         (game.clone().moves([1]), keyed.clone().moves([1]), Reason::MissingMove),
         (game.id(&id), keyed.id(&id), Reason::Malformed),
     ] {
         let found = rejection(&client, game).await;
-        assert_eq!((found.reason, &found.nodes[..]), (reason, &[][..]));
+        assert_eq!(found.reason, reason);
+        assert_eq!(&found.nodes[..], &[][..]);
         assert_eq!(rejection(&client, keyed).await, found);
     }
 }
@@ -98,7 +108,9 @@ async fn each_fault_of_a_list_has_its_data() {
         (Tree::text("[1,2,oops]"), Reason::Malformed, &[], None, Some(5)),
     ] {
         let found = rejection(&client, Game::new(tree, 1)).await;
-        assert_eq!((found.reason, found.index, found.offset), (reason, index, offset), "{found}");
+        assert_eq!(found.reason, reason, "{found}");
+        assert_eq!(found.index, index, "{found}");
+        assert_eq!(found.offset, offset, "{found}");
         assert_eq!(found.nodes, nodes, "{found}");
     }
 }
@@ -133,18 +145,21 @@ async fn a_tree_that_is_broken_in_one_place_is_rejected_at_that_place() {
         let edge = |child| [values[rng.usize(..child)], values[child]];
         let mut edges = Vec::from_iter((1..values.len()).map(edge));
 
-        // The edges before `at` connect the nodes up to it, so one more among those is one too many.
+        // The edges before `at` connect the nodes up to it, so one more among those is one too
+        // many.
         let at = rng.usize(..=edges.len());
         let extra = [values[rng.usize(..=at)], values[rng.usize(..=at)]];
         edges.insert(at, extra);
         let found = by_number_and_key(&client, &edges, &values[..1], None).await;
-        assert_eq!((found.reason, found.index), (Reason::NotATree, Some(at as u32)), "{found}");
+        assert_eq!(found.reason, Reason::NotATree, "{found}");
+        assert_eq!(found.index, Some(at as u32), "{found}");
         assert_eq!(found.nodes, extra);
 
         let at = rng.usize(1..values.len());
         values[at] = values[rng.usize(..at)];
         let found = rejection(&client, Game::new(Tree::level_order(&values), values[0])).await;
-        assert_eq!((found.reason, found.index), (Reason::DuplicateNode, Some(at as u32)));
+        assert_eq!(found.reason, Reason::DuplicateNode);
+        assert_eq!(found.index, Some(at as u32));
         assert_eq!(found.nodes, [values[at]]);
     }
 }

@@ -34,7 +34,8 @@ impl Relay {
     pub fn start(server: &str, link: Link) -> Self {
         let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
         listener.set_nonblocking(true).unwrap();
-        let (address, server) = (listener.local_addr().unwrap().to_string(), server.to_owned());
+        let address = listener.local_addr().unwrap().to_string();
+        let server = server.to_owned();
         let mut builder = tokio::runtime::Builder::new_multi_thread();
         let runtime = builder.worker_threads(1).enable_all().build().unwrap();
         runtime.spawn(async move {
@@ -55,8 +56,10 @@ impl Drop for Relay {
 
 async fn relay(mut client: TcpStream, server: String, link: Link) -> io::Result<()> {
     let mut server = TcpStream::connect(server).await?;
-    client.set_nodelay(true).and(server.set_nodelay(true))?;
-    let ((from_client, to_client), (from_server, to_server)) = (client.split(), server.split());
+    client.set_nodelay(true)?;
+    server.set_nodelay(true)?;
+    let (from_client, to_client) = client.split();
+    let (from_server, to_server) = server.split();
     let back = Link { delay: link.delay, ..Link::default() };
     tokio::try_join!(carry(from_client, to_server, link), carry(from_server, to_client, back))?;
     Ok(())
@@ -100,5 +103,6 @@ async fn carry(
         }
         to.shutdown().await
     };
-    tokio::try_join!(reading, writing).map(drop)
+    tokio::try_join!(reading, writing)?;
+    Ok(())
 }

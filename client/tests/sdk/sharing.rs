@@ -117,7 +117,8 @@ async fn a_tag_comes_back_with_its_answer_whatever_that_is() {
         client.solve_tagged(tokio_stream::iter(games.map(|(kind, game)| (Rc::new(kind), game))));
     for index in 0..4 {
         let (kind, answer) = answers.next().await.unwrap();
-        assert_eq!((answer.index, answer.result.err().map(|it| it.kind())), (index, *kind));
+        assert_eq!(answer.index, index);
+        assert_eq!(answer.result.err().map(|error| error.kind()), *kind);
     }
     assert!(answers.next().await.is_none());
 }
@@ -125,7 +126,8 @@ async fn a_tag_comes_back_with_its_answer_whatever_that_is() {
 #[tokio::test]
 #[cfg(unix)]
 async fn addresses_are_taken_as_grpc_users_write_them() {
-    let (server, folder) = (TcpServer::started(|_| {}), tempfile::tempdir().unwrap());
+    let server = TcpServer::started(|_| {});
+    let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("solver.sock");
     let listener = tokio::net::UnixListener::bind(&path).unwrap();
     let behind = treecolor_server::Server::new(Default::default()).unwrap();

@@ -16,7 +16,7 @@ use crate::{
 };
 
 #[tokio::test]
-async fn rejections_keep_their_place_among_the_solutions() {
+async fn rejections_and_solutions_come_in_the_order_of_their_games() {
     let server = TcpServer::started(|_| {});
     let client = server.builder().connect().await.unwrap();
     let game = |index| match index % 5 {
@@ -122,13 +122,14 @@ async fn games_of_mixed_sizes_are_answered_by_a_server_that_takes_few_calls() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn no_game_waits_for_a_call_that_the_server_has_no_place_for() {
+async fn no_game_waits_for_a_call_that_the_server_has_no_room_for() {
     for max_streams in [1, 2, 4] {
         let server = InMemoryServer::started(|config| config.max_streams = max_streams).await;
         let client = server.builder().connect().await.unwrap();
         let games = [300_000, 3, 300_000, 300_000, 300_000, 3].map(complete);
         let stream = client.solve_all(games);
-        let (started, answers) = (Instant::now(), stream.collect::<Vec<_>>().await);
+        let started = Instant::now();
+        let answers = stream.collect::<Vec<_>>().await;
         assert!(answers.iter().all(|answer| answer.result.is_ok()), "{answers:?}");
         // A queued call would be let in only when another had been idle for five seconds.
         assert!(started.elapsed() < Duration::from_secs(5), "{max_streams}");

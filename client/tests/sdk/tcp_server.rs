@@ -44,9 +44,10 @@ impl TcpServer {
             let listener = std::net::TcpListener::bind(address).unwrap();
             listener.set_nonblocking(true).and_then(|()| TcpListener::from_std(listener)).unwrap()
         };
-        let (listener, scrapes) = (listen(self.port.address()), listen(([127, 0, 0, 1], 0).into()));
-        let (server, metrics) =
-            (Server::new(self.config.clone()).unwrap(), scrapes.local_addr().unwrap());
+        let listener = listen(self.port.address());
+        let scrapes = listen(([127, 0, 0, 1], 0).into());
+        let server = Server::new(self.config.clone()).unwrap();
+        let metrics = scrapes.local_addr().unwrap();
         let (drain, drained) = oneshot::channel();
         runtime.spawn(server.clone().serve_metrics(scrapes));
         runtime.spawn(server.serve(listener, async { _ = drained.await }));

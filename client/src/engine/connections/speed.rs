@@ -14,7 +14,8 @@ const INITIAL_WINDOW: usize = 32 << 10;
 const ASSUMED_SECONDS_PER_COST: f64 = 1e-7;
 
 /// How long a game should wait behind other games at a replica, not counting round trips. Further
-/// games wait in the engine, where submitters take turns and a game can still go to another replica.
+/// games wait in the engine, where submitters take turns and a game can still go to another
+/// replica.
 const QUEUE_TIME: Duration = Duration::from_millis(50);
 
 /// Measurements are forgotten after this long without games, or after ten times the last game's

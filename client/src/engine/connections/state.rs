@@ -45,7 +45,8 @@ pub(crate) struct ConnectionState {
     pub(crate) last_turn: u64,
     /// When any of its calls last got an answer.
     answered_at: Instant,
-    /// The most calls that the peer takes at once. A further one would wait unseen in the transport.
+    /// The most calls that the peer takes at once. A further one would wait unseen in the
+    /// transport.
     max_calls: usize,
     calls: Vec<Call>,
     calls_opened: u64,

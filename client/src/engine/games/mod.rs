@@ -90,8 +90,8 @@ impl PendingGames {
         if let Some(time) = submitter.next_deadline {
             self.deadlines.remove(&(time, id));
         }
-        // `peek` drops the turn of a submitter that has gone, but only when that turn comes. During an
-        // outage no turn comes, so stale turns are also cleared here.
+        // `peek` drops the turn of a submitter that has gone, but only when that turn comes. During
+        // an outage no turn comes, so stale turns are also cleared here.
         for turns in &mut self.turns {
             if turns.len() > 2 * self.submitters.len() {
                 turns.retain(|id| self.submitters.contains_key(id));

@@ -67,7 +67,8 @@ impl Lookups {
         self.0[target] = Lookup { state: State::Due(now + interval), result };
     }
 
-    /// Brings the next lookups forward, since a replica that failed may have moved to another address.
+    /// Brings the next lookups forward, since a replica that failed may have moved to another
+    /// address.
     pub(super) fn replica_failed(&mut self, now: Instant) {
         for lookup in &mut self.0 {
             if let State::Due(time) = &mut lookup.state {

@@ -1,7 +1,7 @@
 //! The servers that a client knows of: which are usable, and when to try the others again.
 //!
-//! A *target* is one address in the client's list. [`lookups`] resolves it, and each address that it
-//! resolves to is a [`replica`].
+//! A *target* is one address in the client's list. [`lookups`] resolves it, and each address that
+//! it resolves to is a [`replica`].
 
 mod lookups;
 mod replica;

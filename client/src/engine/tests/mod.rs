@@ -1,7 +1,9 @@
 //! Tests of the engine against simulated servers, on a virtual clock.
 
-mod failures;
+mod giving_up;
+mod isolation;
 mod network;
+mod replicas;
 mod simulation;
 mod speeds;
 mod submitters;

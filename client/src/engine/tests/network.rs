@@ -51,6 +51,7 @@ pub(super) enum Mode {
 }
 
 pub(super) const DOWN: Mode = Mode::Failing(FailureKind::Unavailable);
+pub(super) const NOT_TREECOLOR: Mode = Mode::Failing(FailureKind::Refused(ErrorKind::Protocol));
 
 #[derive(Debug)]
 pub(super) struct SimulatedServer {
@@ -169,15 +170,19 @@ impl Network {
 
     /// Runs every scheduled event that is due by now.
     pub(super) fn catch_up(&mut self) {
-        while let Some(due) = self.schedule.first_entry().filter(|it| *it.key() <= self.now) {
-            due.remove().into_iter().for_each(|scheduled| self.run_event(scheduled));
+        while let Some(due) = self.schedule.first_entry().filter(|entry| *entry.key() <= self.now) {
+            for scheduled in due.remove() {
+                self.run_event(scheduled);
+            }
         }
     }
 
     pub(super) fn set_mode(&mut self, server: usize, mode: Mode) {
         self.servers[server].mode = mode;
         if let Mode::Failing(kind) = mode {
-            self.connections_to(server).into_iter().for_each(|it| self.end_connection(it, kind));
+            for connection in self.connections_to(server) {
+                self.end_connection(connection, kind);
+            }
         }
         // What was held back comes before anything newer, so that each call stays in order.
         let held = std::mem::take(&mut self.servers[server].held);
@@ -193,20 +198,7 @@ impl Network {
 
     pub(super) fn perform(&mut self, action: Action) {
         match action {
-            Action::Resolve { target } => {
-                let address = |server: usize| ReplicaAddress {
-                    target,
-                    socket: Some(([127, 0, 0, 1], server as u16).into()),
-                    name: format!("server {server}").into(),
-                };
-                let listed = (0..self.servers.len())
-                    .filter(|&at| self.servers[at].is_in_dns && self.servers[at].target == target);
-                let found =
-                    Some(listed.map(address).collect::<Vec<_>>()).filter(|it| !it.is_empty());
-                let found = found.ok_or_else(|| Error::new(ErrorKind::Unavailable, "no such name"));
-                let wait = if self.slow_name == Some(target) { SLOW_LOOKUP } else { ms(1) };
-                self.after(wait, ScheduledEvent::ForEngine(Event::Resolved { target, found }));
-            }
+            Action::Resolve { target } => self.resolve(target),
             Action::Connect { connection, address } => {
                 let server = usize::from(address.socket.unwrap().port());
                 self.servers[server].connects += 1;
@@ -225,7 +217,8 @@ impl Network {
                     let request = request.into_bytes();
                     self.send(call, number_in(&request), request.len());
                 }
-                let open = self.calls.keys().filter(|it| it.connection == call.connection).count();
+                let open =
+                    self.calls.keys().filter(|open| open.connection == call.connection).count();
                 assert!(open <= self.announced[&call.connection], "a call would wait unseen");
             }
             Action::Finish { call } => assert!(self.calls.remove(&call).unwrap().games.is_empty()),
@@ -234,6 +227,28 @@ impl Network {
                 unreachable!("these are for submitters")
             }
         }
+    }
+
+    /// A server's port is its index.
+    fn resolve(&mut self, target: usize) {
+        let mut addresses = Vec::new();
+        for (index, server) in self.servers.iter().enumerate() {
+            if server.is_in_dns && server.target == target {
+                let socket = Some(([127, 0, 0, 1], index as u16).into());
+                addresses.push(ReplicaAddress {
+                    target,
+                    socket,
+                    name: format!("server {index}").into(),
+                });
+            }
+        }
+        let found = if addresses.is_empty() {
+            Err(Error::new(ErrorKind::Unavailable, "no such name"))
+        } else {
+            Ok(addresses)
+        };
+        let wait = if self.slow_name == Some(target) { SLOW_LOOKUP } else { ms(1) };
+        self.after(wait, ScheduledEvent::ForEngine(Event::Resolved { target, found }));
     }
 
     fn send(&mut self, id: CallId, game: usize, bytes: usize) {
@@ -248,11 +263,11 @@ impl Network {
         let server = &mut self.servers[server];
         call.games.insert(game);
         self.games[game].sends += 1;
-        if !is_connected || is_over_limit {
-            return self.end_call(
-                id,
-                if is_connected { FailureKind::Overloaded } else { FailureKind::NotStarted },
-            );
+        if !is_connected {
+            return self.end_call(id, FailureKind::NotStarted);
+        }
+        if is_over_limit {
+            return self.end_call(id, FailureKind::Overloaded);
         }
         if call.has_failed {
             return;
@@ -263,9 +278,10 @@ impl Network {
         *link = self.now.max(*link) + time_at(server.rate);
         call.free_at = (self.now.max(call.free_at) + time_at(server.rate_of_a_call)).max(*link);
         let wait = call.free_at + server.round_trip - self.now;
-        let steps = (1..).map(|step| step * PROGRESS_INTERVAL).take_while(|&time| time < wait);
-        for time in steps.filter(|_| Size::of(bytes) == Size::Large) {
-            self.after(time, ScheduledEvent::BytesMove(id));
+        if Size::of(bytes) == Size::Large {
+            for time in (1..).map(|step| step * PROGRESS_INTERVAL).take_while(|&time| time < wait) {
+                self.after(time, ScheduledEvent::BytesMove(id));
+            }
         }
         self.after(wait, ScheduledEvent::GameArrives { call: id, game, bytes });
     }
@@ -302,7 +318,7 @@ impl Network {
                 self.servers[server].held.push(held);
             }
             (ScheduledEvent::GameArrives { call, game, bytes }, mode) => {
-                let Some(open) = self.calls.get_mut(&call).filter(|it| !it.has_failed) else {
+                let Some(open) = self.calls.get_mut(&call).filter(|open| !open.has_failed) else {
                     return;
                 };
                 if let Mode::Failing(kind) | Mode::FailingGames(kind) = mode {
@@ -330,7 +346,8 @@ impl Network {
 
     fn end_call(&mut self, id: CallId, kind: FailureKind) {
         let call = self.calls.get_mut(&id).unwrap();
-        if !std::mem::replace(&mut call.has_failed, true) {
+        if !call.has_failed {
+            call.has_failed = true;
             for &game in &call.games {
                 self.games[game].breaks += usize::from(kind == FailureKind::Broken);
             }
@@ -343,7 +360,9 @@ impl Network {
         self.connections.get_mut(&connection).unwrap().1 = false;
         let at = self.events.len();
         let calls = self.calls.keys().copied().filter(|call| call.connection == connection);
-        calls.collect::<Vec<_>>().into_iter().for_each(|call| self.end_call(call, kind));
+        for call in calls.collect::<Vec<_>>() {
+            self.end_call(call, kind);
+        }
         let at = if self.now.as_millis().is_multiple_of(2) { at } else { self.events.len() };
         self.events.insert(at, Event::Disconnected { connection, failure: failure(kind) });
     }
@@ -351,7 +370,7 @@ impl Network {
     fn connections_to(&self, server: usize) -> Vec<ConnectionId> {
         self.connections
             .iter()
-            .filter(|(_, it)| **it == (server, true))
+            .filter(|(_, state)| **state == (server, true))
             .map(|(&id, _)| id)
             .collect()
     }

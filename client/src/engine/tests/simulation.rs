@@ -29,6 +29,40 @@ const MODES: [Mode; 11] = [
     Mode::FailingGames(FailureKind::Broken),
 ];
 
+/// What may happen next in a schedule.
+#[derive(Clone, Copy)]
+enum Step {
+    SubmitGames,
+    CancelStream,
+    DropStream,
+    CutConnections,
+    ChangeMode,
+    ChangeRate,
+    ToggleDns,
+    LimitCalls,
+    Wait,
+}
+
+/// A step that is listed several times is that much likelier.
+const STEPS: [Step; 13] = {
+    use Step::*;
+    [
+        SubmitGames,
+        SubmitGames,
+        SubmitGames,
+        SubmitGames,
+        CancelStream,
+        DropStream,
+        CutConnections,
+        ChangeMode,
+        ChangeMode,
+        ChangeRate,
+        ToggleDns,
+        LimitCalls,
+        Wait,
+    ]
+};
+
 #[test]
 fn every_game_gets_exactly_one_answer_in_order_within_bounded_memory() {
     for seed in 0..SCHEDULES {
@@ -45,30 +79,29 @@ fn run(rng: &mut Rng) {
     let mut most_unanswered = 0;
     for _ in 0..rng.usize(5..40) {
         let server = rng.usize(..world.servers.len());
-        match rng.u8(..13) {
-            0..=3 => submit_some(&mut world, &mut streams, rng),
-            4 if !streams.is_empty() => {
-                world.leave(streams.swap_remove(rng.usize(..streams.len())))
-            }
-            5 => world.cut(server),
-            6 | 7 => {
+        match rng.choice(STEPS).unwrap() {
+            Step::SubmitGames => submit_some(&mut world, &mut streams, rng),
+            Step::CancelStream | Step::DropStream if streams.is_empty() => {}
+            Step::DropStream => world.leave(streams.swap_remove(rng.usize(..streams.len()))),
+            Step::CutConnections => world.cut(server),
+            Step::ChangeMode => {
                 let mode = rng.choice(MODES).unwrap();
                 was_refused |= mode == Mode::Failing(REFUSED);
                 world.set_mode(server, mode);
             }
-            8 => world.servers[server].rate = rng.choice([1e6, 1e7, 2e8]).unwrap(),
-            9 => world.servers[server].is_in_dns ^= true,
-            10 => {
+            Step::ChangeRate => world.servers[server].rate = rng.choice([1e6, 1e7, 2e8]).unwrap(),
+            Step::ToggleDns => world.servers[server].is_in_dns ^= true,
+            Step::LimitCalls => {
                 world.servers[server].max_calls = rng.choice([1, 3, usize::MAX]).unwrap();
                 world.servers[server].announced_calls = rng.choice([1, 2, 4, usize::MAX]).unwrap();
             }
-            11 if !streams.is_empty() => {
+            Step::CancelStream => {
                 let stream = streams[rng.usize(..streams.len())];
                 world.cancel(stream);
                 world.run_for(Duration::ZERO);
                 assert_eq!(world.unanswered(stream), 0);
             }
-            _ => world.run_for(secs(rng.choice([1, 6, 50]).unwrap())),
+            Step::Wait => world.run_for(secs(rng.choice([1, 6, 50]).unwrap())),
         }
         most_unanswered = most_unanswered.max(world.all_unanswered() + streams.len());
         world.run_for(ms(rng.choice([0, 1, 5, 60, 400]).unwrap()));
@@ -82,16 +115,21 @@ fn run(rng: &mut Rng) {
     check_errors(&world, retry_for, was_refused);
 
     heal(&mut world, usize::MAX);
-    streams.into_iter().for_each(|stream| world.leave(stream));
+    for stream in streams {
+        world.leave(stream);
+    }
     world.run_for(secs(60));
-    assert_eq!((world.footprint(), world.open_calls(), world.is_asleep()), (0, 0, true));
+    assert_eq!(world.footprint(), 0);
+    assert_eq!(world.open_calls(), 0);
+    assert!(world.is_asleep());
     world.solve(SMALL).0.expect("the client has recovered");
 }
 
 fn heal(world: &mut World, servers: usize) {
     for server in 0..servers.min(world.servers.len()) {
         world.set_mode(server, Mode::Up);
-        (world.servers[server].is_in_dns, world.servers[server].max_calls) = (true, usize::MAX);
+        world.servers[server].is_in_dns = true;
+        world.servers[server].max_calls = usize::MAX;
     }
 }
 
@@ -115,7 +153,7 @@ fn check_errors(world: &World, retry_for: Duration, was_refused: bool) {
         let Some((at, Err(error))) = &game.result else { continue };
         let has_cause = match error.kind() {
             ErrorKind::DeadlineExceeded => {
-                game.deadline.is_some_and(|it| *at >= game.submitted_at + it)
+                game.deadline.is_some_and(|deadline| *at >= game.submitted_at + deadline)
             }
             ErrorKind::Refused => was_refused,
             ErrorKind::Cancelled => game.was_cancelled,

@@ -23,7 +23,9 @@ fn equal_replicas_get_about_equal_shares_and_no_copies() {
 fn lone_games_take_turns_among_fast_replicas_and_avoid_a_far_one() {
     let mut world = World::new(3, FOREVER);
     world.servers[2].round_trip = ms(40);
-    (0..1000).for_each(|_| world.solve(SMALL).0.unwrap());
+    for _ in 0..1000 {
+        world.solve(SMALL).0.unwrap();
+    }
     let shares: Vec<_> = world.servers.iter().map(|server| server.games).collect();
     assert!(shares[0] > 450 && shares[1] > 450 && shares[2] < 10, "{shares:?}");
 }
@@ -38,7 +40,9 @@ fn a_third_replica_that_is_slow_or_frozen_costs_little_whenever_it_turns_so() {
     ];
     for (count, bytes) in STREAMS {
         let over_two = World::new(2, FOREVER).stream(count, bytes, |_, _| {});
-        for (trouble, from) in (0..troubles.len()).flat_map(|it| [(it, 0), (it, count / 2)]) {
+        for (trouble, from) in
+            (0..troubles.len()).flat_map(|trouble| [(trouble, 0), (trouble, count / 2)])
+        {
             let mut world = World::new(3, FOREVER);
             world.check_reachable().unwrap();
             let time = world.stream(count, bytes, |world, index| {
@@ -70,7 +74,8 @@ fn copies_stay_a_small_share_when_replicas_are_slow_by_turns() {
     let mut world = World::new(2, FOREVER);
     world.stream(200_000, SMALL, |world, index| {
         let slow = index / 5000 % 2;
-        (world.servers[slow].rate, world.servers[1 - slow].rate) = (3e6, 2e8);
+        world.servers[slow].rate = 3e6;
+        world.servers[1 - slow].rate = 2e8;
     });
     let copies = world.servers[0].games + world.servers[1].games - 200_000;
     assert!((1..23_000).contains(&copies), "{copies}");
@@ -80,17 +85,22 @@ fn copies_stay_a_small_share_when_replicas_are_slow_by_turns() {
 fn a_lone_game_on_a_frozen_replica_is_hedged_unless_retries_are_off() {
     for (retry_for, is_hedged) in [(FOREVER, true), (secs(0), false)] {
         let mut world = World::new(2, retry_for);
-        (0..2).for_each(|_| world.solve(SMALL).0.unwrap());
+        for _ in 0..2 {
+            world.solve(SMALL).0.unwrap();
+        }
         world.set_mode(0, Mode::Frozen);
         let (result, time) = world.solve(SMALL);
-        assert_eq!((result.is_ok(), time < ms(100)), (is_hedged, is_hedged), "{time:?}");
+        assert_eq!(result.is_ok(), is_hedged, "{time:?}");
+        assert_eq!(time < ms(100), is_hedged, "{time:?}");
     }
 }
 
 #[test]
 fn a_game_on_a_frozen_replica_is_sent_again_when_its_copy_is_lost() {
     let mut world = World::new(2, FOREVER);
-    (0..2).for_each(|_| world.solve(SMALL).0.unwrap());
+    for _ in 0..2 {
+        world.solve(SMALL).0.unwrap();
+    }
     world.set_mode(0, Mode::Frozen);
     let game = world.start(SMALL);
     world.run_until(|world| world.games[game].sends == 2);
@@ -103,7 +113,9 @@ fn several_calls_fill_a_long_link() {
     for (count, bytes) in STREAMS {
         let mut world = World::new(1, FOREVER);
         let server = &mut world.servers[0];
-        (server.round_trip, server.rate, server.rate_of_a_call) = (ms(20), 1e9, 5e7);
+        server.round_trip = ms(20);
+        server.rate = 1e9;
+        server.rate_of_a_call = 5e7;
         let time = world.stream(3 * count, bytes, |_, _| {});
         let on_one_call = (3 * count * bytes) as f64 / 5e7;
         assert!(time.as_secs_f64() < on_one_call / 1.5, "{bytes} bytes: {time:?}");
@@ -118,7 +130,8 @@ fn a_server_that_allows_one_call_gets_all_games_on_it() {
         world.servers[0].max_calls = 1;
         world.stream(20, LARGE, |world, _| _ = world.start(SMALL));
         world.run_until(|world| world.all_unanswered() == 0);
-        assert_eq!((world.failed(), world.servers[0].connects), (vec![], 1));
+        assert_eq!(world.failed(), vec![]);
+        assert_eq!(world.servers[0].connects, 1);
     }
 }
 
@@ -126,8 +139,12 @@ fn a_server_that_allows_one_call_gets_all_games_on_it() {
 fn a_game_finds_the_one_replica_that_is_not_frozen() {
     for healthy in 0..5 {
         let mut world = World::new(5, FOREVER);
-        (0..10).for_each(|_| world.solve(SMALL).0.unwrap());
-        (0..5).filter(|&it| it != healthy).for_each(|server| world.set_mode(server, Mode::Stalled));
+        for _ in 0..10 {
+            world.solve(SMALL).0.unwrap();
+        }
+        for server in (0..5).filter(|&server| server != healthy) {
+            world.set_mode(server, Mode::Stalled);
+        }
         assert!(matches!(world.solve(SMALL), (Ok(()), time) if time < secs(5)), "{healthy}");
     }
 }

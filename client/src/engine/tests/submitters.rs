@@ -9,10 +9,14 @@ use crate::{ErrorKind, Reason};
 #[test]
 fn many_submitters_share_one_connection_and_one_call() {
     let mut world = World::new(1, FOREVER);
-    (0..1000).for_each(|_| _ = world.start(SMALL));
+    for _ in 0..1000 {
+        _ = world.start(SMALL);
+    }
     world.run_until(|world| world.all_unanswered() == 0);
     assert_eq!(world.failed(), [0; 0]);
-    assert_eq!((world.servers[0].connects, world.most_calls, world.servers[0].games), (1, 1, 1000));
+    assert_eq!(world.servers[0].connects, 1);
+    assert_eq!(world.most_calls, 1);
+    assert_eq!(world.servers[0].games, 1000);
 }
 
 #[test]
@@ -22,7 +26,9 @@ fn an_idle_client_finishes_its_calls_and_then_sleeps() {
     world.run_for(ms(4900));
     assert_eq!(world.open_calls(), 1);
     world.run_for(ms(1200));
-    assert_eq!((world.open_calls(), world.is_asleep(), world.footprint()), (0, true, 0));
+    assert_eq!(world.open_calls(), 0);
+    assert!(world.is_asleep());
+    assert_eq!(world.footprint(), 0);
 
     world.solve(SMALL).0.unwrap();
     assert_eq!(world.servers[0].connects, 1);
@@ -82,7 +88,8 @@ fn abandoning_a_large_game_ends_its_call() {
     assert_eq!(world.open_calls(), 1);
     world.leave(submitter);
     world.run_for(ms(50));
-    assert_eq!((world.open_calls(), world.footprint()), (0, 0));
+    assert_eq!(world.open_calls(), 0);
+    assert_eq!(world.footprint(), 0);
 }
 
 #[test]
@@ -134,7 +141,7 @@ fn a_game_too_large_for_the_server_is_rejected_alone() {
     world.servers[0].max_bytes = 1000;
     let games = [1000, 1001, 1000].map(|bytes| world.start(bytes));
     let reasons =
-        games.map(|game| world.finish(game).0.err().map(|it| it.rejection().unwrap().reason));
+        games.map(|game| world.finish(game).0.err().map(|error| error.rejection().unwrap().reason));
     assert_eq!(reasons, [None, Some(Reason::TooLarge), None]);
     assert_eq!(world.servers[0].connects, 1);
 }
@@ -143,10 +150,12 @@ fn a_game_too_large_for_the_server_is_rejected_alone() {
 fn a_busy_call_is_replaced_every_thirty_seconds_with_no_pause_in_the_answers() {
     for max_calls in [usize::MAX, 1] {
         let mut world = World::new(1, secs(0));
-        (world.servers[0].rate, world.servers[0].max_calls) = (1e5, max_calls);
+        world.servers[0].rate = 1e5;
+        world.servers[0].max_calls = max_calls;
         let time = world.stream(12_500, SMALL, |_, _| {});
         assert!(time < ms(100_100), "{time:?}");
-        assert_eq!((world.failed(), world.servers[0].connects), (vec![], 1));
+        assert_eq!(world.failed(), vec![]);
+        assert_eq!(world.servers[0].connects, 1);
         assert!(world.servers[0].calls == 4 || max_calls == 1);
     }
 }
@@ -156,7 +165,8 @@ fn with_few_calls_allowed_neither_size_keeps_the_other_out() {
     for limit in [1, 2, 4] {
         for (streamed, count, other) in [(SMALL, 50_000, LARGE), (100_000, 1000, SMALL)] {
             let mut world = World::new(1, FOREVER);
-            (world.servers[0].announced_calls, world.servers[0].round_trip) = (limit, ms(100));
+            world.servers[0].announced_calls = limit;
+            world.servers[0].round_trip = ms(100);
             let mut lone = 0;
             let streaming = world.stream(count, streamed, |world, index| {
                 if index == count / 2 {

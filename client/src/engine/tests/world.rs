@@ -53,7 +53,9 @@ impl World {
     pub(super) fn with_names(names: usize, servers: usize, retry_for: Duration) -> Self {
         let start = Instant::now();
         let mut network = Network::new(servers);
-        network.servers.iter_mut().enumerate().for_each(|(at, server)| server.target = at % names);
+        for (at, server) in network.servers.iter_mut().enumerate() {
+            server.target = at % names;
+        }
         Self {
             engine: Engine::new(names, retry_for, start, 7),
             network,
@@ -122,7 +124,7 @@ impl World {
     }
 
     /// Streams games within the default limits of a stream, and returns how long that took.
-    /// `on_submit` is given each game's place in the stream.
+    /// `on_submit` is given each game's index in the stream.
     pub(super) fn stream(
         &mut self,
         count: usize,
@@ -219,7 +221,9 @@ impl World {
         );
         self.next_step = next.map(|time| time - self.start);
         assert!(self.next_step.is_none_or(|time| time > self.now), "the engine would spin");
-        actions.into_iter().for_each(|action| self.perform(action));
+        for action in actions {
+            self.perform(action);
+        }
         self.most_connections = self.most_connections.max(self.open_connections());
         self.most_calls = self.most_calls.max(self.open_calls());
     }

@@ -63,8 +63,8 @@ impl Tree {
             }
             slot::sealed::Slot::packed(slot)
         });
-        // The closing -1 tells the server that a 0 in the list is a node, and not a null that a JSON
-        // tool has turned into one.
+        // The closing -1 tells the server that a 0 in the list is a node, and not a null that a
+        // JSON tool has turned into one.
         let tree = Self::from_packed(values.chain([-1]));
         // On the wire -1 is a missing child, so the server cannot find this fault.
         if let Some(index) = minus_one_at {
@@ -100,8 +100,8 @@ impl Tree {
 
     /// Any tree, from its edges in any order and either direction.
     ///
-    /// An edge is a tuple, an array, or a reference to either. Both of its ends are nodes, even if one
-    /// is 0. So leave out any row that links the root to a missing parent.
+    /// An edge is a tuple, an array, or a reference to either. Both of its ends are nodes, even if
+    /// one is 0. So leave out any row that links the root to a missing parent.
     ///
     /// ```
     /// # use treecolor_client::{Client, Game, Tree};
