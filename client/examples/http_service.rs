@@ -21,7 +21,7 @@ use treecolor_client::{Client, ErrorKind, Game, KeyedGame, Reason, Rejection, So
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let argument = |place, default: &str| std::env::args().nth(place).unwrap_or(default.to_owned());
+    let argument = |index, default: &str| std::env::args().nth(index).unwrap_or(default.to_owned());
     let client = Client::connect(argument(1, "localhost:50051")).await?;
     let listener = TcpListener::bind(argument(2, "127.0.0.1:8080")).await?;
     println!("listening on {}", listener.local_addr()?);

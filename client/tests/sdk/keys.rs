@@ -81,7 +81,7 @@ async fn a_keyed_tree_may_have_one_node() {
     let (_server, client) = connect().await;
     let game = KeyedGame::new(KeyedTree::single("ann"), "ann").n(1).include_played();
     let solution = client.solve(game).await.unwrap();
-    assert_eq!(solution.score().to_string(), "1 to 0".into());
+    assert_eq!(solution.score().to_string(), "1 to 0");
     assert_eq!(solution.played()[0].node, "ann");
 }
 

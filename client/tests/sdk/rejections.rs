@@ -90,7 +90,7 @@ async fn a_fault_that_is_in_no_node_has_none() {
     ] {
         let found = rejection(&client, game).await;
         assert_eq!(found.reason, reason);
-        assert_eq!(&found.nodes[..], &[][..]);
+        assert!(found.nodes.is_empty());
         assert_eq!(rejection(&client, keyed).await, found);
     }
 }

@@ -130,7 +130,7 @@ fn a_server_that_allows_one_call_gets_all_games_on_it() {
         world.servers[0].max_calls = 1;
         world.stream(20, LARGE, |world, _| _ = world.start(SMALL));
         world.run_until(|world| world.all_unanswered() == 0);
-        assert_eq!(world.failed(), vec![]);
+        assert_eq!(world.failed(), [0; 0]);
         assert_eq!(world.servers[0].connects, 1);
     }
 }

@@ -154,7 +154,7 @@ fn a_busy_call_is_replaced_every_thirty_seconds_with_no_pause_in_the_answers() {
         world.servers[0].max_calls = max_calls;
         let time = world.stream(12_500, SMALL, |_, _| {});
         assert!(time < ms(100_100), "{time:?}");
-        assert_eq!(world.failed(), vec![]);
+        assert_eq!(world.failed(), [0; 0]);
         assert_eq!(world.servers[0].connects, 1);
         assert!(world.servers[0].calls == 4 || max_calls == 1);
     }
