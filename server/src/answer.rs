@@ -166,7 +166,7 @@ impl Answerer {
         }
         reply.encode(&mut self.buffer);
         let reply = self.buffer.split().freeze();
-        if self.call.terms.is_json() {
+        if self.call.headers.is_json() {
             return wire::json::write_solution(&reply).map(Bytes::from).map_err(status::internal);
         }
         Ok(reply)

@@ -19,7 +19,7 @@
 //!
 //! 1. `accept` takes its socket, and `transport` serves that with tonic.
 //! 2. `post` turns a plain POST into a gRPC call, and has `page` answer a browser.
-//! 3. `routes` reads its `headers`, wraps it in the `layers`, and cuts its body into `messages`.
+//! 3. `routes` reads its `headers`, wraps its `bodies`, and cuts it into `messages`.
 //! 4. The `service` gets the small ones from tonic, and the others from `large`.
 //! 5. `answer` decodes each with `wire`, and asks the solver.
 //!
@@ -28,11 +28,11 @@
 mod accept;
 mod access;
 mod answer;
+mod bodies;
 mod config;
 mod error;
 mod headers;
 mod large;
-mod layers;
 mod limits;
 mod messages;
 mod observe;

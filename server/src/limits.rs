@@ -2,15 +2,21 @@
 
 use crate::{Config, status::readable};
 
-/// What the process takes before it has a connection, and what an idle connection takes.
+/// What the process takes before it has a connection.
 const PROCESS_BYTES: usize = 16 << 20;
+/// What a connection takes while it has no call.
 const IDLE_CONNECTION_BYTES: usize = 72 << 10;
-/// The memory limit is divided by these to give the number of connections and of streams.
+/// The memory limit is divided by this to give the number of connections.
 const MEMORY_PER_CONNECTION: usize = 400 << 10;
+/// The memory limit is divided by this to give the number of streams.
 const MEMORY_PER_STREAM: usize = 128 << 10;
 
 const SMALLEST_WINDOW: usize = 64 << 10;
 pub(crate) const LARGEST_WINDOW: usize = 1 << 20;
+/// The buffer of an HTTP/1 connection. It stands for the window, and it limits a request's headers.
+pub(crate) const HTTP1_BUFFER: usize = 32 << 10;
+/// What a waiting call over HTTP/2 takes beside its window: its task, its buffers, and a frame that is half read.
+pub(crate) const WAITING_STREAM_OVERHEAD: usize = 56 << 10;
 /// What a stream takes for its replies, beside its window of requests.
 const REPLY_BYTES: usize = 256 << 10;
 /// Clients open up to this many streams before they have seen the server's settings.
@@ -27,11 +33,6 @@ pub(crate) fn share_of(left: usize) -> usize {
 /// The resident size past which the fuse acts. The last quarter is for growth meanwhile.
 pub(crate) fn fuse_line(max_memory: usize) -> usize {
     max_memory / 4 * 3
-}
-
-/// What the process takes with so many idle connections.
-pub(crate) fn idle_bytes(connections: usize) -> usize {
-    PROCESS_BYTES + connections * IDLE_CONNECTION_BYTES
 }
 
 impl Config {
@@ -58,21 +59,25 @@ impl Config {
     /// The budget that a server with these settings has. When it is full, and all connections are open
     /// and idle, the process still takes under three quarters of [`Self::max_memory`].
     pub fn budget_within_limit(&self) -> usize {
-        let fit = self.max_memory.map_or(usize::MAX, |limit| {
-            fuse_line(limit).saturating_sub(idle_bytes(self.connections_within_limit()))
-        });
-        fit.min(self.memory_budget)
+        let Some(limit) = self.max_memory else { return self.memory_budget };
+        let idle = PROCESS_BYTES + self.connections_within_limit() * IDLE_CONNECTION_BYTES;
+        fuse_line(limit).saturating_sub(idle).min(self.memory_budget)
     }
 
     /// How far a caller may send ahead on a stream.
     pub(crate) fn stream_window(&self) -> usize {
-        (self.room() / 256).clamp(SMALLEST_WINDOW, LARGEST_WINDOW)
+        (self.memory_for_waiting() / 256).clamp(SMALLEST_WINDOW, LARGEST_WINDOW)
     }
 
-    /// Clients queue their calls beyond this. It is within a lone caller's share, so that such a client
-    /// is never refused.
+    /// Clients queue their calls beyond this. So many calls are within a lone caller's share of each limit,
+    /// even if they all wait, so a single channel is never refused.
     pub(crate) fn streams_per_connection(&self) -> usize {
-        (self.room() / (self.stream_window() + REPLY_BYTES))
+        let window = self.stream_window();
+        let fit_with_replies = self.memory_for_waiting() / (window + REPLY_BYTES);
+        let fit_while_waiting =
+            share_of(self.memory_for_waiting()) / (window + WAITING_STREAM_OVERHEAD);
+        fit_with_replies
+            .min(fit_while_waiting)
             .clamp(FEWEST_STREAMS_PER_CONNECTION, MOST_STREAMS_PER_CONNECTION)
             .min(share_of(self.max_streams).max(1))
     }
@@ -82,8 +87,8 @@ impl Config {
         (self.stream_window() / 2).max(REPLY_BYTES)
     }
 
-    /// The memory that the streams of one connection may take.
-    fn room(&self) -> usize {
+    /// The memory that callers share for their waiting calls.
+    pub(crate) fn memory_for_waiting(&self) -> usize {
         self.max_memory.map_or(usize::MAX, |limit| limit / 4)
     }
 
@@ -110,7 +115,7 @@ mod tests {
         for (config, expected) in [
             (Config::for_memory(64 << 20), [20, 163, 512, 64, 100]),
             (Config::for_memory(256 << 20), [128, 655, 2048, 256, 128]),
-            (Config::for_memory(896 << 20), [448, 2293, 7168, 896, 199]),
+            (Config::for_memory(896 << 20), [448, 2293, 7168, 896, 180]),
             (Config::for_memory(20 << 30), [2048, 52_428, 8192, 1024, 2046]),
             (Config::default(), [2048, 2048, 8192, 1024, 2046]),
         ] {
@@ -122,6 +127,16 @@ mod tests {
                 config.streams_per_connection(),
             ];
             assert_eq!(limits, expected);
+        }
+    }
+
+    #[test]
+    fn all_the_streams_of_one_connection_can_wait_within_a_lone_callers_share() {
+        for mebibytes in 64..5000 {
+            let config = Config::for_memory(mebibytes << 20);
+            let one_call = config.stream_window() + WAITING_STREAM_OVERHEAD;
+            let share = share_of(config.memory_for_waiting());
+            assert!(config.streams_per_connection() * one_call <= share, "{mebibytes} MiB");
         }
     }
 

@@ -1,4 +1,4 @@
-//! The services on offer, and the layers that a request passes on its way to each.
+//! The services on offer, and the checks that a request passes on its way to each.
 
 use std::{convert::Infallible, sync::Arc, time::Duration};
 
@@ -16,16 +16,17 @@ use treecolor_proto::raw::solver_service_server::SolverServiceServer;
 
 use crate::{
     Error, Tokens,
-    headers::{caller, deadline},
-    large::{self, LargeRequests},
-    layers::{
-        request_body,
+    bodies::{
+        request,
         response::{self, Responding},
     },
-    messages::{self, Compression, Messages, SMALL},
+    headers::{caller, deadline},
+    large::{self, LargeRequests},
+    limits::HTTP1_BUFFER,
+    messages::{Compression, Messages, SMALL},
     observe::{CallRecord, Health, Log, Method},
     post,
-    resources::{Call, Connection, Resources, Terms},
+    resources::{Call, CallHeaders, Connection, HttpVersion, Resources},
     service::{Reflection, Solver},
     status::{self, Refusal, SizeLimit},
 };
@@ -70,7 +71,8 @@ impl Routes {
         let announce = Compression::announcement(request.headers());
         let response = match self.open_call(&request) {
             Ok(call) => {
-                let routed = self.route(request, &call).map_err(|it| call.record.refuse(it));
+                let routed = self.route(request, &call);
+                let routed = routed.map_err(|refusal| call.record.refuse(refusal));
                 response::follow(routed, call).left_future()
             }
             Err(refusal) => future::lazy(|_| *refusal).right_future(),
@@ -78,27 +80,38 @@ impl Routes {
         response.map(|response| Ok(announce(response)))
     }
 
+    /// Fails with the response to a request that is not gRPC.
     fn open_call(&self, request: &Request<Body>) -> Result<Arc<Call>, Box<Response<Body>>> {
         let Resources { config, callers, metrics, calls, .. } = &*self.resources;
         if let Some(refusal) = post::refusal(request) {
             metrics.count_refusal("not_grpc");
             return Err(refusal.into());
         }
-        let connection = request.extensions().get::<Arc<Connection>>().cloned();
-        let connection =
-            connection.ok_or_else(|| status::internal("a call has no connection").into_http())?;
-        let (method, deadline) =
-            (Method::at(request.uri().path()), deadline::of(request.headers()));
+        let Some(connection) = request.extensions().get::<Arc<Connection>>().cloned() else {
+            return Err(status::internal("a call has no connection").into_http().into());
+        };
+        let method = Method::at(request.uri().path());
+
         // The tokens stay locked until the call is listed, so that no revocation can miss it.
         let tokens = self.tokens.as_ref().map(watch::Receiver::borrow);
         let token = tokens.as_ref().and_then(|tokens| tokens.find(request.headers()));
         let peer = caller::identify(token.map(Arc::as_ref), &connection, callers);
+        let headers = CallHeaders {
+            deadline: deadline::of(request.headers()),
+            // Health needs no token, so a revocation does not stop it.
+            token: token.filter(|_| !method.is_health()).cloned(),
+            post: request.extensions().get().copied(),
+        };
         let log = Log::of_call(peer.caller.clone(), connection.address, request.headers());
         let record = CallRecord::begin(method, log, metrics.clone());
-        let token = token.filter(|_| !method.is_health()).cloned();
-        let terms = Terms { deadline, token, post: request.extensions().get().copied() };
-        let call = calls.open(connection, &peer, record, terms, config.stream_window());
-        if call.connection.footprint.calls() >= config.streams_per_connection() {
+        let window = match connection.http_version() {
+            HttpVersion::Http1 => HTTP1_BUFFER,
+            HttpVersion::Http2 => config.stream_window(),
+        };
+        let call = calls.open(connection, &peer, record, headers, window);
+
+        let is_http2 = call.connection.http_version() == HttpVersion::Http2;
+        if is_http2 && call.connection.footprint.calls() >= config.streams_per_connection() {
             call.record.log.all_streams_open(config.streams_per_connection());
         }
         Ok(call)
@@ -112,13 +125,13 @@ impl Routes {
         if call.record.method.is_health() {
             return self.health(request, call);
         }
-        if self.tokens.is_some() && call.terms.token.is_none() {
+        if self.tokens.is_some() && call.headers.token.is_none() {
             return Err(status::wrong_token());
         }
         if call.record.method == Method::Unknown {
             return Err(status::unknown_method());
         }
-        call.take_place(&self.resources.streams)?;
+        call.take_stream_permit(&self.resources.streams)?;
         call.use_connection(&self.resources.connections)?;
         match call.record.method {
             Method::Solve | Method::SolveOne => self.solver(request, call),
@@ -127,27 +140,27 @@ impl Routes {
     }
 
     fn solver(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
-        let limit = self.resources.config.size_limit(call.terms.post);
-        let (mut head, mut messages) = messages::limit(request, limit, call)?;
+        let limit = self.resources.config.size_limit(call.headers.post);
+        let (mut head, mut messages) = Messages::of(request, limit, call)?;
         // `SolveOne` ends by itself after one request, so a drain lets it finish.
         if call.record.method == Method::Solve {
             self.stop_at_drain(&mut messages);
         }
         let aside = LargeRequests::default();
         head.extensions.insert((call.clone(), aside.clone()));
-        let body =
-            request_body::new(large::admit(messages, aside, self.resources.clone()), call.clone());
+        let for_tonic = large::set_aside_uploads(messages, aside, self.resources.clone());
+        let body = request::body(for_tonic, call.clone());
         Ok(self.solver.clone().call(Request::from_parts(head, body)))
     }
 
-    /// Health needs no token, and a check needs no place, so that a full server still answers probes.
+    /// Health needs no token, and a check needs no permit, so that a full server still answers probes.
     fn health(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
         if call.record.method == Method::HealthWatch {
-            call.take_place(&self.resources.watches)?;
+            call.take_stream_permit(&self.resources.watches)?;
         }
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for health messages" };
-        let (head, messages) = messages::limit(request, limit, call)?;
-        let body = request_body::new(messages.all_small(), call.clone());
+        let (head, messages) = Messages::of(request, limit, call)?;
+        let body = request::body(messages.all_small(), call.clone());
         let response = self.health.clone().call(Request::from_parts(head, body));
         let too_late = |_| Ok(status::unfinished(HEALTH_TIMEOUT).into_http());
         Ok(timeout(HEALTH_TIMEOUT, response).unwrap_or_else(too_late).boxed())
@@ -155,9 +168,9 @@ impl Routes {
 
     fn reflection(&self, request: Request<Body>, call: &Arc<Call>) -> Result<Responding, Refusal> {
         let limit = SizeLimit { bytes: SMALL, set_by: "fixed for reflection messages" };
-        let (head, mut messages) = messages::limit(request, limit, call)?;
+        let (head, mut messages) = Messages::of(request, limit, call)?;
         self.stop_at_drain(&mut messages);
-        let body = request_body::new(messages.all_small(), call.clone());
+        let body = request::body(messages.all_small(), call.clone());
         Ok(self.reflection.clone().respond(Request::from_parts(head, body)))
     }
 

@@ -95,10 +95,18 @@ pub(crate) fn past_share_of_connections(held: usize, limit: usize) -> Refusal {
     ))
 }
 
-pub(crate) fn displaced(limit: usize) -> Refusal {
+pub(crate) fn evicted(limit: usize) -> Refusal {
     overloaded(format!(
-        "the server has its limit of {limit} connections open (--max-connections), and has given \
-         this one's place to a newcomer"
+        "the server has its limit of {limit} connections open (--max-connections), and is closing \
+         this idle one for a newcomer; connect again"
+    ))
+}
+
+pub(crate) fn too_many_waiting(held: usize) -> Refusal {
+    overloaded(format!(
+        "the server is short of memory (--max-memory), and this caller's calls that wait for their turn \
+         already take {}, which is its share; send fewer large games at once",
+        readable(held)
     ))
 }
 
@@ -187,6 +195,12 @@ pub(crate) fn unknown_compression() -> Refusal {
 pub(crate) fn broken_framing(cause: impl Display) -> Refusal {
     let status = Status::internal(format!("the request stream is broken: {cause}"));
     Refusal { cause: "broken_framing", status }
+}
+
+/// The body of a POST could not be read to its end.
+pub(crate) fn broken_body() -> Refusal {
+    let message = "the request's body ends before its length, or its chunks are not well formed";
+    Refusal { cause: "broken_framing", status: Status::invalid_argument(message) }
 }
 
 pub(crate) fn internal(cause: impl Display) -> Status {

@@ -2,7 +2,6 @@
 
 use std::{thread, time::Duration};
 
-use mimalloc::sys::mi_option_page_reclaim_on_free;
 use sysinfo::{ProcessRefreshKind, ProcessesToUpdate, System};
 use tokio::runtime::Handle;
 use treecolor_server::Config;
@@ -31,8 +30,6 @@ pub(super) fn release() {
 /// Keeps returning memory that has been unused for some seconds. The allocator does that by itself
 /// only while it is being used, so an idle server would keep its peak.
 pub(super) async fn return_freed_memory() {
-    // A page that a thread has taken back is freed only by that thread, which may be asleep.
-    mimalloc::option_set(mi_option_page_reclaim_on_free, -1);
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
         // Each thread keeps tens of MiB of pages that only it can free. A task stays on its worker for a

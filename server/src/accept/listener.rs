@@ -16,7 +16,7 @@ use tokio::{
 const PAUSE: Duration = Duration::from_millis(100);
 
 /// A socket, and its peer's address if it has one.
-type Accepted<S> = (S, Option<SocketAddr>);
+pub(super) type Accepted<S> = (S, Option<SocketAddr>);
 
 pub(crate) trait Listener: Send + Sync {
     type Socket: AsyncRead + AsyncWrite + Unpin + Send + 'static;
@@ -43,16 +43,17 @@ impl Listener for tokio::net::UnixListener {
     }
 }
 
-/// The next socket. After a failure it tries again, without spinning.
+/// Waits for the next socket. After a failure it tries again, without spinning.
 pub(crate) async fn accept<L: Listener>(listener: &L) -> Accepted<L::Socket> {
-    let mut warned = false;
+    let mut has_warned = false;
     loop {
         match listener.try_accept().await {
             Ok(accepted) => return accepted,
             Err(error) if error.kind() == ErrorKind::ConnectionAborted => {}
             Err(error) => {
-                if !std::mem::replace(&mut warned, true) {
+                if !has_warned {
                     tracing::warn!(%error, "cannot accept connections for now");
+                    has_warned = true;
                 }
                 sleep(PAUSE).await;
             }

@@ -1,5 +1,7 @@
-//! A socket while tonic has it. tonic runs each connection in a task of its own, so this wrapper is
-//! the only way to make one take turns, to close one by force, or to get its socket back.
+//! A socket while HTTP uses it.
+//!
+//! tonic runs each connection in a task that we cannot reach. So this wrapper is the only way to make a
+//! connection take turns with others, to close it by force, or to get its socket back.
 
 use std::{
     io::{self, ErrorKind, IoSlice},
@@ -9,82 +11,101 @@ use std::{
     time::Duration,
 };
 
-use futures_util::{FutureExt, future::BoxFuture};
+use bytes::Bytes;
+use futures_util::FutureExt;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, ReadBuf},
     sync::oneshot,
-    task::yield_now,
-    time::{Sleep, sleep, timeout},
+    task::{JoinHandle, yield_now},
+    time::timeout,
 };
 use tonic::transport::server::Connected;
 
-use super::HANDSHAKE_TIMEOUT;
-use crate::resources::{Connection, Resources};
+use crate::resources::Connection;
 
-/// The length of the greeting with which an HTTP/2 client starts. Keepalive begins only after it.
-const PREFACE_LENGTH: usize = 24;
-/// A turn while memory is short, so that the fuse sees a connection grow before it has taken much.
-const SHORT_TURN: usize = 16 << 10;
-/// After our side has closed, how long the peer may be silent, and how long it may take in all.
+/// After our side has closed, the peer may be silent for this long.
 const LINGER_SILENCE: Duration = Duration::from_secs(2);
+/// After our side has closed, the peer may go on sending for this long.
 const LINGER_LIMIT: Duration = Duration::from_secs(30);
 
+/// A TCP or Unix socket, with or without TLS, or a pipe in memory.
 pub(crate) trait Io: AsyncRead + AsyncWrite + Unpin + Send + 'static {}
 
 impl<T: AsyncRead + AsyncWrite + Unpin + Send + 'static> Io for T {}
 
 pub(crate) struct Socket {
-    /// These two are `None` once it has gone back to its [`Loan`].
-    io: Option<Box<dyn Io>>,
-    owner: Option<oneshot::Sender<Box<dyn Io>>>,
+    /// This is `None` once the socket has gone back to its [`SocketHandle`].
+    open: Option<OpenSocket>,
     connection: Arc<Connection>,
-    /// How many bytes of the preface are still to come, and by when.
-    preface: Option<(usize, Pin<Box<Sleep>>)>,
-    resources: Arc<Resources>,
-    yielding: Option<BoxFuture<'static, ()>>,
-    read_this_turn: usize,
-    recalled: oneshot::Receiver<()>,
+    /// Bytes that were read before HTTP got the socket.
+    read_early: Bytes,
+    turn: ReadTurn,
 }
 
-/// The owner's end of a [`Socket`]. Dropping it makes every read and write fail.
-pub(super) struct Loan {
-    recall: oneshot::Sender<()>,
-    returned: oneshot::Receiver<Box<dyn Io>>,
+struct OpenSocket {
+    io: Box<dyn Io>,
+    is_wanted_back: oneshot::Receiver<()>,
+    give_back: oneshot::Sender<Box<dyn Io>>,
+}
+
+/// Gets a [`Socket`] back from HTTP. Dropping the handle makes every read and write fail.
+pub(super) struct SocketHandle {
+    ask_back: oneshot::Sender<()>,
+    given_back: oneshot::Receiver<Box<dyn Io>>,
+}
+
+/// h2 reads for as long as there are bytes. That would hold up other calls on the same thread, and
+/// would fill the windows of new calls before they could be refused. So a socket reads in turns.
+struct ReadTurn {
+    /// The bytes that one turn may read.
+    length: usize,
+    read: usize,
+    /// Between two turns, this is a task that ends once the others have run.
+    pause: Option<JoinHandle<()>>,
 }
 
 impl Socket {
-    pub(super) fn lend(
+    /// `turn_length` is how many bytes it reads before other tasks run.
+    pub(super) fn new(
         io: Box<dyn Io>,
+        read_early: Bytes,
         connection: Arc<Connection>,
-        resources: Arc<Resources>,
-    ) -> (Self, Loan) {
-        let ((recall, recalled), (owner, returned)) = (oneshot::channel(), oneshot::channel());
-        let preface = Some((PREFACE_LENGTH, Box::pin(sleep(HANDSHAKE_TIMEOUT))));
-        let (io, owner) = (Some(io), Some(owner));
+        turn_length: usize,
+    ) -> (Self, SocketHandle) {
+        let (ask_back, is_wanted_back) = oneshot::channel();
+        let (give_back, given_back) = oneshot::channel();
         let socket = Self {
-            io,
-            owner,
+            open: Some(OpenSocket { io, is_wanted_back, give_back }),
             connection,
-            preface,
-            resources,
-            yielding: None,
-            read_this_turn: 0,
-            recalled,
+            read_early,
+            turn: ReadTurn { length: turn_length, read: 0, pause: None },
         };
-        (socket, Loan { recall, returned })
+        (socket, SocketHandle { ask_back, given_back })
     }
 
+    pub(crate) fn connection(&self) -> &Arc<Connection> {
+        &self.connection
+    }
+
+    /// Every read and write goes through this, so both fail from the same moment. If only reads
+    /// failed, HTTP would answer that failure with an error of its own.
     fn io(&mut self, cx: &mut Context<'_>) -> io::Result<Pin<&mut dyn Io>> {
-        if self.io.is_some() && self.recalled.poll_unpin(cx).is_ready() {
+        // The fuse cannot wait for the handle to be dropped, since that task may be far back in the queue.
+        if let Some(open) = &mut self.open
+            && (open.is_wanted_back.poll_unpin(cx).is_ready()
+                || self.connection.close.is_cancelled())
+        {
             self.give_back();
         }
-        let io = self.io.as_mut().ok_or(ErrorKind::ConnectionAborted)?;
-        Ok(Pin::new(&mut **io))
+        let open = self.open.as_mut().ok_or(ErrorKind::ConnectionAborted)?;
+        Ok(Pin::new(&mut *open.io))
     }
 
     fn give_back(&mut self) {
-        _ = self.io.take().zip(self.owner.take()).map(|(io, owner)| owner.send(io));
-        // This also ends the transport's wait for further sockets.
+        if let Some(open) = self.open.take() {
+            _ = open.give_back.send(open.io);
+        }
+        // This also ends tonic's wait for further sockets.
         self.connection.go_away.cancel();
     }
 
@@ -94,28 +115,30 @@ impl Socket {
         write: impl FnOnce(Pin<&mut dyn Io>, &mut Context<'_>) -> Poll<io::Result<T>>,
     ) -> Poll<io::Result<T>> {
         let written = write(self.io(cx)?, cx);
-        self.connection.set_full(written.is_pending());
+        self.connection.set_write_blocked(written.is_pending());
         written
     }
+}
 
-    /// h2 reads for as long as there are bytes, which would hold up small games on the same thread. So
-    /// other tasks run after each turn. That is a stream's whole window, since interrupting a lone upload
-    /// adds an eighth to its CPU time.
-    fn poll_turn(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        let is_short = self.resources.shortage.is_on();
-        let turn = if is_short { SHORT_TURN } else { self.resources.config.stream_window() };
-        if self.read_this_turn >= turn {
-            ready!(self.yielding.get_or_insert_with(|| yield_now().boxed()).poll_unpin(cx));
-            (self.yielding, self.read_this_turn) = (None, 0);
+impl ReadTurn {
+    /// Is pending between two turns.
+    fn poll_ready(&mut self, cx: &mut Context<'_>) -> Poll<()> {
+        if self.read >= self.length {
+            // hyper polls the socket again for each stream that it accepts, which would end a bare
+            // `yield_now` at once. A task cannot end before the runtime has had control.
+            let pause = self.pause.get_or_insert_with(|| tokio::spawn(yield_now()));
+            _ = ready!(pause.poll_unpin(cx));
+            self.pause = None;
+            self.read = 0;
         }
         Poll::Ready(())
     }
 }
 
-impl Loan {
+impl SocketHandle {
     pub(super) async fn take_back(self) -> Option<Box<dyn Io>> {
-        drop(self.recall);
-        self.returned.await.ok()
+        drop(self.ask_back);
+        self.given_back.await.ok()
     }
 }
 
@@ -139,27 +162,22 @@ impl AsyncRead for Socket {
         cx: &mut Context<'_>,
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
-        self.io(cx)?;
-        // The fuse cannot wait for the loan to be dropped, since that task may be far back in the queue.
-        if self.connection.close.is_cancelled() {
-            return Poll::Ready(Err(ErrorKind::ConnectionAborted.into()));
+        if !self.read_early.is_empty() {
+            let length = self.read_early.len().min(buffer.remaining());
+            buffer.put_slice(&self.read_early.split_to(length));
+            return Poll::Ready(Ok(()));
         }
-        ready!(self.poll_turn(cx));
+        ready!(self.turn.poll_ready(cx));
+
         let before = buffer.filled().len();
-        let read = self.io(cx)?.poll_read(cx, buffer);
-        let length = buffer.filled().len() - before;
-        self.read_this_turn = if read.is_ready() { self.read_this_turn + length } else { 0 };
-        self.connection.footprint.count_burst(self.read_this_turn);
-        if let Some((missing, deadline)) = &mut self.preface {
-            *missing = missing.saturating_sub(length);
-            if *missing == 0 {
-                self.preface = None;
-            } else if deadline.poll_unpin(cx).is_ready() {
-                self.connection.log().connection_failed("it sent no HTTP/2 preface in time");
-                return Poll::Ready(Err(ErrorKind::TimedOut.into()));
-            }
+        let outcome = self.io(cx)?.poll_read(cx, buffer);
+        if outcome.is_ready() {
+            self.turn.read += buffer.filled().len() - before;
+            self.connection.footprint.count_burst(self.turn.read);
+        } else {
+            self.turn.read = 0;
         }
-        read
+        outcome
     }
 }
 
@@ -181,7 +199,7 @@ impl AsyncWrite for Socket {
     }
 
     fn is_write_vectored(&self) -> bool {
-        self.io.as_ref().is_some_and(|io| io.is_write_vectored())
+        self.open.as_ref().is_some_and(|open| open.io.is_write_vectored())
     }
 
     fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
@@ -193,8 +211,10 @@ impl AsyncWrite for Socket {
     }
 }
 
-/// Closing a socket with unread input resets it, and that can destroy what is still on its way to
-/// the peer: answers, or a TLS alert. So this reads on until the peer has closed too.
+/// Closes our side, and reads on until the peer has closed too.
+///
+/// Closing a socket with unread input resets it. That can destroy what is still on its way to the peer:
+/// answers, a refusal, or a TLS alert.
 pub(super) async fn linger(mut io: Box<dyn Io>) {
     let closing = async {
         _ = io.shutdown().await;

@@ -1,6 +1,7 @@
-//! Unpacks, measures and solves a large request, within the memory budget.
+//! Unpacks, measures and solves a large request, within the memory budget. These are stages 4 to 6 of a
+//! [large request](super).
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
 use bytes::Bytes;
 use tokio::sync::oneshot;
@@ -11,7 +12,7 @@ use treecolor_solver::{Reason, Rejection};
 use super::handoff::LargeRequest;
 use crate::{
     answer::Answerer,
-    messages::SMALL,
+    messages::{Compression, SMALL},
     resources::{BudgetPermit, Need, StallGuard, cost},
     status,
     wire::Request,
@@ -20,7 +21,7 @@ use crate::{
 pub(crate) struct LargeGame {
     answerer: Answerer,
     request: LargeRequest,
-    /// Dropped once the permit is all that the solve needs.
+    /// This is dropped once the permit has all that the solve needs.
     waiting_for_memory: Option<oneshot::Sender<()>>,
 }
 
@@ -31,40 +32,40 @@ struct LargeReply {
     _holding: StallGuard,
 }
 
-enum Unfinished {
+/// Why an attempt did not get as far as the solver.
+enum Interrupted {
     /// Only the message has been kept. It can be tried again once the permit has this.
     NeedsMemory(Need),
-    Failed(Status),
+    /// The request has been rejected, or its call refused.
+    Ended(Result<Bytes, Status>),
 }
 
-impl From<Status> for Unfinished {
-    fn from(status: Status) -> Self {
-        Self::Failed(status)
-    }
-}
-
-/// Why a message does not reach the solver.
-enum Stopped {
-    Rejected(Rejection),
-    Unfinished(Unfinished),
+/// What came of decompressing a message and reading its JSON.
+struct Unpacked {
+    /// This is `None` for as long as the message itself will do.
+    bytes: Option<Vec<u8>>,
+    /// What the message and its unpacking have taken together.
+    memory: usize,
 }
 
 /// Answers a request that is only just large, if it is cheap and its memory is free. The hop to a thread
-/// would take as long as solving it. Gives the reply, and about how long it took.
+/// would take as long as solving it. Returns the reply, and about how long it took.
 pub(crate) fn try_on_the_spot(
     answerer: &mut Answerer,
     request: &mut LargeRequest,
 ) -> Option<(Result<Bytes, Status>, Duration)> {
     let LargeRequest { message, compression, permit, began, .. } = request;
-    let is_packed = compression.is_some() || answerer.call.terms.is_json();
+    let is_packed = compression.is_some() || answerer.call.headers.is_json();
     // Only a game on a thread is logged as slow.
-    if is_packed || message.len() > 4 * SMALL || began.elapsed() > answerer.config().log_slow {
+    let is_slow = began.elapsed() > answerer.config().log_slow;
+    if is_packed || is_slow || message.len() > 4 * SMALL {
         return None;
     }
     let mut request = Request::undecoded(message);
     answerer.decode(&mut request).ok()?;
     let config = answerer.config();
-    let (time, memory) = (cost::time(&request, config), cost::memory(&request, config));
+    let time = cost::time(&request, config);
+    let memory = cost::memory(&request, config);
     let is_possible = time <= cost::MAX_TIME_ON_THE_SPOT
         && cost::reply_length(&request, config) <= SMALL
         && memory <= answerer.resources.budget.largest_permit()
@@ -82,119 +83,145 @@ impl LargeGame {
     /// The memory that a game needs is known only once a thread has measured it. If that much is not
     /// free, the game gives up the thread, waits for the memory, and starts again.
     pub(crate) async fn reply(mut self) -> Result<Bytes, Status> {
-        let (resources, call) = (self.answerer.resources.clone(), self.answerer.call.clone());
-        let bytes = loop {
+        let resources = self.answerer.resources.clone();
+        let call = self.answerer.call.clone();
+        loop {
+            // The game goes to the thread, and comes back with the outcome.
             let work = move |cancelled| (self.attempt(&cancelled), self);
-            let attempt;
-            (attempt, self) = resources.threads.run(&call, work).await?;
-            match attempt {
-                Ok(reply) => break reply,
-                Err(Unfinished::NeedsMemory(need)) => {
-                    let _waiting = call.footprint.hold_back();
-                    self.request.permit.grow(need).await.map_err(|it| call.record.refuse(it))?;
+            let (outcome, game) = resources.threads.run(&call, work).await?;
+            self = game;
+            match outcome {
+                Ok(reply) => return Ok(self.keep_only(reply)),
+                Err(Interrupted::Ended(reply)) => return reply,
+                Err(Interrupted::NeedsMemory(need)) => {
+                    let _full_window = call.footprint.count_full_window();
+                    let grown = self.request.permit.grow(need).await;
+                    grown.map_err(|refusal| call.record.refuse(refusal))?;
                 }
-                Err(Unfinished::Failed(status)) => return Err(status),
             }
-        };
-        if bytes.len() <= SMALL {
-            return Ok(bytes);
+        }
+    }
+
+    /// Gives back all of the permit but what a large `reply` takes.
+    fn keep_only(self, reply: Bytes) -> Bytes {
+        if reply.len() <= SMALL {
+            return reply;
         }
         let LargeRequest { message, mut permit, .. } = self.request;
         drop(message);
-        permit.shrink_to_reply(bytes.len());
-        let holding = call.stall.holding_budget();
-        Ok(Bytes::from_owner(LargeReply { bytes, _permit: permit, _holding: holding }))
+        permit.shrink_to_reply(reply.len());
+        let holding = self.answerer.call.stall.holding_budget();
+        Bytes::from_owner(LargeReply { bytes: reply, _permit: permit, _holding: holding })
     }
 
-    fn attempt(&mut self, cancelled: &CancellationToken) -> Result<Bytes, Unfinished> {
+    fn attempt(&mut self, cancelled: &CancellationToken) -> Result<Bytes, Interrupted> {
         self.answerer.start_job(self.request.began, self.request.arriving);
-        match self.unpack() {
-            Ok((protobuf, unpacking)) => self.solve(protobuf.as_deref(), unpacking, cancelled),
-            Err(Stopped::Unfinished(unfinished)) => Err(unfinished),
-            Err(Stopped::Rejected(rejection)) => {
-                let start = match self.request.compression {
-                    Some(it) => it.decompress_start(&self.request.message, SMALL),
-                    None => Vec::new(),
-                };
-                Ok(self.answerer.reject(&start, rejection)?)
+        let mut unpacked = Unpacked { bytes: None, memory: self.request.message.len() };
+        if let Some(compression) = self.request.compression {
+            unpacked = self.decompress(compression)?;
+        }
+        if self.answerer.call.headers.is_json() {
+            unpacked = self.read_json(unpacked)?;
+        }
+        self.solve(&unpacked, cancelled)
+    }
+
+    fn decompress(&mut self, compression: Compression) -> Result<Unpacked, Interrupted> {
+        let call = &self.answerer.call;
+        let limit = self.answerer.config().size_limit(call.headers.post);
+        let length = compression.measure(&self.request.message, limit.bytes);
+        if length > limit.bytes {
+            let status = call.record.refuse(status::message_too_large(None, limit));
+            return Err(Interrupted::Ended(Err(status)));
+        }
+        let memory = self.request.message.len() + length;
+        self.take_for_unpacking(memory)?;
+        match compression.decompress(&self.request.message, length) {
+            Ok(decompressed) => Ok(Unpacked { bytes: Some(decompressed), memory }),
+            Err(cause) => {
+                let message = format!("the message cannot be decompressed: {cause}");
+                Err(self.reject_packed(Rejection::new(Reason::Malformed, "", message)))
             }
         }
     }
 
-    /// The protobuf of a message that is compressed or JSON, and the memory that it took to get it.
-    fn unpack(&mut self) -> Result<(Option<Vec<u8>>, usize), Stopped> {
-        let (answerer, LargeRequest { message, permit, compression, .. }) =
-            (&self.answerer, &mut self.request);
-        let (mut unpacked, mut memory) = (None, message.len());
-        let mut take = |more: usize| {
-            memory += more;
-            if memory > answerer.resources.budget.largest_permit() {
-                return Err(Stopped::Rejected(over_budget(memory, answerer)));
-            }
-            grow(permit, Need { memory, reply: 0 }, answerer).map_err(Stopped::Unfinished)
+    fn read_json(&mut self, so_far: Unpacked) -> Result<Unpacked, Interrupted> {
+        let decompressed = so_far.bytes.as_deref();
+        let memory =
+            so_far.memory + cost::reading_json(decompressed.unwrap_or(&self.request.message));
+        self.take_for_unpacking(memory)?;
+        match self.answerer.read_json(decompressed.unwrap_or(&self.request.message)) {
+            Ok(protobuf) => Ok(Unpacked { bytes: Some(protobuf), memory }),
+            Err(rejection) => Err(self.reject_packed(rejection)),
+        }
+    }
+
+    /// Makes the permit cover so much `memory` in all.
+    fn take_for_unpacking(&mut self, memory: usize) -> Result<(), Interrupted> {
+        if memory > self.answerer.resources.budget.largest_permit() {
+            return Err(self.reject_packed(over_budget(memory, &self.answerer)));
+        }
+        grow(&mut self.request.permit, Need { memory, reply: 0 })
+    }
+
+    /// Rejects a message that could not be unpacked. Its start may still hold its id.
+    fn reject_packed(&mut self, rejection: Rejection) -> Interrupted {
+        let start = match self.request.compression {
+            Some(compression) => compression.decompress_start(&self.request.message, SMALL),
+            None => Vec::new(),
         };
-        if let Some(compression) = compression {
-            let limit = answerer.config().size_limit(answerer.call.terms.post);
-            let length = compression.measure(message, limit.bytes);
-            if length > limit.bytes {
-                let status = answerer.call.record.refuse(status::message_too_large(None, limit));
-                return Err(Stopped::Unfinished(status.into()));
-            }
-            take(length)?;
-            unpacked = Some(compression.decompress(message, length).map_err(|cause| {
-                let message = format!("the message cannot be decompressed: {cause}");
-                Stopped::Rejected(Rejection::new(Reason::Malformed, "", message))
-            })?);
-        }
-        if answerer.call.terms.is_json() {
-            let text = unpacked.as_deref().unwrap_or(message);
-            take(cost::reading_json(text))?;
-            unpacked = Some(self.answerer.read_json(text).map_err(Stopped::Rejected)?);
-        }
-        Ok((unpacked, memory))
+        Interrupted::Ended(self.answerer.reject(&start, rejection))
     }
 
     fn solve(
         &mut self,
-        unpacked: Option<&[u8]>,
-        unpacking: usize,
+        unpacked: &Unpacked,
         cancelled: &CancellationToken,
-    ) -> Result<Bytes, Unfinished> {
-        let (answerer, permit) = (&mut self.answerer, &mut self.request.permit);
-        let (message, packed) = match unpacked {
-            Some(unpacked) => (unpacked, Some(&mut self.request.message)),
-            None => (&self.request.message[..], None),
+    ) -> Result<Bytes, Interrupted> {
+        let answerer = &mut self.answerer;
+        let (protobuf, packed) = match &unpacked.bytes {
+            Some(protobuf) => (protobuf, Some(&mut self.request.message)),
+            None => (&self.request.message, None),
         };
-        let mut request = Request::undecoded(message);
+        let mut request = Request::undecoded(protobuf);
         if let Err(rejection) = answerer.decode(&mut request) {
-            return Ok(answerer.reject(message, rejection)?);
+            return Err(Interrupted::Ended(answerer.reject(protobuf, rejection)));
         }
-        let reply = cost::reply_length(&request, answerer.config());
-        let (reply, converting) =
-            if answerer.call.terms.is_json() { cost::writing_json(reply) } else { (reply, 0) };
-        let cost = cost::memory(&request, answerer.config()) + converting;
-        if cost > answerer.resources.budget.largest_permit() {
-            let rejection = over_budget(cost, answerer);
-            return Ok(answerer.reject(message, rejection)?);
+
+        let need = need_of(&request, answerer);
+        if need.memory > answerer.resources.budget.largest_permit() {
+            let rejection = over_budget(need.memory, answerer);
+            return Err(Interrupted::Ended(answerer.reject(protobuf, rejection)));
         }
-        let need =
-            Need { memory: cost.max(unpacking), reply: if reply > SMALL { reply } else { 0 } };
-        grow(permit, need, answerer)?;
-        // The cost does not include the packed form, which is no longer needed.
-        drop(packed.map(std::mem::take));
+        // An attempt that has waited for this need must get through its unpacking again.
+        grow(&mut self.request.permit, Need { memory: need.memory.max(unpacked.memory), ..need })?;
         self.waiting_for_memory = None;
-        Ok(answerer.answer(&mut request, || cancelled.is_cancelled())?)
+
+        // The need does not include the packed form, and no further attempt will read it.
+        if let Some(packed) = packed {
+            drop(mem::take(packed));
+        }
+        let reply = answerer.answer(&mut request, || cancelled.is_cancelled());
+        reply.map_err(|status| Interrupted::Ended(Err(status)))
     }
 }
 
-/// Takes the memory that a game is about to fill.
-fn grow(permit: &mut BudgetPermit, need: Need, answerer: &Answerer) -> Result<(), Unfinished> {
-    let Answerer { resources, call, .. } = answerer;
-    // A smaller game goes on in a shortage, since answering it frees about as much as it takes.
-    if need.memory > resources.config.memory_budget / 16 {
-        resources.shortage.admit(call.holder).map_err(|it| call.record.refuse(it))?;
+/// What it takes to solve a request, and to write its reply.
+fn need_of(request: &Request<'_>, answerer: &Answerer) -> Need {
+    let mut memory = cost::memory(request, answerer.config());
+    let mut reply = cost::reply_length(request, answerer.config());
+    if answerer.call.headers.is_json() {
+        let (json_length, converting) = cost::writing_json(reply);
+        memory += converting;
+        reply = json_length;
     }
-    if permit.try_to_grow(need) { Ok(()) } else { Err(Unfinished::NeedsMemory(need)) }
+    // A small reply leaves the budget at once.
+    Need { memory, reply: if reply > SMALL { reply } else { 0 } }
+}
+
+/// Takes the memory that a game is about to fill.
+fn grow(permit: &mut BudgetPermit, need: Need) -> Result<(), Interrupted> {
+    if permit.try_to_grow(need) { Ok(()) } else { Err(Interrupted::NeedsMemory(need)) }
 }
 
 impl AsRef<[u8]> for LargeReply {
@@ -205,9 +232,9 @@ impl AsRef<[u8]> for LargeReply {
 
 /// The rejection of a request that would take `cost` bytes.
 pub(crate) fn over_budget(cost: usize, answerer: &Answerer) -> Rejection {
-    let (permit, budget) =
-        (answerer.resources.budget.largest_permit(), answerer.config().memory_budget);
-    let [cost, permit, budget] = [cost, permit, budget].map(status::readable);
+    let cost = status::readable(cost);
+    let permit = status::readable(answerer.resources.budget.largest_permit());
+    let budget = status::readable(answerer.config().memory_budget);
     let message = format!(
         "the request needs at least {cost} of memory, but one request can have only {permit} of the \
          server's {budget} (--memory-budget)"

@@ -1,16 +1,20 @@
-//! Reading gRPC messages from a request body, so that a limit can act on a message's prefix before
-//! any memory is spent on it.
+//! Reads gRPC messages from a request body piece by piece, so that a limit can act on a message's prefix
+//! before any memory is spent on the message.
 
-use std::{sync::Arc, task::Poll};
+use std::{
+    mem,
+    pin::Pin,
+    sync::Arc,
+    task::{Context, Poll},
+};
 
-use bytes::{Buf, Bytes};
+use bytes::{Buf, BufMut, Bytes};
 use futures_util::{
     FutureExt,
     future::{self, BoxFuture},
 };
 use http_body::Body as _;
-use http_body_util::BodyExt;
-use tonic::{Status, body::Body};
+use tonic::{Code, Status, body::Body};
 
 use crate::{
     limits::LARGEST_WINDOW,
@@ -30,17 +34,20 @@ pub(crate) struct Prefix {
     pub(super) length: usize,
 }
 
-/// Whether a read goes on waiting for bytes once the input has been told to stop.
+/// What a read is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum AtStop {
-    GiveUp,
-    Finish,
+pub(super) enum Reading {
+    /// Whatever comes next. The call holds nothing for it, so a stop need not wait for it.
+    Next,
+    /// A message that has been admitted. It is read to its end even after a stop, and its bytes count as
+    /// the call's progress.
+    Admitted,
 }
 
 pub(super) struct MessageReader {
     body: Body,
     pub(super) call: Arc<Call>,
-    /// Taken from the body, but not read yet.
+    /// The bytes that have been taken from the body, but not read yet.
     chunk: Bytes,
     stop: Stop,
 }
@@ -79,16 +86,20 @@ impl MessageReader {
 
     /// Whether another message follows.
     pub(super) async fn has_more(&mut self) -> Result<bool, Status> {
-        match (self.refill(AtStop::GiveUp).await?, &self.stop) {
-            (true, Stop::Stopped { refusal, read_since }) if *read_since > READ_AFTER_STOP => {
-                Err(self.refuse(refusal.clone()))
-            }
-            (has_more, _) => Ok(has_more),
+        let has_more = self.refill(Reading::Next).await?;
+        if has_more
+            && let Stop::Stopped { refusal, read_since } = &self.stop
+            && *read_since > READ_AFTER_STOP
+        {
+            return Err(self.refuse(refusal.clone()));
         }
+        Ok(has_more)
     }
 
-    /// The usual case: a run of uncompressed messages of at most `max_length` that are here whole.
-    /// They keep their prefixes. The run ends before an empty message, and may itself be empty.
+    /// Takes a run of uncompressed messages of at most `max_length` that are here whole, with their
+    /// prefixes. This is the usual case, and copies nothing.
+    ///
+    /// The run ends once it has `run_length` bytes, and before an empty message. It may itself be empty.
     pub(super) fn take_whole_messages(&mut self, max_length: usize, run_length: usize) -> Bytes {
         let mut end = 0;
         while end < run_length
@@ -104,21 +115,19 @@ impl MessageReader {
     pub(super) async fn prefix(&mut self) -> Result<Prefix, Status> {
         let mut prefix = [0; PREFIX_LENGTH];
         let mut unfilled = &mut prefix[..];
-        let fill = |piece: &[u8]| bytes::BufMut::put_slice(&mut unfilled, piece);
-        self.consume(PREFIX_LENGTH, AtStop::GiveUp, fill).await?;
+        self.consume(PREFIX_LENGTH, Reading::Next, |piece| unfilled.put_slice(piece)).await?;
         Ok(Prefix::decode(prefix))
     }
 
-    /// Appends the next `length` bytes to `bytes`. Those of a message that must be finished count as
-    /// the call's progress.
+    /// Appends the next `length` bytes to `bytes`.
     pub(super) async fn read(
         &mut self,
         bytes: &mut Vec<u8>,
         length: usize,
-        at_stop: AtStop,
+        reading: Reading,
     ) -> Result<(), Status> {
         bytes.reserve_exact(length);
-        self.consume(length, at_stop, |piece| bytes.extend_from_slice(piece)).await
+        self.consume(length, reading, |piece| bytes.extend_from_slice(piece)).await
     }
 
     /// The length of the whole body, if its headers gave one. Ask before reading any of it.
@@ -133,33 +142,34 @@ impl MessageReader {
         bytes: &mut Vec<u8>,
         most: usize,
     ) -> Result<bool, Status> {
-        while self.refill(AtStop::Finish).await? {
+        while self.refill(Reading::Admitted).await? {
             if bytes.len() + self.chunk.len() > most {
                 return Ok(false);
             }
             self.call.stall.count_moved(self.chunk.len());
-            bytes.extend_from_slice(&std::mem::take(&mut self.chunk));
+            bytes.extend_from_slice(&mem::take(&mut self.chunk));
         }
         Ok(true)
     }
 
     pub(super) async fn skip(&mut self, length: usize) -> Result<(), Status> {
-        self.consume(length, AtStop::GiveUp, |_| ()).await
+        self.consume(length, Reading::Next, |_| ()).await
     }
 
+    /// Gives the next `length` bytes to `take`, in the pieces in which they come.
     async fn consume(
         &mut self,
         mut length: usize,
-        at_stop: AtStop,
+        reading: Reading,
         mut take: impl FnMut(&[u8]),
     ) -> Result<(), Status> {
         while length > 0 {
-            if !self.refill(at_stop).await? {
+            if !self.refill(reading).await? {
                 return Err(self.refuse(status::broken_framing("it ends within a message")));
             }
             let piece = length.min(self.chunk.len());
             take(&self.chunk[..piece]);
-            if at_stop == AtStop::Finish {
+            if reading == Reading::Admitted {
                 self.call.stall.count_moved(piece);
             }
             self.chunk.advance(piece);
@@ -169,28 +179,55 @@ impl MessageReader {
     }
 
     /// Makes the chunk non-empty, or returns false at the end of the input.
-    async fn refill(&mut self, at_stop: AtStop) -> Result<bool, Status> {
+    async fn refill(&mut self, reading: Reading) -> Result<bool, Status> {
         while self.chunk.is_empty() {
-            let frame = future::poll_fn(|cx| {
-                if let Stop::When(stop) = &mut self.stop
-                    && let Poll::Ready(refusal) = stop.poll_unpin(cx)
-                {
-                    self.stop = Stop::Stopped { refusal, read_since: 0 };
-                }
-                match (self.body.frame().poll_unpin(cx), &self.stop) {
-                    (Poll::Pending, Stop::Stopped { refusal, .. }) if at_stop == AtStop::GiveUp => {
-                        Poll::Ready(Some(Err(self.refuse(refusal.clone()))))
-                    }
-                    (frame, _) => frame,
-                }
-            });
-            let Some(frame) = frame.await else { return Ok(false) };
-            self.chunk = frame?.into_data().unwrap_or_default();
-            self.call.footprint.count_frame(self.chunk.len());
+            let Some(chunk) = future::poll_fn(|cx| self.poll_chunk(cx, reading)).await? else {
+                self.call.end_waiting();
+                return Ok(false);
+            };
+            self.call.footprint.count_frame(chunk.len());
             if let Stop::Stopped { read_since, .. } = &mut self.stop {
-                *read_since += self.chunk.len();
+                *read_since += chunk.len();
             }
+            self.chunk = chunk;
         }
         Ok(true)
+    }
+
+    fn poll_chunk(
+        &mut self,
+        cx: &mut Context<'_>,
+        reading: Reading,
+    ) -> Poll<Result<Option<Bytes>, Status>> {
+        if let Stop::When(stop) = &mut self.stop
+            && let Poll::Ready(refusal) = stop.poll_unpin(cx)
+        {
+            self.stop = Stop::Stopped { refusal, read_since: 0 };
+        }
+        match Pin::new(&mut self.body).poll_frame(cx) {
+            Poll::Ready(None) => Poll::Ready(Ok(None)),
+            Poll::Ready(Some(Ok(frame))) => {
+                Poll::Ready(Ok(Some(frame.into_data().unwrap_or_default())))
+            }
+            Poll::Ready(Some(Err(error))) => Poll::Ready(Err(self.blame_caller_for(error))),
+            Poll::Pending if reading == Reading::Admitted => Poll::Pending,
+            // The input has run dry: we have caught up with the caller.
+            Poll::Pending => {
+                self.call.end_waiting();
+                match &self.stop {
+                    Stop::When(_) => Poll::Pending,
+                    Stop::Stopped { refusal, .. } => Poll::Ready(Err(self.refuse(refusal.clone()))),
+                }
+            }
+        }
+    }
+
+    /// tonic has no code for the errors of HTTP/1. A POST would get status 500 for them, as if the fault
+    /// were ours.
+    fn blame_caller_for(&self, error: Status) -> Status {
+        if self.call.headers.post.is_some() && error.code() == Code::Unknown {
+            return self.refuse(status::broken_body());
+        }
+        error
     }
 }

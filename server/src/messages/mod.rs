@@ -1,9 +1,12 @@
-//! A request's body as a sequence of [`Messages`], each either small and ready for tonic, or large.
-//! The limit on their size applies before and after decompression. The body of a plain POST is one
-//! such message.
+//! Cuts a request's body into [`Messages`].
+//!
+//! A small message is decompressed here, and is then ready for tonic. A large one is left unread for
+//! [`crate::large`]. The size limit applies before and after decompression. The whole body of a plain
+//! POST counts as one message.
 
 mod compression;
 mod framing;
+mod large_message;
 
 use std::sync::Arc;
 
@@ -13,11 +16,8 @@ use http::{Request, request::Parts};
 use tokio::task::yield_now;
 use tonic::{Status, body::Body};
 
-pub(crate) use self::{compression::Compression, framing::Prefix};
-use self::{
-    compression::FIRST_BLOCK,
-    framing::{AtStop, MessageReader},
-};
+use self::framing::{MessageReader, Reading};
+pub(crate) use self::{compression::Compression, framing::Prefix, large_message::LargeMessage};
 use crate::{
     resources::Call,
     status::{self, Refusal, SizeLimit},
@@ -25,8 +25,6 @@ use crate::{
 
 /// The most bytes in a small message. It goes through tonic, and needs no budget.
 pub(crate) const SMALL: usize = 64 << 10;
-/// Enough of a message to find its id in.
-const START: usize = 2 << 10;
 /// After decompressing so many bytes, other tasks get a turn.
 const DECOMPRESSED_PER_TURN: usize = 64 << 10;
 /// JSON is large sooner than protobuf, since it takes longer to read and its replies are longer.
@@ -55,42 +53,39 @@ pub(crate) enum BySize<'a> {
     Large(LargeMessage<'a>),
 }
 
-/// A message within the limit that is not small, or that does not decompress to a small one. It must
-/// be read or skipped before the next message.
-pub(crate) struct LargeMessage<'a> {
-    /// For a POST that does not declare its length, this is the limit.
-    pub(crate) length: usize,
-    pub(crate) compression: Option<Compression>,
-    /// What has been read of it.
-    start: Vec<u8>,
-    messages: &'a mut Messages,
-}
-
-pub(crate) fn limit(
-    request: Request<Body>,
-    limit: SizeLimit,
-    call: &Arc<Call>,
-) -> Result<(Parts, Messages), Refusal> {
-    let (mut head, body) = request.into_parts();
-    let compression = Compression::take(&mut head.headers)?;
-    let reader = MessageReader::new(body, call.clone());
-    let small = limit.bytes.min(if call.terms.is_json() { SMALL_JSON } else { SMALL });
-    let body = if call.terms.post.is_some() { BodyKind::Post } else { BodyKind::Grpc };
-    Ok((head, Messages { reader, limit, small, compression, decompressed_this_turn: 0, body }))
-}
-
 impl Messages {
+    /// Splits a request into its head, which tonic still needs, and its messages.
+    pub(crate) fn of(
+        request: Request<Body>,
+        limit: SizeLimit,
+        call: &Arc<Call>,
+    ) -> Result<(Parts, Self), Refusal> {
+        let (mut head, body) = request.into_parts();
+        let small = if call.headers.is_json() { SMALL_JSON } else { SMALL };
+        let messages = Self {
+            reader: MessageReader::new(body, call.clone()),
+            limit,
+            small: small.min(limit.bytes),
+            compression: Compression::take(&mut head.headers)?,
+            decompressed_this_turn: 0,
+            body: if call.headers.post.is_some() { BodyKind::Post } else { BodyKind::Grpc },
+        };
+        Ok((head, messages))
+    }
+
     pub(crate) fn call(&self) -> &Arc<Call> {
         &self.reader.call
     }
 
-    /// The bytes for tonic, where the limit allows only small messages.
+    /// Gives the bytes for tonic, where the limit allows only small messages. A message is then large only
+    /// if it cannot be decompressed.
     pub(crate) fn all_small(self) -> impl Stream<Item = Result<Bytes, Status>> {
         stream::try_unfold(self, async |mut messages| match messages.next().await? {
             Some(BySize::Small(run)) => Ok(Some((run, messages))),
-            Some(BySize::Large(_)) => Err(messages
-                .reader
-                .refuse(status::broken_framing("a message cannot be decompressed"))),
+            Some(BySize::Large(_)) => {
+                let refusal = status::broken_framing("a message cannot be decompressed");
+                Err(messages.reader.refuse(refusal))
+            }
             None => Ok(None),
         })
     }
@@ -122,10 +117,10 @@ impl Messages {
                 return Err(self.reader.refuse(refusal));
             }
         };
-        self.check(length)?;
+        self.check_length(length)?;
         let mut start = Vec::new();
         if length <= SMALL {
-            self.reader.read(&mut start, length, AtStop::GiveUp).await?;
+            self.reader.read(&mut start, length, Reading::Next).await?;
             if let Some(small) = self.for_tonic(&start, compression).await? {
                 return Ok(Some(BySize::Small(small)));
             }
@@ -133,18 +128,21 @@ impl Messages {
         Ok(Some(BySize::Large(LargeMessage { length, compression, start, messages: self })))
     }
 
+    /// Reads a POST's body if it is small.
     async fn whole_body(&mut self) -> Result<BySize<'_>, Status> {
-        let (declared, mut start) = (self.reader.declared_length(), Vec::new());
+        let declared = self.reader.declared_length();
         let mut length = declared.unwrap_or(self.limit.bytes);
-        self.check(length)?;
+        self.check_length(length)?;
         // HTTP/1 has no pings, so only the stall timeout finds a caller who has gone.
         let _holding = self.call().stall.holding_budget();
-        if declared.is_none_or(|length| length <= self.small)
-            && self.reader.read_to_end(&mut start, self.small).await?
-        {
+        let mut start = Vec::new();
+        let may_be_small = declared.is_none_or(|length| length <= self.small);
+        if may_be_small && self.reader.read_to_end(&mut start, self.small).await? {
             length = start.len();
-            // Connect forbids decompressing an empty body.
-            self.compression.take_if(|_| length == 0);
+            if length == 0 {
+                // Connect forbids decompressing an empty body.
+                self.compression = None;
+            }
             if let Some(small) = self.for_tonic(&start, self.compression).await? {
                 return Ok(BySize::Small(small));
             }
@@ -153,14 +151,14 @@ impl Messages {
         Ok(BySize::Large(LargeMessage { length, compression, start, messages: self }))
     }
 
-    fn check(&self, length: usize) -> Result<(), Status> {
+    fn check_length(&self, length: usize) -> Result<(), Status> {
         if length > self.limit.bytes {
             return Err(self.reader.refuse(status::message_too_large(Some(length), self.limit)));
         }
         Ok(())
     }
 
-    /// A short message with its prefix, unless it decompresses to a large one. One that cannot be
+    /// Gives a short message its prefix, unless it decompresses to a large one. One that cannot be
     /// decompressed counts as large, so that the service gets to reject it.
     async fn for_tonic(
         &mut self,
@@ -179,39 +177,6 @@ impl Messages {
             return Err(self.reader.refuse(status::message_too_large(None, self.limit)));
         }
         Ok((decompressed.len() <= self.small).then(|| with_prefix(&decompressed)))
-    }
-}
-
-impl LargeMessage<'_> {
-    pub(crate) async fn read(mut self) -> Result<Vec<u8>, Status> {
-        let Messages { reader, limit, body, .. } = self.messages;
-        let missing = self.length - self.start.len();
-        if *body == BodyKind::Grpc {
-            reader.read(&mut self.start, missing, AtStop::Finish).await?;
-        } else {
-            self.start.reserve_exact(missing);
-            if !reader.read_to_end(&mut self.start, self.length).await? {
-                return Err(reader.refuse(status::body_too_large(*limit)));
-            }
-        }
-        Ok(self.start)
-    }
-
-    /// Skips the message, and returns only its start, decompressed.
-    pub(crate) async fn skip(mut self) -> Result<Vec<u8>, Status> {
-        let Messages { reader, body, .. } = self.messages;
-        if *body != BodyKind::Grpc {
-            // No message follows, and the reply has no id.
-            return Ok(Vec::new());
-        }
-        let kept = self.length.min(FIRST_BLOCK);
-        let missing = kept - self.start.len();
-        reader.read(&mut self.start, missing, AtStop::GiveUp).await?;
-        reader.skip(self.length - kept).await?;
-        Ok(match self.compression {
-            Some(compression) => compression.decompress_start(&self.start, START),
-            None => self.start,
-        })
     }
 }
 

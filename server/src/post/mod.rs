@@ -91,14 +91,12 @@ impl<S: GrpcService> Service<Request<Body>> for Adapter<S> {
         self.routes.poll_ready(cx)
     }
 
-    fn call(&mut self, mut request: Request<Body>) -> Self::Future {
+    fn call(&mut self, request: Request<Body>) -> Self::Future {
         if is_grpc(&request) {
             return self.routes.call(request).left_future();
         }
         self.origins.log_if_refused(&request);
-        if request.version() == Version::HTTP_2 {
-            request = request.map(|body| Body::new(DiscardOnDrop(body)));
-        }
+        let request = request.map(|body| Body::new(DiscardOnDrop(body)));
         self.plain.call(request).right_future()
     }
 }

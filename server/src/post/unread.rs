@@ -1,6 +1,7 @@
-//! The body of a POST over HTTP/2 that is refused before it has been read.
+//! The body of a POST that is refused before it has been read.
 //!
-//! Dropping it would reset the stream, and curl then throws away the response that says why.
+//! Over HTTP/2, dropping it would reset the stream, and curl then throws away the response that says why.
+//! Over HTTP/1, it would close the connection under the caller's next request.
 
 use std::{
     mem,

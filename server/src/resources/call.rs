@@ -14,15 +14,20 @@ use tokio::time::Instant;
 use tonic::{Status, body::Body};
 
 use super::{
-    connection::{Connection, Peer},
-    connections::{ConnectionPlaces, ConnectionUse},
+    connection::{Connection, HttpVersion, Peer},
+    connection_limit::{ConnectionLimit, ConnectionUse},
     footprint::CallFootprint,
     holder::Holder,
     registry::{Registration, Registry},
+    shares::SharePermit,
     stall::StallClock,
-    streams::{StreamPlace, StreamPlaces},
+    stream_limit::StreamLimit,
+    waiting_limit::WaitingLimit,
 };
-use crate::{access::Token, observe::CallRecord, status::Refusal, wire::Format};
+use crate::{
+    access::Token, limits::WAITING_STREAM_OVERHEAD, observe::CallRecord, status::Refusal,
+    wire::Format,
+};
 
 /// A call is open until the last byte of its response has been given to the socket.
 #[derive(Debug)]
@@ -30,12 +35,16 @@ pub(crate) struct Call {
     pub(crate) connection: Arc<Connection>,
     pub(crate) holder: Holder,
     pub(crate) record: CallRecord,
-    pub(crate) terms: Terms,
+    pub(crate) headers: CallHeaders,
+    /// How far its caller may send ahead of what we have read.
+    pub(crate) window: usize,
     pub(crate) footprint: CallFootprint,
     pub(crate) stall: Arc<StallClock>,
-    place: Mutex<Option<StreamPlace>>,
+    stream_permit: Mutex<Option<SharePermit>>,
+    /// This is set while the call counts as waiting.
+    waiting_permit: Mutex<Option<SharePermit>>,
     connection_use: OnceLock<ConnectionUse>,
-    /// It is kept here because nobody polls a response while its reader grants no window, and the
+    /// The response is kept here because nobody polls a response while its reader grants no window, and the
     /// memory and the work behind it must be freed all the same.
     response: Mutex<Option<Body>>,
     stopped: Signal<Refusal>,
@@ -43,9 +52,9 @@ pub(crate) struct Call {
     _registration: Registration<Self>,
 }
 
-/// What a call's headers have settled.
+/// What a call's headers say.
 #[derive(Debug)]
-pub(crate) struct Terms {
+pub(crate) struct CallHeaders {
     pub(crate) deadline: Option<Instant>,
     /// The call is stopped when this is revoked.
     pub(crate) token: Option<Arc<Token>>,
@@ -53,7 +62,7 @@ pub(crate) struct Terms {
     pub(crate) post: Option<Format>,
 }
 
-impl Terms {
+impl CallHeaders {
     pub(crate) fn is_json(&self) -> bool {
         self.post == Some(Format::Json)
     }
@@ -73,43 +82,65 @@ impl Registry<Call> {
         connection: Arc<Connection>,
         peer: &Peer,
         record: CallRecord,
-        terms: Terms,
+        headers: CallHeaders,
         window: usize,
     ) -> Arc<Call> {
         if !record.method.is_health() {
             connection.set_latest_caller(peer);
         }
-        let (footprint, stall) = (connection.footprint.open_call(window), Arc::default());
-        self.add(|_registration| Call {
+        let footprint = connection.footprint.open_call(window);
+        self.add(|registration| Call {
             holder: Holder { caller: peer.id, connection: connection.id },
             connection,
             record,
-            terms,
+            headers,
+            window,
             footprint,
-            stall,
-            place: Mutex::default(),
+            stall: Arc::default(),
+            stream_permit: Mutex::default(),
+            waiting_permit: Mutex::default(),
             connection_use: OnceLock::new(),
             response: Mutex::default(),
             stopped: Signal::new(),
             ended: Signal::new(),
-            _registration,
+            _registration: registration,
         })
     }
 }
 
 impl Call {
-    pub(crate) fn take_place(&self, streams: &StreamPlaces) -> Result<(), Refusal> {
-        *self.place.lock() = Some(streams.admit(self.holder.caller)?);
+    pub(crate) fn take_stream_permit(&self, streams: &StreamLimit) -> Result<(), Refusal> {
+        *self.stream_permit.lock() = Some(streams.admit(self.holder.caller)?);
         Ok(())
     }
 
-    pub(crate) fn has_place(&self) -> bool {
-        self.place.lock().is_some()
+    pub(crate) fn has_stream_permit(&self) -> bool {
+        self.stream_permit.lock().is_some()
     }
 
-    pub(crate) fn use_connection(&self, connections: &ConnectionPlaces) -> Result<(), Refusal> {
+    pub(crate) fn use_connection(&self, connections: &ConnectionLimit) -> Result<(), Refusal> {
         _ = self.connection_use.set(connections.admit_call(&self.connection, self.holder.caller)?);
         Ok(())
+    }
+
+    /// Counts the call as waiting, unless it is counted already. Its caller may send `bytes` meanwhile,
+    /// of which HTTP holds at most a window.
+    pub(crate) fn begin_waiting(&self, limit: &WaitingLimit, bytes: usize) -> Result<(), Status> {
+        let mut permit = self.waiting_permit.lock();
+        if permit.is_none() {
+            let bytes = match self.connection.http_version() {
+                HttpVersion::Http1 => self.window,
+                HttpVersion::Http2 => bytes.min(self.window) + WAITING_STREAM_OVERHEAD,
+            };
+            let admitted = limit.admit(self.holder.caller, bytes);
+            *permit = Some(admitted.map_err(|refusal| self.record.refuse(refusal))?);
+        }
+        Ok(())
+    }
+
+    /// Notes that we have read all that the caller has sent, so HTTP holds nothing for the call.
+    pub(crate) fn end_waiting(&self) {
+        *self.waiting_permit.lock() = None;
     }
 
     /// Reads no further request. The answers to earlier ones are sent, and then the refusal.
@@ -128,11 +159,12 @@ impl Call {
         self.drop_response();
     }
 
-    /// Records the status, and frees the call's place. That comes before the status is sent, so that
+    /// Records the status, and frees the call's permits. That comes before the status is sent, so that
     /// a caller who reads it can call again.
     pub(crate) fn finish(&self, status: &Status) {
         self.record.ended(status);
-        self.place.lock().take();
+        *self.stream_permit.lock() = None;
+        self.end_waiting();
     }
 
     /// Fails once the call has been stopped, and wakes this task then.
@@ -167,6 +199,7 @@ impl Call {
     }
 
     pub(crate) fn drop_response(&self) {
+        // The body is dropped after the lock has been released, since that may stop a whole task.
         let response = self.response.lock().take();
         drop(response);
     }
@@ -182,8 +215,12 @@ impl<T: Clone> Signal<T> {
         self.waker.wake();
     }
 
+    /// Fails with the value once it has been given, and wakes this task then.
     fn check(&self, cx: &Context<'_>) -> Result<(), T> {
         self.waker.register(cx.waker());
-        self.value.get().cloned().map_or(Ok(()), Err)
+        match self.value.get() {
+            Some(value) => Err(value.clone()),
+            None => Ok(()),
+        }
     }
 }

@@ -27,23 +27,26 @@ pub(crate) struct Connection {
     pub(crate) id: ConnectionId,
     pub(crate) address: Option<SocketAddr>,
     /// Whether it counts toward the limit on connections.
-    pub(super) needs_place: bool,
+    pub(super) is_counted: bool,
+    /// It is set before the first request, as soon as the client's first bytes have come.
+    http_version: OnceLock<HttpVersion>,
     pub(crate) footprint: Arc<Footprint>,
     /// Sends GOAWAY. The connection closes when its calls have ended.
     pub(crate) go_away: CancellationToken,
-    /// The connection has lost its place, and has a few seconds to leave.
-    pub(crate) displaced: CancellationToken,
+    /// The connection must make room for a newcomer, and has a few seconds to leave.
+    pub(crate) evicted: CancellationToken,
     /// Closes the socket at once.
     pub(crate) close: CancellationToken,
-    /// Why it gets no further call, once its client's certificate is no longer good.
+    /// The refusal for every further call, once its client's certificate is no longer good.
     pub(crate) barred: OnceLock<Refusal>,
-    /// Who it belongs to before it shows a token, and who made its latest call.
+    /// Who it belongs to by its certificate or its address, whatever tokens its calls show.
     peer: Mutex<Peer>,
+    /// Who made its latest call.
     latest: Mutex<Peer>,
-    /// Its open calls, without health calls and refused ones.
+    /// The number of its open calls, without health calls and refused ones.
     calls: AtomicUsize,
     /// Whether the socket has refused the last bytes that were written to it.
-    is_full: AtomicBool,
+    is_write_blocked: AtomicBool,
     may_be_finished: Notify,
     _registration: Registration<Self>,
 }
@@ -54,6 +57,12 @@ pub(crate) enum Origin {
     Accepted(Option<SocketAddr>),
     /// The program has made it, as it does a pipe in memory.
     Given,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum HttpVersion {
+    Http1,
+    Http2,
 }
 
 /// Who is calling.
@@ -73,27 +82,36 @@ impl Registry<Connection> {
         };
         let id = CallerId::at(address.map(|address| address.ip()));
         let peer = Peer { id, caller: anonymous, has_certificate: false };
-        self.add(|_registration| Connection {
+        self.add(|registration| Connection {
             id: ConnectionId::unique(),
             address,
-            needs_place: origin != Origin::Given,
+            is_counted: origin != Origin::Given,
+            http_version: OnceLock::new(),
             footprint: Arc::default(),
             go_away: CancellationToken::new(),
-            displaced: CancellationToken::new(),
+            evicted: CancellationToken::new(),
             close: CancellationToken::new(),
             barred: OnceLock::new(),
             peer: Mutex::new(peer.clone()),
             latest: Mutex::new(peer),
             calls: AtomicUsize::new(0),
-            is_full: AtomicBool::new(false),
+            is_write_blocked: AtomicBool::new(false),
             may_be_finished: Notify::new(),
-            _registration,
+            _registration: registration,
         })
     }
 }
 
 impl Connection {
-    /// Its certificate's subject, or else its address.
+    pub(crate) fn http_version(&self) -> HttpVersion {
+        self.http_version.get().copied().unwrap_or(HttpVersion::Http2)
+    }
+
+    pub(crate) fn set_http_version(&self, version: HttpVersion) {
+        _ = self.http_version.set(version);
+    }
+
+    /// Who it belongs to: its certificate's subject, or else its address.
     pub(crate) fn peer(&self) -> Peer {
         self.peer.lock().clone()
     }
@@ -128,8 +146,9 @@ impl Connection {
         }
     }
 
-    pub(crate) fn set_full(&self, is_full: bool) {
-        if self.is_full.swap(is_full, Relaxed) && !is_full {
+    pub(crate) fn set_write_blocked(&self, is_blocked: bool) {
+        let was_blocked = self.is_write_blocked.swap(is_blocked, Relaxed);
+        if was_blocked && !is_blocked {
             self.may_be_finished.notify_waiters();
         }
     }
@@ -138,7 +157,7 @@ impl Connection {
     pub(crate) async fn finished(&self) {
         loop {
             let changed = self.may_be_finished.notified();
-            if self.calls.load(Relaxed) == 0 && !self.is_full.load(Relaxed) {
+            if self.calls.load(Relaxed) == 0 && !self.is_write_blocked.load(Relaxed) {
                 return;
             }
             changed.await;

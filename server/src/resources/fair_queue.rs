@@ -9,7 +9,7 @@ use super::holder::{CallerId, Holder};
 /// behind one waiter of each other caller, however many they have.
 #[derive(Debug)]
 pub(super) struct FairQueue<T> {
-    waiters: BTreeMap<QueuePlace, (Holder, T)>,
+    waiters: BTreeMap<Ticket, (Holder, T)>,
     holders: HashMap<Holder, Waiting>,
     /// How many of each caller's connections are waiting.
     connections: HashMap<CallerId, u64>,
@@ -18,40 +18,54 @@ pub(super) struct FairQueue<T> {
     arrivals: u64,
 }
 
-/// A waiter's place in the queue.
+/// Names a waiter. Tickets sort in the order of their turns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct QueuePlace {
+pub(super) struct Ticket {
     round: u64,
     arrival: u64,
 }
 
+/// The waiters of one connection.
 #[derive(Debug, Default)]
 struct Waiting {
     count: usize,
+    /// The round of the latest one.
     last_round: u64,
 }
 
 impl<T> FairQueue<T> {
     pub(super) fn new() -> Self {
-        let (waiters, holders, connections) = Default::default();
-        Self { waiters, holders, connections, round: 0, arrivals: 0 }
+        Self {
+            waiters: BTreeMap::new(),
+            holders: HashMap::new(),
+            connections: HashMap::new(),
+            round: 0,
+            arrivals: 0,
+        }
     }
 
-    pub(super) fn push(&mut self, holder: Holder, waiter: T) -> QueuePlace {
+    pub(super) fn push(&mut self, holder: Holder, waiter: T) -> Ticket {
         let waiting = self.holders.entry(holder).or_default();
         let connections = self.connections.entry(holder.caller).or_default();
-        *connections += u64::from(waiting.count == 0);
+        if waiting.count == 0 {
+            *connections += 1;
+        }
         waiting.count += 1;
+        // The connection skips a round for each other connection of its caller.
         waiting.last_round = waiting.last_round.max(self.round) + *connections;
         self.arrivals += 1;
-        let place = QueuePlace { round: waiting.last_round, arrival: self.arrivals };
-        self.waiters.insert(place, (holder, waiter));
-        place
+        let ticket = Ticket { round: waiting.last_round, arrival: self.arrivals };
+        self.waiters.insert(ticket, (holder, waiter));
+        ticket
     }
 
     /// The waiters, in the order of their turns.
-    pub(super) fn iter(&self) -> impl Iterator<Item = (QueuePlace, Holder, &T)> {
-        self.waiters.iter().map(|(&place, (holder, waiter))| (place, *holder, waiter))
+    pub(super) fn iter(&self) -> impl Iterator<Item = (Ticket, Holder, &T)> {
+        self.waiters.iter().map(|(&ticket, (holder, waiter))| (ticket, *holder, waiter))
+    }
+
+    pub(super) fn get(&self, ticket: Ticket) -> Option<&T> {
+        self.waiters.get(&ticket).map(|(_, waiter)| waiter)
     }
 
     /// The holders that have a waiter, in no order.
@@ -60,14 +74,14 @@ impl<T> FairQueue<T> {
     }
 
     /// Takes out a waiter whose turn has come, or that may pass those before it.
-    pub(super) fn serve(&mut self, place: QueuePlace) -> Option<T> {
+    pub(super) fn serve(&mut self, ticket: Ticket) -> Option<T> {
         self.round = self.round.max(self.waiters.first_key_value()?.0.round);
-        self.cancel(place)
+        self.cancel(ticket)
     }
 
     /// Takes out a waiter that gives up, if it is still there.
-    pub(super) fn cancel(&mut self, place: QueuePlace) -> Option<T> {
-        let (holder, waiter) = self.waiters.remove(&place)?;
+    pub(super) fn cancel(&mut self, ticket: Ticket) -> Option<T> {
+        let (holder, waiter) = self.waiters.remove(&ticket)?;
         if let Entry::Occupied(mut waiting) = self.holders.entry(holder)
             && let Entry::Occupied(mut connections) = self.connections.entry(holder.caller)
         {
@@ -89,15 +103,18 @@ mod tests {
     use super::*;
 
     fn serve_first(queue: &mut FairQueue<char>) -> Option<char> {
-        let (place, ..) = queue.iter().next()?;
-        queue.serve(place)
+        let (ticket, ..) = queue.iter().next()?;
+        queue.serve(ticket)
     }
 
     #[test]
     fn a_newcomer_waits_for_one_turn_of_a_busy_connection_and_cannot_starve_it() {
-        let (busy, other) = (Holder::unique(), Holder::unique());
+        let busy = Holder::unique();
+        let other = Holder::unique();
         let mut queue = FairQueue::new();
-        "abcd".chars().for_each(|waiter| _ = queue.push(busy, waiter));
+        for waiter in "abcd".chars() {
+            queue.push(busy, waiter);
+        }
         let mut served = String::from_iter(serve_first(&mut queue));
         queue.push(other, '-');
         for _ in 0..6 {
@@ -111,9 +128,12 @@ mod tests {
 
     #[test]
     fn a_caller_gets_no_more_turns_for_having_more_connections() {
-        let (greedy, modest) = (Holder::unique(), Holder::unique());
+        let greedy = Holder::unique();
+        let modest = Holder::unique();
         let mut queue = FairQueue::new();
-        (0..64).for_each(|_| _ = queue.push(greedy.reconnected(), 'g'));
+        for _ in 0..64 {
+            queue.push(greedy.reconnected(), 'g');
+        }
         queue.push(modest, 'm');
         let mut served = String::new();
         while let Some(waiter) = serve_first(&mut queue).filter(|_| served.len() < 1000) {

@@ -1,5 +1,6 @@
-//! A crude estimate of the memory that a connection takes outside the budget, for the fuse, and its
-//! count of open calls.
+//! An estimate of the memory that a connection takes outside the budget.
+//!
+//! The estimate is crude, and limits nothing. It only tells the fuse which connections to close.
 
 use std::sync::{
     Arc,
@@ -13,73 +14,106 @@ const FRAME_OVERHEAD: usize = 200;
 /// A call's frames are taken to be of this length, until many have shown otherwise.
 const USUAL_FRAME: usize = 4 << 10;
 
-/// A connection's estimate, in bytes.
+/// The estimate for one connection.
 #[derive(Debug, Default)]
 pub(crate) struct Footprint {
-    now: AtomicUsize,
-    peak: AtomicUsize,
+    bytes: Level,
+    /// The part of `bytes` that is the overhead of frames. h2 keeps a connection's frames in a table
+    /// that never shrinks, so the peak of this stays until the connection closes.
+    frame_overhead: Level,
     calls: AtomicUsize,
 }
 
-/// A call's part in the estimate of its connection.
+/// An amount that rises and falls, and its peak.
+#[derive(Debug, Default)]
+struct Level {
+    now: AtomicUsize,
+    peak: AtomicUsize,
+}
+
+/// A call's part in the estimate for its connection.
 #[derive(Debug)]
 pub(crate) struct CallFootprint {
     open: Counted,
+    /// How far its caller may send ahead.
     window: usize,
-    frames: AtomicUsize,
-    received: AtomicUsize,
+    frames_received: AtomicUsize,
+    bytes_received: AtomicUsize,
 }
 
-/// Bytes that count until this is dropped.
+/// Memory that counts until this is dropped.
 #[derive(Debug)]
 #[must_use]
 pub(crate) struct Counted {
     footprint: Arc<Footprint>,
     bytes: usize,
+    frame_overhead: usize,
 }
 
 impl Footprint {
-    pub(super) fn now(&self) -> usize {
-        self.now.load(Relaxed)
+    /// The most that the connection has held lately. Its present figure would not do, since memory is
+    /// freed well after the calls that took it have ended.
+    pub(super) fn recent_peak(&self) -> usize {
+        self.bytes.peak.load(Relaxed)
     }
 
-    /// The most that it has ever been, since h2 keeps a connection's largest buffers until it closes.
-    pub(super) fn peak(&self) -> usize {
-        self.peak.load(Relaxed)
+    /// Halves the peak, so that a connection is not blamed for what it held long ago. The peak stays at
+    /// or above what the connection still holds.
+    pub(super) fn halve_peak(&self) {
+        let still_held = self.bytes.now.load(Relaxed).max(self.frame_overhead.peak.load(Relaxed));
+        self.bytes.peak.store(still_held.max(self.recent_peak() / 2), Relaxed);
     }
 
-    /// The calls of any kind that are open.
+    /// The number of open calls, of any kind.
     pub(crate) fn calls(&self) -> usize {
         self.calls.load(Relaxed)
     }
 
-    /// h2 has read so many bytes in one go. It kept them even if no call took them.
+    /// Notes that h2 has read so many bytes in one go. It kept them even if no call took them.
     pub(crate) fn count_burst(&self, bytes: usize) {
-        self.peak.fetch_max(bytes, Relaxed);
+        self.bytes.peak.fetch_max(bytes, Relaxed);
     }
 
     pub(super) fn open_call(self: &Arc<Self>, window: usize) -> CallFootprint {
         self.calls.fetch_add(1, Relaxed);
-        let (frames, received) = (AtomicUsize::new(1), AtomicUsize::new(USUAL_FRAME));
-        CallFootprint { open: self.count(CALL_BYTES), window, frames, received }
+        CallFootprint {
+            open: self.count(CALL_BYTES, 0),
+            window,
+            frames_received: AtomicUsize::new(1),
+            bytes_received: AtomicUsize::new(USUAL_FRAME),
+        }
     }
 
-    fn count(self: &Arc<Self>, bytes: usize) -> Counted {
-        self.peak.fetch_max(self.now.fetch_add(bytes, Relaxed) + bytes, Relaxed);
-        Counted { footprint: self.clone(), bytes }
+    fn count(self: &Arc<Self>, payload: usize, frames: usize) -> Counted {
+        let frame_overhead = frames * FRAME_OVERHEAD;
+        let bytes = payload + frame_overhead;
+        self.bytes.add(bytes);
+        self.frame_overhead.add(frame_overhead);
+        Counted { footprint: self.clone(), bytes, frame_overhead }
+    }
+}
+
+impl Level {
+    fn add(&self, amount: usize) {
+        let now = self.now.fetch_add(amount, Relaxed) + amount;
+        self.peak.fetch_max(now, Relaxed);
+    }
+
+    fn subtract(&self, amount: usize) {
+        self.now.fetch_sub(amount, Relaxed);
     }
 }
 
 impl CallFootprint {
     pub(crate) fn count_frame(&self, length: usize) {
-        self.frames.fetch_add(1, Relaxed);
-        self.received.fetch_add(length, Relaxed);
+        self.frames_received.fetch_add(1, Relaxed);
+        self.bytes_received.fetch_add(length, Relaxed);
     }
 
-    /// While we do not read a call's requests, h2 keeps up to a window of them.
-    pub(crate) fn hold_back(&self) -> Counted {
-        let frame = (self.received.load(Relaxed) / self.frames.load(Relaxed)).max(1);
-        self.open.footprint.count(self.window + self.window / frame * FRAME_OVERHEAD)
+    /// Counts a full window of frames, which h2 may keep while we do not read the call's requests.
+    pub(crate) fn count_full_window(&self) -> Counted {
+        let mean_frame = self.bytes_received.load(Relaxed) / self.frames_received.load(Relaxed);
+        self.open.footprint.count(self.window, self.window / mean_frame.max(1))
     }
 }
 
@@ -91,6 +125,40 @@ impl Drop for CallFootprint {
 
 impl Drop for Counted {
     fn drop(&mut self) {
-        self.footprint.now.fetch_sub(self.bytes, Relaxed);
+        self.footprint.bytes.subtract(self.bytes);
+        self.footprint.frame_overhead.subtract(self.frame_overhead);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const WINDOW: usize = 1 << 20;
+
+    /// The peak of a connection on which one call was held back with frames of this length, twelve
+    /// seconds after that call has gone on.
+    fn peak_after_a_wait(frame_length: usize) -> usize {
+        let footprint = Arc::<Footprint>::default();
+        let call = footprint.open_call(WINDOW);
+        for _ in 0..100_000 {
+            call.count_frame(frame_length);
+        }
+        drop(call.count_full_window());
+        assert!(footprint.recent_peak() > WINDOW);
+        for _ in 0..12 {
+            footprint.halve_peak();
+        }
+        footprint.recent_peak()
+    }
+
+    #[test]
+    fn a_connection_that_was_busy_comes_to_count_only_for_what_it_holds() {
+        assert_eq!(peak_after_a_wait(16 << 10), CALL_BYTES);
+    }
+
+    #[test]
+    fn the_overhead_of_tiny_frames_is_never_forgotten() {
+        assert_eq!(peak_after_a_wait(16), WINDOW / 16 * FRAME_OVERHEAD);
     }
 }

@@ -24,11 +24,12 @@ pub(crate) struct CallerId(u64);
 pub(crate) struct ConnectionId(u64);
 
 impl CallerId {
-    /// A token's name, or a certificate's subject.
+    /// The caller with this name, which is a token's name or a certificate's subject.
     pub(crate) fn named(name: &str) -> Self {
         Self::hash(("name", name))
     }
 
+    /// The caller who has a token without a name.
     pub(crate) fn with_token(secret: &str) -> Self {
         Self::hash(("token", secret))
     }

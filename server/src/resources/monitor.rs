@@ -12,7 +12,7 @@ use super::{Resources, decoders};
 use crate::status;
 
 const INTERVAL: Duration = Duration::from_millis(100);
-/// In bytes a second. A call that holds budget and is slower counts as stalled.
+/// A call that holds budget counts as stalled if it moves fewer bytes a second than this.
 const MIN_RATE: f64 = 4096.0;
 
 /// Every future that serves connections runs this, and one of them at a time does the work.
@@ -29,11 +29,12 @@ impl Monitor {
             sleep(INTERVAL).await;
             let now = Instant::now();
             for call in calls.all().iter().filter(|call| !call.has_ended()) {
-                if call.terms.deadline.is_some_and(|deadline| now >= deadline) {
+                if call.headers.deadline.is_some_and(|deadline| now >= deadline) {
                     call.end(status::deadline_exceeded());
                 } else if call.stall.read(enough, now) >= stall_timeout {
-                    let refusal = call.stopped_with();
-                    let refusal = refusal.unwrap_or_else(|| status::stalled(stall_timeout));
+                    // A call that was stopped earlier keeps that reason.
+                    let refusal =
+                        call.stopped_with().unwrap_or_else(|| status::stalled(stall_timeout));
                     call.end(call.record.refuse(refusal));
                 }
             }

@@ -8,7 +8,7 @@ use slab::Slab;
 #[derive(Debug)]
 pub(crate) struct Registry<T>(Arc<Mutex<Slab<Weak<T>>>>);
 
-/// A value keeps this, and leaves the list when it is dropped.
+/// A value keeps its registration, and so leaves the list when it is dropped.
 #[derive(Debug)]
 pub(super) struct Registration<T> {
     registry: Registry<T>,

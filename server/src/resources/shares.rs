@@ -1,8 +1,13 @@
-//! The rule at the door: a caller may hold at most three quarters of what the other callers leave.
+//! The rule by which callers share: a caller may hold at most three quarters of what the other callers leave.
 //!
 //! A network switch shares its buffer in this way. It needs no clock, and nothing is taken back.
 
-use std::collections::{HashMap, hash_map::Entry};
+use std::{
+    collections::{HashMap, hash_map::Entry},
+    sync::Arc,
+};
+
+use parking_lot::Mutex;
 
 use super::holder::CallerId;
 use crate::limits::share_of;
@@ -13,6 +18,14 @@ pub(super) struct Shares {
     limit: usize,
     total: usize,
     by_caller: HashMap<CallerId, usize>,
+}
+
+/// An amount that a caller has taken. Dropping the permit gives it back.
+#[derive(Debug)]
+pub(super) struct SharePermit {
+    shares: Arc<Mutex<Shares>>,
+    caller: CallerId,
+    amount: usize,
 }
 
 impl Shares {
@@ -31,7 +44,8 @@ impl Shares {
     /// Whether the caller would be within its share with so much `more`.
     pub(super) fn allows(&self, caller: CallerId, more: usize) -> bool {
         let own = self.held_by(caller);
-        own + more <= share_of(self.limit.saturating_sub(self.total - own))
+        let others = self.total - own;
+        own + more <= share_of(self.limit.saturating_sub(others))
     }
 
     pub(super) fn take(&mut self, caller: CallerId, amount: usize) {
@@ -49,6 +63,18 @@ impl Shares {
                 own.remove();
             }
         }
+    }
+}
+
+impl SharePermit {
+    pub(super) fn for_taken(shares: Arc<Mutex<Shares>>, caller: CallerId, amount: usize) -> Self {
+        Self { shares, caller, amount }
+    }
+}
+
+impl Drop for SharePermit {
+    fn drop(&mut self) {
+        self.shares.lock().give_back(self.caller, self.amount);
     }
 }
 
@@ -81,7 +107,9 @@ mod tests {
 
     #[test]
     fn a_share_shrinks_as_others_take_and_grows_as_they_give_back() {
-        let (mut shares, [first, second]) = (Shares::new(100), [(); 2].map(|()| Holder::unique()));
+        let mut shares = Shares::new(100);
+        let first = Holder::unique();
+        let second = Holder::unique();
         shares.take(first.caller, 60);
         shares.take(second.caller, 20);
         assert!(!shares.allows(first.caller, 1) && shares.allows(second.caller, 10));

@@ -11,11 +11,12 @@ use std::{
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-/// It learns of progress only when it is read, so that moving bytes takes no look at the time.
+/// The clock learns of progress only when it is read, so that moving bytes needs no look at the time.
 #[derive(Debug, Default)]
 pub(crate) struct StallClock {
-    /// By [`Reason`].
+    /// The number of guards that are alive for each [`Reason`].
     guards: [AtomicUsize; 2],
+    /// All the bytes that have moved.
     moved: AtomicUsize,
     /// While the clock runs: when it started, and how many bytes had moved by then.
     start: Mutex<Option<(Instant, usize)>>,
@@ -57,11 +58,21 @@ impl StallClock {
 
     /// How long the clock has run. It starts again whenever more than `enough` bytes have moved.
     pub(super) fn read(&self, enough: usize, now: Instant) -> Duration {
-        let (mut start, moved) = (self.start.lock(), self.moved.load(Relaxed));
-        let runs = self.is(Reason::HoldingBudget) && !self.is_solving();
-        let earlier = start.filter(|&(_, before)| moved.wrapping_sub(before) <= enough);
-        *start = runs.then(|| earlier.unwrap_or((now, moved)));
-        start.map_or(Duration::ZERO, |(since, _)| now - since)
+        let mut start = self.start.lock();
+        if !self.is(Reason::HoldingBudget) || self.is_solving() {
+            *start = None;
+            return Duration::ZERO;
+        }
+        let moved = self.moved.load(Relaxed);
+        match *start {
+            Some((since, moved_before)) if moved.wrapping_sub(moved_before) <= enough => {
+                now - since
+            }
+            _ => {
+                *start = Some((now, moved));
+                Duration::ZERO
+            }
+        }
     }
 
     fn is(&self, reason: Reason) -> bool {

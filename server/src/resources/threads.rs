@@ -9,16 +9,20 @@ use tonic::Status;
 
 use super::{
     call::Call,
-    fair_queue::{FairQueue, QueuePlace},
+    fair_queue::{FairQueue, Ticket},
     holder::Holder,
+    pressure::MemoryPressure,
 };
 use crate::status;
 
 /// Runs one job for each core. A connection that has no job running may start one beyond that, up
 /// to twice as many in all, so that it need not wait for the end of another's huge tree. One caller
 /// gets only one of those further threads.
-#[derive(Clone, Debug)]
-pub(crate) struct Threads(Arc<Mutex<Schedule>>);
+#[derive(Debug)]
+pub(crate) struct Threads {
+    schedule: Arc<Mutex<Schedule>>,
+    pressure: Arc<MemoryPressure>,
+}
 
 #[derive(Debug)]
 struct Schedule {
@@ -27,18 +31,18 @@ struct Schedule {
     waiting: FairQueue<oneshot::Sender<()>>,
 }
 
-/// A job's place in the queue, and then its thread. Dropping it gives up whichever it has.
+/// Stands for a job in the queue, and then for its thread. Dropping it gives up whichever it has.
 #[derive(Debug)]
 struct ThreadPermit {
-    threads: Threads,
+    schedule: Arc<Mutex<Schedule>>,
     holder: Holder,
-    place: QueuePlace,
+    ticket: Ticket,
 }
 
 impl Threads {
-    pub(crate) fn new(cores: usize) -> Self {
+    pub(super) fn new(cores: usize, pressure: Arc<MemoryPressure>) -> Self {
         let schedule = Schedule { cores, running: Vec::new(), waiting: FairQueue::new() };
-        Self(Arc::new(Mutex::new(schedule)))
+        Self { schedule: Arc::new(Mutex::new(schedule)), pressure }
     }
 
     /// Runs `work` when it is the call's turn. Its token is cancelled if this future is dropped.
@@ -51,9 +55,12 @@ impl Threads {
         let _cancel_when_dropped = cancelled.clone().drop_guard();
         let _solving = call.stall.solving();
         let permit = self.turn(call.holder).await;
+        let pressure = self.pressure.clone();
         let job = move || {
             let _permit = permit;
-            work(cancelled)
+            let outcome = work(cancelled);
+            pressure.release_if_high();
+            outcome
         };
         spawn_blocking(job).await.map_err(status::internal)
     }
@@ -62,10 +69,10 @@ impl Threads {
     async fn turn(&self, holder: Holder) -> ThreadPermit {
         let (start, started) = oneshot::channel();
         let permit = {
-            let mut schedule = self.0.lock();
-            let place = schedule.waiting.push(holder, start);
+            let mut schedule = self.schedule.lock();
+            let ticket = schedule.waiting.push(holder, start);
             schedule.start_jobs();
-            ThreadPermit { threads: self.clone(), holder, place }
+            ThreadPermit { schedule: self.schedule.clone(), holder, ticket }
         };
         _ = started.await;
         permit
@@ -74,33 +81,38 @@ impl Threads {
 
 impl Schedule {
     fn start_jobs(&mut self) {
-        while let Some((place, holder)) = self.next_job() {
+        while let Some((ticket, holder)) = self.next_job() {
             self.running.push(holder);
-            _ = self.waiting.serve(place).map(|start| start.send(()));
+            if let Some(start) = self.waiting.serve(ticket) {
+                _ = start.send(());
+            }
         }
     }
 
-    fn next_job(&self) -> Option<(QueuePlace, Holder)> {
-        let mut waiting = self.waiting.iter().map(|(place, holder, _)| (place, holder));
-        let may_go_beyond = |holder: Holder| {
-            let of_caller = self.running.iter().filter(|it| it.caller == holder.caller);
-            !self.running.contains(&holder) && of_caller.count() <= self.cores
-        };
-        match self.running.len() / self.cores {
-            0 => waiting.next(),
-            // One busy connection can have thousands of waiters, so they are not searched in vain.
-            1 if self.waiting.holders().any(may_go_beyond) => {
-                waiting.find(|&(_, holder)| may_go_beyond(holder))
-            }
-            _ => None,
+    fn next_job(&self) -> Option<(Ticket, Holder)> {
+        let mut waiting = self.waiting.iter().map(|(ticket, holder, _)| (ticket, holder));
+        if self.running.len() < self.cores {
+            return waiting.next();
         }
+        // One busy connection can have thousands of waiters, so they are not searched in vain.
+        let has_further_thread = self.running.len() < 2 * self.cores;
+        if has_further_thread && self.waiting.holders().any(|holder| self.may_go_beyond(holder)) {
+            return waiting.find(|&(_, holder)| self.may_go_beyond(holder));
+        }
+        None
+    }
+
+    /// Whether the holder may start a job although every core has one.
+    fn may_go_beyond(&self, holder: Holder) -> bool {
+        let jobs_of_caller = self.running.iter().filter(|it| it.caller == holder.caller).count();
+        !self.running.contains(&holder) && jobs_of_caller <= self.cores
     }
 }
 
 impl Drop for ThreadPermit {
     fn drop(&mut self) {
-        let mut schedule = self.threads.0.lock();
-        if schedule.waiting.cancel(self.place).is_none()
+        let mut schedule = self.schedule.lock();
+        if schedule.waiting.cancel(self.ticket).is_none()
             && let Some(index) = schedule.running.iter().position(|&it| it == self.holder)
         {
             schedule.running.swap_remove(index);
@@ -114,10 +126,15 @@ mod tests {
     use futures_util::FutureExt;
 
     use super::*;
+    use crate::Config;
+
+    fn two_cores() -> Threads {
+        Threads::new(2, Arc::new(MemoryPressure::new(&Config::default())))
+    }
 
     #[test]
     fn one_connection_fills_the_cores_and_others_still_start_up_to_twice_as_many() {
-        let threads = Threads::new(2);
+        let threads = two_cores();
         let [busy, second, third, fourth] = [(); 4].map(|()| Holder::unique());
         let start = |connection| threads.turn(connection).now_or_never();
         let mut running = Vec::from([busy, busy].map(|it| start(it).unwrap()));
@@ -137,7 +154,8 @@ mod tests {
 
     #[test]
     fn one_caller_with_many_connections_leaves_a_thread_for_another() {
-        let (threads, greedy) = (Threads::new(2), Holder::unique());
+        let threads = two_cores();
+        let greedy = Holder::unique();
         let start = |holder| threads.turn(holder).now_or_never();
         let running: Vec<_> = (0..9).filter_map(|_| start(greedy.reconnected())).collect();
         assert_eq!(running.len(), 3);

@@ -59,7 +59,7 @@ async fn stop_revoked_calls(mut tokens: watch::Receiver<Tokens>, resources: &Res
     while tokens.changed().await.is_ok() {
         let tokens = tokens.borrow_and_update();
         for call in resources.calls.all() {
-            if call.terms.token.as_ref().is_some_and(|token| !tokens.contains(token)) {
+            if call.headers.token.as_ref().is_some_and(|token| !tokens.contains(token)) {
                 call.stop(status::token_revoked());
             }
         }

@@ -8,7 +8,7 @@ pub(super) fn read(resources: &Resources, credentials: &Credentials) -> Gauges {
     let callers = resources.open_streams().map(|call| call.record.log.caller.name.clone());
     Gauges {
         open_streams: callers.collect(),
-        connections: connections.taken(),
+        connections: connections.open(),
         budget_in_use: budget.in_use(),
         budget: config.memory_budget,
         max_memory: config.max_memory,

@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 use self::{credentials::Credentials, drain::drain};
 use crate::{
     Config, Error,
-    accept::{Acceptor, Listener, accept},
+    accept::{Acceptor, Lifecycle, Listener, accept},
     observe,
     post::Adapter,
     resources::{Monitor, Resources, fuse},
@@ -33,7 +33,7 @@ pub struct Server(Arc<Shared>);
 
 struct Shared {
     resources: Arc<Resources>,
-    acceptor: Arc<Acceptor>,
+    acceptor: Acceptor,
     monitor: Monitor,
     draining: CancellationToken,
     credentials: Credentials,
@@ -52,20 +52,24 @@ impl Server {
         config.max_connections = config.connections_within_limit();
         config.memory_budget = config.budget_within_limit();
         let credentials = Credentials::new(config.tokens.take(), config.tls.take());
-        let (resources, draining) = (Arc::new(Resources::new(config)), CancellationToken::new());
-        let routes =
-            Arc::new(Routes::new(resources.clone(), credentials.tokens(), draining.clone())?);
+        let resources = Arc::new(Resources::new(config));
+        let draining = CancellationToken::new();
+
+        let routes = Routes::new(resources.clone(), credentials.tokens(), draining.clone())?;
+        let routes = Arc::new(routes);
         let routes = tower::service_fn(move |request| routes.respond(request));
         let service = Adapter::new(routes, &resources.config.allowed_origins)?;
         let for_sockets = resources.clone();
-        let acceptor = Arc::new(Acceptor::new(
-            resources.clone(),
-            credentials.tls(),
-            draining.clone(),
-            Box::new(move |socket| {
+        let lifecycle = Lifecycle {
+            resources: resources.clone(),
+            tls: credentials.tls(),
+            draining: draining.clone(),
+            transport: Box::new(move |socket| {
                 transport::serve(socket, service.clone(), for_sockets.clone()).boxed()
             }),
-        ));
+        };
+        let acceptor = Acceptor::new(resources.clone(), lifecycle, draining.clone());
+
         fuse::start(&resources).map_err(Error::new)?;
         let monitor = Monitor::default();
         Ok(Self(Arc::new(Shared { resources, acceptor, monitor, draining, credentials })))
@@ -103,7 +107,7 @@ impl Server {
     /// closes. It has no TLS and no age limit, and does not count toward the connection limit.
     pub async fn serve_connection(self, io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
         tokio::select! {
-            () = self.0.acceptor.serve_io(io) => {}
+            () = self.0.acceptor.serve_given(io) => {}
             never = self.0.monitor.run(&self.0.resources) => match never {},
         }
     }

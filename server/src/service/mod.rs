@@ -128,8 +128,9 @@ impl SolveCall {
 
     /// A caller who writes all its games before it reads any would wait here for ever, so that is logged.
     async fn wait_for_room(&self, queue: &mut ReplyQueue) {
-        let (call, patience) = (&self.answerer.call, self.answerer.config().stall_timeout);
-        let _waiting = call.footprint.hold_back();
+        let call = &self.answerer.call;
+        let patience = self.answerer.config().stall_timeout;
+        let _full_window = call.footprint.count_full_window();
         while timeout(patience, queue.wait_for_room()).await.is_err() {
             if !call.stall.is_solving() {
                 call.record.log.unread(patience);
@@ -153,7 +154,7 @@ impl SolveCall {
                 return Ok(StartedGame::Answered { reply, time: TURN });
             }
         }
-        if answerer.call.terms.is_json() {
+        if answerer.call.headers.is_json() {
             match answerer.read_json(&message) {
                 Ok(protobuf) => message = protobuf.into(),
                 Err(rejection) => {
@@ -172,6 +173,7 @@ impl SolveCall {
             let reply = answerer.answer(&mut request, || false)?;
             return Ok(StartedGame::Answered { reply, time });
         }
+        answerer.call.begin_waiting(&answerer.resources.waiting, answerer.call.window)?;
         let reply_length = cost::reply_length(&request, answerer.config());
         Ok(StartedGame::Running(jobs::small(answerer.fork(), message.to_vec(), reply_length)))
     }

@@ -33,7 +33,7 @@ async fn tiny_unbatched_messages_wait_for_a_caller_who_does_not_read() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn tiny_messages_queued_behind_a_tree_that_waits_for_budget_are_all_answered() {
-    // One caller's uploads may take three eighths of this, which is too little for both trees.
+    // One caller's uploads may take three sixteenths of this, which is too little for both trees.
     let server = TestServer::start(|config| config.memory_budget = 6 << 20).await;
     let peer = server.connect().await;
     let large = frame(0, &complete(420_000).encode_to_vec());

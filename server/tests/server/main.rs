@@ -5,6 +5,7 @@ mod answers;
 mod backpressure;
 mod budget;
 mod connections;
+mod http1;
 mod lifecycle;
 mod limits;
 mod protocol;

@@ -254,11 +254,11 @@ async fn one_callers_slow_uploads_leave_room_for_another() {
         slow.push(call);
     }
     greedy.round_trip().await;
-    server.until("budget_used_bytes", |used| used == (24 * MIB) as f64).await;
+    server.until("budget_used_bytes", |used| used == (12 * MIB) as f64).await;
 
     let mut call = server.connect().await.open(SOLVE, MODEST).await;
-    call.send(&complete(1_000_000));
-    assert_eq!(call.score().await, 999_999);
+    call.send(&complete(750_000));
+    assert_eq!(call.score().await, 749_999);
 }
 
 #[tokio::test(flavor = "multi_thread")]

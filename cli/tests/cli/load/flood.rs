@@ -33,6 +33,7 @@ impl<T: Read + Write + Send> Socket for T {}
 #[derive(Clone)]
 pub struct Flood {
     pub path: &'static str,
+    pub token: String,
     pub streams: u32,
     /// Each stream repeats these bytes until its window is full.
     pub message: Arc<[u8]>,
@@ -65,8 +66,8 @@ fn read_until(socket: &mut dyn Socket, kind: u8) -> io::Result<Vec<u8>> {
     }
 }
 
-/// It has TLS if there is an `authority`.
-pub fn connect(address: &str, authority: Option<&Path>) -> Box<dyn Socket> {
+/// The socket has TLS if there is an `authority`, and then names its `protocol` to the server.
+pub fn connect(address: &str, authority: Option<&Path>, protocol: &[u8]) -> Box<dyn Socket> {
     let socket = TcpStream::connect(address).unwrap();
     let patience = Some(Duration::from_secs(30));
     socket.set_write_timeout(patience).and(socket.set_read_timeout(patience)).unwrap();
@@ -76,7 +77,7 @@ pub fn connect(address: &str, authority: Option<&Path>) -> Box<dyn Socket> {
     let config = ClientConfig::builder_with_provider(aws_lc_rs::default_provider().into());
     let config = config.with_safe_default_protocol_versions().unwrap();
     let mut config = config.with_root_certificates(roots).with_no_client_auth();
-    config.alpn_protocols = vec![b"h2".to_vec()];
+    config.alpn_protocols = vec![protocol.to_vec()];
     let session = ClientConnection::new(config.into(), "solver.test".try_into().unwrap());
     Box::new(StreamOwned::new(session.unwrap(), socket))
 }
@@ -86,6 +87,7 @@ impl Flood {
         let message = with_prefix(0, &request.encode_to_vec()).into();
         Self {
             path: SOLVE,
+            token: "g".to_owned(),
             streams,
             message,
             is_once: false,
@@ -123,7 +125,7 @@ impl Flood {
             (":path", self.path),
             ("content-type", "application/grpc"),
             ("grpc-encoding", "gzip"),
-            ("authorization", "Bearer g"),
+            ("authorization", &format!("Bearer {}", self.token)),
         ];
         let block =
             fields.map(|(name, value)| [vec![0], text(name), text(value)].concat()).concat();

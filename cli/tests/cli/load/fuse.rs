@@ -5,14 +5,17 @@ use std::{
     time::{Duration, Instant},
 };
 
+use futures_util::future::join_all;
 use prost::{Message, bytes::Bytes};
-use tokio::task::JoinSet;
-use treecolor_proto::v1;
+use tokio::{sync::mpsc, task::JoinSet, time::sleep};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::transport::Channel;
+use treecolor_proto::v1::{self, solver_service_client::SolverServiceClient};
 
 use super::{
-    MIB, SharedServer, complete,
+    MIB, STRANGERS, SharedServer, complete,
     flood::{self, Flood, SOLVE, with_prefix},
-    poll_until, rated,
+    poll_until, rated, with_token,
 };
 use crate::support::process::memory;
 
@@ -50,7 +53,7 @@ async fn withstands(name: &str, connections: usize, at_once: usize, flood: Flood
         let authority = has_tls.then(|| server.files.path("ca.pem"));
         thread::spawn(move || {
             let one = |_| {
-                let mut socket = flood::connect(&address, authority.as_deref());
+                let mut socket = flood::connect(&address, authority.as_deref(), b"h2");
                 _ = flood.send(&mut socket);
                 socket
             };
@@ -103,6 +106,37 @@ async fn health_checks_that_never_finish() {
     let path = "/grpc.health.v1.Health/Check";
     let flood = Flood { path, message, is_once: true, ..Flood::of(128, &complete(1)) };
     withstands("300 x 128 health checks", 300, 300, flood, false).await;
+}
+
+/// The fuse closes the connections that hold memory now, and forgets what others held long ago.
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "heavy"]
+async fn a_caller_that_was_busy_twelve_seconds_ago_is_not_cut() {
+    let server = server(false);
+    let endpoint = Channel::from_shared(format!("http://{}", server.process.address)).unwrap();
+    let mut client = SolverServiceClient::new(endpoint.connect().await.unwrap());
+    let large_call = |_| {
+        let mut client = client.clone();
+        async move { client.solve_one(with_token("m", complete(250_000))).await.unwrap() }
+    };
+    join_all((0..128).map(large_call)).await;
+    let (games, queued) = mpsc::unbounded_channel();
+    let tiny_stream = client.solve(with_token("m", UnboundedReceiverStream::new(queued))).await;
+    let mut tiny_stream = tiny_stream.unwrap().into_inner();
+    sleep(Duration::from_secs(12)).await;
+
+    // No connection of the flood holds as much as the busy one did. Each is another caller's.
+    let flood = Flood::of(4, &complete(1)).with_a_frame_for_each_message();
+    let mut sockets = Vec::new();
+    for caller in 0..STRANGERS {
+        let mut socket = flood::connect(&server.process.address, None, b"h2");
+        _ = Flood { token: format!("s{caller}"), ..flood.clone() }.send(&mut socket);
+        sockets.push(socket);
+    }
+    assert!(!server.process.scrape().contains(r#"closed_connections_total{limit="max_memory"} 0"#));
+
+    games.send(complete(3)).unwrap();
+    assert!(tiny_stream.message().await.unwrap().is_some());
 }
 
 /// These requests are longer than a window, which takes a client that obeys flow control.

@@ -10,13 +10,13 @@ use futures_util::{
 use prost::Message;
 use tokio::{sync::mpsc, time::sleep};
 use tokio_stream::wrappers::UnboundedReceiverStream;
-use tonic::{Code, Request, Status, Streaming, transport::Channel};
+use tonic::{Code, Status, Streaming, transport::Channel};
 use treecolor_proto::v1::{self, SolveRequest, solver_service_client::SolverServiceClient};
 
 use super::{
     MIB, SharedServer, assert_nobody_was_turned_away, complete,
     flood::{SOLVE, with_prefix},
-    rated,
+    rated, with_token,
 };
 use crate::support::{
     EXAMPLE,
@@ -27,12 +27,6 @@ use crate::support::{
 async fn connect(server: &Process) -> SolverServiceClient<Channel> {
     let endpoint = Channel::from_shared(format!("http://{}", server.address)).unwrap();
     SolverServiceClient::new(endpoint.connect().await.unwrap())
-}
-
-fn as_greedy<T>(message: T) -> Request<T> {
-    let mut request = Request::new(message);
-    request.metadata_mut().insert("authorization", "Bearer g".parse().unwrap());
-    request
 }
 
 async fn solution(responses: &mut Streaming<v1::SolveResponse>) -> v1::Solution {
@@ -48,7 +42,7 @@ struct Session(mpsc::UnboundedSender<SolveRequest>, Streaming<v1::SolveResponse>
 impl Session {
     async fn open(mut client: SolverServiceClient<Channel>) -> Result<Self, Status> {
         let (games, queued) = mpsc::unbounded_channel();
-        let responses = client.solve(as_greedy(UnboundedReceiverStream::new(queued))).await?;
+        let responses = client.solve(with_token("g", UnboundedReceiverStream::new(queued))).await?;
         Ok(Self(games, responses.into_inner()))
     }
 

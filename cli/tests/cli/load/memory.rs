@@ -99,7 +99,7 @@ fn a_stream_that_is_sent_far_ahead_and_never_read_takes_what_the_manual_says() {
     ] {
         let server = Process::serve(&["--metrics-listen", "127.0.0.1:0", "--max-memory", "4GiB"]);
         let (before, streams) = (memory(server.id(), "VmRSS"), flood.streams);
-        let mut socket = flood::connect(&server.address, None);
+        let mut socket = flood::connect(&server.address, None, b"h2");
         flood.send(&mut socket).unwrap();
         let page = wait_until_it_rests(&server);
         assert!(page.contains(&format!("treecolor_open_streams {streams}")), "{page}");

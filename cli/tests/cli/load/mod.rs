@@ -1,9 +1,12 @@
-//! The binary under load. These move gigabytes, so only `.ci/release` runs them, one at a time. They
-//! print their times, and assert none that a busy machine could miss.
+//! The binary under load.
+//!
+//! Most of these tests move gigabytes. Those are ignored by default, and `.ci/release` runs them one at a
+//! time. They print their times, and assert none that a busy machine could miss.
 
 mod flood;
 mod fuse;
 mod honest;
+mod http1;
 mod memory;
 
 use std::{
@@ -11,6 +14,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use tonic::Request;
 use treecolor_client::{Client, Tls};
 use treecolor_proto::v1;
 
@@ -20,6 +24,8 @@ use crate::{
 };
 
 const MIB: usize = 1 << 20;
+/// How many further callers a [`SharedServer`] knows.
+const STRANGERS: usize = 100;
 
 /// Samples another process until `condition` holds, and returns how long that took. No event tells
 /// when a process has freed its memory, or has stopped taking more.
@@ -44,7 +50,14 @@ fn rated(nodes: i32) -> v1::SolveRequest {
     v1::SolveRequest { top_moves: i32::MAX, ..complete(nodes) }
 }
 
-/// A server that knows the caller `greedy` by the token `g`, and `modest` by `m`.
+fn with_token<T>(token: &str, message: T) -> Request<T> {
+    let mut request = Request::new(message);
+    request.metadata_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
+    request
+}
+
+/// A server that knows the caller `greedy` by the token `g`, `modest` by `m`, and strangers by `s0`, `s1`
+/// and so on.
 struct SharedServer {
     process: Process,
     files: Credentials,
@@ -54,7 +67,8 @@ struct SharedServer {
 impl SharedServer {
     fn start(flags: &[&str], has_tls: bool) -> Self {
         let files = Credentials::new();
-        files.write("tokens", "g greedy\nm modest");
+        let strangers: String = (0..STRANGERS).map(|index| format!("s{index}\n")).collect();
+        files.write("tokens", &format!("g greedy\nm modest\n{strangers}"));
         let [tokens, certificate, key] = ["tokens", "server.pem", "server.key"]
             .map(|name| files.path(name).to_str().unwrap().to_owned());
         let tls = ["--tls-cert", &certificate, "--tls-key", &key];

@@ -1,234 +1,285 @@
 //! Who holds how much of the budget, and whose turn is next.
 //!
-//! Uploads and unread replies end at their callers' pace, so each kind has half of the budget, which
-//! callers share by the rule. A solve ends at our pace, and may have whatever is free.
-
-use std::collections::HashSet;
+//! A request holds one [`Claim`] at a time: its message, then all that its solve takes, and at last its
+//! reply. The ledger keeps these invariants:
+//!
+//! 1. **The claims never add up to more than the capacity.** Only [`Ledger::try_to_book`] changes a claim,
+//!    and it takes from an unsigned count of what is free.
+//! 2. **No caller can sit on the budget.** Uploads and unread replies end at their callers' pace. So
+//!    uploads have a quarter of the budget and replies a half, which callers share by the usual rule. A
+//!    solve ends at our pace, and may have whatever is free. See [`Ledger::has_share_for_upload`] and
+//!    [`Ledger::has_share_for_reply`].
+//! 3. **Waiting cannot deadlock.** A request that waits holds only its message, and the messages that wait
+//!    can all be solved in some order. See [`Ledger::can_solve_all`].
+//! 4. **Nobody is starved.** A request that lacks memory holds back those behind it, as far as that helps
+//!    it. See [`Turn`].
 
 use slab::Slab;
 use tokio::sync::oneshot;
 
+use super::{
+    claim::{Claim, Need},
+    waiters::{Waiter, Waiters},
+};
 use crate::{
     limits::share_of,
     resources::{
-        fair_queue::{FairQueue, QueuePlace},
+        fair_queue::Ticket,
         holder::{CallerId, Holder},
         shares::Shares,
     },
 };
 
-/// What a solve takes, in bytes.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Need {
-    /// In all, with its message and its reply.
-    pub(crate) memory: usize,
-    /// The most that stays in the budget until its caller has read the reply.
-    pub(crate) reply: usize,
-}
-
-/// What a request holds, or asks for.
-#[derive(Clone, Copy, Debug)]
-pub(super) enum Claim {
-    Nothing,
-    /// A message that is arriving, or that waits for its working memory.
-    Upload(usize),
-    Solve(Need),
-    Reply(usize),
-}
-
 #[derive(Debug)]
 pub(super) struct Ledger {
     capacity: usize,
-    in_use: usize,
-    /// The part of `in_use` that running solves hold.
+    free: usize,
+    /// What the running solves hold.
     solving: usize,
     uploads: Shares,
+    /// The unread replies, and those that running solves may leave.
     replies: Shares,
     accounts: Slab<Account>,
-    waiting: FairQueue<Waiter>,
+    waiters: Waiters<AccountId>,
 }
 
 /// It is valid from [`Ledger::open`] to [`Ledger::close`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct AccountId(usize);
 
+/// One request.
 #[derive(Debug)]
 struct Account {
     holder: Holder,
     message_length: usize,
     held: Claim,
-    place: Option<QueuePlace>,
+    /// This is set while the request waits for a further claim.
+    ticket: Option<Ticket>,
 }
 
-#[derive(Debug)]
-struct Waiter {
-    account: AccountId,
-    claim: Claim,
-    grant: oneshot::Sender<()>,
-}
-
-impl Claim {
-    fn bytes(self) -> usize {
-        match self {
-            Self::Nothing => 0,
-            Self::Upload(bytes) | Self::Reply(bytes) => bytes,
-            Self::Solve(need) => need.memory,
-        }
-    }
+/// What a waiter can do now, and what that means for those behind it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Turn {
+    Go,
+    /// It waits for its own caller, or for an earlier waiter. It holds back nobody.
+    StepAside,
+    /// It lacks memory that other requests' messages or replies hold. Later uploads would take more of
+    /// that, so they are held back. Later solves go on, since each frees its message.
+    HoldBackUploads,
+    /// It lacks only memory that the running solves will free. It holds back everybody until then.
+    HoldBackAll,
 }
 
 impl Ledger {
     pub(super) fn new(capacity: usize) -> Self {
-        let [uploads, replies] = [(); 2].map(|()| Shares::new(capacity / 2));
-        let (accounts, waiting) = (Slab::new(), FairQueue::new());
-        Self { capacity, in_use: 0, solving: 0, uploads, replies, accounts, waiting }
+        Self {
+            capacity,
+            free: capacity,
+            solving: 0,
+            uploads: Shares::new(capacity / 4),
+            replies: Shares::new(capacity / 2),
+            accounts: Slab::new(),
+            waiters: Waiters::new(),
+        }
     }
 
     pub(super) fn in_use(&self) -> usize {
-        self.in_use
+        self.capacity - self.free
     }
 
-    pub(super) fn open(&mut self, holder: Holder, message_length: usize) -> AccountId {
-        let account = Account { holder, message_length, held: Claim::Nothing, place: None };
-        AccountId(self.accounts.insert(account))
+    /// Opens an account that holds nothing yet, and asks for room for its message. `grant` is sent once it
+    /// has that.
+    pub(super) fn open(
+        &mut self,
+        holder: Holder,
+        message_length: usize,
+        grant: oneshot::Sender<()>,
+    ) -> AccountId {
+        let account = Account { holder, message_length, held: Claim::Nothing, ticket: None };
+        let id = AccountId(self.accounts.insert(account));
+        self.wait_for(id, Claim::Message(message_length), grant);
+        id
     }
 
-    /// Sends on `grant` once the account holds the claim. It is dropped instead if the messages that
-    /// wait could then never all be solved.
-    pub(super) fn ask(&mut self, id: AccountId, claim: Claim, grant: oneshot::Sender<()>) {
-        if let Account { held: Claim::Solve(_), message_length, .. } = self.accounts[id.0] {
-            // Nobody waits while holding working memory.
-            self.set(id, Claim::Upload(message_length));
+    /// Notes that a message has turned out shorter than the room that was asked for it.
+    pub(super) fn shrink_message(&mut self, id: AccountId, length: usize) {
+        let account = &mut self.accounts[id.0];
+        account.message_length = account.message_length.min(length);
+        self.shrink_to_message(id);
+        self.serve_waiters();
+    }
+
+    /// Takes what a solve needs, if it is the request's turn at once. Returns whether it did.
+    pub(super) fn try_to_grow(&mut self, id: AccountId, need: Need) -> bool {
+        if !self.accounts[id.0].held.covers(need) {
+            let (grant, _) = oneshot::channel();
+            self.wait_for(id, self.claim_for_solve(id, need), grant);
+            self.stop_waiting(id);
         }
-        self.enqueue(Waiter { account: id, claim, grant });
-        if matches!(claim, Claim::Solve(_)) && !self.can_solve_all() {
+        self.accounts[id.0].held.covers(need)
+    }
+
+    /// Asks for what a solve needs. `grant` is sent once the request has that. It is dropped instead if
+    /// waiting could deadlock.
+    pub(super) fn grow(&mut self, id: AccountId, need: Need, grant: oneshot::Sender<()>) {
+        self.shrink_to_message(id);
+        self.wait_for(id, self.claim_for_solve(id, need), grant);
+        let is_waiting = self.accounts[id.0].ticket.is_some();
+        if is_waiting && !self.can_solve_all() {
             self.stop_waiting(id);
         }
     }
 
-    pub(super) fn try_to_grow(&mut self, account: AccountId, need: Need) -> bool {
-        let is_met = |held| match held {
-            Claim::Solve(held) => held.memory >= need.memory && held.reply >= need.reply,
-            _ => false,
-        };
-        if !is_met(self.accounts[account.0].held) {
-            let grant = oneshot::channel().0;
-            self.enqueue(Waiter { account, claim: Claim::Solve(need), grant });
-            self.stop_waiting(account);
-        }
-        is_met(self.accounts[account.0].held)
-    }
-
-    pub(super) fn shrink_to_reply(&mut self, id: AccountId, bytes: usize) {
-        self.set(id, Claim::Reply(bytes.min(self.accounts[id.0].held.bytes())));
+    pub(super) fn shrink_to_reply(&mut self, id: AccountId, length: usize) {
+        let held = self.accounts[id.0].held.bytes();
+        self.try_to_book(id, Claim::Reply(length.min(held)));
         self.serve_waiters();
     }
 
     pub(super) fn close(&mut self, id: AccountId) {
-        self.set(id, Claim::Nothing);
-        self.accounts.remove(id.0).place.map(|place| self.waiting.cancel(place));
+        self.try_to_book(id, Claim::Nothing);
+        if let Some(ticket) = self.accounts.remove(id.0).ticket {
+            self.waiters.cancel(ticket);
+        }
         self.serve_waiters();
     }
 
-    fn enqueue(&mut self, waiter: Waiter) {
-        let account = &mut self.accounts[waiter.account.0];
-        account.place = Some(self.waiting.push(account.holder, waiter));
+    /// A solve holds at least its message. So going back to the message never takes more.
+    fn claim_for_solve(&self, id: AccountId, need: Need) -> Claim {
+        let memory = need.memory.max(self.accounts[id.0].message_length);
+        Claim::Solve(Need { memory, ..need })
+    }
+
+    fn shrink_to_message(&mut self, id: AccountId) {
+        self.try_to_book(id, Claim::Message(self.accounts[id.0].message_length));
+    }
+
+    fn wait_for(&mut self, id: AccountId, claim: Claim, grant: oneshot::Sender<()>) {
+        let account = &mut self.accounts[id.0];
+        let waiter = Waiter { holder: account.holder, account: id, claim, grant };
+        account.ticket = Some(self.waiters.push(waiter));
         self.serve_waiters();
     }
 
     fn stop_waiting(&mut self, id: AccountId) {
-        if let Some(place) = self.accounts[id.0].place.take() {
-            self.waiting.cancel(place);
+        if let Some(ticket) = self.accounts[id.0].ticket.take() {
+            self.waiters.cancel(ticket);
             self.serve_waiters();
         }
     }
 
     fn serve_waiters(&mut self) {
-        while let Some(waiter) = self.next_turn().and_then(|place| self.waiting.serve(place)) {
-            self.accounts[waiter.account.0].place = None;
-            self.set(waiter.account, waiter.claim);
-            _ = waiter.grant.send(());
+        while let Some(ticket) = self.next_to_go()
+            && let Some(waiter) = self.waiters.serve(ticket)
+        {
+            self.accounts[waiter.account.0].ticket = None;
+            if self.try_to_book(waiter.account, waiter.claim) {
+                _ = waiter.grant.send(());
+            }
         }
     }
 
-    /// The first waiter that can have its claim. One that lacks memory holds back those behind it, so
-    /// that it is not starved.
-    fn next_turn(&self) -> Option<QueuePlace> {
-        let free = self.capacity - self.in_use;
-        let (mut uploads_wait, mut solves_wait) = (false, false);
-        let mut with_earlier_upload = HashSet::new();
-        for (place, Holder { caller, .. }, waiter) in self.waiting.iter() {
-            let held = self.accounts[waiter.account.0].held.bytes();
-            let more = waiter.claim.bytes().saturating_sub(held);
-            if let Claim::Solve(need) = waiter.claim {
-                if solves_wait || !self.has_room_for_reply(caller, need.reply) {
-                    continue;
-                } else if more <= free {
-                    return Some(place);
-                }
-                // If the running solves will not free enough, later ones must free their messages too.
-                (uploads_wait, solves_wait) = (true, more <= free + self.solving);
-                continue;
+    /// The first waiter that can have its claim, and that no earlier one holds back.
+    fn next_to_go(&self) -> Option<Ticket> {
+        let mut uploads_are_held_back = false;
+        for (ticket, waiter) in self.waiters.candidates() {
+            let caller = waiter.holder.caller;
+            let turn = match waiter.claim {
+                Claim::Solve(need) => self.turn_of_solve(waiter.account, caller, need),
+                _ if uploads_are_held_back && !self.may_pass_with_upload(caller) => Turn::StepAside,
+                upload => self.turn_of_upload(caller, upload.bytes()),
+            };
+            match turn {
+                Turn::Go => return Some(ticket),
+                Turn::StepAside => {}
+                Turn::HoldBackUploads => uploads_are_held_back = true,
+                Turn::HoldBackAll => return None,
             }
-            let own_uploads = self.uploads.held_by(caller);
-            // With no solve running, some caller may keep the earlier waiter waiting for long. Then each
-            // caller still gets one request at a time.
-            let may_pass = || self.solving == 0 && own_uploads + self.replies.held_by(caller) == 0;
-            if !with_earlier_upload.insert(caller)
-                || (uploads_wait && !may_pass())
-                || !self.has_room_for_reply(caller, own_uploads + more)
-            {
-                continue;
-            } else if more <= free && self.uploads.allows(caller, self.counted_upload(more)) {
-                return Some(place);
-            }
-            uploads_wait |= own_uploads == 0;
         }
         None
     }
 
-    /// A caller can always have one reply, however many the others leave unread.
-    fn has_room_for_reply(&self, caller: CallerId, bytes: usize) -> bool {
-        self.replies.held_by(caller) == 0 || self.replies.allows(caller, bytes)
+    fn turn_of_solve(&self, id: AccountId, caller: CallerId, need: Need) -> Turn {
+        let more = need.memory.saturating_sub(self.accounts[id.0].held.bytes());
+        if !self.has_share_for_reply(caller, need.reply) {
+            Turn::StepAside
+        } else if more <= self.free {
+            Turn::Go
+        } else if more <= self.free + self.solving {
+            Turn::HoldBackAll
+        } else {
+            Turn::HoldBackUploads
+        }
     }
 
-    /// An upload that is larger than any share counts as the largest, and so is admitted when alone.
+    fn turn_of_upload(&self, caller: CallerId, length: usize) -> Turn {
+        let own_uploads = self.uploads.held_by(caller);
+        // An upload becomes a reply, so a caller who leaves its replies unread gets no further one.
+        if !self.has_share_for_reply(caller, own_uploads + length) {
+            Turn::StepAside
+        } else if length <= self.free && self.has_share_for_upload(caller, length) {
+            Turn::Go
+        } else if own_uploads > 0 {
+            Turn::StepAside
+        } else {
+            Turn::HoldBackUploads
+        }
+    }
+
+    /// While no solve is running, the waiter that holds uploads back is itself waiting for some caller,
+    /// who may be slow. Meanwhile every other caller still gets one request at a time.
+    fn may_pass_with_upload(&self, caller: CallerId) -> bool {
+        let holds_nothing = self.uploads.held_by(caller) == 0 && self.replies.held_by(caller) == 0;
+        self.solving == 0 && holds_nothing
+    }
+
+    fn has_share_for_upload(&self, caller: CallerId, length: usize) -> bool {
+        self.uploads.allows(caller, self.counted_upload(length))
+    }
+
+    /// An upload that is larger than any share counts as the largest, and so is admitted when it is alone.
     fn counted_upload(&self, length: usize) -> usize {
         length.min(share_of(self.uploads.limit()))
     }
 
-    /// Goes through solving the whole messages that wait, one after another, the least needy first.
-    fn can_solve_all(&self) -> bool {
-        let solves = self.waiting.iter().filter(|(.., it)| matches!(it.claim, Claim::Solve(_)));
-        let sizes = solves.map(|(.., waiter)| {
-            let length = self.accounts[waiter.account.0].message_length;
-            (waiter.claim.bytes().saturating_sub(length), length)
-        });
-        let mut sizes: Vec<_> = sizes.collect();
-        sizes.sort_unstable();
-        let mut messages = 0;
-        sizes.into_iter().rev().all(|(working_memory, length)| {
-            messages += length;
-            working_memory <= self.capacity - messages
-        })
+    /// A caller can always have one reply, however many the others leave unread.
+    fn has_share_for_reply(&self, caller: CallerId, length: usize) -> bool {
+        self.replies.held_by(caller) == 0 || self.replies.allows(caller, length)
     }
 
-    fn set(&mut self, id: AccountId, claim: Claim) {
-        let account = &mut self.accounts[id.0];
-        let (caller, old) = (account.holder.caller, std::mem::replace(&mut account.held, claim));
-        let parts = |claim| match claim {
-            Claim::Nothing => [0, 0, 0],
-            Claim::Upload(length) => [self.counted_upload(length), 0, 0],
-            Claim::Solve(need) => [0, need.memory, need.reply],
-            Claim::Reply(bytes) => [0, 0, bytes],
+    /// Whether the requests that wait for a solve could all have it, if the least needy went first.
+    fn can_solve_all(&self) -> bool {
+        let mut solves = Vec::new();
+        for (_, waiter) in self.waiters.candidates() {
+            if let Claim::Solve(need) = waiter.claim {
+                let message = self.accounts[waiter.account.0].message_length;
+                solves.push((need.memory - message, message));
+            }
+        }
+        solves.sort_unstable();
+        let mut messages: usize = solves.iter().map(|&(_, message)| message).sum();
+        for (working_memory, message) in solves {
+            if messages + working_memory > self.capacity {
+                return false;
+            }
+            messages -= message;
+        }
+        true
+    }
+
+    /// Replaces the account's claim, unless the new one needs more than is free. Returns whether it did.
+    fn try_to_book(&mut self, id: AccountId, claim: Claim) -> bool {
+        let Account { holder: Holder { caller, .. }, held, .. } = self.accounts[id.0];
+        let Some(free) = (self.free + held.bytes()).checked_sub(claim.bytes()) else {
+            return false;
         };
-        let ([old_upload, old_solve, old_reply], [upload, solve, reply]) =
-            (parts(old), parts(claim));
-        self.in_use = self.in_use - old.bytes() + claim.bytes();
-        self.solving = self.solving - old_solve + solve;
-        self.uploads.give_back(caller, old_upload);
-        self.uploads.take(caller, upload);
-        self.replies.give_back(caller, old_reply);
-        self.replies.take(caller, reply);
+        self.free = free;
+        self.accounts[id.0].held = claim;
+        self.solving = self.solving - held.solving() + claim.solving();
+        self.uploads.give_back(caller, self.counted_upload(held.message()));
+        self.uploads.take(caller, self.counted_upload(claim.message()));
+        self.replies.give_back(caller, held.reply());
+        self.replies.take(caller, claim.reply());
+        true
     }
 }

@@ -1,8 +1,13 @@
-//! The memory that large requests and their replies share. The [`ledger`] decides who gets it when.
+//! The memory that large requests and their replies share, `--memory-budget`.
+//!
+//! This module is the budget as a request sees it: a permit that grows and shrinks. The [`ledger`] decides
+//! who gets what, and when. [`crate::large`] follows one request through its stages.
 
+mod claim;
 mod ledger;
 #[cfg(test)]
 mod tests;
+mod waiters;
 
 use std::{
     sync::Arc,
@@ -13,8 +18,8 @@ use parking_lot::Mutex;
 use prometheus_client::metrics::histogram::Histogram;
 use tokio::{sync::oneshot, time::timeout};
 
-pub(crate) use self::ledger::Need;
-use self::ledger::{AccountId, Claim, Ledger};
+pub(crate) use self::claim::Need;
+use self::ledger::{AccountId, Ledger};
 use super::holder::Holder;
 use crate::{
     Config,
@@ -24,7 +29,7 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) struct Budget {
     ledger: Arc<Mutex<Ledger>>,
-    bytes: usize,
+    capacity: usize,
     longest_wait: Duration,
     wait_seconds: Histogram,
 }
@@ -39,57 +44,68 @@ pub(crate) struct BudgetPermit {
 
 impl Budget {
     pub(super) fn new(config: &Config, wait_seconds: Histogram) -> Self {
-        let (bytes, longest_wait) = (config.memory_budget, config.stall_timeout);
-        Self { ledger: Arc::new(Mutex::new(Ledger::new(bytes))), bytes, longest_wait, wait_seconds }
+        Self {
+            ledger: Arc::new(Mutex::new(Ledger::new(config.memory_budget))),
+            capacity: config.memory_budget,
+            longest_wait: config.stall_timeout,
+            wait_seconds,
+        }
     }
 
     /// The most that one request can ever get. It leaves an eighth for other requests' messages.
     pub(crate) fn largest_permit(&self) -> usize {
-        self.bytes - self.bytes / 8
+        self.capacity - self.capacity / 8
     }
 
     pub(crate) fn in_use(&self) -> usize {
         self.ledger.lock().in_use()
     }
 
-    /// Waits for room for a message of `length` bytes.
+    /// Waits for room for a message of up to `length` bytes.
     pub(crate) async fn admit_upload(
         &self,
         holder: Holder,
         length: usize,
     ) -> Result<BudgetPermit, Refusal> {
-        let account = self.ledger.lock().open(holder, length);
-        let mut permit = BudgetPermit { budget: self.clone(), account };
-        permit.wait_for(Claim::Upload(length)).await?;
+        let (grant, granted) = oneshot::channel();
+        let account = self.ledger.lock().open(holder, length, grant);
+        let permit = BudgetPermit { budget: self.clone(), account };
+        self.wait(granted).await?;
         Ok(permit)
+    }
+
+    async fn wait(&self, granted: oneshot::Receiver<()>) -> Result<(), Refusal> {
+        let start = Instant::now();
+        let outcome = timeout(self.longest_wait, granted).await;
+        self.wait_seconds.observe(start.elapsed().as_secs_f64());
+        match outcome {
+            Ok(Ok(())) => Ok(()),
+            Ok(Err(_grant_dropped)) => Err(status::budget_too_small_for_all(self.capacity)),
+            Err(_elapsed) => Err(status::waited_for_budget(self.longest_wait, self.capacity)),
+        }
     }
 }
 
 impl BudgetPermit {
+    /// Gives back the room that a message did not need after all.
+    pub(crate) fn shrink_message(&mut self, length: usize) {
+        self.budget.ledger.lock().shrink_message(self.account, length);
+    }
+
     /// Takes what a solve needs, if that takes no waiting. Returns whether it did.
     pub(crate) fn try_to_grow(&mut self, need: Need) -> bool {
         self.budget.ledger.lock().try_to_grow(self.account, need)
     }
 
-    /// Waits for what a solve needs. Meanwhile it holds only its message.
+    /// Waits for what a solve needs. Meanwhile the permit holds only the message.
     pub(crate) async fn grow(&mut self, need: Need) -> Result<(), Refusal> {
-        self.wait_for(Claim::Solve(need)).await
+        let (grant, granted) = oneshot::channel();
+        self.budget.ledger.lock().grow(self.account, need, grant);
+        self.budget.wait(granted).await
     }
 
-    pub(crate) fn shrink_to_reply(&mut self, bytes: usize) {
-        self.budget.ledger.lock().shrink_to_reply(self.account, bytes);
-    }
-
-    async fn wait_for(&mut self, claim: Claim) -> Result<(), Refusal> {
-        let Budget { ledger, bytes, longest_wait, wait_seconds } = &self.budget;
-        let (start, (grant, granted)) = (Instant::now(), oneshot::channel());
-        ledger.lock().ask(self.account, claim, grant);
-        let outcome = timeout(*longest_wait, granted).await;
-        wait_seconds.observe(start.elapsed().as_secs_f64());
-        match outcome {
-            Ok(granted) => granted.map_err(|_| status::budget_too_small_for_all(*bytes)),
-            Err(_) => Err(status::waited_for_budget(*longest_wait, *bytes)),
-        }
+    pub(crate) fn shrink_to_reply(&mut self, length: usize) {
+        self.budget.ledger.lock().shrink_to_reply(self.account, length);
     }
 }
 

@@ -1,5 +1,7 @@
-//! Follows a response to its end. It lets the call be ended early, has large replies spliced in, sees
-//! how much the reader takes, and records the status.
+//! Follows a response to its end.
+//!
+//! This lets the call be ended early, has large replies spliced in, counts how much the reader takes, and
+//! records the status.
 
 use std::{
     convert::Infallible,
@@ -19,7 +21,7 @@ use tonic::{Status, body::Body};
 
 use crate::{large, resources::Call, status};
 
-/// A call that is dropped before its status has been cancelled by its caller.
+/// If this is dropped before it has had a status, the caller has cancelled the call.
 struct ResponseBody {
     call: Arc<Call>,
     has_status: bool,
@@ -34,33 +36,52 @@ struct Unsent {
 /// A service's response in the making.
 pub(crate) type Responding = BoxFuture<'static, Result<Response<Body>, Infallible>>;
 
-/// `routed` is the status if the request was kept from its service.
+/// Waits for the service's response, unless the call ends first. `routed` is a status if the request was
+/// kept from its service.
 pub(crate) fn follow(
     mut routed: Result<Responding, Status>,
     call: Arc<Call>,
 ) -> impl Future<Output = Response<Body>> {
+    // The body is made now, so that a call is recorded as cancelled even if the future is never polled.
     let body = ResponseBody { call, has_status: false };
     async move {
-        let call = &body.call;
-        let check_deadline = || match call.terms.deadline {
-            Some(deadline) if Instant::now() >= deadline => Err(status::deadline_exceeded()),
-            _ => Ok(()),
+        let response = match poll_fn(|cx| poll_service(&mut routed, &body.call, cx)).await {
+            Ok(response) => large::splice(response),
+            Err(status) => status.into_http(),
         };
-        let response = poll_fn(|cx| {
-            call.check_ended(cx)?;
-            check_deadline()?;
-            match routed.as_mut().map_err(|status| status.clone())?.poll_unpin(cx) {
-                Poll::Ready(Ok(response)) => Poll::Ready(Ok(response)),
-                // tonic looks at its own timer next, and would answer CANCELLED. The deadline may have
-                // passed while the service was at work.
-                Poll::Pending => {
-                    check_deadline().map_or_else(|late| Poll::Ready(Err(late)), |()| Poll::Pending)
-                }
-            }
-        });
-        let response = response.await.map_or_else(Status::into_http, large::splice);
         body.send(response)
     }
+}
+
+fn poll_service(
+    routed: &mut Result<Responding, Status>,
+    call: &Call,
+    cx: &mut Context<'_>,
+) -> Poll<Result<Response<Body>, Status>> {
+    call.check_ended(cx)?;
+    check_deadline(call)?;
+    let responding = routed.as_mut().map_err(|status| status.clone())?;
+    if let Poll::Ready(Ok(response)) = responding.poll_unpin(cx) {
+        return Poll::Ready(Ok(response));
+    }
+    // The deadline may have passed while the service was at work. tonic looks at its own timer next, and
+    // would answer CANCELLED.
+    check_deadline(call)?;
+    Poll::Pending
+}
+
+fn check_deadline(call: &Call) -> Result<(), Status> {
+    match call.headers.deadline {
+        Some(deadline) if Instant::now() >= deadline => Err(status::deadline_exceeded()),
+        _ => Ok(()),
+    }
+}
+
+/// A client cancels at its own deadline, which comes a little before ours.
+fn is_near_deadline(call: &Call) -> bool {
+    let Some(deadline) = call.headers.deadline else { return false };
+    let slack = (deadline - call.record.began) / 20 + Duration::from_millis(5);
+    Instant::now() + slack >= deadline
 }
 
 impl ResponseBody {
@@ -75,6 +96,7 @@ impl ResponseBody {
         })
     }
 
+    /// Records the call's status, if these headers or trailers have one.
     fn finish(&mut self, headers: &HeaderMap) {
         // Reading a whole status copies the headers, which the usual one is not worth.
         let is_ok = headers.get(Status::GRPC_STATUS).is_some_and(|code| code == "0");
@@ -103,7 +125,9 @@ impl http_body::Body for ResponseBody {
                 Frame::trailers(trailers)
             }
         };
-        frame.trailers_ref().inspect(|trailers| self.finish(trailers));
+        if let Some(trailers) = frame.trailers_ref() {
+            self.finish(trailers);
+        }
         let track = |bytes| Bytes::from_owner(Unsent { bytes, call: self.call.clone() });
         Poll::Ready(Some(Ok(frame.map_data(track))))
     }
@@ -111,17 +135,12 @@ impl http_body::Body for ResponseBody {
 
 impl Drop for ResponseBody {
     fn drop(&mut self) {
-        let Self { call, has_status } = self;
-        if !*has_status {
-            // A client cancels at its own deadline, which comes a little before ours.
-            let is_near = |deadline: Instant| {
-                let slack = (deadline - call.record.began) / 20 + Duration::from_millis(5);
-                Instant::now() + slack >= deadline
-            };
-            let is_late = call.terms.deadline.is_some_and(is_near);
-            call.finish(&if is_late { status::deadline_exceeded() } else { status::cancelled() });
+        if !self.has_status {
+            let is_late = is_near_deadline(&self.call);
+            let status = if is_late { status::deadline_exceeded() } else { status::cancelled() };
+            self.call.finish(&status);
         }
-        call.drop_response();
+        self.call.drop_response();
     }
 }
 

@@ -15,21 +15,23 @@ use crate::{
 };
 
 /// A client's certificate, which was trusted at the handshake.
-pub(super) struct Trust {
+pub(super) struct ClientCertificate {
     chain: Vec<CertificateDer<'static>>,
+    /// The time of the handshake.
     since: UnixTime,
     /// How long the certificate was still valid then.
     pub(super) time_left: Duration,
     tls: watch::Receiver<Tls>,
 }
 
-/// Secures the socket, and names the connection after the client's certificate if it has one.
+/// Secures the socket, and names the connection after the client's certificate if it has one. Returns
+/// `None` if the handshake fails.
 pub(super) async fn accept(
     socket: Box<dyn Io>,
     mut tls: watch::Receiver<Tls>,
     connection: &Connection,
     resources: &Resources,
-) -> Option<(Box<dyn Io>, Option<Trust>)> {
+) -> Option<(Box<dyn Io>, Option<ClientCertificate>)> {
     let handshake = tls.borrow_and_update().acceptor.accept(socket).into_fallible();
     let stream = match timeout(HANDSHAKE_TIMEOUT, handshake).await {
         Ok(Ok(stream)) => stream,
@@ -51,14 +53,19 @@ pub(super) async fn accept(
         }
     };
     let chain = stream.get_ref().1.peer_certificates().map(<[_]>::to_vec);
-    if let Some(subject) = chain.as_ref().and_then(|chain| access::subject(chain.first()?)) {
-        let (id, caller) = (CallerId::named(&subject), resources.callers.get(&subject));
-        connection.set_peer(Peer { id, caller, has_certificate: true });
+    if let Some([leaf, ..]) = chain.as_deref()
+        && let Some(subject) = access::subject(leaf)
+    {
+        connection.set_peer(Peer {
+            id: CallerId::named(&subject),
+            caller: resources.callers.get(&subject),
+            has_certificate: true,
+        });
     }
-    Some((Box::new(stream), chain.map(|chain| Trust::new(chain, tls))))
+    Some((Box::new(stream), chain.map(|chain| ClientCertificate::new(chain, tls))))
 }
 
-impl Trust {
+impl ClientCertificate {
     fn new(chain: Vec<CertificateDer<'static>>, tls: watch::Receiver<Tls>) -> Self {
         let expiry = access::expiry(&chain).unwrap_or(u64::MAX);
         // The certificate may have expired since it was checked, a moment ago.
@@ -74,7 +81,7 @@ impl Trust {
 
     /// Resolves when the authorities have changed so that the handshake would have failed. The time
     /// of the handshake counts, so that a change which removes nothing disturbs nobody.
-    pub(super) async fn lost(mut self) {
+    pub(super) async fn distrusted(mut self) {
         while self.tls.changed().await.is_ok() {
             if !self.tls.borrow_and_update().trusts(&self.chain, self.since) {
                 return;

@@ -1,44 +1,35 @@
-//! tonic's server, and its HTTP/2 settings.
+//! HTTP/2, on tonic's server. Every gRPC call comes this way.
 
-use std::{convert::Infallible, sync::Arc, time::Duration};
+use std::{convert::Infallible, time::Duration};
 
 use futures_util::{StreamExt, stream};
-use tonic::transport::server::Connected;
 
 use crate::{
+    Config,
     accept::Socket,
     limits::MOST_STREAMS_PER_CONNECTION,
     post::{Adapter, GrpcService},
-    resources::Resources,
 };
 
-/// Serves one socket with tonic. Each socket gets a server of its own, because that gives it a
-/// shutdown signal of its own: for its age, for the loss of its place, and for the drain alike.
-pub(crate) async fn serve(
-    socket: Socket,
-    service: Adapter<impl GrpcService>,
-    resources: Arc<Resources>,
-) {
-    let config = &resources.config;
-    let (window, streams) = (config.stream_window(), config.streams_per_connection());
-    let go_away = socket.connect_info().go_away.clone().cancelled_owned();
+/// Each socket gets a tonic server of its own, because that gives it a shutdown signal of its own. The
+/// signal sends GOAWAY when the connection is too old, when it is evicted, and in a drain.
+pub(super) async fn serve(socket: Socket, service: Adapter<impl GrpcService>, config: &Config) {
+    let go_away = socket.connection().go_away.clone().cancelled_owned();
     let incoming = stream::iter([Ok::<_, Infallible>(socket)]).chain(stream::pending());
     let served = tonic::transport::Server::builder()
-        .initial_stream_window_size(window as u32)
+        .initial_stream_window_size(config.stream_window() as u32)
         // h2 closes a connection once its unread small frames take half of this, so we set the largest.
         .initial_connection_window_size(i32::MAX as u32)
-        .max_concurrent_streams(streams as u32)
+        .max_concurrent_streams(config.streams_per_connection() as u32)
         // By default, cancelling 21 fresh calls at once would close the connection under the rest.
         .http2_max_pending_accept_reset_streams(Some(MOST_STREAMS_PER_CONNECTION))
         // tonic sets no limit on the streams that a faulty peer makes us reset. This is hyper's.
         .http2_max_local_error_reset_streams(Some(1024))
         // Larger frames take less CPU, but a slow upload shows progress only with each whole frame.
         .max_frame_size(64 << 10)
-        // Finds dead peers, and leaves one that is only frozen for a while the time to come back.
+        // Pings find dead peers. The timeout leaves one that is only frozen the time to come back.
         .http2_keepalive_interval(Some(Duration::from_secs(60)))
         .http2_keepalive_timeout(Some(Duration::from_secs(120)))
-        // For curl and browsers.
-        .accept_http1(true)
         .serve_with_incoming_shutdown(service, incoming, go_away);
     if let Err(error) = served.await {
         tracing::error!(%error, "cannot serve a connection");

@@ -1,5 +1,7 @@
-//! The body that tonic reads. It fails when its call is stopped. Since it is the input that ends, the
-//! requests that were taken in before are still answered.
+//! The request body that tonic reads.
+//!
+//! It fails when its call is stopped. Since only the input ends, the requests that were taken in before
+//! are still answered.
 
 use std::sync::Arc;
 
@@ -11,7 +13,7 @@ use tonic::{Status, body::Body};
 
 use crate::resources::Call;
 
-pub(crate) fn new(
+pub(crate) fn body(
     messages: impl Stream<Item = Result<Bytes, Status>> + Send + 'static,
     call: Arc<Call>,
 ) -> Body {
