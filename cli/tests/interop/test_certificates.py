@@ -1,5 +1,6 @@
 """Client certificates, as OpenSSL offers them."""
 
+import contextlib
 import datetime
 import queue
 import signal
@@ -13,6 +14,10 @@ import pytest
 import trustme
 from treecolor.v1 import solver_pb2 as pb
 from treecolor.v1.solver_pb2_grpc import SolverServiceStub
+
+# HTTP/2's kinds of frame, and their flags.
+DATA, HEADERS, SETTINGS = 0, 1, 4
+END_STREAM, END_HEADERS = 1, 4
 
 
 @pytest.fixture
@@ -48,78 +53,126 @@ def next_warning(server):
     return next(line for line in server.stderr if "WARN" in line)
 
 
+def begin_before_expiry(authority, begin):
+    """Calls `begin` with a certificate that is about to expire. Returns its result, and the expiry.
+
+    The server reads the real clock, and a short life keeps the test quick. If the machine is so
+    slow that the certificate expires too soon, `begin` gets another with a longer life.
+    """
+    for life in [2, 10, 60]:
+        expiry = int(time.time()) + life
+        not_after = datetime.datetime.fromtimestamp(expiry, datetime.UTC)
+        try:
+            return begin(authority.issue_cert("judge", not_after=not_after)), expiry
+        except (OSError, grpc.RpcError, AssertionError):
+            if time.time() < expiry:
+                raise
+    pytest.fail("even a minute was too short")
+
+
+def sleep_past(expiry):
+    """A certificate is valid through the whole second in which it expires."""
+    time.sleep(max(0, expiry + 1.1 - time.time()))
+
+
+@pytest.fixture
+def cleanup():
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
 @pytest.mark.parametrize("version", [ssl.TLSVersion.TLSv1_2, ssl.TLSVersion.TLSv1_3])
 def test_a_session_resumed_after_its_certificate_expired_gets_no_answer(server, authority, version):
-    expiry = int(time.time()) + 2
-    context = trusting(authority)
-    context.maximum_version = version
-    not_after = datetime.datetime.fromtimestamp(expiry, datetime.UTC)
-    authority.issue_cert("judge", not_after=not_after).configure_cert(context)
-    session = get_page(server, context, get_page(server, context))
+    def connect_and_resume(certificate):
+        context = trusting(authority)
+        context.maximum_version = version
+        certificate.configure_cert(context)
+        return context, get_page(server, context, get_page(server, context))
 
-    time.sleep(expiry + 1.1 - time.time())
+    (context, session), expiry = begin_before_expiry(authority, connect_and_resume)
+    sleep_past(expiry)
     with pytest.raises(ssl.SSLError, match="CERTIFICATE_EXPIRED"):
         get_page(server, context, session)
     assert "the client's certificate is refused: it has expired" in next_warning(server)
 
 
 def test_at_its_certificates_expiry_a_client_keeps_its_stream_but_gets_no_new_call(
-    server, authority
+    server, authority, cleanup
 ):
-    expiry = int(time.time()) + 2
-    leaf = authority.issue_cert(
-        "judge", not_after=datetime.datetime.fromtimestamp(expiry, datetime.UTC)
-    )
-    pems = (authority.cert_pem, leaf.private_key_pem, leaf.cert_chain_pems[0])
-    credentials = grpc.ssl_channel_credentials(*(pem.bytes() for pem in pems))
-    game, games = pb.SolveRequest(tree={"text": "[1,2,3]"}, x=2), queue.SimpleQueue()
-    with grpc.secure_channel(server.address, credentials) as channel:
-        stub = SolverServiceStub(channel)
-        responses = stub.Solve(iter(games.get, None), timeout=30)
-        assert stub.SolveOne(game, timeout=30).score.second == 2
+    game = pb.SolveRequest(tree={"text": "[1,2,3]"}, x=2)
 
-        time.sleep(expiry + 2 - time.time())
-        # A reload that changes nothing must not blame the authority for the expiry.
-        server.send_signal(signal.SIGHUP)
-        assert any("reloaded" in line for line in server.stderr)
+    def open_stream(certificate):
+        credentials = grpc.ssl_channel_credentials(
+            authority.cert_pem.bytes(),
+            certificate.private_key_pem.bytes(),
+            certificate.cert_chain_pems[0].bytes(),
+        )
+        channel = cleanup.enter_context(grpc.secure_channel(server.address, credentials))
+        stub = SolverServiceStub(channel)
+        games = queue.SimpleQueue()
+        cleanup.callback(games.put, None)
+        responses = stub.Solve(iter(games.get, None), timeout=120)
         games.put(game)
         assert next(responses).solution.score.second == 2
-        with pytest.raises(grpc.RpcError):
-            while time.time() < expiry + 30:
-                stub.SolveOne(game, timeout=30)
-        assert "it has expired" in next_warning(server)
-        games.put(None)
-        assert list(responses) == []
+        return stub, games, responses
+
+    (stub, games, responses), expiry = begin_before_expiry(authority, open_stream)
+    sleep_past(expiry)
+    with pytest.raises(grpc.RpcError):
+        while time.time() < expiry + 30:
+            stub.SolveOne(game, timeout=30)
+    assert "it has expired" in next_warning(server)
+
+    # A reload that changes nothing must not blame the authority for the expiry.
+    server.send_signal(signal.SIGHUP)
+    assert any("reloaded" in line for line in server.stderr)
+    games.put(game)
+    assert next(responses).solution.score.second == 2
+    games.put(None)
+    assert list(responses) == []
 
 
 def frame(kind, flags, stream, payload=b""):
     return len(payload).to_bytes(3) + bytes([kind, flags]) + stream.to_bytes(4) + payload
 
 
-def test_a_client_that_ignores_goaway_gets_no_new_call_either(server, authority):
-    expiry, context = int(time.time()) + 2, trusting(authority)
-    not_after = datetime.datetime.fromtimestamp(expiry, datetime.UTC)
-    authority.issue_cert("judge", not_after=not_after).configure_cert(context)
-    context.set_alpn_protocols(["h2"])
-    host, port = server.address.split(":")
-    # In HPACK: POST, https, the path, and the content type.
+def post_over_http2(connection, stream):
+    """Asks one game on this stream, even after a GOAWAY, and returns what comes back."""
     path = b"/treecolor.v1.SolverService/SolveOne"
+    # In HPACK: POST, https, the path, and the content type.
     headers = b"\x83\x87\x04%c%b\x0f\x10\x10application/json" % (len(path), path)
-    plain = socket.create_connection((host, int(port)), timeout=30)
-    with context.wrap_socket(plain, server_hostname=host) as secured:
+    game = b'{"root":[1],"x":1}'
+    connection.sendall(
+        frame(HEADERS, END_HEADERS, stream, headers) + frame(DATA, END_STREAM, stream, game)
+    )
+    said = b""
+    while b'{"' not in said:
+        received = connection.recv(4096)
+        assert received, "the connection has closed"
+        said += received
+    return said
 
-        def call(stream):
-            game = b'{"root":[1],"x":1}'
-            secured.sendall(frame(1, 4, stream, headers) + frame(0, 1, stream, game))
-            said = b""
-            while b'{"' not in said:
-                said += secured.recv(4096) or pytest.fail("the connection has closed")
-            return said
 
-        secured.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(4, 0, 0))
-        assert b"secondPlayerWins" in call(1)
-        time.sleep(expiry + 3 - time.time())
-        assert b"certificate has expired" in call(3)
+def test_a_client_that_ignores_goaway_gets_no_new_call_either(server, authority, cleanup):
+    def connect_and_call(certificate):
+        context = trusting(authority)
+        certificate.configure_cert(context)
+        context.set_alpn_protocols(["h2"])
+        host, port = server.address.split(":")
+        plain = socket.create_connection((host, int(port)), timeout=30)
+        connection = cleanup.enter_context(context.wrap_socket(plain, server_hostname=host))
+        connection.sendall(b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(SETTINGS, 0, 0))
+        assert b"secondPlayerWins" in post_over_http2(connection, 1)
+        return connection
+
+    connection, expiry = begin_before_expiry(authority, connect_and_call)
+    sleep_past(expiry)
+    # The server's timer may fire a moment late, so calls are made until one is refused.
+    stream = 3
+    while b"certificate has expired" not in post_over_http2(connection, stream):
+        assert time.time() < expiry + 30
+        stream += 2
+        time.sleep(0.05)
 
 
 def test_the_log_says_what_an_authority_that_is_used_as_a_client_needs(server, authority, tmp_path):
