@@ -21,6 +21,7 @@ use crate::{
     support::{EXAMPLE, Run, process::Process, run, treecolor},
 };
 
+/// The path of one of the files, as a flag takes it.
 fn path(files: &Credentials, name: &str) -> String {
     files.path(name).to_str().unwrap().to_owned()
 }
@@ -59,7 +60,8 @@ impl StockCall {
     }
 
     async fn next_id(&mut self) -> Result<String, Code> {
-        self.responses.message().await.map(|it| it.unwrap().id).map_err(|status| status.code())
+        let response = self.responses.message().await.map_err(|status| status.code())?;
+        Ok(response.unwrap().id)
     }
 }
 
@@ -67,7 +69,9 @@ impl StockCall {
 fn a_running_stream_loses_nothing_when_its_token_and_the_certificate_are_swapped() {
     // The files are laid out as Kubernetes mounts a secret: each is reached through one link to a
     // folder.
-    let (old, new, mount) = (Credentials::new(), Credentials::new(), Credentials::new());
+    let old = Credentials::new();
+    let new = Credentials::new();
+    let mount = Credentials::new();
     old.write("tokens", "first judge");
     new.write("tokens", "# rotated\nsecond judge");
     symlink(old.path(""), mount.path("data")).unwrap();
@@ -92,7 +96,9 @@ fn a_running_stream_loses_nothing_when_its_token_and_the_certificate_are_swapped
     let mut ids = 0..;
     let mut solve_some = || {
         let ids: Vec<_> = ids.by_ref().take(20).map(|id| format!(r#""id":"{id}""#)).collect();
-        ids.iter().for_each(|id| writeln!(games, r#"{{{id},"root":{EXAMPLE},"x":3}}"#).unwrap());
+        for id in &ids {
+            writeln!(games, r#"{{{id},"root":{EXAMPLE},"x":3}}"#).unwrap();
+        }
         for id in ids {
             let answer = answers.next().unwrap().unwrap();
             assert!(answer.contains(&id) && answer.contains("second_wins"), "{answer}");
@@ -102,7 +108,11 @@ fn a_running_stream_loses_nothing_when_its_token_and_the_certificate_are_swapped
     symlink(new.path(""), mount.path("next")).unwrap();
     fs::rename(mount.path("next"), mount.path("data")).unwrap();
     thread::scope(|scope| {
-        let reloading = scope.spawn(|| (0..2).for_each(|_| _ = server.await_log("reloaded")));
+        let reloading = scope.spawn(|| {
+            // The tokens and the certificate are reloaded one after the other.
+            server.await_log("reloaded");
+            server.await_log("reloaded");
+        });
         while !reloading.is_finished() {
             solve_some();
         }

@@ -28,7 +28,9 @@ impl CountedGame {
             sizes[slot] = 1 + sizes[2 * k + 1] + sizes[2 * k + 2];
         }
         let k = nodes.iter().position(|&slot| slots[slot] == json["x"]).unwrap();
-        let (n, left, right) = (json["n"].as_u64().unwrap(), sizes[2 * k + 1], sizes[2 * k + 2]);
+        let n = json["n"].as_u64().unwrap();
+        let left = sizes[2 * k + 1];
+        let right = sizes[2 * k + 2];
         let expected = json["expected"].as_bool().unwrap();
         Self { n, left, right, parent: n - 1 - left - right, expected }
     }
@@ -52,21 +54,35 @@ fn games(flags: &[&str]) -> Vec<CountedGame> {
     generate(flags).json().iter().map(CountedGame::of).collect()
 }
 
+/// Solves the same games in the two forms that `generate` writes.
+#[track_caller]
+fn assert_both_forms_get_the_expected_answers(jsonl: &str, leetcode: &str) {
+    let games = jsonl.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
+    let expected: Vec<_> = games.map(|game| game["expected"].clone()).collect();
+    for text in [jsonl, leetcode] {
+        let solved = run(&["solve", "--json"], text);
+        assert_eq!(solved.status, 0, "{solved:?}");
+        let answers: Vec<_> =
+            solved.json().iter().map(|answer| answer["second_player_wins"].clone()).collect();
+        assert_eq!(answers, expected, "{text}");
+    }
+}
+
 #[test]
 fn a_hundred_games_catch_each_usual_wrong_solution_many_times() {
     type WrongSolution = fn(CountedGame) -> bool;
     let wrong: [(&str, WrongSolution); 8] = [
         ("always true", |_| true),
-        (">= for >", |it| it.regions().iter().any(|&region| region >= it.n / 2)),
-        ("off by one", |it| it.regions().iter().any(|&region| region > it.n / 2 + 1)),
-        ("no parent region", |it| it.any_wins([it.left, it.right])),
-        ("no left region", |it| it.any_wins([it.right, it.parent])),
-        ("no right region", |it| it.any_wins([it.left, it.parent])),
-        ("child regions only at the root", |it| match it.parent {
-            0 => it.any_wins([it.left, it.right]),
-            _ => it.any_wins([it.parent]),
+        (">= for >", |game| game.regions().iter().any(|&region| region >= game.n / 2)),
+        ("off by one", |game| game.regions().iter().any(|&region| region > game.n / 2 + 1)),
+        ("no parent region", |game| game.any_wins([game.left, game.right])),
+        ("no left region", |game| game.any_wins([game.right, game.parent])),
+        ("no right region", |game| game.any_wins([game.left, game.parent])),
+        ("child regions only at the root", |game| match game.parent {
+            0 => game.any_wins([game.left, game.right]),
+            _ => game.any_wins([game.parent]),
         }),
-        ("adding two regions", |it| it.any_wins([it.left + it.right, it.parent])),
+        ("adding two regions", |game| game.any_wins([game.left + game.right, game.parent])),
     ];
     for seed in 0..10 {
         let games = games(&["--seed", &seed.to_string()]);
@@ -83,9 +99,12 @@ fn verdicts_are_balanced_and_each_region_decides_by_one_node() {
     for shape in ["mixed", "random", "chain", "caterpillar"] {
         let games = games(&["--shape", shape]);
         assert_eq!((games.len(), games.iter().filter(|game| game.expected).count()), (100, 50));
-        for (region, margin) in (0..3).flat_map(|region| [(region, 0), (region, 1)]) {
-            let narrow = games.iter().filter(|game| game.regions()[region] == game.n / 2 + margin);
-            assert!(narrow.count() >= 6, "{shape}: region {region}, margin {margin}");
+        for region in 0..3 {
+            for margin in [0, 1] {
+                let is_narrow = |game: &&CountedGame| game.regions()[region] == game.n / 2 + margin;
+                let narrow = games.iter().filter(is_narrow).count();
+                assert!(narrow >= 6, "{shape}: region {region}, margin {margin}");
+            }
         }
     }
 }
@@ -118,17 +137,13 @@ fn games_are_classic_by_default() {
 
 #[test]
 fn solve_reads_both_forms_back_and_gives_the_expected_answers() {
-    for (shape, nodes) in SHAPES.map(|it| ["1", "2", "10", "1..99"].map(|n| (it, n))).concat() {
-        let flags = ["--shape", shape, "--nodes", nodes, "--count", "30"];
-        let jsonl = generate(&flags);
-        let leetcode = generate(&[&flags[..], &["--format", "leetcode"]].concat());
-        assert_eq!(leetcode.stdout.lines().count(), 90);
-        let expected: Vec<_> = jsonl.json().iter().map(|game| game["expected"].clone()).collect();
-        for text in [jsonl.stdout, leetcode.stdout] {
-            let answers = run(&["solve", "--json"], text).json();
-            let answers: Vec<_> =
-                answers.iter().map(|it| it["second_player_wins"].clone()).collect();
-            assert_eq!(answers, expected, "{shape} of {nodes}");
+    for shape in SHAPES {
+        for nodes in ["1", "2", "10", "1..99"] {
+            let flags = ["--shape", shape, "--nodes", nodes, "--count", "30"];
+            let jsonl = generate(&flags).stdout;
+            let leetcode = generate(&[&flags[..], &["--format", "leetcode"]].concat()).stdout;
+            assert_eq!(leetcode.lines().count(), 90);
+            assert_both_forms_get_the_expected_answers(&jsonl, &leetcode);
         }
     }
 }
@@ -140,8 +155,8 @@ fn trees_have_the_shape_asked_for() {
             generate(&["--shape", "complete", "--nodes", &n.to_string(), "--count", "1"]);
         assert_eq!(complete.json()[0]["root"].as_array().unwrap().len(), n);
     }
-    assert!(games(&["--shape", "chain"]).iter().all(|it| it.left.min(it.right) == 0));
-    assert!(games(&["--shape", "caterpillar"]).iter().all(|it| it.left.min(it.right) <= 1));
+    assert!(games(&["--shape", "chain"]).iter().all(|game| game.left.min(game.right) == 0));
+    assert!(games(&["--shape", "caterpillar"]).iter().all(|game| game.left.min(game.right) <= 1));
 }
 
 #[test]
@@ -178,12 +193,6 @@ fn saved_games_of_every_release_open_with_their_answers() {
         (include_str!("generated/6cc0bff.jsonl"), include_str!("generated/6cc0bff.txt")),
         (include_str!("generated/bcdd2da.jsonl"), include_str!("generated/bcdd2da.txt")),
     ] {
-        let games = jsonl.lines().map(|line| serde_json::from_str::<Value>(line).unwrap());
-        let expected: Vec<_> = games.map(|game| game["expected"].clone()).collect();
-        for saved in [jsonl, leetcode] {
-            let run = run(&["solve", "--json"], saved);
-            let answers = run.json().into_iter().map(|answer| answer["second_player_wins"].clone());
-            assert_eq!((run.status, answers.collect::<Vec<_>>()), (0, expected.clone()));
-        }
+        assert_both_forms_get_the_expected_answers(jsonl, leetcode);
     }
 }

@@ -10,7 +10,8 @@ use crate::{
 
 #[test]
 fn it_exits_0_only_if_each_server_is_serving() {
-    let (server, dead) = (Process::serve(&[]), Port::reserve());
+    let server = Process::serve(&[]);
+    let dead = Port::reserve();
     let by_name = server.address.replace("127.0.0.1", "localhost");
     let serving = run(&["health", "--server", &by_name], "");
     assert_eq!((serving.status, &*serving.stdout, &*serving.stderr), (0, "serving\n", ""));
@@ -24,15 +25,23 @@ fn it_exits_0_only_if_each_server_is_serving() {
 fn it_takes_the_tls_flags_and_needs_no_token() {
     let files = Credentials::new();
     files.write("tokens", "s3cret");
-    let [ca, server_cert, server_key, cert, key, tokens] =
-        ["ca.pem", "server.pem", "server.key", "client.pem", "client.key", "tokens"]
-            .map(|name| files.path(name).display().to_string());
-    let tls = ["--tls-cert", &server_cert, "--tls-key", &server_key, "--tls-client-ca", &ca];
-    let server = Process::serve(&[&tls[..], &["--token-file", &tokens]].concat());
+    let path = |name: &str| files.path(name).display().to_string();
+    let ca = path("ca.pem");
+    let tls = [
+        "--tls-cert",
+        &path("server.pem"),
+        "--tls-key",
+        &path("server.key"),
+        "--tls-client-ca",
+        &ca,
+    ];
+    let server = Process::serve(&[&tls[..], &["--token-file", &path("tokens")]].concat());
     let health =
         |flags: &[&str]| run(&[&["health", "--server", &server.address], flags].concat(), "");
 
-    assert_eq!(health(&["--tls-ca", &ca, "--tls-cert", &cert, "--tls-key", &key]).status, 0);
+    let as_client =
+        ["--tls-ca", &ca, "--tls-cert", &path("client.pem"), "--tls-key", &path("client.key")];
+    assert_eq!(health(&as_client).status, 0);
     for (flags, advice) in
         [(&[][..], "expects TLS"), (&["--tls-ca", &ca], "--tls-cert and --tls-key")]
     {

@@ -16,6 +16,7 @@ fn drawing(flags: &[&str], stdin: &str) -> String {
     run.stderr.split("\n\n").nth(1).unwrap().to_owned()
 }
 
+/// Runs `solve --svg` with these environment `variables`, and returns the run and the file's text.
 fn svg(flags: &[&str], variables: &[(&str, &str)], stdin: &str) -> (Run, String) {
     let folder = tempdir().unwrap();
     let mut command = treecolor(&[&["solve", "--svg", "game.svg"], flags].concat());
@@ -85,7 +86,9 @@ fn owners_agree_with_the_score_and_the_line_folded_or_not() {
     let mut rng = fastrand::Rng::with_seed(1);
     let mut games = run(&["generate", "--count", "200", "--nodes", "3..201"], "").json();
     for game in games.iter_mut().step_by(2) {
-        let (n, x) = (game["n"].as_u64().unwrap(), game["x"].as_u64().unwrap());
+        let n = game["n"].as_u64().unwrap();
+        let x = game["x"].as_u64().unwrap();
+        // This is any node but x.
         game["y"] = json!((x + rng.u64(..n - 1)) % n + 1);
     }
     let input: String = games.iter().map(|game| format!("{game}\n")).collect();
@@ -141,8 +144,10 @@ fn the_picture_in_the_docs_is_current() {
 
 #[test]
 fn no_color_leaves_only_greys() {
-    let is_grey =
-        |svg: &str| svg.split("\"#").skip(1).all(|it| it[..2] == it[2..4] && it[..2] == it[4..6]);
+    let is_grey = |svg: &str| {
+        let mut colors = svg.split("\"#").skip(1);
+        colors.all(|rgb| rgb[..2] == rgb[2..4] && rgb[..2] == rgb[4..6])
+    };
     let flags = [EXAMPLE, "-x", "3", "--draw"];
     let (run, picture) = svg(&flags, &[("CLICOLOR_FORCE", "1")], "");
     assert!(run.stdout.contains("\x1b[31m") && !is_grey(&picture));

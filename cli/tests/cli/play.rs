@@ -114,7 +114,8 @@ fn enter_goes_on_with_forced_moves_before_the_colors_have_met() {
     let chain: Vec<_> = (1..1000).map(|node| [node, node + 1]).collect();
     let said = dialogue(&[&format!("{chain:?}"), "-x", "1"], "1000\n\n");
     let count = |text| said.iter().filter(|line| line.contains(text)).count();
-    assert_eq!((count("your only move."), count("You have only one move.")), (100, 2), "{said:?}");
+    assert_eq!(count("your only move."), 100, "{said:?}");
+    assert_eq!(count("You have only one move."), 2, "{said:?}");
 }
 
 #[test]

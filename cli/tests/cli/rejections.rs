@@ -1,4 +1,4 @@
-//! A rejection's nodes and place in `--json`, by number and in the input's own keys.
+//! What a rejection says in `--json`: its nodes, by number or by the input's own keys, and its index.
 
 use serde_json::{Value, json};
 
@@ -11,23 +11,46 @@ fn rejection(game: &str, flags: &[&str]) -> Value {
     run.json()[0]["rejection"].take()
 }
 
-/// A node's key in JSON, and how a message shows it.
-type Keys = (fn(u64) -> Value, fn(u64) -> String);
+/// The kinds of key by which an input can know its nodes.
+#[derive(Clone, Copy, PartialEq)]
+enum Keys {
+    SmallNumbers,
+    /// Each name holds `{1}`, which must not be taken for a part of a message's format.
+    Names,
+    LargeNumbers,
+}
 
-/// Small numbers, names and large numbers.
-const KEYS: [Keys; 3] = [
-    (|node| json!(node), |node| node.to_string()),
-    (|node| json!(format!("{{1}} {node}")), |node| format!("\"{{1}} {node}\"")),
-    (|node| json!((node + (1 << 60)).to_string()), |node| (node + (1 << 60)).to_string()),
-];
+impl Keys {
+    const ALL: [Self; 3] = [Self::SmallNumbers, Self::Names, Self::LargeNumbers];
+
+    fn in_json(self, node: u64) -> Value {
+        match self {
+            Self::SmallNumbers => json!(node),
+            Self::Names => json!(format!("{{1}} {node}")),
+            Self::LargeNumbers => json!(self.in_message(node)),
+        }
+    }
+
+    fn all_in_json(self, nodes: &[u64]) -> Vec<Value> {
+        nodes.iter().map(|&node| self.in_json(node)).collect()
+    }
+
+    fn in_message(self, node: u64) -> String {
+        match self {
+            Self::SmallNumbers => node.to_string(),
+            Self::Names => format!("\"{{1}} {node}\""),
+            Self::LargeNumbers => (node + (1 << 60)).to_string(),
+        }
+    }
+}
 
 /// A game as its edges and its moves, and then the reason, the field, the nodes and the index.
-type Fault<'a> = (&'a [[u64; 2]], &'a [u64], &'a str, &'a str, &'a [u64], Option<u32>);
+type Case<'a> = (&'a [[u64; 2]], &'a [u64], &'a str, &'a str, &'a [u64], Option<u32>);
 
 #[test]
 fn each_fault_of_edges_or_moves_has_its_nodes_by_number_and_by_key() {
     let chain = &[[5, 6], [6, 7], [7, 8], [8, 9]];
-    let faults: [Fault<'_>; 10] = [
+    let cases: [Case<'_>; 10] = [
         (&[[5, 6], [7, 7]], &[5], "not_a_tree", "tree", &[7, 7], Some(1)),
         (&[[5, 6], [6, 7], [5, 6]], &[5], "not_a_tree", "tree", &[5, 6], Some(2)),
         (&[[5, 6], [6, 7], [7, 5]], &[5], "not_a_tree", "tree", &[7, 5], Some(2)),
@@ -39,66 +62,61 @@ fn each_fault_of_edges_or_moves_has_its_nodes_by_number_and_by_key() {
         (chain, &[5, 9, 7], "illegal_move", "moves[0]", &[7], None),
         (&[[5, 6]], &[5, 6, 5], "illegal_move", "moves[0]", &[5], None),
     ];
-    for (edges, moves, reason, field, nodes, index) in faults {
-        let formats = KEYS.map(|(key, shown)| {
-            let keys = |nodes: &[u64]| Vec::from_iter(nodes.iter().copied().map(key));
-            let (edges, moves) = (Vec::from_iter(edges.iter().map(|it| keys(it))), keys(moves));
-            let game = json!({"edges": edges, "x": moves.first(), "y": moves.get(1), "moves": moves.get(2..)});
+    for (edges, moves, reason, field, nodes, index) in cases {
+        let mut formats = Vec::new();
+        for keys in Keys::ALL {
+            let edges: Vec<_> = edges.iter().map(|edge| keys.all_in_json(edge)).collect();
+            let moves = keys.all_in_json(moves);
+            let game = json!({
+                "edges": edges, "x": moves.first(), "y": moves.get(1), "moves": moves.get(2..),
+            });
             let found = rejection(&game.to_string(), &[]);
+            assert_eq!(found["reason"], reason, "{game}");
+            assert_eq!(found["field"], field, "{game}");
+            assert_eq!(found["index"], json!(index), "{game}");
             let nodes_found = found["nodes"].as_array().cloned().unwrap_or_default();
-            assert_eq!(
-                json!([found["reason"], found["field"], nodes_found, found["index"]]),
-                json!([reason, field, keys(nodes), index]),
-                "{game}"
-            );
+            assert_eq!(nodes_found, keys.all_in_json(nodes), "{game}");
+
             let message = found["message"].as_str().unwrap();
-            assert!(nodes.first().is_none_or(|&it| message.contains(&shown(it))), "{message}");
-            assert_eq!(message.contains('"'), key(0) == "{1} 0" && !nodes.is_empty(), "{message}");
-            found["message_format"].clone()
-        });
+            if let Some(&node) = nodes.first() {
+                assert!(message.contains(&keys.in_message(node)), "{message}");
+            }
+            let quotes_a_name = keys == Keys::Names && !nodes.is_empty();
+            assert_eq!(message.contains('"'), quotes_a_name, "{message}");
+            formats.push(found["message_format"].clone());
+        }
         assert!(formats.iter().all(|format| *format == formats[0]), "{formats:?}");
     }
 }
 
 #[test]
-fn the_other_reasons_by_number_and_by_key() {
-    for (key, shown) in KEYS {
-        let [a, b] = [key(5), key(6)];
+fn the_other_reasons_have_their_nodes_by_number_and_by_key() {
+    for keys in Keys::ALL {
+        let a = keys.in_json(5);
+        let b = keys.in_json(6);
+        let twins = json!({"id": a, "children": [{"id": b}, {"id": b}]});
+        let two_roots = json!([{"id": a, "parent": null}, {"id": b, "parent": null}]);
         for (game, flags, reason, nodes) in [
-            (
-                json!({"id": a, "children": [{"id": b}, {"id": b}]}),
-                &[][..],
-                "duplicate_node",
-                json!([b]),
-            ),
-            (
-                json!([{"id": a, "parent": null}, {"id": b, "parent": null}]),
-                &[],
-                "not_a_tree",
-                json!([a, b]),
-            ),
+            (twins, &[][..], "duplicate_node", json!([b])),
+            (two_roots, &[], "not_a_tree", json!([a, b])),
             (json!({"edges": [[a, b]], "n": 3}), &[], "count_mismatch", Value::Null),
             (json!({"edges": [[a, b]]}), &["--max-nodes", "1"], "too_large", Value::Null),
             (json!({"edges": [], "nodes": []}), &[], "empty_tree", Value::Null),
             (json!({"edges": [[a]]}), &[], "malformed", Value::Null),
         ] {
             let found = rejection(&game.to_string(), &[flags, &["--opening"]].concat());
-            assert_eq!(
-                json!([found["reason"], found["nodes"], found["index"]]),
-                json!([reason, nodes, null])
-            );
-            assert_eq!(
-                found["message"].as_str().unwrap().contains(&shown(6)),
-                !nodes.is_null(),
-                "{found}"
-            );
+            assert_eq!(found["reason"], reason, "{game}");
+            assert_eq!(found["nodes"], nodes, "{game}");
+            assert_eq!(found["index"], Value::Null, "{game}");
+            let names_b = found["message"].as_str().unwrap().contains(&keys.in_message(6));
+            assert_eq!(names_b, !nodes.is_null(), "{found}");
         }
     }
 }
 
 #[test]
-fn a_place_is_given_only_where_it_is_one_in_the_input() {
-    for (game, format, place) in [
+fn an_index_or_an_offset_is_given_only_where_it_holds_for_the_input() {
+    for (game, format, expected) in [
         ("[1,7,null,7]", "auto", json!([[7], 3, null])),
         ("[1,null,null,7]", "auto", json!([[7], 3, null])),
         ("[1, x]", "auto", json!([null, null, 4])),
@@ -109,7 +127,7 @@ fn a_place_is_given_only_where_it_is_one_in_the_input() {
         ("id,parent\n3,4\n4,3\n1,\n2,1\n", "auto", json!([[3, 4], 1, null])),
     ] {
         let found = rejection(game, &["-x", "1", "--format", format]);
-        assert_eq!(json!([found["nodes"], found["index"], found["offset"]]), place, "{game}");
+        assert_eq!(json!([found["nodes"], found["index"], found["offset"]]), expected, "{game}");
     }
 }
 

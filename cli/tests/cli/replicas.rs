@@ -50,6 +50,7 @@ async fn each_replica_is_killed_in_turn_and_every_game_is_answered_once_in_order
     .await;
 }
 
+/// A running HAProxy, which is killed when this is dropped.
 struct Proxy(Child);
 
 impl Drop for Proxy {
@@ -62,7 +63,9 @@ impl Drop for Proxy {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs haproxy"]
 async fn a_rolling_restart_behind_haproxy_loses_nothing() {
-    let [front, first, second] = [Port::reserve(), Port::reserve(), Port::reserve()];
+    let front = Port::reserve();
+    let first = Port::reserve();
+    let second = Port::reserve();
     let config = concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/deploy/haproxy.cfg");
     assert!(fs::exists(config).unwrap());
     let mut replicas = [replica(&first), replica(&second)];
@@ -75,10 +78,10 @@ async fn a_rolling_restart_behind_haproxy_loses_nothing() {
     let client = Client::builder(front.address().to_string()).connect_lazy().unwrap();
     stream(client, async |index| {
         if index % 50_000 == 0 && index > 0 {
-            let at = (index / 50_000 % 2) as usize;
-            replicas[at].signal(if index < 200_000 { "TERM" } else { "KILL" });
-            replicas[at].wait();
-            replicas[at] = replica([&first, &second][at]);
+            let turn = (index / 50_000 % 2) as usize;
+            replicas[turn].signal(if index < 200_000 { "TERM" } else { "KILL" });
+            replicas[turn].wait();
+            replicas[turn] = replica([&first, &second][turn]);
         }
     })
     .await;
@@ -87,24 +90,38 @@ async fn a_rolling_restart_behind_haproxy_loses_nothing() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "needs haproxy"]
 async fn behind_haproxy_in_h2_mode_a_replica_added_during_a_long_stream_gets_games() {
-    let [front, first, second, metrics] = [(); 4].map(|()| Port::reserve());
-    let [front_at, first_at, second_at] = [&front, &first, &second].map(Port::address);
-    let mut config = tempfile::NamedTempFile::new().unwrap();
+    let front = Port::reserve();
+    let first = Port::reserve();
+    let second = Port::reserve();
+    let metrics = Port::reserve();
     // Each new call goes to the second replica, once that is up.
-    let check = "proto h2 check inter 100ms rise 1 fall 1";
-    writeln!(config, "listen solver\n mode http\n bind {front_at} proto h2\n balance first")
-        .unwrap();
-    writeln!(config, " server second {second_at} {check}\n server first {first_at} {check}")
-        .unwrap();
+    let settings = format!(
+        "listen solver
+           mode http
+           bind {} proto h2
+           balance first
+           default-server check inter 100ms rise 1 fall 1
+           server second {} proto h2
+           server first {} proto h2\n",
+        front.address(),
+        second.address(),
+        first.address(),
+    );
+    let config = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&config, settings).unwrap();
     let _first = replica(&first);
     let mut haproxy = Command::new("haproxy");
     let _proxy = Proxy(haproxy.args(["-q", "-db", "-f"]).arg(config.path()).spawn().unwrap());
 
-    let client = Client::builder(front_at.to_string()).connect_lazy().unwrap();
+    let client = Client::builder(front.address().to_string()).connect_lazy().unwrap();
     let mut answers = client.solve_all((0..).map(numbered));
     assert_numbered(answers.next().await, 0);
-    let (second_at, metrics_at) = (second_at.to_string(), metrics.address().to_string());
-    let _second = Process::serve(&["--listen", &second_at, "--metrics-listen", &metrics_at]);
+    let _second = Process::serve(&[
+        "--listen",
+        &second.address().to_string(),
+        "--metrics-listen",
+        &metrics.address().to_string(),
+    ]);
     // The stream's call is renewed after 30 seconds, and HAProxy then chooses a replica again.
     let started = Instant::now();
     for index in 1.. {
@@ -125,7 +142,8 @@ async fn behind_haproxy_in_h2_mode_a_replica_added_during_a_long_stream_gets_gam
 
 #[test]
 fn the_command_line_keeps_its_answers_and_exits_3_when_the_servers_are_gone() {
-    let (dead, server) = (Port::reserve(), Process::serve(&[]));
+    let dead = Port::reserve();
+    let server = Process::serve(&[]);
     let addresses = format!("{},{}", dead.address(), server.address);
     let mut child = treecolor(&["solve", "--json", "--server", &addresses, "--retry-for", "100ms"])
         .spawn()

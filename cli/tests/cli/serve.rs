@@ -64,8 +64,8 @@ fn what_cannot_start_says_why_in_one_line() {
 #[tokio::test]
 async fn without_the_right_token_neither_call_answers_and_no_token_is_logged() {
     let files = Credentials::new();
-    let [tokens, wrong] = [("tokens", "hunter2\nhunter3\n"), ("wrong", "hunter4")]
-        .map(|(name, text)| files.write(name, text));
+    let tokens = files.write("tokens", "hunter2\nhunter3\n");
+    let wrong = files.write("wrong", "hunter4");
     let mut server =
         Process::serve(&["--token-file", tokens.to_str().unwrap(), "--log-level", "debug"]);
     assert_eq!(ask(&server, &["--token-file", tokens.to_str().unwrap()]).status, 0);
@@ -88,11 +88,14 @@ async fn without_the_right_token_neither_call_answers_and_no_token_is_logged() {
 fn the_command_line_speaks_mutual_tls() {
     let files = Credentials::new();
     let path = |name: &str| files.path(name).to_str().unwrap().to_owned();
-    let (ca, certificate, key) = (path("ca.pem"), path("server.pem"), path("server.key"));
+    let ca = path("ca.pem");
+    let certificate = path("server.pem");
+    let key = path("server.key");
     let server =
         Process::serve(&["--tls-cert", &certificate, "--tls-key", &key, "--tls-client-ca", &ca]);
     for (holder, status) in [("client", 0), ("foreign", 3)] {
-        let (certificate, key) = (path(&format!("{holder}.pem")), path(&format!("{holder}.key")));
+        let certificate = path(&format!("{holder}.pem"));
+        let key = path(&format!("{holder}.key"));
         let flags = [
             "--tls-ca",
             &ca,
@@ -105,7 +108,8 @@ fn the_command_line_speaks_mutual_tls() {
         ];
         assert_eq!(ask(&server, &flags).status, status);
     }
-    assert_eq!((ask(&server, &["--tls-ca", &ca]).status, ask(&server, &[]).status), (3, 3));
+    assert_eq!(ask(&server, &["--tls-ca", &ca]).status, 3);
+    assert_eq!(ask(&server, &[]).status, 3);
 }
 
 #[test]
@@ -219,8 +223,8 @@ fn with_few_descriptors_a_newcomer_is_served_beside_150_idle_connections() {
 #[cfg(target_os = "linux")]
 fn running_out_of_file_descriptors_neither_spins_nor_ends_the_server() {
     let mut server = Process::serve(&[]);
-    let (id, nofile) = (server.id().cast_signed(), rlimit::Resource::NOFILE);
-    rlimit::prlimit(id, nofile, Some((24, 24)), None).unwrap();
+    rlimit::prlimit(server.id().cast_signed(), rlimit::Resource::NOFILE, Some((24, 24)), None)
+        .unwrap();
     let crowd: Vec<_> = (0..40).map(|_| TcpStream::connect(&server.address).unwrap()).collect();
     server.await_log("cannot accept");
 
@@ -237,7 +241,7 @@ fn running_out_of_file_descriptors_neither_spins_nor_ends_the_server() {
 #[tokio::test(flavor = "multi_thread")]
 async fn a_log_that_nobody_reads_holds_up_neither_games_nor_the_exit() {
     let files = Credentials::new();
-    let tokens: String = (0..900).map(|it| format!("token{it} caller{it}\n")).collect();
+    let tokens: String = (0..900).map(|caller| format!("token{caller} caller{caller}\n")).collect();
     let tokens = files.write("tokens", &tokens);
     let flags = ["--token-file", tokens.to_str().unwrap(), "--metrics-listen", "127.0.0.1:0"];
     let mut server = Process::serve(&flags);

@@ -217,7 +217,8 @@ fn a_batch_ends_when_no_server_is_left() {
     let server = Process::serve(&[]);
     let args = ["solve", "--json", "--retry-for", "100ms", "--server", &server.address];
     let mut child = treecolor(&args).spawn().unwrap();
-    let (mut stdin, game) = (child.stdin.take().unwrap(), "{\"root\":[1],\"x\":1}\n");
+    let mut stdin = child.stdin.take().unwrap();
+    let game = "{\"root\":[1],\"x\":1}\n";
     stdin.write_all(game.as_bytes()).unwrap();
     BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap();
     drop(server);

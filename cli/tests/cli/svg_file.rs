@@ -9,7 +9,7 @@ use std::{
 
 use tempfile::tempdir;
 
-use crate::support::{EXAMPLE, Run, run};
+use crate::support::{EXAMPLE, Run, run, treecolor};
 
 /// Saves a picture as `game.svg` in `folder`, after the shell has run `setup`.
 fn save(folder: &Path, setup: &str) -> Run {
@@ -52,7 +52,8 @@ fn a_new_file_follows_the_umask_and_an_old_one_keeps_its_permissions() {
 #[test]
 fn a_symbolic_link_stays_and_its_target_is_written() {
     let folder = tempdir().unwrap();
-    let [link, pictures] = ["game.svg", "pictures"].map(|name| folder.path().join(name));
+    let link = folder.path().join("game.svg");
+    let pictures = folder.path().join("pictures");
     fs::create_dir(&pictures).unwrap();
     symlink("pictures/latest.svg", &link).unwrap();
     symlink("target.svg", pictures.join("latest.svg")).unwrap();
@@ -72,6 +73,6 @@ fn standard_output_gets_the_picture_and_the_answer() {
 
     let folder = tempdir().unwrap();
     let file = folder.path().join("out");
-    Run::of(crate::support::treecolor(&args).stdout(File::create(&file).unwrap()), "");
+    Run::of(treecolor(&args).stdout(File::create(&file).unwrap()), "");
     assert_eq!(fs::read_to_string(file).unwrap(), piped);
 }

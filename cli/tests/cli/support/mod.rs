@@ -16,6 +16,7 @@ use serde_json::Value;
 /// The tree of the problem's first example. With x = 3 the second player wins 8 to 3.
 pub const EXAMPLE: &str = "[1,2,3,4,5,6,7,8,9,10,11]";
 
+/// The binary with these arguments, with an empty environment and a pipe for each stream.
 pub fn treecolor(args: &[&str]) -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_treecolor"));
     command.args(args).env_clear();
@@ -34,22 +35,27 @@ pub struct Run {
 impl Run {
     pub fn of(command: &mut Command, stdin: impl AsRef<[u8]>) -> Self {
         let mut child = command.spawn().unwrap();
-        let (mut pipe, stdin) = (child.stdin.take().unwrap(), stdin.as_ref());
+        let mut pipe = child.stdin.take().unwrap();
+        let stdin = stdin.as_ref();
         let output = thread::scope(|scope| {
             // The result is ignored, since the command may exit without reading its input.
             scope.spawn(move || pipe.write_all(stdin));
             child.wait_with_output().unwrap()
         });
-        let [stdout, stderr] =
-            [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
-        Self { status: output.status.code().expect("no signal"), stdout, stderr }
+        Self {
+            status: output.status.code().expect("no signal"),
+            stdout: String::from_utf8(output.stdout).unwrap(),
+            stderr: String::from_utf8(output.stderr).unwrap(),
+        }
     }
 
+    /// Standard output, as one value for each line.
     pub fn json(&self) -> Vec<Value> {
         self.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 }
 
+/// Runs the binary to its end.
 pub fn run(args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
     Run::of(&mut treecolor(args), stdin)
 }

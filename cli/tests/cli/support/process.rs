@@ -26,18 +26,13 @@ impl Process {
     /// Runs a command, and waits until it says where it listens.
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-        let (mut log, mut banner) = (BufReader::new(child.stderr.take().unwrap()), String::new());
+        let mut log = BufReader::new(child.stderr.take().unwrap());
+        let mut banner = String::new();
         while !banner.contains("listening on ") {
             assert!(log.read_line(&mut banner).unwrap() > 0, "it did not start: {banner}");
         }
-        let address = banner
-            .rsplit("listening on ")
-            .next()
-            .unwrap()
-            .split(['"', '\n'])
-            .next()
-            .unwrap()
-            .to_owned();
+        // In a log of JSON, a quote ends the address.
+        let address = between(&banner, "listening on ", &['"', '\n']).to_owned();
         Self { child, log, banner, address }
     }
 
@@ -58,8 +53,9 @@ impl Process {
 
     /// The metrics page of a server that was given `--metrics-listen`.
     pub fn scrape(&self) -> String {
-        let address = self.banner.split("http://").nth(1).unwrap().split('/').next().unwrap();
-        let (mut socket, mut page) = (TcpStream::connect(address).unwrap(), String::new());
+        let address = between(&self.banner, "metrics on http://", &['/']);
+        let mut socket = TcpStream::connect(address).unwrap();
+        let mut page = String::new();
         socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").unwrap();
         socket.read_to_string(&mut page).unwrap();
         page
@@ -68,6 +64,7 @@ impl Process {
     /// The CPU time that the server has used, in Linux's ticks of 10 ms.
     pub fn cpu_ticks(&self) -> u64 {
         let stat = fs::read_to_string(format!("/proc/{}/stat", self.id())).unwrap();
+        // The 14th and the 15th field are the time in user mode and in the kernel.
         stat.split(' ').skip(13).take(2).map(|ticks| ticks.parse::<u64>().unwrap()).sum()
     }
 
@@ -89,6 +86,12 @@ impl Drop for Process {
         _ = self.child.kill();
         _ = self.child.wait();
     }
+}
+
+/// The part of `text` from the end of `start` to the next of the `ends`.
+fn between<'a>(text: &'a str, start: &str, ends: &[char]) -> &'a str {
+    let (_, rest) = text.split_once(start).unwrap();
+    rest.split(ends).next().unwrap()
 }
 
 /// A figure that Linux keeps on a process, in bytes: `VmRSS` is its memory, and `VmHWM` the peak.

@@ -16,7 +16,7 @@ pub enum Form {
 
 #[derive(Clone, Copy, Debug)]
 pub enum Shape {
-    /// Each node takes any free place.
+    /// Each node takes any free slot.
     Bushy,
     /// A chain that turns left or right at random.
     Deep,
@@ -40,14 +40,16 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(nodes: usize, shape: Shape, values: Values, rng: &mut Rng) -> Self {
-        let (mut children, mut free) = (vec![[0; 2]; nodes], Vec::new());
+        let mut children = vec![[0; 2]; nodes];
+        // A free slot is a parent and a side.
+        let mut free = Vec::new();
         for node in 1..nodes {
             if let Shape::Deep = shape {
                 free.clear();
             }
-            free.extend([2 * node - 2, 2 * node - 1]);
-            let place = free.swap_remove(rng.usize(..free.len()));
-            children[place / 2][place % 2] = node as u32;
+            free.extend([(node - 1, 0), (node - 1, 1)]);
+            let (parent, side) = free.swap_remove(rng.usize(..free.len()));
+            children[parent][side] = node as u32;
         }
         let mut sizes = vec![1; nodes];
         for (node, pair) in children.iter().enumerate().rev() {
@@ -71,7 +73,8 @@ impl Tree {
     }
 
     pub fn level_order(&self) -> Vec<i32> {
-        let (mut slots, mut queue) = (vec![self.values[0]], VecDeque::from([0]));
+        let mut slots = vec![self.values[0]];
+        let mut queue = VecDeque::from([0]);
         while let Some(node) = queue.pop_front() {
             slots.extend(
                 self.children[node]
@@ -85,34 +88,44 @@ impl Tree {
 
     /// The encoded request that opens at this node. Edges come in random order.
     pub fn request(&self, form: Form, node: usize, top_moves: i32) -> Vec<u8> {
+        let question =
+            v1::SolveRequest { x: Some(self.values[node]), top_moves, ..Default::default() };
         let form = match form {
-            Form::Text => Some(v1::tree::Form::Text(
-                format!("{:?}", self.level_order()).replace(' ', "").replace("-1", "null"),
-            )),
+            Form::Text => v1::tree::Form::Text(self.text()),
             Form::LevelOrder => {
-                Some(v1::tree::Form::LevelOrder(v1::LevelOrder { values: self.level_order() }))
+                v1::tree::Form::LevelOrder(v1::LevelOrder { values: self.level_order() })
             }
-            Form::Edges => {
-                let from = |node| {
-                    self.children_of(node).map(move |child| (self.values[node], self.values[child]))
-                };
-                let mut edges: Vec<_> = (0..self.values.len()).flat_map(from).collect();
-                Rng::with_seed(0).shuffle(&mut edges);
-                let (sources, targets) = edges.into_iter().unzip();
-                Some(v1::tree::Form::Edges(v1::Edges { sources, targets }))
-            }
-            Form::Nested => None,
+            Form::Edges => v1::tree::Form::Edges(self.shuffled_edges()),
+            Form::Nested => return [question.encode_to_vec(), self.nested()].concat(),
         };
-        let nested = if form.is_none() { self.nested() } else { Vec::new() };
-        let tree = form.map(|form| v1::Tree { form: Some(form) });
-        let request =
-            v1::SolveRequest { tree, x: Some(self.values[node]), top_moves, ..Default::default() };
-        [request.encode_to_vec(), nested].concat()
+        let tree = Some(v1::Tree { form: Some(form) });
+        v1::SolveRequest { tree, ..question }.encode_to_vec()
+    }
+
+    fn text(&self) -> String {
+        format!("{:?}", self.level_order()).replace(' ', "").replace("-1", "null")
+    }
+
+    fn shuffled_edges(&self) -> v1::Edges {
+        let mut edges = Vec::new();
+        for (parent, &value) in self.values.iter().enumerate() {
+            edges.extend(self.children_of(parent).map(|child| (value, self.values[child])));
+        }
+        Rng::with_seed(0).shuffle(&mut edges);
+        let (sources, targets) = edges.into_iter().unzip();
+        v1::Edges { sources, targets }
     }
 
     /// Encodes the request's `tree` field as nested nodes. This is done by hand, since prost would
     /// recurse and overflow the stack on a deep tree.
     fn nested(&self) -> Vec<u8> {
+        // The keys of `SolveRequest.tree`, `Tree.root`, and the fields of `TreeNode`.
+        const TREE: u8 = 0x12;
+        const ROOT: u8 = 0x1a;
+        const VAL: u8 = 0x08;
+        const LEFT: u8 = 0x12;
+        const RIGHT: u8 = 0x1a;
+
         let varint = |number: u64| prost::length_delimiter_len(number as usize) as u64;
         let mut lengths = vec![0; self.values.len()];
         for node in (0..lengths.len()).rev() {
@@ -127,14 +140,15 @@ impl Tree {
             bytes.push(key);
             encode_varint(number, &mut bytes);
         };
-        put(0x12, 1 + varint(lengths[0]) + lengths[0]);
-        let mut pending = vec![(0x1a, 0)];
+        put(TREE, 1 + varint(lengths[0]) + lengths[0]);
+        let mut pending = vec![(ROOT, 0)];
         while let Some((key, node)) = pending.pop() {
             put(key, lengths[node]);
-            put(0x08, self.values[node] as u64);
+            put(VAL, self.values[node] as u64);
             let [left, right] = self.children[node].map(|child| child as usize);
-            pending
-                .extend([(0x1a, right), (0x12, left)].into_iter().filter(|&(_, child)| child != 0));
+            pending.extend(
+                [(RIGHT, right), (LEFT, left)].into_iter().filter(|&(_, child)| child != 0),
+            );
         }
         bytes
     }
