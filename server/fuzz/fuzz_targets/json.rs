@@ -9,8 +9,9 @@
 #[path = "../../src/wire/mod.rs"]
 mod wire;
 
-use std::{slice, sync::LazyLock};
+use std::{collections::HashSet, slice, sync::LazyLock};
 
+use json_event_parser::{JsonEvent, SliceJsonParser};
 use prost::Message;
 use prost_reflect::{DescriptorPool, DynamicMessage, FieldDescriptor, Kind, MessageDescriptor};
 use prost_types::value::Kind as Item;
@@ -24,8 +25,8 @@ static REQUEST: LazyLock<MessageDescriptor> = LazyLock::new(|| {
     pool.get_message_by_name("treecolor.v1.SolveRequest").unwrap()
 });
 
-/// Words of the refusals that are meant: a repeated key, a second tree, and a null in a list.
-const MEANT: [&str; 3] = ["is given twice", "are given; keep one", "] is null"];
+/// Words of the refusals that are meant, beside a repeated key: a second tree, and a null in a list.
+const MEANT: [&str; 2] = ["are given; keep one", "] is null"];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     compare(input);
@@ -36,11 +37,35 @@ fn compare(json: &[u8]) {
     let ours = wire::json::read_request(json);
     let Some(theirs) = read_by_the_specification(json).and_then(as_we_encode_it) else { return };
     let json = String::from_utf8_lossy(json);
+    if has_repeated_key(&json) {
+        assert!(ours.is_err(), "{json} is accepted");
+        return;
+    }
     match ours {
         Ok(ours) => assert_eq!(SolveRequest::decode(&*ours.protobuf).unwrap(), theirs, "{json}"),
         Err(refusal) => {
             let is_meant = MEANT.iter().any(|words| refusal.message.contains(words));
             assert!(is_meant, "{json} is refused: {refusal}");
+        }
+    }
+}
+
+/// A key in camel case is the same as that key in snake case.
+fn has_repeated_key(json: &str) -> bool {
+    let mut parser = SliceJsonParser::new(json.as_bytes());
+    let mut open_objects = Vec::new();
+    loop {
+        match parser.parse_next().unwrap() {
+            JsonEvent::StartObject => open_objects.push(HashSet::new()),
+            JsonEvent::EndObject => _ = open_objects.pop(),
+            JsonEvent::ObjectKey(key) => {
+                let key = key.to_lowercase().replace('_', "");
+                if !open_objects.last_mut().unwrap().insert(key) {
+                    return true;
+                }
+            }
+            JsonEvent::Eof => return false,
+            _ => {}
         }
     }
 }
