@@ -35,8 +35,25 @@ pub(super) struct Context {
 pub(super) struct Field {
     /// Its name in the schema, in snake case.
     pub(super) name: &'static str,
-    /// What to tell someone who has put the wrong thing in it, or in one of its items.
-    pub(super) advice: &'static str,
+    /// What to tell someone who has put the wrong thing in it.
+    advice: &'static str,
+    /// What to tell someone who has put the wrong thing in one of its items.
+    item_advice: &'static str,
+}
+
+impl Field {
+    /// A field that holds one value.
+    pub(super) const fn single(name: &'static str, advice: &'static str) -> Self {
+        Self::list(name, advice, advice)
+    }
+
+    pub(super) const fn list(
+        name: &'static str,
+        advice: &'static str,
+        item_advice: &'static str,
+    ) -> Self {
+        Self { name, advice, item_advice }
+    }
 }
 
 /// The way from the request to a value. Each step borrows the one before, so a path allocates nothing.
@@ -93,7 +110,11 @@ impl<'a> Path<'a> {
     /// Refuses the value here, which is `found` and should be something else.
     #[cold]
     pub(super) fn mismatch<E: Error>(self, found: impl fmt::Display) -> E {
-        let advice = self.fields().last().map_or(REQUEST_ADVICE, |field| field.advice);
+        let advice = match (self.fields().last(), self.step) {
+            (None, _) => REQUEST_ADVICE,
+            (Some(field), Step::Item(_)) => field.item_advice,
+            (Some(field), _) => field.advice,
+        };
         match self.step {
             Step::OnlyItem => self.refuse(format!("{self} is a list; {advice}")),
             _ => self.refuse(format!("{self} is {found}; {advice}")),

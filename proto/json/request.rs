@@ -45,32 +45,35 @@ enum RequestField {
     IncludeBoard,
 }
 
-const ROOT: &str = "write a list such as [1,2,null,3], with a whole number from 0 to 2147483647 for \
-                    each node, and null for each missing child; nested nodes go in tree.root";
+const ROOT: &str = "write a list such as [1,2,null,3], or put nested nodes in tree.root";
+const SLOT: &str =
+    "write a whole number from 0 to 2147483647 for a node, and null for a missing child";
 const TREE: &str = "write an object such as {\"text\": \"[1,2,3]\"}, or put the list or its text in \
                     the top-level root";
-const EDGES: &str = "write a pair of whole numbers for each edge, as in [[1,2],[1,3]], and leave \
-                     out a root's row; sources and targets go in tree.edges";
+const PAIRS: &str =
+    "write a list of pairs such as [[1,2],[1,3]], or put sources and targets in tree.edges";
+const PAIR: &str = "write each edge as a pair of nodes such as [1,2], and leave out a root's row";
 const NODE: &str = "write one node, as a whole number from 0 to 2147483647";
-const MOVES: &str = "write a list of nodes such as [4,5], and leave out a pass";
+const MOVES: &str = "write a list of nodes such as [4,5]";
+const MOVE: &str = "write the node that was colored, and leave out a pass";
 const FLAG: &str = "write true or false";
 
 impl Fields for RequestField {
     const ALL: &[(Self, Field)] = &[
-        (Self::Root, Field { name: "root", advice: ROOT }),
-        (Self::Tree, Field { name: "tree", advice: TREE }),
-        (Self::Edges, Field { name: "edges", advice: EDGES }),
-        (Self::X, Field { name: "x", advice: NODE }),
-        (Self::Y, Field { name: "y", advice: NODE }),
-        (Self::N, Field { name: "n", advice: "write the number of nodes, or leave it out" }),
-        (Self::Id, Field { name: "id", advice: "write a string or a whole number" }),
-        (Self::Moves, Field { name: "moves", advice: MOVES }),
-        (Self::FindOpening, Field { name: "find_opening", advice: FLAG }),
-        (Self::TopMoves, Field { name: "top_moves", advice: "write how many moves to rate" }),
-        (Self::OnlyWinning, Field { name: "only_winning", advice: FLAG }),
-        (Self::IncludeLine, Field { name: "include_line", advice: FLAG }),
-        (Self::IncludePlayed, Field { name: "include_played", advice: FLAG }),
-        (Self::IncludeBoard, Field { name: "include_board", advice: FLAG }),
+        (Self::Root, Field::list("root", ROOT, SLOT)),
+        (Self::Tree, Field::single("tree", TREE)),
+        (Self::Edges, Field::list("edges", PAIRS, PAIR)),
+        (Self::X, Field::single("x", NODE)),
+        (Self::Y, Field::single("y", NODE)),
+        (Self::N, Field::single("n", "write the number of nodes, or leave it out")),
+        (Self::Id, Field::single("id", "write a string or a whole number")),
+        (Self::Moves, Field::list("moves", MOVES, MOVE)),
+        (Self::FindOpening, Field::single("find_opening", FLAG)),
+        (Self::TopMoves, Field::single("top_moves", "write how many moves to rate")),
+        (Self::OnlyWinning, Field::single("only_winning", FLAG)),
+        (Self::IncludeLine, Field::single("include_line", FLAG)),
+        (Self::IncludePlayed, Field::single("include_played", FLAG)),
+        (Self::IncludeBoard, Field::single("include_board", FLAG)),
     ];
 
     fn ignores(path: Path<'_>, key: &str) -> bool {
@@ -154,10 +157,10 @@ const COLUMNS: &str = "write two columns, as in {\"sources\": [1,1], \"targets\"
 
 impl Fields for FormField {
     const ALL: &[(Self, Field)] = &[
-        (Self::Text, Field { name: "text", advice: TEXT }),
-        (Self::LevelOrder, Field { name: "level_order", advice: LEVEL_ORDER }),
-        (Self::Root, Field { name: "root", advice: NESTED }),
-        (Self::Edges, Field { name: "edges", advice: COLUMNS }),
+        (Self::Text, Field::single("text", TEXT)),
+        (Self::LevelOrder, Field::single("level_order", LEVEL_ORDER)),
+        (Self::Root, Field::single("root", NESTED)),
+        (Self::Edges, Field::single("edges", COLUMNS)),
     ];
 
     fn redirect(key: &str) -> Option<&'static str> {

@@ -115,11 +115,12 @@ pub(super) struct Packed(Vec<i32>);
 #[derive(Clone, Copy)]
 struct Values;
 
-const VALUES: &str = "write a whole number for each node and -1 for each missing child, or put a \
-                      list with nulls in the top-level root";
+const VALUES: &str = "write a list such as [1,2,-1,3]";
+const VALUE: &str = "write a whole number for a node and -1 for a missing child, or put a list with \
+                     nulls in the top-level root";
 
 impl Fields for Values {
-    const ALL: &[(Self, Field)] = &[(Self, Field { name: "values", advice: VALUES })];
+    const ALL: &[(Self, Field)] = &[(Self, Field::list("values", VALUES, VALUE))];
 }
 
 impl Packed {
@@ -161,12 +162,13 @@ enum Column {
     Targets,
 }
 
-const COLUMN: &str = "write a list with one node for each edge, and leave out a root's row";
+const COLUMN: &str = "write a list with one node for each edge";
+const END: &str = "write a whole number for each end of an edge, and leave out a root's row";
 
 impl Fields for Column {
     const ALL: &[(Self, Field)] = &[
-        (Self::Sources, Field { name: "sources", advice: COLUMN }),
-        (Self::Targets, Field { name: "targets", advice: COLUMN }),
+        (Self::Sources, Field::list("sources", COLUMN, END)),
+        (Self::Targets, Field::list("targets", COLUMN, END)),
     ];
 }
 
@@ -227,9 +229,9 @@ const CHILD: &str = "write a node such as {\"val\": 2}, or null for a missing ch
 
 impl Fields for NodeField {
     const ALL: &[(Self, Field)] = &[
-        (Self::Val, Field { name: "val", advice: VAL }),
-        (Self::Left, Field { name: "left", advice: CHILD }),
-        (Self::Right, Field { name: "right", advice: CHILD }),
+        (Self::Val, Field::single("val", VAL)),
+        (Self::Left, Field::single("left", CHILD)),
+        (Self::Right, Field::single("right", CHILD)),
     ];
 }
 

@@ -62,7 +62,8 @@ def site():
             self.end_headers()
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as site:
-        site.origin, site.reports = f"http://127.0.0.1:{site.server_port}", queue.SimpleQueue()
+        site.origin = f"http://127.0.0.1:{site.server_port}"
+        site.reports = queue.SimpleQueue()
         threading.Thread(target=site.serve_forever).start()
         yield site
         site.shutdown()
@@ -71,7 +72,8 @@ def site():
 def test_a_page_can_call_only_where_its_origin_is_allowed(site, serve, tmp_path):
     (tmp_path / "tokens").write_text("sesame")
     (tmp_path / "others").write_text("barley")
-    elsewhere, here = "--allow-origin=https://example.org", f"--allow-origin={site.origin}/"
+    elsewhere = "--allow-origin=https://example.org"
+    here = f"--allow-origin={site.origin}/"
     servers = {
         "allowed": serve(elsewhere, here, "--token-file", tmp_path / "tokens"),
         "all": serve("--allow-origin=*"),

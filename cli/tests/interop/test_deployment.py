@@ -45,7 +45,8 @@ def open_upload(address):
 
 
 def test_a_round_robin_client_loses_no_call_while_a_replica_drains(start_server):
-    draining, staying = start_server(), start_server()
+    draining = start_server()
+    staying = start_server()
     options = [("grpc.lb_policy_name", "round_robin"), ("grpc.default_authority", "treecolor")]
     target = f"ipv4:{draining.address},{staying.address}"
     with open_upload(draining.address), grpc.insecure_channel(target, options) as channel:
@@ -60,7 +61,8 @@ def test_a_round_robin_client_loses_no_call_while_a_replica_drains(start_server)
 @pytest.fixture
 def metrics_page(start_server, tmp_path):
     """The page of a server with TLS and tokens that has solved one game and rejected one."""
-    authority, both = trustme.CA(), tmp_path / "server.pem"
+    authority = trustme.CA()
+    both = tmp_path / "server.pem"
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(both)
     (tmp_path / "tokens").write_text('sesame a"b\\c\n')
     access = ["--token-file", tmp_path / "tokens", "--tls-cert", both, "--tls-key", both]

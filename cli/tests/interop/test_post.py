@@ -76,13 +76,16 @@ def test_curl_is_answered_over_both_versions_of_http_and_a_unix_socket(serve, tm
 
 @pytest.mark.parametrize("version", ["1.1", "2"])
 def test_curl_needs_its_certificate_and_its_token(serve, tmp_path, version):
-    authority, both, roots = trustme.CA(), tmp_path / "both.pem", tmp_path / "ca.pem"
+    authority = trustme.CA()
+    both = tmp_path / "both.pem"
+    roots = tmp_path / "ca.pem"
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(both)
     authority.cert_pem.write_to_path(roots)
     (tmp_path / "tokens").write_text("sesame")
     tls = ["--tls-cert", both, "--tls-key", both, "--tls-client-ca", roots]
     url = "https://" + serve(*tls, "--token-file", tmp_path / "tokens")
-    flags, token = [f"--http{version}", "--cacert", roots], ["--oauth2-bearer", "sesame"]
+    flags = [f"--http{version}", "--cacert", roots]
+    token = ["--oauth2-bearer", "sesame"]
     assert curl(url, *flags, *token, "--cert", both) == (2, f"200 {version}")
     assert curl(url, *flags, "--cert", both) == (None, f"401 {version}")
     with pytest.raises(subprocess.CalledProcessError):
@@ -102,27 +105,36 @@ def test_buf_curl_is_answered_in_its_default_protocol(serve):
     assert detail(error, "treecolor.v1.Rejection")
 
 
+def nested_nodes(slots):
+    """The root of a level-order list. The node with k nodes before it has slots 2k+1 and 2k+2."""
+    nodes = [{"val": slots[0]}]
+    for at, value in enumerate(slots[1:]):
+        child = None if value is None else {"val": value}
+        nodes[at // 2]["right" if at % 2 else "left"] = child
+        if child:
+            nodes.append(child)
+    return nodes[0]
+
+
 def varied_games():
     """Generated games in every form and with every question. Some of their moves are illegal."""
     rng = random.Random(1)
     lines = subprocess.check_output(["treecolor", "generate", "--count=1000", "--seed=1"])
     for game in map(json.loads, lines.splitlines()):
-        slots, nodes = game["root"], [it for it in game["root"] if it is not None]
+        slots = game["root"]
+        nodes = [slot for slot in slots if slot is not None]
         parents = [rng.choice(nodes[:at]) for at in range(1, len(nodes))]
-        nested = [{"val": slots[0]}]
-        for at, value in enumerate(slots[1:]):
-            child = None if value is None else {"val": value}
-            nested[at // 2][["left", "right"][at % 2]] = child
-            nested += [child] if child else []
-        packed = {"values": [-1 if it is None else it for it in slots]}
+        packed = {"values": [-1 if slot is None else slot for slot in slots]}
         trees = [
             {"root": slots},
             {"tree": {"text": json.dumps(slots)}},
             {"tree": {rng.choice(["levelOrder", "level_order"]): packed}},
             {"tree": {"edges": {"sources": parents, "targets": nodes[1:]}}},
-            {"tree": {"root": nested[0]}},
+            {"tree": {"root": nested_nodes(slots)}},
         ]
-        x, y, move = game["x"], rng.choice(nodes), rng.choice(nodes)
+        x = game["x"]
+        y = rng.choice(nodes)
+        move = rng.choice(nodes)
         questions = [
             {"x": x, "n": game["n"]},
             {"x": str(x), "moves": None},
@@ -136,7 +148,8 @@ def varied_games():
 
 
 def test_a_thousand_games_get_the_same_json_from_curl_and_from_grpcurl(serve):
-    address, games = serve(), list(varied_games())
+    address = serve()
+    games = list(varied_games())
     request = f'url "{address}{SOLVE_ONE}"\nnoproxy "*"\nheader "content-type: application/json"\n'
     script = "next\n".join(f"{request}data {json.dumps(json.dumps(it))}\n" for it in games)
     lines = subprocess.check_output(["curl", "--silent", "--config", "-"], input=script, text=True)
@@ -152,12 +165,14 @@ def test_a_thousand_games_get_the_same_json_from_curl_and_from_grpcurl(serve):
 
 
 def test_a_field_that_is_null_is_left_out(serve):
-    address, names = serve(), ["id", "tree", "n", "y", "moves", "findOpening", "topMoves"]
+    address = serve()
+    names = ["id", "tree", "n", "y", "moves", "findOpening", "topMoves"]
     assert post(address, GAME | dict.fromkeys(names)) == post(address, GAME)
 
 
 def test_protobuf_is_taken_too_and_its_errors_are_json(serve):
-    connection, headers = connect(serve()), {"content-type": "application/proto"}
+    connection = connect(serve())
+    headers = {"content-type": "application/proto"}
     for nodes in (3, 100_000):
         tree = {"level_order": {"values": range(1, nodes + 1)}}
         game = pb.SolveRequest(tree=tree, x=nodes, top_moves=nodes)
@@ -178,7 +193,8 @@ def in_chunks(body):
 
 @pytest.mark.parametrize("length", [100, 16 << 10, (16 << 10) + 1, MIB, MIB + 1])
 def test_a_body_may_be_a_mebibyte_however_it_is_sent(serve, length):
-    address, body = serve(), b'\xef\xbb\xbf{"root":[1,2,3],"x":2.0}'.ljust(length)
+    address = serve()
+    body = b'\xef\xbb\xbf{"root":[1,2,3],"x":2.0}'.ljust(length)
     zipped = {"content-encoding": "GZip"}
     for sent, headers in [
         (body, {}),
@@ -268,7 +284,8 @@ def test_calls_are_counted_and_logged_like_any_other(start_server):
 
 
 def test_a_drain_finishes_a_call_that_has_begun_and_closes_an_idle_connection(start_server):
-    server, body = start_server("--drain-timeout=60s"), json.dumps(GAME).encode()
+    server = start_server("--drain-timeout=60s")
+    body = json.dumps(GAME).encode()
     idle = connect(server.address)
     assert send(idle, GAME).read()
     begun = begin_upload(server.address, len(body), {"expect": "100-continue"})
@@ -285,7 +302,7 @@ def test_a_drain_finishes_a_call_that_has_begun_and_closes_an_idle_connection(st
 @pytest.mark.parametrize("load", ["rated", "densest"])
 def test_two_hundred_mebibytes_at_once_stay_within_the_memory_limit(start_server, load):
     server = start_server("--max-memory=256MiB")
-    # The one has a reply of 12 MB, and the other has the most items that a body can.
+    # The rated game has a reply of 12 MB. The densest has the most items that fit in a body.
     game = complete(160_000, topMoves=160_000) if load == "rated" else {"root": [1] * 524_000}
     body = json.dumps(game, separators=",:").encode().ljust(MIB)
 

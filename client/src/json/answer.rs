@@ -106,7 +106,7 @@ struct ErrorDetails {
 }
 
 impl ErrorFields {
-    /// The error, if there is one.
+    /// Returns the error, if there is one. Fails if the two fields contradict each other.
     fn check(self) -> Result<Option<Error>, &'static str> {
         match (self.rejection, self.error) {
             (None, None) => Ok(None),
@@ -122,9 +122,14 @@ impl ErrorFields {
 
 impl Serialize for Error {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let rejection = self.rejection().cloned();
-        let details = || ErrorDetails { kind: self.kind(), message: self.to_string() };
-        ErrorFields { error: rejection.is_none().then(details), rejection }.serialize(serializer)
+        let fields = match self.rejection() {
+            Some(rejection) => ErrorFields { rejection: Some(rejection.clone()), error: None },
+            None => {
+                let details = ErrorDetails { kind: self.kind(), message: self.to_string() };
+                ErrorFields { rejection: None, error: Some(details) }
+            }
+        };
+        fields.serialize(serializer)
     }
 }
 
@@ -146,7 +151,8 @@ struct WrittenAnswer<'a, K> {
 
 impl<K: Serialize> Serialize for Answer<K> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (solution, error) = (self.result.as_ref().ok(), self.result.as_ref().err());
+        let solution = self.result.as_ref().ok();
+        let error = self.result.as_ref().err();
         WrittenAnswer { id: &self.id, solution, error }.serialize(serializer)
     }
 }

@@ -73,7 +73,8 @@ impl<K> ReadSolution<K> {
             self;
         let score = self.score.ok_or("a solution needs a `score`")?;
         check_outcome(outcome, score)?;
-        if second_player_wins.is_some_and(|wins| wins != (score.outcome() == Outcome::SecondWins)) {
+        let wins_by_score = score.outcome() == Outcome::SecondWins;
+        if second_player_wins.is_some_and(|wins| wins != wins_by_score) {
             return Err("`second_player_wins` contradicts `score`");
         }
         let best = match (self.to_move, self.best_move) {

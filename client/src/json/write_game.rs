@@ -37,6 +37,7 @@ struct WrittenGame<'a, N> {
     include_board: bool,
 }
 
+/// The key that holds the tree, at the top of the game.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 enum WrittenTree<N> {
@@ -45,6 +46,7 @@ enum WrittenTree<N> {
     Tree(SchemaTree<N>),
 }
 
+/// The schema's `Tree`. Its nested form is written only for a keyed tree of one node.
 #[derive(Serialize)]
 #[serde(rename_all = "snake_case")]
 enum SchemaTree<N> {
@@ -54,7 +56,21 @@ enum SchemaTree<N> {
     Edges { sources: Vec<i32>, targets: Vec<i32> },
 }
 
+impl WrittenTree<i32> {
+    /// A list that ends with -1 is written as `root`, which is read back with that -1. Any other list
+    /// has not said that a 0 in it is a node, and must stay as it is.
+    fn of_packed(values: Vec<i32>) -> Self {
+        match &values[..] {
+            [slots @ .., -1] => {
+                Self::Root(slots.iter().map(|&slot| (slot != -1).then_some(slot)).collect())
+            }
+            _ => Self::Tree(SchemaTree::LevelOrder { values }),
+        }
+    }
+}
+
 impl<'a, N> WrittenGame<'a, N> {
+    /// `node` turns a node's number into what is written for it.
     fn new(game: &'a Game, tree: WrittenTree<N>, node: impl Fn(i32) -> N) -> Self {
         let request = &game.request;
         Self {
@@ -94,13 +110,7 @@ impl Serialize for Game {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let tree = match decode(&self.tree)? {
             Form::Text(text) => WrittenTree::Tree(SchemaTree::Text(text)),
-            Form::LevelOrder(v1::LevelOrder { values }) => match &values[..] {
-                [slots @ .., -1] => {
-                    WrittenTree::Root(slots.iter().map(|&it| (it != -1).then_some(it)).collect())
-                }
-                // Without its closing -1, the list has not said that a 0 in it is a node.
-                _ => WrittenTree::Tree(SchemaTree::LevelOrder { values }),
-            },
+            Form::LevelOrder(v1::LevelOrder { values }) => WrittenTree::of_packed(values),
             Form::Edges(v1::Edges { sources, targets }) => {
                 WrittenTree::Tree(SchemaTree::Edges { sources, targets })
             }

@@ -52,10 +52,9 @@ fn compare(json: &[u8]) {
 
 /// A key in camel case is the same as that key in snake case.
 fn has_repeated_key(json: &str) -> bool {
-    let mut parser = SliceJsonParser::new(json.as_bytes());
     let mut open_objects = Vec::new();
-    loop {
-        match parser.parse_next().unwrap() {
+    for event in SliceJsonParser::new(json.as_bytes()) {
+        match event.unwrap() {
             JsonEvent::StartObject => open_objects.push(HashSet::new()),
             JsonEvent::EndObject => _ = open_objects.pop(),
             JsonEvent::ObjectKey(key) => {
@@ -64,10 +63,10 @@ fn has_repeated_key(json: &str) -> bool {
                     return true;
                 }
             }
-            JsonEvent::Eof => return false,
             _ => {}
         }
     }
+    false
 }
 
 /// Returns `None` for a deep tree too, on which prost gives up before we do.

@@ -1,5 +1,7 @@
-//! Any bytes as the body of a plain POST to a whole server: they get a solution or a Connect error
-//! that blames the request, and the same one whether or not their length is declared.
+//! Any bytes as the body of a plain POST to a whole server.
+//!
+//! They must get a solution, or a Connect error that blames the request. The answer must be the same
+//! whether the body has a declared length or comes in chunks.
 #![no_main]
 
 use std::sync::LazyLock;
@@ -29,14 +31,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let Some((&kind, bytes)) = input.split_first() else { return };
     let (headers, before, after) = KINDS[usize::from(kind) % KINDS.len()];
     let body = [before.as_bytes(), bytes, after.as_bytes()].concat();
-    let mut chunks = Vec::new();
-    for chunk in body.chunks(usize::from(kind) + 1).chain([&[][..]]) {
-        chunks.extend([format!("{:x}\r\n", chunk.len()).as_bytes(), chunk, b"\r\n"].concat());
-    }
+    let chunks = chunked(&body, usize::from(kind) + 1);
 
-    let (status, answer) = post(&format!("{headers}\r\ncontent-length: {}", body.len()), &body);
+    let declared = post(&format!("{headers}\r\ncontent-length: {}", body.len()), &body);
     let in_chunks = post(&format!("{headers}\r\ntransfer-encoding: chunked"), &chunks);
-    assert_eq!((&status, &answer), (&in_chunks.0, &in_chunks.1));
+    assert_eq!(declared, in_chunks);
+    let (status, answer) = declared;
     let json = || serde_json::from_slice::<Value>(&answer).unwrap();
     match &*status {
         "200" => assert!(headers.contains("proto") || json()["score"].is_object()),
@@ -46,7 +46,18 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
 });
 
-/// The response's status and body.
+/// The body in HTTP's chunked encoding, in which an empty chunk marks the end.
+fn chunked(body: &[u8], chunk_length: usize) -> Vec<u8> {
+    let mut encoded = Vec::new();
+    for chunk in body.chunks(chunk_length).chain([&[][..]]) {
+        encoded.extend_from_slice(format!("{:x}\r\n", chunk.len()).as_bytes());
+        encoded.extend_from_slice(chunk);
+        encoded.extend_from_slice(b"\r\n");
+    }
+    encoded
+}
+
+/// Returns the response's status and body.
 fn post(headers: &str, body: &[u8]) -> (String, Vec<u8>) {
     let head = format!(
         "POST /treecolor.v1.SolverService/SolveOne HTTP/1.1\r\nconnection: close\r\n{headers}\r\n\r\n"
@@ -61,6 +72,7 @@ fn post(headers: &str, body: &[u8]) -> (String, Vec<u8>) {
         };
         tokio::join!(SERVER.clone().serve_connection(theirs), asking);
     });
-    let body = memchr::memmem::find(&response, b"\r\n\r\n").unwrap() + 4;
-    (String::from_utf8_lossy(&response[9..12]).into(), response.split_off(body))
+    let status = String::from_utf8_lossy(&response["HTTP/1.1 ".len()..][..3]).into_owned();
+    let end_of_head = memchr::memmem::find(&response, b"\r\n\r\n").unwrap() + 4;
+    (status, response.split_off(end_of_head))
 }

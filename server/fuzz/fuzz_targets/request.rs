@@ -1,4 +1,4 @@
-//! Any bytes as a request: no panic, and the same reading as prost's wherever prost has one.
+//! Any bytes as a request. Our decoder must not panic, and must agree with prost on all that prost accepts.
 #![no_main]
 
 // The decoder is private to the server, so it is compiled in here.

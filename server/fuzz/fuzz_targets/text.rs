@@ -1,4 +1,5 @@
-//! Any text as a list: no panic, an honest count, and a short error at a real place.
+//! Any text as a list. Reading it must not panic, and must find as many nodes as were counted
+//! beforehand. An error must be short, and must point at a character of the text.
 #![no_main]
 
 use treecolor_solver::{LevelOrder, Question, text};

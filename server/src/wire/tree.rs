@@ -1,5 +1,7 @@
 //! The tree of a request: first measured in the request's own bytes, and built only once the limits allow.
 
+use std::borrow::Cow;
+
 use treecolor_solver::{LevelOrder, Nested, Question, Reason, Rejection, Tree, count_nodes, text};
 
 use super::{
@@ -59,13 +61,15 @@ pub(crate) struct MeasuredTree<'a> {
     /// Whether the request has the field `tree`, even an empty one.
     has_tree_field: bool,
     form: Form,
-    /// How many parts there are, and how many of those have been replaced.
+    /// How many parts there are, in all forms.
     parts: usize,
+    /// How many of the first parts have been replaced by one of another form.
     replaced: usize,
     most_nodes: usize,
     /// The most slots that a [`Form::List`] has.
     most_slots: usize,
     text: &'a str,
+    /// The `values` of a `level_order`, or the `sources` and the `targets` of edges.
     columns: [Column<'a>; 2],
 }
 
@@ -99,12 +103,7 @@ impl<'a> MeasuredTree<'a> {
 
     fn add_part(&mut self, form: Form, part: Payload<'a>) -> Result<(), Undecodable> {
         if form != self.form {
-            if self.parts > 0 {
-                let parts = self.parts;
-                *self = Self { parts, replaced: parts, ..Self::new(self.request) };
-            }
-            self.form = form;
-            self.most_nodes = usize::from(matches!(form, Form::Nested | Form::Edges));
+            self.change_form(form);
         }
         self.parts += 1;
         match form {
@@ -132,6 +131,19 @@ impl<'a> MeasuredTree<'a> {
         Ok(())
     }
 
+    /// Forgets the parts so far, which one of this other form replaces.
+    #[inline]
+    fn change_form(&mut self, form: Form) {
+        // Without parts there is nothing to forget, and a small game is spared the writes.
+        if self.parts > 0 {
+            let parts = self.parts;
+            *self = Self { parts, replaced: parts, ..Self::new(self.request) };
+        }
+        self.form = form;
+        // These forms are measured by their edges, and a tree has one node more than it has edges.
+        self.most_nodes = usize::from(matches!(form, Form::Nested | Form::Edges));
+    }
+
     pub(crate) fn form(&self) -> Form {
         self.form
     }
@@ -153,7 +165,8 @@ impl<'a> MeasuredTree<'a> {
             Form::LevelOrder => self.most_nodes = self.pieces_of_column(0).map(count_nodes).sum(),
             Form::List => {
                 let size = list::Size::of(self.occurrences(ROOT));
-                (self.most_nodes, self.most_slots) = (size.nodes, size.slots);
+                self.most_nodes = size.nodes;
+                self.most_slots = size.slots;
             }
             Form::Nested => {
                 self.most_nodes = 1 + self.current_parts().map(nested::count_below).sum::<usize>()
@@ -168,49 +181,64 @@ impl<'a> MeasuredTree<'a> {
             + size_of::<i32>() * self.most_slots
     }
 
-    /// Checks the tree, and solves it unless `go_on` then fails.
+    /// Checks the tree and solves it. Between the two, `go_on` may stop the work by failing.
     pub(crate) fn solve<E: From<Rejection>>(
         &self,
         question: &Question,
         go_on: impl Fn() -> Result<(), E>,
     ) -> Result<Solved, E> {
         if self.parts == 0 {
-            let message = "there is no tree; set tree.text, tree.level_order (tree.levelOrder in \
-                           JavaScript), tree.root, tree.edges or root";
-            return Err(Rejection::new(Reason::EmptyTree, "tree", message).into());
+            return Err(no_tree().into());
         }
-        let locate = |mut rejection: Rejection| {
-            self.field().clone_into(&mut rejection.field);
-            rejection
-        };
-        let solve = |tree: CheckedTree<'_>| go_on().map(|()| tree.solve(question));
-        let column = |index: usize| self.columns[index].gather(|| self.pieces_of_column(index));
+        let locate = |rejection| self.locate(rejection);
         let solved = match self.form {
-            Form::Text => {
-                let slots = text::read(self.text).map_err(|error| locate(error.into()))?;
-                solve(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))?
-            }
-            Form::List => {
-                let mut slots = Vec::with_capacity(self.most_slots);
-                list::each_slot(self.occurrences(ROOT), |slot| slots.push(slot))?;
-                solve(CheckedTree::Slots(&LevelOrder::new(&slots).map_err(locate)?))?
+            Form::Text | Form::List => {
+                let slots = self.read_slots().map_err(locate)?;
+                let list = LevelOrder::new(&slots).map_err(locate)?;
+                go_on()?;
+                CheckedTree::Slots(&list).solve(question)
             }
             Form::LevelOrder => {
-                let slots = column(0);
+                let slots = self.column(0);
                 nulls::check_list(&slots).map_err(locate)?;
-                solve(CheckedTree::Packed(&LevelOrder::new(&slots).map_err(locate)?))?
+                let list = LevelOrder::new(&slots).map_err(locate)?;
+                go_on()?;
+                CheckedTree::Packed(&list).solve(question)
             }
-            Form::Nested => solve(CheckedTree::Built(&self.build_nested().map_err(locate)?))?,
+            Form::Nested => {
+                let tree = self.build_nested().map_err(locate)?;
+                go_on()?;
+                CheckedTree::Built(&tree).solve(question)
+            }
             Form::Edges => {
-                let sources = column(0);
-                let targets = column(1);
+                let sources = self.column(0);
+                let targets = self.column(1);
                 nulls::check_edges(&sources, &targets, question.n).map_err(locate)?;
                 let tree = Tree::from_edges(&sources, &targets).map_err(locate)?;
-                solve(CheckedTree::Built(&tree))?
-                    .map_err(|fault| nulls::explain_count(fault, &sources, &targets, question.n))
+                go_on()?;
+                let solved = CheckedTree::Built(&tree).solve(question);
+                solved.map_err(|fault| nulls::explain_count(fault, &sources, &targets, question.n))
             }
         };
         Ok(solved?)
+    }
+
+    /// Gives a fault of the tree the path of its form. The solver knows only that it is in the tree.
+    #[cold]
+    fn locate(&self, mut rejection: Rejection) -> Rejection {
+        self.field().clone_into(&mut rejection.field);
+        rejection
+    }
+
+    /// The level-order slots of a text, or of the request's `root`.
+    #[inline]
+    fn read_slots(&self) -> Result<Vec<i32>, Rejection> {
+        if self.form == Form::Text {
+            return Ok(text::read(self.text)?);
+        }
+        let mut slots = Vec::with_capacity(self.most_slots);
+        list::each_slot(self.occurrences(ROOT), |slot| slots.push(slot))?;
+        Ok(slots)
     }
 
     fn build_nested(&self) -> Result<Tree, Rejection> {
@@ -219,6 +247,12 @@ impl<'a> MeasuredTree<'a> {
             nested::merge(part, &mut nodes).map_err(|fault| fault.in_field(self.field()))?;
         }
         nodes.finish()
+    }
+
+    /// One of the `columns`, whole. It is copied only if it came in several pieces.
+    #[inline]
+    fn column(&self, index: usize) -> Cow<'a, [[u8; 4]]> {
+        self.columns[index].gather(|| self.pieces_of_column(index))
     }
 
     fn pieces_of_column(&self, index: usize) -> impl Iterator<Item = &'a [[u8; 4]]> {
@@ -239,6 +273,13 @@ impl<'a> MeasuredTree<'a> {
         let fields = field::readable(self.request).filter(move |field| field.number == number);
         fields.flat_map(|field| field.payload.bytes())
     }
+}
+
+#[cold]
+fn no_tree() -> Rejection {
+    let message = "there is no tree; set root, tree.text, tree.level_order (tree.levelOrder in \
+                   JavaScript), tree.root or tree.edges";
+    Rejection::new(Reason::EmptyTree, "tree", message)
 }
 
 #[cold]

@@ -116,7 +116,9 @@ def test_the_image_reads_a_private_key_as_its_owner_and_trusts_its_bases_roots(i
 def kubectl(tmp_path_factory):
     """A cluster without nodes, with the file applied to a namespace that enforces `restricted`."""
     work = tmp_path_factory.mktemp("cluster")
-    authority, both, config = trustme.CA(), work / "server.pem", work / "kubeconfig"
+    authority = trustme.CA()
+    both = work / "server.pem"
+    config = work / "kubeconfig"
     certificate = authority.issue_cert("127.0.0.1")
     certificate.private_key_and_cert_chain_pem.write_to_path(both)
     certificate.private_key_pem.write_to_path(work / "key.pem")

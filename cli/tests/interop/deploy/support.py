@@ -57,10 +57,8 @@ def ask_with_tls(token, game=GAME):
     """The second player's score at port 50051, or the code that the call ended with."""
     credentials = grpc.ssl_channel_credentials(AUTHORITY.cert_pem.bytes())
     with grpc.secure_channel("127.0.0.1:50051", credentials) as channel:
-        solve, metadata = (
-            SolverServiceStub(channel).SolveOne,
-            [("authorization", f"Bearer {token}")],
-        )
+        solve = SolverServiceStub(channel).SolveOne
+        metadata = [("authorization", f"Bearer {token}")]
         try:
             return solve(game, metadata=metadata, timeout=60, wait_for_ready=True).score.second
         except grpc.RpcError as error:
