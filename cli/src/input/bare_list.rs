@@ -3,32 +3,64 @@
 use std::io;
 
 use super::{
-    Emit, FoundGame,
-    draft::{Draft, Given},
-    fault::{Fault, Span},
-    keys, kind, list,
+    draft::{Draft, Emit, FoundGame, Given},
+    fault::Fault,
+    kind, list,
     options::ListFormat,
-    source::Source,
+    source::{Line, Source},
+    span::Span,
+    word,
 };
 
+/// Such an input has at most two lines, so a third is enough to refuse it.
+const MOST_LINES_READ: usize = 3;
+
+/// A line without its comment.
+struct Content {
+    line: u64,
+    text: String,
+}
+
 pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
-    let (options, mut lines, mut text) = (source.options, Vec::new(), String::new());
-    while let (line, true) = (source.line, lines.len() < 3 && source.read_line(&mut text)?) {
-        if source.is_too_large {
-            return emit(FoundGame::at(line, Err(Fault::too_large(options))));
-        } else if !kind::is_blank(text.trim()) {
-            lines.push((line, text.split("//").take(1).collect::<String>()));
+    let options = source.options;
+    let mut lines = Vec::new();
+    while lines.len() < MOST_LINES_READ {
+        let line = source.line;
+        let mut text = String::new();
+        match source.read_line(&mut text)? {
+            Line::End => break,
+            Line::TooLarge => return emit(FoundGame::at(line, Err(Fault::too_large(options)))),
+            Line::Read if kind::is_blank(text.trim()) => {}
+            Line::Read => {
+                text.truncate(text.find("//").unwrap_or(text.len()));
+                lines.push(Content { line, text });
+            }
         }
     }
-    let n = lines.first().and_then(|(_, first)| keys::value(first.trim()).ok());
-    let (n, (line, list)) = match &lines[..] {
-        _ if !lines.iter().any(|(_, text)| text.contains(char::is_numeric)) => return Ok(()),
-        [list] => (None, list),
-        [_, list] if n.is_some() && options.format == ListFormat::Parents => (n, list),
-        // A second line could be more of the first list.
-        _ => return emit(Fault::at(lines[0].0, list::NO_BRACKETS).into()),
-    };
-    let span = Span { text: list.trim_end(), line: *line, column: 1 };
-    let (tree, given) = (list::read_tree(span, options.format, n), Given { n, ..Given::default() });
-    emit(FoundGame::at(*line, tree.map(|tree| Draft { tree, given })))
+    if !lines.iter().any(|content| content.text.contains(char::is_numeric)) {
+        // This is prose, so the input has no game.
+        return Ok(());
+    }
+    emit(game(&lines, options.format))
+}
+
+fn game(lines: &[Content], format: ListFormat) -> FoundGame {
+    match lines {
+        [list] => read_list(list, format, None),
+        [above, list]
+            if format == ListFormat::Parents
+                && let Ok(n) = word::value(above.text.trim()) =>
+        {
+            read_list(list, format, Some(n))
+        }
+        // A second line could be another list, or more of the first.
+        _ => Fault::at(lines[0].line, list::NO_BRACKETS).into(),
+    }
+}
+
+fn read_list(list: &Content, format: ListFormat, n: Option<i32>) -> FoundGame {
+    let span = Span { text: list.text.trim_end(), line: list.line, column: 1 };
+    let given = Given { n, ..Given::default() };
+    let game = list::read_tree(span, format, n).map(|tree| Draft { tree, given });
+    FoundGame::at(list.line, game)
 }

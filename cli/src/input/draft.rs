@@ -1,9 +1,26 @@
-//! A game as it was read.
+//! What the readers give: a game as it was read, before the solver has checked it.
 
-use super::keys::{self, Names};
+use std::io;
+
+use super::{fault::Fault, names::Names, word};
 
 /// Two nodes, with the parent first if that is known.
 pub(super) type Edge = (i32, i32);
+
+/// What stands for a missing child in [`DraftForm::LevelOrder`].
+pub(super) const NO_NODE: i32 = -1;
+
+/// Takes each game that a reader finds. An error ends the reading.
+pub(super) type Emit<'a> = &'a mut dyn FnMut(FoundGame) -> io::Result<()>;
+
+/// A game of the input, or the fault of text that should have been one.
+#[derive(Debug)]
+pub(crate) struct FoundGame {
+    pub(crate) id: Option<String>,
+    /// The line at which it starts.
+    pub(crate) line: u64,
+    pub(crate) game: Result<Draft, Fault>,
+}
 
 /// A game whose text could be read. The solver has yet to check that it follows the rules.
 #[derive(Debug)]
@@ -25,7 +42,7 @@ pub(crate) struct DraftTree {
     /// The input gave it as the schema's `LevelOrder` or `Edges`, in which another tool may have
     /// turned a null into 0. It is sent as it stands, so that the server's rule for a node 0 applies.
     pub(crate) is_packed: bool,
-    /// Which two columns it was read from, for the end of a refusal. It is empty if it had none.
+    /// What to add to a rejection of the tree, such as the columns that it was read from.
     pub(crate) note: String,
 }
 
@@ -54,6 +71,18 @@ pub(crate) struct Given {
     pub(crate) expected: Vec<bool>,
 }
 
+impl FoundGame {
+    pub(super) fn at(line: u64, game: Result<Draft, Fault>) -> Self {
+        Self { id: None, line, game }
+    }
+}
+
+impl From<Fault> for FoundGame {
+    fn from(fault: Fault) -> Self {
+        Self::at(fault.line.unwrap_or(1), Err(fault))
+    }
+}
+
 impl From<DraftForm> for DraftTree {
     fn from(form: DraftForm) -> Self {
         Self {
@@ -70,43 +99,48 @@ impl From<DraftForm> for DraftTree {
 impl DraftTree {
     /// The tree of `edges`, or of the one node `root` if there are none.
     pub(super) fn new(names: Option<Box<Names>>, root: Option<i32>, edges: Vec<Edge>) -> Self {
-        let lone = edges.is_empty().then(|| DraftForm::LevelOrder(Vec::from_iter(root)));
-        Self { names, root, ..lone.unwrap_or(DraftForm::Edges(edges)).into() }
+        let form = if edges.is_empty() {
+            DraftForm::LevelOrder(Vec::from_iter(root))
+        } else {
+            DraftForm::Edges(edges)
+        };
+        Self { names, root, ..form.into() }
     }
 
     /// The number by which the solver would know the node that `key` names.
     pub(crate) fn node(&self, key: &str) -> Option<i32> {
         match &self.names {
             Some(names) => names.node(key),
-            None => keys::whole_number(key.trim())?.try_into().ok(),
+            None => word::whole_number(key.trim())?.try_into().ok(),
         }
     }
 
     /// Whether it has more than `nodes` nodes, assuming that it is a tree.
     pub(super) fn has_more_than(&self, nodes: usize) -> bool {
         match &self.form {
-            DraftForm::LevelOrder(slots) if slots.len() <= nodes => false,
-            DraftForm::LevelOrder(slots) => slots.iter().filter(|&&slot| slot >= 0).count() > nodes,
+            DraftForm::LevelOrder(slots) => {
+                slots.len() > nodes && slots.iter().filter(|&&slot| slot != NO_NODE).count() > nodes
+            }
             DraftForm::Edges(edges) => edges.len() >= nodes,
         }
     }
 }
 
 impl Given {
-    /// x, y and the later moves, in order.
+    /// Returns x, y and the later moves, in order.
     pub(crate) fn played(&self) -> impl Iterator<Item = &String> {
         self.x.iter().chain(&self.y).chain(self.moves.iter().flatten())
     }
 
     /// Overrides the input's own values with those that `flags` has.
     pub(crate) fn replace_with(&mut self, flags: &Self) {
-        let has_other_x = flags.x.is_some() && self.x.is_some() && flags.x != self.x;
-        if flags.find_opening || has_other_x || (flags.y.is_some() && flags.y != self.y) {
-            // The flags change the question, so the input's expected answer no longer applies.
+        if self.is_changed_by(flags) {
             self.expected.clear();
         }
         if flags.find_opening {
-            (self.x, self.y, self.moves) = (None, None, None);
+            self.x = None;
+            self.y = None;
+            self.moves = None;
         }
         self.n = flags.n.or(self.n);
         self.x = flags.x.clone().or(self.x.take());
@@ -117,10 +151,17 @@ impl Given {
         self.include_line |= flags.include_line;
         self.include_board |= flags.include_board;
     }
+
+    /// Whether `flags` ask another question than the one that the input's expected answer is for.
+    fn is_changed_by(&self, flags: &Self) -> bool {
+        let has_other_x = flags.x.is_some() && self.x.is_some() && flags.x != self.x;
+        let has_other_y = flags.y.is_some() && flags.y != self.y;
+        flags.find_opening || has_other_x || has_other_y
+    }
 }
 
-/// Reads the word of an expected answer: whether the second player wins. Some judges print 1 or 0.
-pub(super) fn expected_answer(word: &str) -> Option<bool> {
+/// Reads `true` or `false` in any letter case. Some judges print 1 or 0.
+pub(super) fn truth(word: &str) -> Option<bool> {
     match word.to_ascii_lowercase().as_str() {
         "true" | "1" => Some(true),
         "false" | "0" => Some(false),
@@ -130,7 +171,8 @@ pub(super) fn expected_answer(word: &str) -> Option<bool> {
 
 /// Makes the moves of a list's items, in which a null is empty.
 pub(super) fn moves(items: &[impl AsRef<str>]) -> Result<Vec<String>, &'static str> {
-    let node = |item: &str| (!item.is_empty()).then(|| item.into());
-    let moves: Option<_> = items.iter().map(|item| node(item.as_ref())).collect();
-    moves.ok_or("every move must be a node; passes are not listed")
+    if items.iter().any(|item| item.as_ref().is_empty()) {
+        return Err("every move must be a node; passes are not listed");
+    }
+    Ok(items.iter().map(|item| item.as_ref().to_owned()).collect())
 }

@@ -1,17 +1,24 @@
-//! Telling the kinds of input apart, by the first line that shows one.
+//! Telling the kinds of input apart, by looking at the first lines.
+//!
+//! The first line that starts JSON or an example decides. Without one, a single line is a bare list,
+//! and several lines are a table.
 
-use std::io;
+use std::{io, mem};
 
 use regex::regex;
 
 use super::{
-    columns, examples, keys,
-    options::ListFormat,
-    source::{PIECE_BYTES, Source},
+    columns, examples,
+    options::{ListFormat, Options},
+    source::{PIECE_BYTES, SEARCHED_BYTES, Source},
+    word,
 };
 
 /// After this many lines of a table, the text is no longer searched for an example below it.
 const TABLE_LINES: usize = 200;
+
+/// What may separate a table's cells, beside spaces.
+const SEPARATORS: [char; 5] = [',', ';', '\t', '|', '│'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -21,55 +28,113 @@ pub(super) enum Kind {
     Json,
 }
 
+/// What the lines so far have shown. Blank lines and comments do not count.
+struct Survey<'a> {
+    options: &'a Options,
+    /// The kind that a line has shown beyond doubt.
+    shown: Option<Kind>,
+    /// Lines that held only opening brackets. They are judged together with the line that follows.
+    open_brackets: String,
+    lines: usize,
+    /// How many of the lines hold only numbers.
+    numeric_lines: usize,
+    /// How many lines there are from the first header or row of numbers on.
+    table_lines: usize,
+}
+
+/// Finds the kind of the input, and leaves all its text to be read.
 pub(super) fn of(source: &mut Source<'_>) -> io::Result<Kind> {
-    let (options, mut kind) = (source.options, None);
-    // Comments do not count. `table_lines` starts at a header or a row of numbers.
-    let (mut lines, mut numeric_lines, mut table_lines) = (0, 0, 0);
-    // The current line, after any earlier lines that held only opening brackets.
-    let mut start = String::new();
+    let options = source.options;
+    let mut survey = Survey {
+        options,
+        shown: None,
+        open_brackets: String::new(),
+        lines: 0,
+        numeric_lines: 0,
+        table_lines: 0,
+    };
     // A piece may end at a brace, since a JSON game need not wait for the end of its line.
-    let text = source.look_ahead(b'}', 1 << 20, |piece| {
-        let line = piece.trim();
-        if is_blank(line) {
-            return true;
-        }
-        start.push_str(line);
-        if table_lines == 0 && line.chars().all(|c| "[{ ".contains(c)) {
-            return true;
-        }
-        let words = || line.split([',', ';', '\t', '|', '│', ' ']).filter(|word| !word.is_empty());
-        let is_numeric = words().all(keys::is_number);
-        let may_be_game = table_lines == 0 || line.to_lowercase().contains("input");
-        if table_lines == 0 && starts_json(&start) {
-            kind = Some(Kind::Json);
-        } else if may_be_game && examples::has_game(&start) {
-            kind = Some(Kind::Examples);
-        } else {
-            let cells: Vec<_> = line.split([',', ';', '\t', '|', '│']).collect();
-            let is_row = table_lines > 0 || (is_numeric && words().nth(1).is_some());
-            let is_header = || options.columns.is_some() || columns::is_header(&cells);
-            table_lines += usize::from(is_row || is_header());
-            (lines, numeric_lines) = (lines + 1, numeric_lines + usize::from(is_numeric));
-        }
-        start.clear();
-        let is_table = table_lines >= TABLE_LINES || (lines > 1 && numeric_lines == lines);
-        let is_long_list = piece.len() >= PIECE_BYTES && regex!(r"^\W*[0-9]").is_match(line);
-        kind.is_none() && !is_table && !(lines == 1 && is_long_list)
+    let text = source.look_ahead(b'}', SEARCHED_BYTES, |piece| {
+        survey.add(piece.trim());
+        !survey.has_seen_enough(piece)
     })?;
     let text = String::from_utf8_lossy(&text);
     refuse_other_formats(&text, options.format)?;
-    let is_game = |line: &str| starts_json(line) || examples::has_game(line);
-    let mut comments = text.lines().map(|line| line.trim_start_matches(['#', '/', ' ']));
-    Ok(match (kind, options.format) {
-        (Some(kind), _) => kind,
-        _ if !start.is_empty() => Kind::Examples,
-        _ if table_lines + numeric_lines == 0 && comments.any(is_game) => {
-            return Err(io::Error::other("its games are all in comments; take out their // or #"));
+    if survey.has_only_prose() && has_game_in_comment(&text) {
+        return Err(io::Error::other("its games are all in comments; take out their // or #"));
+    }
+    Ok(survey.kind())
+}
+
+impl Survey<'_> {
+    fn add(&mut self, line: &str) {
+        if is_blank(line) {
+            return;
         }
-        (_, ListFormat::Auto) if lines != 1 || options.columns.is_some() => Kind::Table,
-        (_, ListFormat::Edges) => Kind::Table,
-        _ => Kind::BareList,
-    })
+        let is_in_table = self.table_lines > 0;
+        if !is_in_table && line.chars().all(|c| "[{ ".contains(c)) {
+            self.open_brackets.push_str(line);
+            return;
+        }
+        let with_brackets = mem::take(&mut self.open_brackets) + line;
+        // A table's cells may hold lists, so within one only a label starts an example.
+        let may_be_example = !is_in_table || line.to_lowercase().contains("input");
+        if !is_in_table && starts_json(&with_brackets) {
+            self.shown = Some(Kind::Json);
+        } else if may_be_example && examples::has_game(&with_brackets) {
+            self.shown = Some(Kind::Examples);
+        } else {
+            self.count(line);
+        }
+    }
+
+    /// Counts a line that starts neither JSON nor an example.
+    fn count(&mut self, line: &str) {
+        let cells: Vec<_> = line.split(SEPARATORS).collect();
+        let mut words = cells.iter().flat_map(|cell| cell.split(' ')).filter(|it| !it.is_empty());
+        let is_numeric = words.clone().all(word::is_number);
+        let is_row_of_numbers = is_numeric && words.nth(1).is_some();
+        let is_table_line = self.table_lines > 0
+            || is_row_of_numbers
+            || self.options.columns.is_some()
+            || columns::is_header(&cells);
+        self.lines += 1;
+        self.numeric_lines += usize::from(is_numeric);
+        self.table_lines += usize::from(is_table_line);
+    }
+
+    /// Whether no later line could change the kind. `piece` is the last that was added.
+    fn has_seen_enough(&self, piece: &str) -> bool {
+        let has_only_numbers = self.lines > 1 && self.numeric_lines == self.lines;
+        let is_long_list = self.lines == 1
+            && piece.len() >= PIECE_BYTES
+            && !is_blank(piece.trim())
+            && regex!(r"^\W*[0-9]").is_match(piece);
+        self.shown.is_some() || self.table_lines >= TABLE_LINES || has_only_numbers || is_long_list
+    }
+
+    fn has_only_prose(&self) -> bool {
+        self.shown.is_none()
+            && self.open_brackets.is_empty()
+            && self.table_lines == 0
+            && self.numeric_lines == 0
+    }
+
+    fn kind(&self) -> Kind {
+        if let Some(kind) = self.shown {
+            return kind;
+        }
+        if !self.open_brackets.is_empty() {
+            // The reader of examples says that they are never closed.
+            return Kind::Examples;
+        }
+        match self.options.format {
+            ListFormat::Auto if self.lines == 1 && self.options.columns.is_none() => Kind::BareList,
+            ListFormat::Auto | ListFormat::Edges => Kind::Table,
+            // The flag has named a layout of lists.
+            _ => Kind::BareList,
+        }
+    }
 }
 
 /// Whether a trimmed line is empty, a comment, or the fence of a block of code.
@@ -82,13 +147,18 @@ fn starts_json(text: &str) -> bool {
     regex!(r#"^[\[\s]*\{\s*("[^"]*"|'[^']*'|[[:word:]]+)\s*:"#).is_match(text)
 }
 
+fn has_game_in_comment(text: &str) -> bool {
+    let mut comments = text.lines().map(|line| line.trim_start_matches(['#', '/', ' ']));
+    comments.any(|comment| starts_json(comment) || examples::has_game(comment))
+}
+
 /// Names the formats that people try but that are not read.
 fn refuse_other_formats(text: &str, format: ListFormat) -> io::Result<()> {
-    let name = if regex!(r"(?m)^\s*(strict )?(di)?graph\b[^=\n]*\{").is_match(text) {
+    let graphviz = regex!(r"(?m)^\s*(strict )?(di)?graph\b[^=\n]*\{");
+    let newick = regex!(r"(?s)^#NEXUS|^\s*(\[&[RU]\]\s*)?\(.*;\s*$");
+    let name = if graphviz.is_match(text) {
         "Graphviz"
-    } else if regex!(r"(?s)^#NEXUS|^\s*(\[&[RU]\]\s*)?\(.*;\s*$").is_match(text)
-        && format != ListFormat::Edges
-    {
+    } else if newick.is_match(text) && format != ListFormat::Edges {
         "Newick"
     } else {
         return Ok(());

@@ -1,13 +1,41 @@
-//! Reading games as people write them. An input is read rightly, or refused with the flag that
-//! would settle it.
+//! Reading games as people write them.
+//!
+//! An input is read rightly or refused. Where it has two valid readings, the [`Fault`] names the
+//! flag for each. Nothing that could be a node, a move or a game is dropped in silence, and no
+//! result depends on when the bytes arrive. `docs/inputs.md` gives the rules as users see them.
+//!
+//! # The stages
 //!
 //! ```text
-//! bytes -> lines of text -> which kind? -> example, table or JSON -> a draft game
+//!                   .-> examples  --.--> list ------------------.
+//!                   |-> bare_list --'                           |
+//! source --> kind --|                                           |--> draft
+//!                   |-> table ------.--> columns --> edges -----'
+//!                   '-> json -------'
 //! ```
 //!
-//! A [`source`] gives the text, and [`kind`] chooses its reader: [`examples`], a [`bare_list`], a
-//! [`table`] or [`json`]. Tables and JSON rows choose their [`columns`] alike and end as [`edges`],
-//! where the rule about [`parents`] is applied.
+//! | stage | decides |
+//! |---|---|
+//! | [`source`] | how bytes become lines of text, and when a game is too long |
+//! | [`kind`] | which one of the four readers gets the whole input |
+//! | [`examples`] | in pasted text, which lists are games, and which values belong to each |
+//! | [`bare_list`] | which line holds a list that has no brackets |
+//! | [`table`] | the separator, the header, and which lines are rows |
+//! | [`json`] | which values are games, and in what form each holds its tree |
+//! | [`list`] | the tree that a flat list stands for, in level order or another layout |
+//! | [`columns`] | which two columns of a table, or keys of JSON rows, hold the child and the parent |
+//! | [`edges`] | which words of those columns are nodes, and which node is the root |
+//!
+//! The picture shows the usual routes. An example or a JSON game may also hold [`pairs`], which go
+//! straight to [`edges`], and a JSON game may hold a [`list`] or nested nodes.
+//!
+//! The result is a [`Draft`]. The solver checks that it is a tree, and that the moves are legal.
+//!
+//! # What the stages share
+//!
+//! A [`word`] is classified once, as a number, a name, a null or a placeholder. [`keys`] looks at
+//! all the words of one tree, and gives each node the number by which the solver knows it. A
+//! [`fault`] says what is wrong, and a [`span`] where.
 
 mod bare_list;
 mod columns;
@@ -19,58 +47,35 @@ mod json;
 mod keys;
 mod kind;
 mod list;
+mod names;
 mod options;
 mod origin;
 mod pairs;
-mod parents;
 mod source;
+mod span;
 mod table;
+mod word;
 
 use std::io::{self, Read};
 
+use self::{draft::Emit, kind::Kind, source::Source};
 pub(crate) use self::{
-    draft::{Draft, DraftForm, DraftTree, Given},
+    draft::{Draft, DraftForm, DraftTree, FoundGame, Given},
     fault::Fault,
-    keys::Names,
+    names::Names,
     options::Options,
     origin::Origin,
 };
-use self::{kind::Kind, source::Source};
 
-/// A game of the input, or the refusal of text that should have been one.
-#[derive(Debug)]
-pub(crate) struct FoundGame {
-    pub(crate) id: Option<String>,
-    /// The line at which it starts.
-    pub(crate) line: u64,
-    pub(crate) game: Result<Draft, Fault>,
-}
-
-impl FoundGame {
-    fn at(line: u64, game: Result<Draft, Fault>) -> Self {
-        Self { id: None, line, game }
-    }
-}
-
-impl From<Fault> for FoundGame {
-    fn from(refusal: Fault) -> Self {
-        Self::at(refusal.line.unwrap_or(1), Err(refusal))
-    }
-}
-
-/// Takes each game that a reader finds. An error ends the reading.
-type Emit<'a> = &'a mut dyn FnMut(FoundGame) -> io::Result<()>;
+const NO_GAME: &str = "there is no game in it; give a list such as [1,2,3], JSON, or edges (names \
+                       need a header such as child,parent, or --columns); save a spreadsheet as \
+                       CSV, and text as UTF-8";
 
 /// Reads one input, and calls `emit` with each game as soon as it has ended.
+///
+/// A bad game is emitted with its [`Fault`], and the reading goes on. An error is about the input
+/// as a whole, and ends it.
 pub(crate) fn read(bytes: impl Read, options: &Options, emit: Emit<'_>) -> io::Result<()> {
-    let mut has_games = false;
-    let mut emit = |mut found: FoundGame| {
-        has_games = true;
-        if found.game.as_ref().is_ok_and(|game| game.tree.has_more_than(options.max_nodes)) {
-            found.game = Err(Fault::too_large(options));
-        }
-        emit(found)
-    };
     let mut source = Source::new(bytes, options);
     source.skip_lines(options.skip_rows.unwrap_or(0))?;
     let reader = match kind::of(&mut source)? {
@@ -79,8 +84,14 @@ pub(crate) fn read(bytes: impl Read, options: &Options, emit: Emit<'_>) -> io::R
         Kind::Table => table::read,
         Kind::Json => json::read,
     };
-    reader(&mut source, &mut emit)?;
-    let none = "there is no game in it; give a list such as [1,2,3], JSON, or edges (names need a \
-                header such as child,parent, or --columns); save a spreadsheet as CSV, and text as UTF-8";
-    if has_games { Ok(()) } else { Err(io::Error::other(none)) }
+
+    let mut has_games = false;
+    reader(&mut source, &mut |mut found| {
+        has_games = true;
+        if found.game.as_ref().is_ok_and(|game| game.tree.has_more_than(options.max_nodes)) {
+            found.game = Err(Fault::too_large(options));
+        }
+        emit(found)
+    })?;
+    if has_games { Ok(()) } else { Err(io::Error::other(NO_GAME)) }
 }

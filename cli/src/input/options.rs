@@ -53,7 +53,8 @@ pub(super) enum ListFormat {
 }
 
 fn column_pair(text: &str) -> Result<[String; 2], &'static str> {
-    match text.split(',').map(str::trim).collect::<Vec<_>>()[..] {
+    let columns: Vec<_> = text.split(',').map(str::trim).collect();
+    match columns[..] {
         ["0", _] | [_, "0"] => Err("positions start at 1"),
         [child, parent] if !child.is_empty() && !parent.is_empty() && child != parent => {
             Ok([child, parent].map(str::to_owned))

@@ -1,4 +1,4 @@
-//! Where an input comes from.
+//! Where an input comes from: a file, standard input, or the command's own arguments.
 
 use std::{
     ffi::OsString,
@@ -22,28 +22,21 @@ impl Origin {
     /// The inputs that the arguments name. An argument is a file if one of that name exists.
     /// Otherwise it is a game if it looks like one, or the n or x of the list before it.
     pub(crate) fn all(arguments: Vec<OsString>) -> Result<Vec<Self>, String> {
-        let is_value = |word| regex!(r"^((n|x|y|moves)=.*|[0-9]+,?)$").is_match(word);
-        let is_game = |word| {
-            regex!(r#"^[\s"'`\\]*([\[{(［｛【]|[0-9]+([,;，\s]|$))|[=\n]|:\s*\["#).is_match(word)
-        };
-        let is_part = |word| regex!(r"^[\[{(]+[^\]})]*$|^=$").is_match(word);
-        let has_list = |game: &str| game.contains([']', '}', '］']);
-        let (paths, mut origins) = (Vec::from_iter(arguments.iter().map(Path::new)), Vec::new());
-        for (at, path) in paths.iter().enumerate() {
-            match (origins.last_mut(), path.to_str().filter(|_| !path.exists())) {
-                (_, Some(word)) if at + 1 < paths.len() && is_part(word) => {
-                    return Err("the shell has split a game into words; put it in quotes".into());
-                }
-                (Some(Self::Argument(game)), Some(word)) if is_value(word) && has_list(game) => {
-                    game.extend([" ", word]);
-                }
-                (Some(_), Some(word)) if is_value(word) => {
-                    let advice = "put a list in quotes, and give n and x as flags, as in -n 3 -x 1";
-                    return Err(format!("{word:?} is neither a file nor a tree; {advice}"));
-                }
-                (_, Some("-")) => origins.push(Self::Stdin),
-                (_, Some(word)) if is_game(word) => origins.push(Self::Argument(word.to_owned())),
-                _ => origins.push(Self::File(path.into())),
+        let mut origins = Vec::new();
+        let mut paths = arguments.into_iter().map(PathBuf::from).peekable();
+        while let Some(path) = paths.next() {
+            let Some(word) = path.to_str().filter(|_| !path.exists()) else {
+                origins.push(Self::File(path));
+                continue;
+            };
+            if is_start_of_split_game(word) && paths.peek().is_some() {
+                return Err("the shell has split a game into words; put it in quotes".into());
+            }
+            match origins.last_mut() {
+                Some(last) if is_value(word) => last.add_value(word)?,
+                _ if word == "-" => origins.push(Self::Stdin),
+                _ if is_game(word) => origins.push(Self::Argument(word.to_owned())),
+                _ => origins.push(Self::File(path)),
             }
         }
         Ok(origins)
@@ -66,7 +59,23 @@ impl Origin {
             Self::File(path) => path,
             Self::Argument(text) => return Some(text.len() as u64),
         };
-        path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
+        let metadata = path.metadata().ok()?;
+        metadata.is_file().then_some(metadata.len())
+    }
+
+    /// Joins a value to the game before it, as in `'[1,2,3]' 3 1`. Without a closing bracket, the
+    /// value could be one more item of the list.
+    fn add_value(&mut self, value: &str) -> Result<(), String> {
+        match self {
+            Self::Argument(game) if game.contains([']', '}', '］']) => {
+                game.extend([" ", value]);
+                Ok(())
+            }
+            _ => {
+                let advice = "put a list in quotes, and give n and x as flags, as in -n 3 -x 1";
+                Err(format!("{value:?} is neither a file nor a tree; {advice}"))
+            }
+        }
     }
 }
 
@@ -78,4 +87,19 @@ impl fmt::Display for Origin {
             Self::Argument(_) => f.write_str("<argument>"),
         }
     }
+}
+
+/// Whether it is a number, or a named value such as `x=1`.
+fn is_value(word: &str) -> bool {
+    regex!(r"^((n|x|y|moves)=.*|[0-9]+,?)$").is_match(word)
+}
+
+/// Whether it starts with a bracket or a number, or has a name or a label in it.
+fn is_game(word: &str) -> bool {
+    regex!(r#"^[\s"'`\\]*([\[{(［｛【]|[0-9]+([,;，\s]|$))|[=\n]|:\s*\["#).is_match(word)
+}
+
+/// Whether it is a list that is not closed, such as `[1,`, or a lone `=`.
+fn is_start_of_split_game(word: &str) -> bool {
+    regex!(r"^[\[{(]+[^\]})]*$|^=$").is_match(word)
 }

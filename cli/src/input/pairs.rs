@@ -4,12 +4,7 @@ use std::{borrow::Cow, mem};
 
 use treecolor_solver::text::spelling;
 
-use super::{
-    edges::EdgeRows,
-    fault::{Fault, Span},
-    keys, parents,
-    source::MOST_NESTING,
-};
+use super::{edges::EdgeRows, fault::Fault, source::MOST_NESTING, span::Span, word::Word};
 
 pub(super) const NO_PAIR: &str = "an edge must be a pair of nodes, such as [1,2]";
 
@@ -29,29 +24,40 @@ fn is_separator(c: char) -> bool {
 /// Whether a list has a first item, which is not another list.
 pub(super) fn is_flat(list: &str) -> bool {
     let mut inside = list.trim_start().chars().skip(1);
-    inside.find(|&c| !spelling::is_space(c)).is_some_and(|c| !is_opener(c))
+    inside.find(|&c| !spelling::is_space(c)).is_some_and(|first| !is_opener(first))
 }
 
 /// Counts the open brackets in `depth`, and returns the length of `text` up to where none is left,
 /// or too many are open.
 pub(super) fn end_of_list(text: &str, depth: &mut usize) -> Option<usize> {
-    // The full-width brackets start with the last two bytes.
-    let may_be_bracket =
-        |byte: u8| b"[](){}\xe3\xef".iter().fold(false, |is, &it| is | (it == byte));
-    for (chunk, start) in text.as_bytes().chunks(64).zip((0..).step_by(64)) {
-        // Most chunks of a long flat list have none, which this finds without a branch.
-        if !chunk.iter().fold(false, |any, &byte| any | may_be_bracket(byte)) {
+    const CHUNK_BYTES: usize = 64;
+    for (index, chunk) in text.as_bytes().chunks(CHUNK_BYTES).enumerate() {
+        // Most chunks of a long flat list have no bracket. Without a branch, finding that out
+        // compiles to vector instructions.
+        if !chunk.iter().fold(false, |any, &byte| any | may_start_bracket(byte)) {
             continue;
         }
-        for (_, at) in chunk.iter().zip(start..).filter(|it| may_be_bracket(*it.0)) {
-            let c = text[at..].chars().next()?;
-            *depth = (*depth + usize::from(is_opener(c))).saturating_sub(is_closer(c).into());
+        for (offset, &byte) in (index * CHUNK_BYTES..).zip(chunk) {
+            if !may_start_bracket(byte) {
+                continue;
+            }
+            let c = text[offset..].chars().next()?;
+            if is_opener(c) {
+                *depth += 1;
+            } else if is_closer(c) {
+                *depth = depth.saturating_sub(1);
+            }
             if (is_closer(c) && *depth == 0) || *depth > MOST_NESTING {
-                return Some(at + c.len_utf8());
+                return Some(offset + c.len_utf8());
             }
         }
     }
     None
+}
+
+/// In UTF-8, the full-width brackets start with the last two of these bytes.
+fn may_start_bracket(byte: u8) -> bool {
+    b"[](){}\xe3\xef".iter().fold(false, |any, &bracket| any | (bracket == byte))
 }
 
 /// Adds the edges of a list of pairs, or of one pair.
@@ -63,65 +69,86 @@ pub(super) fn read(list: Span<'_>, edges: &mut EdgeRows) -> Result<(), Fault> {
     })
 }
 
-/// The items of a flat list. A null is empty.
+/// Reads the items of a flat list. A null is empty.
 pub(super) fn keys(list: Span<'_>) -> Result<Vec<Cow<'_, str>>, Fault> {
-    let mut all = None;
-    let keep = |_, keys: &mut Vec<_>| {
-        all.replace(mem::take(keys)).map_or(Ok(()), |_| Err("expected one list"))
-    };
-    each_flat_list(list, keep)?;
-    all.ok_or_else(|| list.refuse(0, "expected a list in brackets"))
+    let mut found = None;
+    each_flat_list(list, |_, keys| match found.replace(mem::take(keys)) {
+        None => Ok(()),
+        Some(_) => Err("expected one list"),
+    })?;
+    found.ok_or_else(|| list.fault(0, "expected a list in brackets"))
 }
 
-/// Calls `each` with the line and the keys of `list`, or of every list in it.
+/// Calls `each` with the line and the keys of `list` if it is flat, or else of every list in it.
 fn each_flat_list<'a>(
     list: Span<'a>,
     mut each: impl FnMut(u64, &mut Vec<Cow<'a, str>>) -> Result<(), &'static str>,
 ) -> Result<(), Fault> {
-    let (mut keys, mut depth, inner) = (Vec::new(), 0, if is_flat(list.text) { 1 } else { 2 });
-    let (mut rest, mut line, mut is_empty) = (list.text, list.line, true);
-    let has_names = list.text.contains('"') || list.text.contains('\'');
+    let depth_of_keys = if is_flat(list.text) { 1 } else { 2 };
+    let has_quotes = list.text.contains('"') || list.text.contains('\'');
+    let mut keys = Vec::new();
+    let mut depth = 0;
+    // Nothing has come since the outer bracket, so if that closes now, it is an empty flat list.
+    let mut is_empty = true;
+    let mut line = list.line;
+    let mut rest = list.text;
     while let Some(c) = rest.chars().next() {
-        let at = list.text.len() - rest.len();
-        let (mut length, refuse) = (c.len_utf8(), |cause| list.refuse(at, cause));
-        match c {
-            _ if is_separator(c) => line += u64::from(c == '\n'),
-            _ if is_opener(c) && depth < inner => (is_empty, depth) = (depth == 0, depth + 1),
-            _ if is_closer(c) && depth > 0 => {
-                if depth == inner || is_empty {
-                    each(line, &mut keys).map_err(refuse)?;
-                    keys.clear();
-                }
-                depth -= 1;
+        let offset = list.text.len() - rest.len();
+        let mut length = c.len_utf8();
+        if is_separator(c) {
+            line += u64::from(c == '\n');
+        } else if is_opener(c) && depth < depth_of_keys {
+            is_empty = depth == 0;
+            depth += 1;
+        } else if is_closer(c) && depth > 0 {
+            if depth == depth_of_keys || is_empty {
+                each(line, &mut keys).map_err(|cause| list.fault(offset, cause))?;
+                keys.clear();
             }
-            _ => {
-                let cause = "expected a whole number or a name in quotes, in brackets";
-                let key;
-                (key, length) =
-                    first_key(rest).filter(|_| depth == inner).ok_or_else(|| refuse(cause))?;
-                // Among names in quotes, a bare -1 can only stand for no parent.
-                keys.push(if has_names && rest[..length] == *"-1" { "".into() } else { key });
-            }
+            depth -= 1;
+        } else if depth == depth_of_keys
+            && let Some((key, key_length)) = first_key(rest, has_quotes)
+        {
+            keys.push(key);
+            length = key_length;
+        } else {
+            let cause = "expected a whole number or a name in quotes, in brackets";
+            return Err(list.fault(offset, cause));
         }
         rest = &rest[length..];
     }
-    if depth == 0 { Ok(()) } else { Err(list.refuse(0, "the bracket is never closed")) }
+    if depth == 0 { Ok(()) } else { Err(list.fault(0, "the bracket is never closed")) }
 }
 
-/// The key that `text` starts with, and the length of its text.
-fn first_key(text: &str) -> Option<(Cow<'_, str>, usize)> {
+/// The key that `text` starts with, and the length of its text. A null is empty.
+fn first_key(text: &str, list_has_quotes: bool) -> Option<(Cow<'_, str>, usize)> {
     if let Some(quoted) = text.strip_prefix('\'') {
-        return quoted.find('\'').map(|end| (quoted[..end].into(), end + 2));
-    } else if text.starts_with('"') {
+        let end = quoted.find('\'')?;
+        return Some((quoted[..end].into(), end + 2));
+    }
+    if text.starts_with('"') {
         let mut strings = serde_json::Deserializer::from_str(text).into_iter::<String>();
-        return Some((strings.next()?.ok()?.into(), strings.byte_offset()));
+        let key = strings.next()?.ok()?;
+        return Some((key.into(), strings.byte_offset()));
     }
-    let digits = text.bytes().take_while(u8::is_ascii_digit).count();
-    let end = text[digits..].find(|c| is_separator(c) || is_opener(c) || is_closer(c));
-    let word = &text[..end.map_or(text.len(), |end| digits + end)];
-    match word.len() {
-        0 => None,
-        length if length == digits || keys::is_number(word) => Some((word.into(), length)),
-        length => parents::is_null(word).then_some(("".into(), length)),
+    let bare = first_bare_word(text)?;
+    // Among names in quotes, a bare -1 can only stand for no parent.
+    let key = if list_has_quotes && bare == "-1" { "" } else { bare_key(bare)? };
+    Some((key.into(), bare.len()))
+}
+
+fn first_bare_word(text: &str) -> Option<&str> {
+    let ends_word =
+        |c: char| !c.is_ascii_digit() && (is_separator(c) || is_opener(c) || is_closer(c));
+    let length = text.find(ends_word).unwrap_or(text.len());
+    (length > 0).then(|| &text[..length])
+}
+
+/// Without quotes, a key is a number or a null. A name needs them, so that a typo is not one.
+fn bare_key(text: &str) -> Option<&str> {
+    if text.bytes().all(|byte| byte.is_ascii_digit()) {
+        return Some(text);
     }
+    let word = Word::new(text);
+    if word.number().is_some() { Some(text) } else { word.is_null().then_some("") }
 }

@@ -1,12 +1,15 @@
 //! The words and signs that give pasted text its structure.
+//!
+//! In `Input: root = [1,2,3]`, `Input:` is a label, `root` is a name, and `[1,2,3]` is a list.
 
-use regex::{Regex, regex};
+use regex::regex;
 use treecolor_solver::text::spelling::{self, COMMAS};
 
+use super::markup::{self, BREAKS};
 use crate::input::{options::ListFormat, pairs};
 
-/// What ends a line. `\r` stands for a break within a line of the input: a tag, or a literal `\n`.
-pub(super) const BREAKS: [char; 2] = ['\n', '\r'];
+/// The words that may join the parts of a game, as in `x = 1 and y = 2`.
+pub(super) const JOINING_WORDS: [&str; 2] = ["and", "with"];
 
 /// A part of a game that can be named.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -20,71 +23,79 @@ pub(super) enum Part {
     Expected,
 }
 
+const PARTS: [(&str, Part); 12] = [
+    ("root", Part::Tree(ListFormat::Auto)),
+    ("tree", Part::Tree(ListFormat::Auto)),
+    ("edges", Part::Tree(ListFormat::Edges)),
+    ("parent", Part::Tree(ListFormat::Parents)),
+    ("parents", Part::Tree(ListFormat::Parents)),
+    ("preorder", Part::Tree(ListFormat::Preorder)),
+    ("n", Part::N),
+    ("x", Part::X),
+    ("y", Part::Y),
+    ("moves", Part::Moves),
+    ("expected", Part::Expected),
+    ("output", Part::Expected),
+];
+
+/// What a label says comes next.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Label {
+    Game,
+    Answer,
+}
+
 impl Part {
     pub(super) fn named(name: &str) -> Option<Self> {
-        const NAMES: [(&[&str], Part); 9] = [
-            (&["root", "tree"], Part::Tree(ListFormat::Auto)),
-            (&["edges"], Part::Tree(ListFormat::Edges)),
-            (&["parent", "parents"], Part::Tree(ListFormat::Parents)),
-            (&["preorder"], Part::Tree(ListFormat::Preorder)),
-            (&["n"], Part::N),
-            (&["x"], Part::X),
-            (&["y"], Part::Y),
-            (&["moves"], Part::Moves),
-            (&["expected", "output"], Part::Expected),
-        ];
         // A name may be in brackets or in italics.
         let name = name.trim_matches(['(', '_']);
-        let is_it = |word: &&str| name.eq_ignore_ascii_case(word);
-        NAMES.iter().find(|(words, _)| words.iter().any(is_it)).map(|&(_, part)| part)
+        PARTS.iter().find(|(word, _)| name.eq_ignore_ascii_case(word)).map(|&(_, part)| part)
     }
 }
 
-/// Takes the comments, the HTML and the escapes out of a line.
-pub(super) fn clean(line: &mut String) {
-    if !regex!(r"[<&\\#`]|//").is_match(line) {
-        return;
-    }
-    let mut replace = |old: &Regex, new: &str| *line = old.replace_all(line, new).into_owned();
-    // A formatter may have moved a tag's `>` to the next line.
-    replace(regex!(r#"(?i)</?(br|p|pre|div|li|t[rd]|h\d)( [^<>]*=[^<>]*| ?/)?>|\\n"#), "\r");
-    replace(regex!(r#"(?i)</?([abiu]|em|strong|code|var|span|font)( [^<>]*=.*?)?(>|(?m:$))"#), "");
-    replace(regex!(r"^\s*```\w*|\\r"), "");
-    replace(regex!(r"\\([\[\]{}])"), "$1");
-    replace(regex!(r#"(?R)(^|[^:"])//.*|([\])}][ \t,;]*)#.*"#), "$1$2");
-    *line = html_escape::decode_html_entities(line).into_owned();
-}
-
-/// The label that `text` starts with, such as `Sample input 2:`. Alone on its line it needs no colon.
-/// Before a `true` or `false` that ends the line, any word is one.
-pub(super) fn label(text: &str, starts_line: bool) -> Option<&str> {
-    let label = regex!(
+/// The label that `text` starts with, such as `Sample input 2:`, and its length. Alone on its line a
+/// label needs no colon. Before a `true` or `false` that ends the line, any word is one.
+pub(super) fn label(text: &str, starts_line: bool) -> Option<(Label, usize)> {
+    let pattern = regex!(
         r"(?ix) ^ ( ( input | example | test | case | sample | game | output | expected | answer
                       | \p{Han}{0,8} (输入|輸入|示例) ) [\s0-9*\#_--\r\n]* ){1,3} [:：\r\n]
               | ^ [\pL\pM]+ [\s*--\r\n]* [:：] [\W--\r\n]* (true|false) [\W--\r\n]* [\r\n]"
     );
-    let label = label.find(text)?.as_str().split_inclusive([':', '：']).next()?;
-    label.strip_suffix(BREAKS).map_or(Some(label), |bare| starts_line.then_some(bare))
-}
-
-pub(super) fn is_output(label: &str) -> bool {
-    regex!("(?i)output|expected|answer").is_match(label)
-        || !regex!(r"(?i)(input|example|test|case|sample|game|入|示例)\P{L}*$").is_match(label)
+    let through_colon = pattern.find(text)?.as_str().split_inclusive([':', '：']).next()?;
+    let label = match through_colon.strip_suffix(BREAKS) {
+        Some(without_colon) if starts_line => without_colon,
+        Some(_) => return None,
+        None => through_colon,
+    };
+    let is_of_game = !regex!("(?i)output|expected|answer").is_match(label)
+        && regex!(r"(?i)(input|example|test|case|sample|game|入|示例)\P{L}*$").is_match(label);
+    Some((if is_of_game { Label::Game } else { Label::Answer }, label.len()))
 }
 
 /// The name that `text` starts with, and the length of that with its `=` or `:`.
 pub(super) fn name(text: &str) -> Option<(&str, usize)> {
     let (name, after) = text.split_at(word(text).len());
+    if !name.ends_with(|c: char| c.is_alphanumeric() || ")_".contains(c)) {
+        return None;
+    }
     let sign = regex!(r#"^[\s"'`*]*(==?|:=|[＝:：])"#).find(after)?.as_str();
-    let value = after[sign.len()..].trim_start_matches(is_filler);
+    let is_name = if sign.ends_with(['=', '＝']) {
+        !sign.ends_with("==")
+    } else {
+        // Prose is full of colons, so one makes a name only where a value may follow.
+        may_be_value_of(name, after[sign.len()..].trim_start_matches(is_filler))
+    };
+    is_name.then_some((name, name.len() + sign.len()))
+}
+
+/// Whether the `rest` of a line may start with the value for `name`.
+fn may_be_value_of(name: &str, rest: &str) -> bool {
     let is_part = Part::named(name).is_some();
-    // Prose is full of colons, so one makes a name only where a value may follow.
-    let is_value = starts_list(value, is_part)
-        || value.is_empty()
-        || (is_part && (starts_number(value) || !value.trim_end().contains(' ')));
-    let is_name = !sign.ends_with("==") && (is_value || sign.ends_with(['=', '＝']));
-    (is_name && name.ends_with(|c: char| c.is_alphanumeric() || ")_".contains(c)))
-        .then_some((name, name.len() + sign.len()))
+    let is_one_word = || !rest.trim_end().contains(' ');
+    // The value may also be on the next line.
+    rest.is_empty()
+        || starts_list(rest, is_part)
+        || (is_part && (starts_number(rest) || is_one_word()))
 }
 
 /// Whether `c` is punctuation that means nothing between the parts of a game.
@@ -94,42 +105,47 @@ pub(super) fn is_filler(c: char) -> bool {
 
 /// The word that `text` starts with. An index, as in `size[0]`, is a part of it.
 pub(super) fn word(text: &str) -> &str {
-    let ends = |c| is_filler(c) || "=＝<".contains(c) || spelling::is_opener(c);
-    let end = text.char_indices().skip(1).find(|&(_, c)| ends(c)).map_or(text.len(), |(at, _)| at);
-    let index = text[end..].strip_prefix('[').map(|it| it.trim_start_matches(char::is_numeric));
-    let after = index.and_then(|it| it.strip_prefix(']')).unwrap_or(&text[end..]);
+    let ends_word = |c| is_filler(c) || "=＝<".contains(c) || spelling::is_opener(c);
+    // A word has at least one character, whatever that is.
+    let next = text.char_indices().skip(1).find(|&(_, c)| ends_word(c));
+    let after = &text[next.map_or(text.len(), |(offset, _)| offset)..];
+    let after = without_index(after).unwrap_or(after);
     &text[..text.len() - after.len()]
+}
+
+fn without_index(text: &str) -> Option<&str> {
+    text.strip_prefix('[')?.trim_start_matches(char::is_numeric).strip_prefix(']')
 }
 
 pub(super) fn starts_number(text: &str) -> bool {
     text.trim_start_matches('-').starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// Whether a list starts here. Prose is full of brackets too, so unless the list `is_named`, it
-/// must start like a list of nodes.
-pub(super) fn starts_list(text: &str, is_named: bool) -> bool {
-    let Some(item) = text.strip_prefix(pairs::is_opener) else { return false };
-    let item = item.trim_start_matches(spelling::is_space);
-    match text.starts_with('(') {
-        _ if is_named || item.is_empty() || item.starts_with(['"', '\'', '[', '(', '{']) => true,
-        true => regex!(r"^-?[0-9.]+\s*[,;，]").is_match(item),
+/// Whether a list starts here. Prose is full of brackets too, so unless the list `is_announced` by a
+/// label or a name, it must start like a list of nodes.
+pub(super) fn starts_list(text: &str, is_announced: bool) -> bool {
+    let Some(inside) = text.strip_prefix(pairs::is_opener) else { return false };
+    let item = inside.trim_start_matches(spelling::is_space);
+    if is_announced || item.is_empty() || item.starts_with(['"', '\'', '[', '(', '{']) {
+        true
+    } else if text.starts_with('(') {
+        // It must be a tuple, and not a remark such as `(3 of them)`.
+        regex!(r"^-?[0-9.]+\s*[,;，]").is_match(item)
+    } else if starts_number(item) {
         // `[12. A title]` is the text of a link.
-        false if starts_number(item) => !regex!(r"^[0-9]+\. \p{L}").is_match(item),
-        false => spelling::is_null(word(item)),
+        !regex!(r"^[0-9]+\. \p{L}").is_match(item)
+    } else {
+        spelling::is_null(word(item))
     }
-}
-
-/// Whether `text` starts like a comment of some other language. A move that was commented out must
-/// not be played.
-pub(super) fn starts_other_comment(text: &str) -> bool {
-    ["/", "<!--", "--", "%", ";", "' ", "'''", "\"\"\""].iter().any(|sign| text.starts_with(sign))
 }
 
 /// Whether a list has a number or another list in it. A block of code must hold a list of numbers.
 pub(super) fn has_nodes(list: &str) -> bool {
-    match regex!(r"^\{[ \t]*[\r\n]").is_match(list) {
-        true => regex!(r#"(^|[^\w\])])[\[{][\s"'(]*[0-9]"#).is_match(list),
-        false => list.chars().skip(1).any(|c| c.is_numeric() || pairs::is_opener(c)),
+    let is_block_of_code = regex!(r"^\{[ \t]*[\r\n]").is_match(list);
+    if is_block_of_code {
+        regex!(r#"(^|[^\w\])])[\[{][\s"'(]*[0-9]"#).is_match(list)
+    } else {
+        list.chars().skip(1).any(|c| c.is_numeric() || pairs::is_opener(c))
     }
 }
 
@@ -141,9 +157,14 @@ pub(super) fn is_range(list: &str) -> bool {
 /// Whether a line has a list where a game may start: first, or after a label or a name.
 pub(in crate::input) fn has_game(line: &str) -> bool {
     let mut line = line.to_owned();
-    clean(&mut line);
-    regex!(r#"(^|[=＝:：\r])[\s"'`“‘*>\u{feff}-]*"#).find_iter(&line).any(|place| {
-        let (is_named, list) = (place.as_str().starts_with('='), &line[place.end()..]);
-        starts_list(list, is_named) && (is_named || has_nodes(list) || list.trim().len() == 1)
+    markup::remove(&mut line);
+    let before_list = regex!(r#"(^|[=＝:：\r])[\s"'`“‘*>\u{feff}-]*"#);
+    before_list.find_iter(&line).any(|before| {
+        let rest = &line[before.end()..];
+        if before.as_str().starts_with('=') {
+            return starts_list(rest, true);
+        }
+        let is_lone_bracket = rest.trim().len() == 1;
+        starts_list(rest, false) && (has_nodes(rest) || is_lone_bracket)
     })
 }

@@ -1,77 +1,83 @@
-//! One JSON object as a game.
+//! One JSON value as a game.
 
 use super::{
     document::{Kind, Value},
-    nested, tree,
+    members::Members,
+    tree,
+    vocabulary::GameKey,
 };
 use crate::input::{
-    FoundGame,
-    columns::simplify,
-    draft::{self, Draft, Given},
-    fault::{Fault, quote},
-    keys,
+    draft::{self, Draft, FoundGame, Given},
+    fault::Fault,
     options::Options,
+    word,
 };
 
 pub(super) fn read(object: Value<'_>, options: &Options) -> FoundGame {
-    // The id of a tree's top node is not the game's.
-    let is_node = !tree::is_in(object) && nested::is_node(object);
-    let id =
-        object.get(&["id"]).and_then(|id| id.filter(|_| !is_node).map(Value::word).transpose());
-    let game = id.clone().and_then(|_| draft(object, options));
-    FoundGame { id: id.ok().flatten().map(str::to_owned), line: object.line(), game }
+    let line = object.line();
+    if !object.kind().opens() {
+        let cause = r#"expected a game such as {"root":[1,2,3],"x":1}"#;
+        return FoundGame::at(line, Err(object.fault(cause)));
+    }
+    let members = Members::of(object);
+    match read_member(&members, GameKey::Id, text) {
+        Ok(id) => FoundGame { id, line, game: draft(object, &members, options) },
+        Err(fault) => FoundGame::at(line, Err(fault)),
+    }
 }
 
-fn draft(object: Value<'_>, options: &Options) -> Result<Draft, Fault> {
-    if !object.is_container() || object.kind() == Kind::List {
-        return Err(object.refuse("expected a game such as {\"root\":[1,2,3],\"x\":1}"));
-    }
-    let is_usual = |it: Value<'_>| it.is_named(&tree::USUAL) || it.is_named(&["root"]);
-    let others = object.children().filter(|&it| !is_usual(it));
-    others.clone().try_for_each(check_spelling)?;
-    // Most games have no other keys, so the options are not looked for.
-    let has_others = others.count() > 0;
-    let option = |name| if has_others { object.get(&[name]) } else { Ok(None) };
-    // In a tree that has been drawn, every node has an x and a y, which say where it is on the page.
-    let has_x = |it: Value<'_>| it.is_named(&nested::CHILDREN) && it.all().any(|it| it.has("x"));
-    let is_drawn = has_others && !tree::is_in(object) && object.children().any(has_x);
-    let node = |name| object.get(&[name])?.filter(|_| !is_drawn).map(Value::word).transpose();
-    let count = |value: Value<'_>| keys::value(value.word()?).map_err(|cause| value.refuse(cause));
-    let moves = |list: Value<'_>| draft::moves(&list.words()?).map_err(|cause| list.refuse(cause));
-    let truth = |it: Value<'_>| {
-        draft::expected_answer(it.text()).ok_or_else(|| it.refuse("expected true or false"))
-    };
-    let is_set = |name| option(name)?.map_or(Ok(false), truth);
-    // In the output of `solve --json`, this key holds a list of moves and not a count.
-    let top_moves = option("top_moves")?.filter(|it| it.kind() == Kind::Word);
-    let expected = object.children().filter(|it| it.is_named(&["expected", "output"]));
-    let given = Given {
-        n: object.get(&["n"])?.map(count).transpose()?,
-        x: node("x")?.map(String::from),
-        y: node("y")?.map(String::from),
-        moves: option("moves")?.map(moves).transpose()?,
-        find_opening: is_set("find_opening")?,
-        top_moves: top_moves.map(count).transpose()?.map(|count| count as usize),
-        only_winning: is_set("only_winning")?,
-        include_line: is_set("include_line")?,
-        include_played: is_set("include_played")?,
-        include_board: is_set("include_board")?,
-        expected: expected.filter_map(|it| draft::expected_answer(it.text())).collect(),
-    };
+fn draft(object: Value<'_>, members: &Members<'_>, options: &Options) -> Result<Draft, Fault> {
+    members.check_spelling()?;
+    let given = given(members)?;
     if given.find_opening && given.x.is_some() {
-        return Err(object.refuse("give \"x\" or \"find_opening\", not both"));
+        return Err(object.fault(r#"give "x" or "find_opening", not both"#));
     }
-    Ok(Draft { tree: tree::read(object, options)?, given })
+    let tree = tree::read(object, given.n, options)?;
+    Ok(Draft { tree, given })
 }
 
-/// Refuses a key that is one edit from an option, since ignoring it would answer another question.
-fn check_spelling(member: Value<'_>) -> Result<(), Fault> {
-    let key = member.key();
-    let is_near = |name| strsim::osa_distance(&simplify(name), &simplify(key)) <= 1;
-    let mut names = tree::OPTIONS[1..].iter().filter(|name| name.len().abs_diff(key.len()) <= 2);
-    let Some(name) = names.find(|name| !member.is_named(&[name]) && is_near(name)) else {
-        return Ok(());
-    };
-    let cause = format!("{} is not read; rename it, to \"{name}\" if that is meant", quote(key));
-    Err(Fault::at(member.line(), cause))
+fn given(members: &Members<'_>) -> Result<Given, Fault> {
+    let is_set = |key| read_member(members, key, truth).map(|truth| truth.unwrap_or(false));
+    // In the output of `solve --json`, this key holds a list of moves and not a count.
+    let top_moves = members.get(GameKey::TopMoves)?.filter(|it| it.kind() == Kind::Word);
+    // Any other answer, such as a list, is only a note.
+    let answers = members.under(&[GameKey::Expected, GameKey::Output]);
+    Ok(Given {
+        n: read_member(members, GameKey::N, count)?,
+        x: read_member(members, GameKey::X, text)?,
+        y: read_member(members, GameKey::Y, text)?,
+        moves: read_member(members, GameKey::Moves, moves)?,
+        find_opening: is_set(GameKey::FindOpening)?,
+        top_moves: top_moves.map(count).transpose()?.map(|count| count as usize),
+        only_winning: is_set(GameKey::OnlyWinning)?,
+        include_line: is_set(GameKey::IncludeLine)?,
+        include_played: is_set(GameKey::IncludePlayed)?,
+        include_board: is_set(GameKey::IncludeBoard)?,
+        expected: answers.filter_map(|answer| draft::truth(answer.text())).collect(),
+    })
+}
+
+/// Reads the member under `key`, if the game has one that is not null.
+fn read_member<T>(
+    members: &Members<'_>,
+    key: GameKey,
+    read: fn(Value<'_>) -> Result<T, Fault>,
+) -> Result<Option<T>, Fault> {
+    members.get(key)?.map(read).transpose()
+}
+
+fn text(member: Value<'_>) -> Result<String, Fault> {
+    member.word().map(str::to_owned)
+}
+
+fn count(member: Value<'_>) -> Result<i32, Fault> {
+    word::value(member.word()?).map_err(|cause| member.fault(cause))
+}
+
+fn moves(member: Value<'_>) -> Result<Vec<String>, Fault> {
+    draft::moves(&member.words()?).map_err(|cause| member.fault(cause))
+}
+
+fn truth(member: Value<'_>) -> Result<bool, Fault> {
+    draft::truth(member.text()).ok_or_else(|| member.fault("expected true or false"))
 }

@@ -1,113 +1,160 @@
 //! A JSON tree of nodes within nodes, to any depth: `left` and `right`, or `children`.
 
-use super::document::{Kind, Value};
+use super::{
+    document::{Kind, Value},
+    vocabulary::{CHILDREN, FREE_TEXT, NODE_KEYS, SIDES},
+};
 use crate::input::{
-    columns::{is_candidate, simplify},
+    columns::simplify,
     draft::{DraftForm, DraftTree},
     fault::Fault,
-    keys::{Allowed, Keys},
-    list,
+    keys::{Allowed, Census, Keys},
+    list::{self, BinaryNode},
+    word::Word,
 };
 
-/// The members that can hold a node's key. The first that every node has is used.
-const KEYS: [&str; 9] = ["val", "id", "name", "value", "key", "data", "label", "text", "title"];
-/// Those of them that hold free text, in which a name may be repeated.
-const NAMES: [&str; 4] = ["name", "label", "text", "title"];
-/// The members that hold a node's children. The first two are its sides.
-pub(super) const CHILDREN: [&str; 3] = ["left", "right", "children"];
-
-pub(super) fn is_node(object: Value<'_>) -> bool {
-    object.children().any(|member| member.is_named(&CHILDREN) || member.is_named(&["val"]))
-}
-
-/// Whether a member of this key says that there is a node, or holds some.
-pub(super) fn is_sign_of_node(key: &str) -> bool {
-    let key = &*simplify(key);
-    KEYS.contains(&key) || CHILDREN.contains(&key) || key.contains("child") || is_candidate(key)
+struct Node<'a> {
+    object: Value<'a>,
+    /// The index of its parent among the nodes. The top's is its own.
+    parent: usize,
 }
 
 pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Fault> {
     let nodes = find_nodes(top)?;
-    let lacking = |key| nodes.iter().find(|(node, _)| matches!(node.get(&[key]), Ok(None)));
-    let Some(key) = KEYS.into_iter().find(|key| lacking(key).is_none()) else {
-        let node = KEYS.into_iter().filter_map(lacking).max_by_key(|(node, _)| node.index);
-        let cause = format!("give every node the same one of the keys {}", KEYS.join(", "));
-        return Err(node.map_or(top, |it| it.0).refuse(cause));
-    };
-    let mut members = nodes.iter().flat_map(|(node, _)| node.children());
-    members.find(|&it| hides_nodes(it, key)).map(may_hold_nodes).map_or(Ok(()), Err)?;
-    let members = nodes.iter().map(|&(node, _)| Ok(node.get(&[key])?.unwrap_or(node)));
-    let members: Vec<Value<'_>> = members.collect::<Result<_, Fault>>()?;
-    let is_text = NAMES.contains(&key);
-    let allowed = if is_text || nodes.len() == 1 { Allowed::Any } else { Allowed::Unmixed };
-    let (mut keys, odd_key) = Keys::of(members.iter().map(|it| (it.line(), it.text())), allowed);
-    odd_key.map_or(Ok(()), Err)?;
-    let numbers = members.into_iter().map(|it| keys.node(it.word()?, it.line()));
-    let mut numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+    let key = common_key(&nodes)?;
+    let mut members = nodes.iter().flat_map(|node| node.object.children());
+    if let Some(member) = members.find(|&member| hides_nodes(member, key)) {
+        return Err(may_hold_nodes(member));
+    }
 
-    let mut sorted = numbers.clone();
-    sorted.sort_unstable();
-    let has_repeats = sorted.windows(2).any(|pair| pair[0] == pair[1]);
-    if has_repeats && is_text {
-        (keys, numbers) = keys.with_suffixes(&numbers);
-    }
-    let edges = Vec::from_iter((1..nodes.len()).map(|at| (numbers[nodes[at].1], numbers[at])));
-    let mut tree = DraftTree::new(keys.into_names(), Some(numbers[0]), edges);
-    tree.is_in_order = false;
-    if has_repeats && !is_text {
-        // In a list the solver names the repeated key. In edges it would see only a cycle.
-        tree.form = DraftForm::LevelOrder(numbers);
-    } else if nodes[1..].iter().all(|(node, _)| !node.is_item()) {
-        let mut binary: Vec<_> = numbers.iter().map(|&number| (number, [None; 2])).collect();
-        for (index, &(node, parent)) in (0..).zip(&nodes).skip(1) {
-            binary[parent].1[usize::from(node.is_named(&["right"]))] = Some(index);
-        }
-        tree.form = list::level_order(&binary);
-    }
-    Ok(tree)
+    let (mut keys, mut numbers) = number(&nodes, key)?;
+    let form = if !has_repeats(&numbers) {
+        form(&nodes, &numbers)
+    } else if FREE_TEXT.contains(&key) {
+        keys = keys.with_suffixes(&mut numbers);
+        form(&nodes, &numbers)
+    } else {
+        // The solver will refuse this. In a list it names the repeated key, while in edges it would
+        // see only a cycle.
+        DraftForm::LevelOrder(numbers.clone())
+    };
+    let names = keys.into_names();
+    Ok(DraftTree { names, root: Some(numbers[0]), is_in_order: false, ..form.into() })
 }
 
-/// All nodes in the order of the text, each with the index of its parent.
-fn find_nodes(top: Value<'_>) -> Result<Vec<(Value<'_>, usize)>, Fault> {
-    let (mut nodes, mut pending) = (Vec::new(), vec![(top, 0)]);
-    let is_there = |value: &Value<'_>| value.kind() != Kind::Null;
-    while let Some((node, parent)) = pending.pop() {
-        if !node.is_object() {
-            let cause = "a child must be a node or null, and \"children\" a list of them";
-            return Err(node.refuse(cause));
-        }
-        CHILDREN.iter().try_for_each(|name| node.find(&[name]).map(drop))?;
-        let waiting = pending.len();
-        for member in node.children().filter(is_there) {
-            let is_empty_list = member.kind() == Kind::List && !member.has_content();
-            if member.is_named(&["children"]) && (member.kind() == Kind::Array || is_empty_list) {
-                pending.extend(member.children().filter(is_there).map(|it| (it, nodes.len())));
-            } else if member.is_named(&CHILDREN[..2]) {
-                pending.push((member, nodes.len()));
-            } else if member.is_named(&CHILDREN) {
-                return Err(may_hold_nodes(member));
-            }
-        }
-        pending[waiting..].reverse();
-        nodes.push((node, parent));
+pub(super) fn may_hold_nodes(member: Value<'_>) -> Fault {
+    member.fault(
+        "this may hold nodes, but only \"left\", \"right\" and a list of objects under \"children\" \
+         are read; rename it or leave it out",
+    )
+}
+
+/// All the nodes, in the order of the text.
+fn find_nodes(top: Value<'_>) -> Result<Vec<Node<'_>>, Fault> {
+    let mut nodes = Vec::new();
+    // The next to be visited is last.
+    let mut pending = vec![Node { object: top, parent: 0 }];
+    while let Some(node) = pending.pop() {
+        let first_child = pending.len();
+        let parent = nodes.len();
+        each_child(node.object, |object| pending.push(Node { object, parent }))?;
+        pending[first_child..].reverse();
+        nodes.push(node);
     }
     Ok(nodes)
 }
 
-/// Whether a member that is not read may hold nodes, which are named by `key`.
-fn hides_nodes(member: Value<'_>, key: &str) -> bool {
-    // Beside the usual keys, the others are more likely notes, as in `{"key": "a", "value": 1}`.
-    let keys = if KEYS[..3].contains(&key) { &KEYS[..3] } else { &KEYS };
-    let is_node = |it: Value<'_>| it.is_named(keys) || it.is_named(&CHILDREN);
-    let lists_nodes = || member.is_named(&["nodes"]) || simplify(member.key()).contains("child");
-    member.has_content()
-        && !member.is_named(&CHILDREN)
-        && ((!member.is_object() && lists_nodes()) || member.all().skip(1).any(is_node))
+fn each_child<'a>(node: Value<'a>, mut each: impl FnMut(Value<'a>)) -> Result<(), Fault> {
+    if !node.is_object() {
+        return Err(node.fault("a child must be a node or null, and \"children\" a list of them"));
+    }
+    for name in CHILDREN {
+        // This refuses a member that is given twice.
+        node.find(name)?;
+    }
+    for member in node.children().filter(|member| !member.is_null()) {
+        if member.is_named_any(&SIDES) {
+            each(member);
+        } else if member.is_named("children") {
+            let is_empty_list = member.kind() == Kind::List && !member.has_content();
+            if member.kind() != Kind::Array && !is_empty_list {
+                return Err(may_hold_nodes(member));
+            }
+            for child in member.children().filter(|child| !child.is_null()) {
+                each(child);
+            }
+        }
+    }
+    Ok(())
 }
 
-pub(super) fn may_hold_nodes(member: Value<'_>) -> Fault {
-    member.refuse(
-        "this may hold nodes, but only \"left\", \"right\" and a list of objects under \"children\" \
-         are read; rename it or leave it out",
-    )
+/// The first of the [`NODE_KEYS`] that every node has.
+fn common_key(nodes: &[Node<'_>]) -> Result<&'static str, Fault> {
+    // The key that got furthest is the likeliest to be meant, so the node that lacks it is blamed.
+    let mut furthest = 0;
+    for key in NODE_KEYS {
+        match nodes.iter().position(|node| matches!(node.object.get(key), Ok(None))) {
+            Some(lacking) => furthest = furthest.max(lacking),
+            None => return Ok(key),
+        }
+    }
+    let cause = format!("give every node the same one of the keys {}", NODE_KEYS.join(", "));
+    Err(nodes[furthest].object.fault(cause))
+}
+
+/// Whether a member that is not read may hold nodes, in a tree whose nodes are named by `key`.
+fn hides_nodes(member: Value<'_>, key: &str) -> bool {
+    /// Where nodes have one of these, the other keys are more likely notes, as in
+    /// `{"key": "a", "value": 1}`.
+    const USUAL_KEYS: [&str; 3] = ["val", "id", "name"];
+    if !member.has_content() || member.is_named_any(&CHILDREN) {
+        return false;
+    }
+    let is_list_of_nodes = !member.is_object()
+        && (member.is_named("nodes") || simplify(member.key()).contains("child"));
+    let keys: &[&str] = if USUAL_KEYS.contains(&key) { &USUAL_KEYS } else { &NODE_KEYS };
+    let is_part_of_node = |it: Value<'_>| it.is_named_any(keys) || it.is_named_any(&CHILDREN);
+    is_list_of_nodes || member.descendants().any(is_part_of_node)
+}
+
+/// Gives each node the number for its word under `key`.
+fn number(nodes: &[Node<'_>], key: &str) -> Result<(Keys, Vec<i32>), Fault> {
+    let mut census = Census::default();
+    let mut words = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        let member = node.object.get(key)?.unwrap_or(node.object);
+        let word = Word::new(member.word()?);
+        census.add(word, member.line());
+        words.push((word, member.line()));
+    }
+    // A title may well be a number, and the SDK saves any lone key as a nested tree.
+    let may_be_mixed = FREE_TEXT.contains(&key) || nodes.len() == 1;
+    census.check(if may_be_mixed { Allowed::Any } else { Allowed::Unmixed })?;
+
+    let mut keys = census.keys();
+    let numbers = words.into_iter().map(|(word, line)| keys.node(word, line));
+    let numbers = numbers.collect::<Result<_, _>>()?;
+    Ok((keys, numbers))
+}
+
+fn has_repeats(numbers: &[i32]) -> bool {
+    let mut sorted = numbers.to_vec();
+    sorted.sort_unstable();
+    sorted.windows(2).any(|pair| pair[0] == pair[1])
+}
+
+/// Makes a list if every child has a side, so that answers can name the sides, and otherwise edges.
+fn form(nodes: &[Node<'_>], numbers: &[i32]) -> DraftForm {
+    let below_top = nodes.iter().enumerate().skip(1);
+    if below_top.clone().any(|(_, node)| node.object.is_item()) {
+        let edges = below_top.map(|(index, node)| (numbers[node.parent], numbers[index]));
+        return DraftForm::Edges(edges.collect());
+    }
+    let without_children = |&value| BinaryNode { value, children: [None; 2] };
+    let mut binary: Vec<_> = numbers.iter().map(without_children).collect();
+    for (index, node) in below_top {
+        let side = usize::from(node.object.is_named("right"));
+        binary[node.parent].children[side] = Some(index as u32);
+    }
+    list::level_order(&binary)
 }

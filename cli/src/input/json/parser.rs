@@ -1,41 +1,53 @@
 //! Feeding the input to the JSON parser piece by piece, one top-level value at a time.
+//!
+//! A piece ends at a line break or a closing brace, so a game is complete as soon as its last brace
+//! has come. The items of a top-level array count as top-level values.
 
-use std::{io, mem};
+use std::{borrow::Cow, io};
 
 use json_event_parser::{JsonEvent, LowLevelJsonParser};
 use regex::regex;
 
-use super::{
-    document::{Document, Kind},
-    nested,
-};
+use super::{builder::Builder, document::Kind};
 use crate::input::{
     fault::Fault,
-    source::{MOST_NESTING, PIECE_BYTES, Source, count_numbers},
+    source::{PIECE_BYTES, Source, count_numbers},
+    span::{SHOWN_AFTER, SHOWN_BEFORE},
 };
 
 pub(super) struct Parser<'s, 'a> {
     source: &'s mut Source<'a>,
-    /// The piece of the input that is being parsed, of which `at` bytes are done.
+    /// The piece of the input that is being parsed.
     piece: Vec<u8>,
-    at: usize,
+    /// How many bytes of it are done.
+    done: usize,
+    /// The line of its end.
     pub(super) line: u64,
     /// An array around the top-level values has been opened, and not closed.
     pub(super) is_in_array: bool,
-    /// How many objects, arrays and items the game has.
-    items: usize,
+}
+
+/// Whether a value could be parsed. An error that ends the input is kept apart from this.
+pub(super) type Parsed = Result<(), Fault>;
+
+/// What an array turns out to be.
+enum Array {
+    /// It holds only numbers and nulls, and ends after this many more bytes.
+    Flat(usize),
+    /// It holds strings, objects or other arrays.
+    Other,
+    /// The next game starts before it is closed.
+    CutShort,
 }
 
 impl<'s, 'a> Parser<'s, 'a> {
     pub(super) fn new(source: &'s mut Source<'a>) -> Self {
-        Self { source, piece: Vec::new(), at: 0, line: 0, is_in_array: false, items: 0 }
+        Self { source, piece: Vec::new(), done: 0, line: 0, is_in_array: false }
     }
 
-    /// Begins a game, and counts toward the limits from zero.
-    pub(super) fn begin(&mut self, document: &mut Document) {
-        document.begin(self.line);
+    /// Counts toward `--max-game-size` from zero.
+    pub(super) fn begin_game(&mut self) {
         self.source.begin_game();
-        self.items = 0;
     }
 
     /// Moves on to the next top-level value. Returns false at the end of the input.
@@ -46,171 +58,199 @@ impl<'s, 'a> Parser<'s, 'a> {
             }
             match self.rest() {
                 [] => return Ok(false),
-                [b' ' | b',' | b'\t' | b'\n', ..] => self.at += 1,
+                [b' ' | b',' | b'\t' | b'\n', ..] => self.done += 1,
                 [b'#' | b'`', ..] | [b'/', b'/', ..] => self.skip_line()?,
-                [b'[', rest @ ..]
-                    if !self.is_in_array && matches!(rest.trim_ascii(), [] | [b'{', ..]) =>
-                {
-                    (self.is_in_array, self.at) = (true, self.at + 1);
+                [b'[', rest @ ..] if !self.is_in_array && may_hold_objects(rest) => {
+                    self.is_in_array = true;
+                    self.done += 1;
                 }
                 [b']', ..] if self.is_in_array => {
-                    (self.is_in_array, self.at) = (false, self.at + 1)
+                    self.is_in_array = false;
+                    self.done += 1;
                 }
                 _ => return Ok(true),
             }
         }
     }
 
-    /// Adds the next value to `document`. One that is too large is passed over, and after one that
-    /// is broken the parser moves on to the next line.
-    pub(super) fn value(&mut self, document: &mut Document) -> io::Result<Result<(), Fault>> {
-        let mut parser = LowLevelJsonParser::new().with_max_stack_size(usize::MAX);
-        let (first_line, mut key, mut is_kept) = (self.line, String::new(), true);
-        // The depth now, and where there last was a sign of a node.
-        let (mut depth, mut node_depth) = (0, 0);
+    /// Adds the next value to `builder`. One that is too large is passed over, and after one that is
+    /// broken the parser moves on to the next line.
+    pub(super) fn read_value(&mut self, builder: &mut Builder) -> io::Result<Parsed> {
+        let mut events = LowLevelJsonParser::new().with_max_stack_size(usize::MAX);
+        let first_line = self.line;
+        builder.begin_value();
         loop {
-            let step = parser.parse_next(&self.piece[self.at..], false);
-            self.at += step.consumed_bytes;
+            let step = events.parse_next(&self.piece[self.done..], false);
+            self.done += step.consumed_bytes;
             let line = self.line;
-            let value = match step.event {
+            match step.event {
+                Some(Ok(JsonEvent::StartArray)) => match self.look_into_array(builder)? {
+                    Array::Flat(length) => {
+                        builder.add(Kind::List, self.take_list(length), line);
+                        // The parser is shown only the list's closing bracket.
+                        events.parse_next(b"]", false);
+                    }
+                    Array::Other => builder.add(Kind::Array, "", line),
+                    Array::CutShort => return Ok(Err(cut_short(first_line))),
+                },
+                Some(Ok(event)) => add_event(builder, event, line),
                 Some(Err(error)) => return self.broken(error.message()),
-                None if self.rest().ends_with(b"\n") => {
-                    return self.broken("a quote is not closed");
-                }
                 None => {
-                    // Each new piece parses an open string again, so a long one is read by lines.
-                    let stop = if self.rest().len() > 1024 { b'\n' } else { b'}' };
-                    let has_more = self.read_on(stop)?;
-                    let may_be_game = self.line > line && !key.eq_ignore_ascii_case("tree");
-                    if !has_more || (may_be_game && starts_game(self.rest())) {
-                        self.at = if has_more { self.at } else { self.piece.len() };
+                    if self.rest().ends_with(b"\n") {
+                        return self.broken("a quote is not closed");
+                    }
+                    if !self.read_more_of_value(builder)? {
                         return Ok(Err(cut_short(first_line)));
                     }
                     continue;
                 }
-                Some(Ok(JsonEvent::ObjectKey(name))) => {
-                    name.trim().clone_into(&mut key);
-                    if depth > node_depth + MOST_NESTING / 2 && nested::is_sign_of_node(&key) {
-                        node_depth = depth;
-                    }
-                    continue;
-                }
-                Some(Ok(JsonEvent::EndArray | JsonEvent::EndObject)) => None,
-                Some(Ok(JsonEvent::String(text) | JsonEvent::Number(text))) => {
-                    Some((Kind::Word, text))
-                }
-                Some(Ok(JsonEvent::Boolean(truth))) => Some((Kind::Word, truth.to_string().into())),
-                Some(Ok(JsonEvent::Null)) => Some((Kind::Null, "".into())),
-                Some(Ok(JsonEvent::StartObject)) => Some((Kind::Object, "".into())),
-                Some(Ok(JsonEvent::StartArray)) => {
-                    match self.flat_list(key.eq_ignore_ascii_case("edges"))? {
-                        // The parser is shown only the list's closing bracket.
-                        Some(length) => {
-                            parser.parse_next(b"]", false);
-                            self.at += length;
-                            let list = str::from_utf8(&self.piece[self.at - length - 1..self.at]);
-                            Some((Kind::List, list.unwrap_or("[?]").into()))
-                        }
-                        None if self.line > line && starts_game(self.rest()) => {
-                            return Ok(Err(cut_short(first_line)));
-                        }
-                        None => Some((Kind::Array, "".into())),
-                    }
-                }
-            };
-            if let Some((kind, text)) = value {
-                let opens = matches!(kind, Kind::Array | Kind::Object);
-                depth += usize::from(opens);
-                self.items += usize::from(opens || key.is_empty());
-                is_kept = is_kept
-                    && self.items <= self.source.options.most_items()
-                    && document.push(&key, kind, &text, line);
-                key.clear();
-            } else {
-                depth -= 1;
-                node_depth = node_depth.min(depth);
-                is_kept.then(|| document.close());
             }
-            if depth > node_depth + MOST_NESTING {
+            if builder.is_too_deep() {
                 return self.broken(&self.source.too_deep(first_line)?);
-            } else if depth == 0 {
-                let options = self.source.options;
-                return Ok(if is_kept { Ok(()) } else { Err(Fault::too_large(options)) });
+            }
+            if builder.is_at_top_level() {
+                break;
             }
         }
+        Ok(if builder.is_too_large() { Err(Fault::too_large(self.source.options)) } else { Ok(()) })
     }
 
-    /// The length of the rest of the array that has just been opened, if it holds only numbers and
-    /// nulls, or pairs of them if it `has_pairs`. Such a list is left to the reader of lists, which is
-    /// faster and knows more spellings.
-    fn flat_list(&mut self, has_pairs: bool) -> io::Result<Option<usize>> {
-        let (mut length, mut is_in_pair) = (0, false);
+    /// Reads the next piece of the value. Returns false if the input ends, or the next game starts.
+    fn read_more_of_value(&mut self, builder: &Builder) -> io::Result<bool> {
+        /// With each new piece, the parser starts an open string again. So a string that is longer
+        /// than this is read by lines, however many braces it holds.
+        const LONG_STRING: usize = 1024;
+        let stop = if self.rest().len() > LONG_STRING { b'\n' } else { b'}' };
+        let line = self.line;
+        if !self.read_on(stop)? {
+            self.done = self.piece.len();
+            return Ok(false);
+        }
+        // What `tree` holds looks like a game itself.
+        let may_be_game = self.line > line && !builder.key().eq_ignore_ascii_case("tree");
+        Ok(!(may_be_game && starts_game(self.rest())))
+    }
+
+    /// Reads on until it is known whether the array that has just been opened is flat. Under `edges`,
+    /// an array of pairs counts as flat too.
+    ///
+    /// Such an array is left to the readers of lists and pairs, which are several times faster and
+    /// know more spellings.
+    fn look_into_array(&mut self, builder: &mut Builder) -> io::Result<Array> {
+        let most_depth = if builder.key().eq_ignore_ascii_case("edges") { 2 } else { 1 };
+        let first_line = self.line;
+        let mut depth = 1;
+        let mut searched = 0;
         loop {
-            let new = &self.rest()[length..];
-            for at in memchr::memchr3_iter(b'[', b']', b'"', new) {
-                match new[at] {
-                    b']' if !is_in_pair => {
-                        let is_flat = memchr::memchr(b'{', &new[..at]).is_none();
-                        return Ok(is_flat.then_some(length + at + 1));
-                    }
-                    b']' => is_in_pair = false,
-                    b'[' if has_pairs && !is_in_pair => is_in_pair = true,
-                    _ => return Ok(None),
+            let new = &self.rest()[searched..];
+            match search_array(new, &mut depth, most_depth) {
+                Some(Array::Flat(length)) => return Ok(Array::Flat(searched + length)),
+                Some(_) if self.line > first_line && starts_game(self.rest()) => {
+                    return Ok(Array::CutShort);
                 }
+                Some(array) => return Ok(array),
+                None => builder.count_items(count_numbers(new)),
             }
-            if memchr::memchr(b'{', new).is_some() || new.ends_with(b"}") {
-                return Ok(None);
+            if builder.is_too_large() {
+                self.piece.truncate(self.done);
             }
-            self.items += count_numbers(new);
-            if self.items > self.source.options.most_items() {
-                self.piece.truncate(self.at);
-            }
-            length = self.rest().len();
+            searched = self.rest().len();
             if !self.read_on(b'}')? {
-                return Ok(None);
-            } else if starts_game(&self.rest()[length..]) {
-                self.at += length;
-                return Ok(None);
+                return Ok(Array::Other);
+            }
+            if starts_game(&self.rest()[searched..]) {
+                self.done += searched;
+                return Ok(if self.line > first_line { Array::CutShort } else { Array::Other });
             }
         }
     }
 
-    fn broken(&mut self, cause: &str) -> io::Result<Result<(), Fault>> {
-        let near = &self.piece[self.at.saturating_sub(12)..self.piece.len().min(self.at + 24)];
-        let near = String::from_utf8_lossy(near.trim_ascii());
+    /// Takes the next `length` bytes, and returns them with the opening bracket before them.
+    fn take_list(&mut self, length: usize) -> &str {
+        let start = self.done - 1;
+        self.done += length;
+        // The reader of lists refuses this stand-in for text that is not UTF-8.
+        str::from_utf8(&self.piece[start..self.done]).unwrap_or("[?]")
+    }
+
+    /// Gives up the rest of the line.
+    fn broken(&mut self, cause: &str) -> io::Result<Parsed> {
+        let start = self.done.saturating_sub(SHOWN_BEFORE);
+        let end = self.piece.len().min(self.done + SHOWN_AFTER);
+        let near = String::from_utf8_lossy(self.piece[start..end].trim_ascii());
         let message = format!(
             "the JSON cannot be read from here to the end of the line: {cause} (near `{near}`)"
         );
-        self.skip_line().map(|()| Err(Fault::at(self.line, message)))
+        self.skip_line()?;
+        Ok(Err(Fault::at(self.line, message)))
     }
 
     fn skip_line(&mut self) -> io::Result<()> {
-        self.at = self.piece.len();
-        self.source.skip_lines((!self.piece.ends_with(b"\n")).into())
+        self.done = self.piece.len();
+        if self.piece.ends_with(b"\n") { Ok(()) } else { self.source.skip_lines(1) }
     }
 
     fn rest(&self) -> &[u8] {
-        &self.piece[self.at..]
+        &self.piece[self.done..]
     }
 
     /// Adds the next piece, and drops what is done but for its last byte, which may open a list.
     /// Returns false at the end of the input.
     fn read_on(&mut self, stop: u8) -> io::Result<bool> {
-        let kept = self.at.min(1);
-        self.piece.drain(..mem::replace(&mut self.at, kept) - kept);
+        let dropped = self.done.saturating_sub(1);
+        self.piece.drain(..dropped);
+        self.done -= dropped;
         self.line = self.source.line;
-        self.source.read_piece(stop, self.piece.len().max(PIECE_BYTES), &mut self.piece)
+        // The piece doubles at most, so that parsing a long string again takes linear time in all.
+        let most = self.piece.len().max(PIECE_BYTES);
+        self.source.read_piece(stop, most, &mut self.piece)
     }
 }
 
-pub(super) fn cut_short(line: u64) -> Fault {
-    Fault::at(line, "the JSON ends too early; a bracket or a brace is not closed")
+#[inline]
+fn add_event(builder: &mut Builder, event: JsonEvent<'_>, line: u64) {
+    let (kind, text) = match event {
+        JsonEvent::ObjectKey(key) => return builder.set_key(&key),
+        JsonEvent::EndArray | JsonEvent::EndObject => return builder.close(),
+        JsonEvent::String(text) | JsonEvent::Number(text) => (Kind::Word, text),
+        JsonEvent::Boolean(truth) => (Kind::Word, truth.to_string().into()),
+        JsonEvent::Null => (Kind::Null, Cow::default()),
+        JsonEvent::StartArray => (Kind::Array, Cow::default()),
+        JsonEvent::StartObject => (Kind::Object, Cow::default()),
+    };
+    builder.add(kind, &text, line);
+}
+
+/// Searches the next `text` of an array, in which `depth` brackets are open, for what the array is.
+fn search_array(text: &[u8], depth: &mut usize, most_depth: usize) -> Option<Array> {
+    let has_object = |text: &[u8]| memchr::memchr(b'{', text).is_some();
+    for offset in memchr::memchr3_iter(b'[', b']', b'"', text) {
+        match text[offset] {
+            b'[' if *depth < most_depth => *depth += 1,
+            b']' if *depth > 1 => *depth -= 1,
+            b']' if !has_object(&text[..offset]) => return Some(Array::Flat(offset + 1)),
+            _ => return Some(Array::Other),
+        }
+    }
+    (has_object(text) || text.ends_with(b"}")).then_some(Array::Other)
+}
+
+/// Whether an array whose first line goes on with `rest` is one of objects, as far as that shows.
+fn may_hold_objects(rest: &[u8]) -> bool {
+    matches!(rest.trim_ascii(), [] | [b'{', ..])
 }
 
 /// Whether a line starts with an object that holds a list or edges. That is taken for the next game,
 /// so that a line that was cut short does not spoil it.
 fn starts_game(line: &[u8]) -> bool {
-    let start = || String::from_utf8_lossy(&line[..line.len().min(256)]);
-    line.trim_ascii_start().starts_with(b"{")
-        && regex!(r#"(?i)^\s*\{[^{]*"(root|edges|tree)"\s*:\s*"?\["#).is_match(&start())
+    const SEARCHED_BYTES: usize = 256;
+    if !line.trim_ascii_start().starts_with(b"{") {
+        return false;
+    }
+    let start = String::from_utf8_lossy(&line[..line.len().min(SEARCHED_BYTES)]);
+    regex!(r#"(?i)^\s*\{[^{]*"(root|edges|tree)"\s*:\s*"?\["#).is_match(&start)
+}
+
+pub(super) fn cut_short(line: u64) -> Fault {
+    Fault::at(line, "the JSON ends too early; a bracket or a brace is not closed")
 }

@@ -1,0 +1,95 @@
+//! Choosing which column holds the child and which the parent, in a table or in JSON rows.
+//!
+//! `--columns` settles it, in [`by_flag`]. Otherwise there are two steps:
+//!
+//! 1. [`by_header`] finds the parent's column and the candidates for the child's, by the words in
+//!    the [`vocabulary`] and a sample of the rows.
+//! 2. The reader fills each candidate with all the rows, and [`choose`] takes the one in which they
+//!    fit together.
+
+mod fit;
+mod header;
+mod vocabulary;
+
+pub(super) use self::{
+    fit::choose,
+    header::{by_flag, by_header, is_header},
+    vocabulary::{is_key, simplify},
+};
+use super::{
+    draft::DraftTree,
+    edges::{self, EdgeRows, Ends},
+    fault::{Fault, for_shell, quote},
+    keys::Allowed,
+    options::Options,
+};
+
+/// The most columns that are tried as the parent, and the most candidates that are read side by side.
+const MOST_TRIED: usize = 16;
+
+/// The cells of a table's first rows.
+type Sample<'a> = [Vec<&'a str>];
+
+/// Two columns that may hold the edges, with what their names say about their keys.
+#[derive(Clone)]
+pub(super) struct Columns {
+    /// The positions of the parent and the child, from 0.
+    pub(super) positions: [usize; 2],
+    /// Their names or, without a header, their positions from 1.
+    pub(super) names: [String; 2],
+    pub(super) ends: Ends,
+    allowed: Allowed,
+    /// The header points to this child, as `parent_code` does to `code`. If its rows do not fit, they
+    /// are more likely broken than the wrong ones, so no other column wins by that alone.
+    is_suggested: bool,
+    pub(super) rows: EdgeRows,
+}
+
+impl Columns {
+    pub(super) fn new(
+        positions: [usize; 2],
+        header: &[&str],
+        ends: Ends,
+        allowed: Allowed,
+    ) -> Self {
+        let names = positions.map(|position| match header.get(position) {
+            Some(&name) => name.to_owned(),
+            None => (position + 1).to_string(),
+        });
+        Self { positions, names, ends, allowed, is_suggested: false, rows: EdgeRows::default() }
+    }
+
+    /// Makes the tree of their rows. If the game `has_n`, every key in them is a node.
+    pub(super) fn to_tree(&self, has_n: bool, options: &Options) -> Result<DraftTree, Fault> {
+        let [parent, child] = &self.names;
+        let note = format!(" (the columns read are {} and {})", quote(child), quote(parent));
+        let ends = if has_n { Ends::Nodes } else { self.ends };
+        match edges::to_tree(&self.rows, ends, self.allowed, options) {
+            Ok(tree) => Ok(DraftTree { note, ..tree }),
+            Err(fault) => Err(fault.with_note(&note)),
+        }
+    }
+
+    /// The flag that chooses these columns.
+    fn flag(&self) -> String {
+        let [parent, child] = &self.names;
+        if parent.contains(',') || child.contains(',') {
+            let [parent, child] = self.positions.map(|position| position + 1);
+            format!("--columns {child},{parent}")
+        } else {
+            format!("--columns {}", for_shell(&format!("{child},{parent}")))
+        }
+    }
+}
+
+/// Keeps the items that fit, unless none does.
+fn prefer<T>(items: &mut Vec<T>, fits: impl FnMut(&T) -> bool) {
+    let (fitting, others): (Vec<_>, Vec<_>) = items.drain(..).partition(fits);
+    *items = if fitting.is_empty() { others } else { fitting };
+}
+
+/// Adds the flag for each of the `candidates` to the `cause` of a doubt.
+fn with_flags(cause: &str, candidates: &[Columns]) -> String {
+    let flags: Vec<_> = candidates.iter().take(MOST_TRIED).map(Columns::flag).collect();
+    format!("{cause}; add {}", flags.join(" or "))
+}

@@ -1,0 +1,131 @@
+//! Finding the root, and the rule for a parent that has no row of its own.
+//!
+//! Such a parent is the root in some files. In others it only stands for no parent, as 0 often does.
+
+use std::collections::HashSet;
+
+use super::{
+    Ends, Numbered,
+    nulls::{Flags, ambiguous},
+};
+use crate::input::{
+    draft::Edge,
+    fault::{Fault, for_shell},
+    word::Word,
+};
+
+/// What the column beside the parents' is called.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::input) enum ChildColumn {
+    /// It is `id`, `dept_id` or the like. Such a table has a row for every node.
+    Id,
+    /// It is `child`. Such a table needs no row for its root.
+    Child,
+    /// Its name says neither.
+    Other,
+    /// It was chosen with `--columns`, so the two may not be child and parent at all.
+    Chosen,
+}
+
+/// What the word at the top of the edges is.
+pub(super) enum Top {
+    Root,
+    /// This word is no node, so its child is the root.
+    NoParent(String),
+}
+
+/// Finds the root, if the rows say which node that is.
+pub(super) fn find(rows: &Numbered, ends: Ends, flags: Flags<'_>) -> Result<Option<i32>, Fault> {
+    let root = match ends {
+        _ if !rows.roots.is_empty() => only_top(rows),
+        // These may be edges in either direction, and then the solver checks them.
+        Ends::ParentAnd(ChildColumn::Chosen) => Ok(only_top(rows).unwrap_or(None)),
+        Ends::ParentAnd(_) => only_top(rows),
+        Ends::Unnamed if !flags.is_root(Word::new("0")) && are_ids_below_zero(&rows.edges) => {
+            Err(ambiguous("0"))
+        }
+        Ends::Unnamed | Ends::Nodes | Ends::SourceAndTarget => Ok(None),
+    };
+    // A key with a typo also breaks the tree, and is the better thing to point at.
+    root.map_err(|fault| rows.odd_key.clone().unwrap_or(fault))
+}
+
+/// Decides whether the `root` that [`find`] gave is a node. Only a parent without a row may be none.
+pub(super) fn judge(
+    root: Option<i32>,
+    rows: &Numbered,
+    ends: Ends,
+    flags: Flags<'_>,
+) -> Result<Top, Fault> {
+    let (Some(root), Ends::ParentAnd(beside)) = (root, ends) else { return Ok(Top::Root) };
+    let text = rows.keys.text(root);
+    let word = Word::new(&text);
+    if !rows.roots.is_empty() || flags.is_root(word) {
+        return Ok(Top::Root);
+    }
+    let children = rows.edges.iter().filter(|&&(parent, _)| parent == root).count();
+    judge_parent_without_row(word, children, beside)
+}
+
+fn judge_parent_without_row(
+    parent: Word<'_>,
+    children: usize,
+    beside: ChildColumn,
+) -> Result<Top, Fault> {
+    let is_zero = parent.number() == Some(0) || is_nil_uuid(parent.text);
+    if is_zero && beside == ChildColumn::Id {
+        // Every node of such a table has a row, and 0 is the usual parent of its root.
+        return match children {
+            1 => Ok(Top::NoParent(parent.text.to_owned())),
+            _ => Err(several_trees(parent.text, children)),
+        };
+    }
+    // Without this parent, its several children would not be one tree.
+    let joins_its_children = children > 1;
+    let needs_no_row = beside == ChildColumn::Child && !is_zero;
+    if joins_its_children || needs_no_row { Ok(Top::Root) } else { Err(ambiguous(parent.text)) }
+}
+
+fn is_nil_uuid(text: &str) -> bool {
+    text.matches('0').count() == 32 && text.chars().all(|c| "0-{}".contains(c))
+}
+
+fn several_trees(parent: &str, children: usize) -> Fault {
+    Fault::not_a_tree(format!(
+        "{children} rows have the parent {parent}, so these are several trees; if it is a node \
+         that joins them, add --root {}",
+        for_shell(parent)
+    ))
+}
+
+/// Whether rows without a header may be ids beside their parents, with 0 above the top one, as in
+/// `1,0` `2,1` `3,1`.
+fn are_ids_below_zero(edges: &[Edge]) -> bool {
+    let mut with_zero = edges.iter().filter(|&&(first, second)| first == 0 || second == 0);
+    let has_one_top = matches!(with_zero.next(), Some((1.., 0))) && with_zero.next().is_none();
+    let mut ids = HashSet::new();
+    has_one_top && edges.iter().all(|&(id, _)| ids.insert(id))
+}
+
+/// Finds the node that is no node's child, and checks that there is only one. So a row that has
+/// lost its parent's cell cannot pass for the root's.
+fn only_top(rows: &Numbered) -> Result<Option<i32>, Fault> {
+    let (mut parents, mut with_rows): (Vec<_>, Vec<_>) = rows.edges.iter().copied().unzip();
+    with_rows.extend(&rows.roots);
+    with_rows.sort_unstable();
+    if let Some(twice) = with_rows.windows(2).find(|pair| pair[0] == pair[1]) {
+        let cause =
+            "node {0} is listed as a child twice, so it has a row too many, or a row lacks a cell";
+        return Err(rows.keys.not_a_tree(cause, &twice[..1]));
+    }
+
+    parents.sort_unstable();
+    parents.dedup();
+    parents.retain(|parent| with_rows.binary_search(parent).is_err());
+    let mut tops = rows.roots.iter().chain(&parents).copied();
+    let Some(top) = tops.next() else { return Ok(None) };
+    let Some(other) = tops.next() else { return Ok(Some(top)) };
+    let cause =
+        "nodes {0} and {1} are not connected, since neither has a parent; a tree has one root";
+    Err(rows.keys.not_a_tree(cause, &[top, other]))
+}
