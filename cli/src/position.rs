@@ -75,10 +75,10 @@ impl InputPosition {
 
     /// What to add to a rejection that may come from the way in which a table was read.
     fn note_for(&self, rejection: &Rejection) -> String {
-        let DraftTree { names, note, .. } = &self.tree;
+        let DraftTree { note, may_have_header_as_edge, .. } = &self.tree;
         let is_in_two_parts = rejection.nodes.len() == 2 && rejection.index.is_none();
         // A header that is taken for a row is an edge between two names, apart from the tree.
-        let may_be_a_header = is_in_two_parts && names.is_some() && !note.is_empty();
+        let may_be_a_header = is_in_two_parts && *may_have_header_as_edge;
         match rejection.reason {
             Reason::IllegalMove | Reason::MissingMove | Reason::TooLarge => String::new(),
             Reason::NotATree if may_be_a_header => {

@@ -1,6 +1,6 @@
 //! What the readers give: a game as it was read, before the solver has checked it.
 
-use std::io;
+use std::{collections::HashSet, io};
 
 use super::{fault::Fault, names::Names, word};
 
@@ -44,6 +44,8 @@ pub(crate) struct DraftTree {
     pub(crate) is_packed: bool,
     /// What to add to a rejection of the tree, such as the columns that it was read from.
     pub(crate) note: String,
+    /// It is a table of names, so a header that was not recognized may have become one of its edges.
+    pub(crate) may_have_header_as_edge: bool,
 }
 
 /// Every tree that is read is converted to one of these two forms.
@@ -92,6 +94,7 @@ impl From<DraftForm> for DraftTree {
             is_in_order: true,
             is_packed: false,
             note: String::new(),
+            may_have_header_as_edge: false,
         }
     }
 }
@@ -112,6 +115,22 @@ impl DraftTree {
         match &self.names {
             Some(names) => names.node(key),
             None => word::whole_number(key.trim())?.try_into().ok(),
+        }
+    }
+
+    /// Adds to its [`note`](Self::note).
+    pub(super) fn with_note(mut self, note: &str) -> Self {
+        self.note.push_str(note);
+        self
+    }
+
+    /// The numbers of its nodes.
+    pub(super) fn nodes(&self) -> HashSet<i32> {
+        match &self.form {
+            DraftForm::LevelOrder(slots) => {
+                slots.iter().copied().filter(|&slot| slot != NO_NODE).collect()
+            }
+            DraftForm::Edges(edges) => edges.iter().flat_map(|&(a, b)| [a, b]).collect(),
         }
     }
 

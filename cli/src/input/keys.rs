@@ -17,9 +17,9 @@ use super::{
 /// typos.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Allowed {
-    /// Only numbers from 0 to 2^31-1. This is for a table in which nothing says that words are keys.
+    /// Only numbers from 0 to 2^31-1, or codes. This is for a table without a header.
     Values,
-    /// Either numbers of any size or names, so that the typo `3x` does not pass as a name.
+    /// Either numbers and codes, or names, so that the typo `3x` does not pass as a name.
     Unmixed,
     /// Any word. This is for keys that the user has vouched for, as with `--columns`.
     Any,
@@ -31,6 +31,7 @@ pub(super) struct Census<'a> {
     values: Tally<'a>,
     negatives: Tally<'a>,
     larges: Tally<'a>,
+    codes: Tally<'a>,
     names: Tally<'a>,
 }
 
@@ -49,6 +50,7 @@ impl<'a> Census<'a> {
             Class::Number(Number::Value(_)) => &mut self.values,
             Class::Number(Number::Negative) | Class::Null(Null::MinusOne) => &mut self.negatives,
             Class::Number(Number::Large) => &mut self.larges,
+            Class::Code => &mut self.codes,
             Class::Name | Class::Placeholder | Class::Null(_) => &mut self.names,
         };
         tally.count += 1;
@@ -58,10 +60,13 @@ impl<'a> Census<'a> {
     /// The narrowest kind of keys that holds all the words.
     pub(super) fn keys(&self) -> Keys {
         let other_numbers = self.negatives.count + self.larges.count;
+        let words = self.values.count + other_numbers + self.codes.count + self.names.count;
         // A tree's edges name each node twice, on average.
-        let nodes = (self.values.count + other_numbers + self.names.count) / 2 + 1;
+        let nodes = words / 2 + 1;
         if self.names.count > 0 {
             Keys::Names(Names::with_capacity(nodes))
+        } else if self.codes.count > 0 {
+            Keys::Codes(Names::with_capacity(nodes))
         } else if other_numbers > 0 {
             Keys::Numbers(Names::with_capacity(nodes))
         } else {
@@ -71,16 +76,18 @@ impl<'a> Census<'a> {
 
     /// Refuses a word that is not `allowed`. Of numbers and names, the fewer are blamed.
     pub(super) fn check(&self, allowed: Allowed) -> Result<(), Fault> {
-        let Self { values, negatives, larges, names } = self;
+        let Self { values, negatives, larges, codes, names } = self;
         let (odd_word, cause) = match allowed {
             Allowed::Any => return Ok(()),
             Allowed::Values if names.count > 0 => (names.first, "is not a whole number"),
-            Allowed::Values if larges.count > 0 => (larges.first, "is out of range"),
+            Allowed::Values if larges.count > 0 && codes.count == 0 => {
+                (larges.first, "is out of range")
+            }
             _ if names.count == 0 => (negatives.first, "is negative"),
-            _ if names.count <= values.count + larges.count => {
+            _ if names.count <= values.count + larges.count + codes.count => {
                 (names.first, "is not a whole number, as other keys are")
             }
-            _ => (values.first.or(larges.first), "is a number among names"),
+            _ => (values.first.or(larges.first).or(codes.first), "is a number among names"),
         };
         let Some((line, text)) = odd_word else { return Ok(()) };
         let advice = "in a table, --columns takes keys as they stand";
@@ -94,6 +101,8 @@ pub(super) enum Keys {
     Values,
     /// All are numbers, but some are out of the solver's range. `7.0` is the same key as `7`.
     Numbers(Box<Names>),
+    /// All spell numbers, and some are codes such as `04`. So each is a name, as it is written.
+    Codes(Box<Names>),
     /// Each is a name as it is written, even if it looks like a number.
     Names(Box<Names>),
 }
@@ -105,7 +114,8 @@ impl Keys {
         let node = match self {
             _ if word.is_empty() => Err(bad_key(word, "is empty, and so names no node")),
             Self::Values => word.value().ok_or_else(|| word::why_no_value(word.text)),
-            Self::Numbers(numbers) => add_number(numbers, word),
+            Self::Numbers(keys) => check_number(word).map(|()| keys.add(&word.usual_spelling())),
+            Self::Codes(keys) => check_number(word).map(|()| keys.add(word.text)),
             Self::Names(names) => add_name(names, word),
         };
         node.map_err(|cause| Fault::at(line, cause))
@@ -120,7 +130,7 @@ impl Keys {
     pub(super) fn into_names(self) -> Option<Box<Names>> {
         match self {
             Self::Values => None,
-            Self::Numbers(names) | Self::Names(names) => Some(names),
+            Self::Numbers(names) | Self::Codes(names) | Self::Names(names) => Some(names),
         }
     }
 
@@ -146,6 +156,24 @@ impl Keys {
         Self::Names(unique)
     }
 
+    /// What to add to the fault of rows that make no tree, if two keys differ only by leading zeros.
+    pub(super) fn note_on_zeros(&self) -> Option<String> {
+        let (Self::Codes(names) | Self::Names(names)) = self else { return None };
+        let words = || names.iter().map(Word::new);
+        if !words().any(|word| word.class == Class::Code) {
+            return None;
+        }
+        let mut numbers: Vec<_> = words().filter_map(|it| Some((it.number()?, it.text))).collect();
+        numbers.sort_unstable();
+        let [(_, first), (_, second)] = numbers.array_windows().find(|[a, b]| a.0 == b.0)?;
+        Some(format!(
+            "; {} and {} are different keys, so if a spreadsheet has stripped the leading zeros \
+             from one column, export that column as text",
+            quote(first),
+            quote(second)
+        ))
+    }
+
     /// The fault of rows that make no tree. `format` has `{0}` and `{1}` for the `nodes`.
     pub(super) fn not_a_tree(&self, format: &str, nodes: &[i32]) -> Fault {
         let mut rejection = Rejection::new(Reason::NotATree, "tree", "");
@@ -157,7 +185,7 @@ impl Keys {
     fn name(&self, node: i32) -> Option<&str> {
         match self {
             Self::Values => None,
-            Self::Numbers(names) | Self::Names(names) => names.name(node),
+            Self::Numbers(names) | Self::Codes(names) | Self::Names(names) => names.name(node),
         }
     }
 
@@ -166,7 +194,8 @@ impl Keys {
     }
 }
 
-fn add_number(numbers: &mut Names, word: Word<'_>) -> Result<i32, String> {
+/// Refuses a word that spells no number, or one that may have lost digits.
+fn check_number(word: Word<'_>) -> Result<(), String> {
     /// Below this, a floating-point number holds every whole number exactly.
     const EXACT: u128 = 1 << 53;
     let number = word.number().ok_or_else(|| word::why_no_value(word.text))?;
@@ -174,7 +203,7 @@ fn add_number(numbers: &mut Names, word: Word<'_>) -> Result<i32, String> {
         let cause = "has been rounded, so two keys may have become one; export them as text";
         return Err(bad_key(word, cause));
     }
-    Ok(numbers.add(&word.usual_spelling()))
+    Ok(())
 }
 
 fn add_name(names: &mut Names, word: Word<'_>) -> Result<i32, String> {

@@ -60,8 +60,8 @@ pub(super) fn of(source: &mut Source<'_>) -> io::Result<Kind> {
     })?;
     let text = String::from_utf8_lossy(&text);
     refuse_other_formats(&text, options.format)?;
-    if survey.has_only_prose() && has_game_in_comment(&text) {
-        return Err(io::Error::other("its games are all in comments; take out their // or #"));
+    if survey.has_only_prose() {
+        refuse_games_in_comments(&text)?;
     }
     Ok(survey.kind())
 }
@@ -147,9 +147,19 @@ fn starts_json(text: &str) -> bool {
     regex!(r#"^[\[\s]*\{\s*("[^"]*"|'[^']*'|[[:word:]]+)\s*:"#).is_match(text)
 }
 
-fn has_game_in_comment(text: &str) -> bool {
-    let mut comments = text.lines().map(|line| line.trim_start_matches(['#', '/', ' ']));
-    comments.any(|comment| starts_json(comment) || examples::has_game(comment))
+/// Says so if a `text` in which no game could be read has one in a comment, as a solution's source
+/// file often has.
+pub(super) fn refuse_games_in_comments(text: &str) -> io::Result<()> {
+    let lines = text.split(['\n', '\r']).map(str::trim_start);
+    let comments = lines.filter(|line| line.starts_with('#') || line.starts_with("//"));
+    for comment in comments.map(|line| line.trim_start_matches(['#', '/', ' '])) {
+        if starts_json(comment) || examples::has_game(comment) {
+            let message =
+                "the games that could be read are all in comments; take out their // or #";
+            return Err(io::Error::other(message));
+        }
+    }
+    Ok(())
 }
 
 /// Names the formats that people try but that are not read.

@@ -33,9 +33,9 @@
 //!
 //! # What the stages share
 //!
-//! A [`word`] is classified once, as a number, a name, a null or a placeholder. [`keys`] looks at
-//! all the words of one tree, and gives each node the number by which the solver knows it. A
-//! [`fault`] says what is wrong, and a [`span`] where.
+//! A [`word`] is classified once, as a number, a code, a name, a null or a placeholder. [`keys`]
+//! looks at all the words of one tree, and gives each node the number by which the solver knows it.
+//! A [`fault`] says what is wrong, and a [`span`] where.
 
 mod bare_list;
 mod columns;
@@ -85,13 +85,19 @@ pub(crate) fn read(bytes: impl Read, options: &Options, emit: Emit<'_>) -> io::R
         Kind::Json => json::read,
     };
 
-    let mut has_games = false;
+    let mut found_games = 0;
+    let mut faults = 0;
     reader(&mut source, &mut |mut found| {
-        has_games = true;
         if found.game.as_ref().is_ok_and(|game| game.tree.has_more_than(options.max_nodes)) {
             found.game = Err(Fault::too_large(options));
         }
+        found_games += 1_u64;
+        faults += u64::from(found.game.is_err());
         emit(found)
     })?;
-    if has_games { Ok(()) } else { Err(io::Error::other(NO_GAME)) }
+    if faults == found_games {
+        // What was taken for bad games may have been the code beside the comments.
+        kind::refuse_games_in_comments(&source.start())?;
+    }
+    if found_games == 0 { Err(io::Error::other(NO_GAME)) } else { Ok(()) }
 }

@@ -25,7 +25,12 @@ impl Names {
         self.0.resolve(Symbol::try_from_usize(index)?)
     }
 
-    /// The node of this name, in any spelling: `7.0` finds the key 7.
+    /// All the names, in the order of their numbers.
+    pub(super) fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(|(_, name)| name)
+    }
+
+    /// The node of this name, in any spelling: `7.0` finds the key 7, but the code `07` does not.
     pub(super) fn node(&self, name: &str) -> Option<i32> {
         let symbol = self.0.get(name).or_else(|| self.0.get(Word::new(name).usual_spelling()))?;
         Some(symbol.to_usize() as i32 + 1)

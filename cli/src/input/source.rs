@@ -4,6 +4,7 @@
 //! ends just because no more has come yet, so a pipe that pauses is read as a file is.
 
 use std::{
+    borrow::Cow,
     collections::VecDeque,
     io::{self, BufRead, BufReader, ErrorKind::FileTooLarge, Read},
     mem,
@@ -30,6 +31,8 @@ pub(super) struct Source<'a> {
     text: BufReader<Box<dyn Read + 'a>>,
     /// What [`Self::look_ahead`] has read, and is to be read again.
     looked_at: VecDeque<u8>,
+    /// The first [`SEARCHED_BYTES`] that have been read.
+    start: Vec<u8>,
     last_read: LastRead,
     /// How much of the current game has been read.
     game_bytes: usize,
@@ -62,9 +65,15 @@ impl<'a> Source<'a> {
             line: 1,
             text: BufReader::with_capacity(PIECE_BYTES, Box::new(text)),
             looked_at: VecDeque::new(),
+            start: Vec::new(),
             last_read: LastRead::Text,
             game_bytes: 0,
         }
+    }
+
+    /// The start of the input, as far as it has been read.
+    pub(super) fn start(&self) -> Cow<'_, str> {
+        String::from_utf8_lossy(&self.start)
     }
 
     /// Counts toward `--max-game-size` from zero.
@@ -216,6 +225,8 @@ impl<'a> Source<'a> {
     /// Takes `length` bytes of what [`Self::ready`] gave.
     fn consume(&mut self, length: usize) {
         if self.looked_at.is_empty() {
+            let kept = length.min(SEARCHED_BYTES - self.start.len());
+            self.start.extend_from_slice(&self.text.buffer()[..kept]);
             self.text.consume(length);
         } else {
             self.looked_at.consume(length);

@@ -25,6 +25,9 @@ pub(super) struct Word<'a> {
 pub(super) enum Class {
     /// A whole number, in any spelling: `7`, `7.0` or `7e0`.
     Number(Number),
+    /// Digits with a leading zero, such as `04`. Lists of codes may hold `4`, `04` and `004`, so a
+    /// code is not the number that it spells.
+    Code,
     /// A usual way to say that there is no node.
     Null(Null),
     /// What a spreadsheet writes where a lookup has failed, such as `#N/A`. The cell may have been
@@ -56,6 +59,7 @@ impl<'a> Word<'a> {
     #[inline]
     pub(super) fn new(text: &'a str) -> Self {
         let class = match whole_number(text) {
+            Some(_) if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) => Class::Code,
             Some(number) => class_of_number(number),
             None => class_of_text(text),
         };
@@ -74,7 +78,7 @@ impl<'a> Word<'a> {
     pub(super) fn number(self) -> Option<i128> {
         match self.class {
             Class::Number(Number::Value(value)) => Some(value.into()),
-            Class::Number(_) | Class::Null(Null::MinusOne) => whole_number(self.text),
+            Class::Number(_) | Class::Code | Class::Null(Null::MinusOne) => whole_number(self.text),
             Class::Null(_) | Class::Placeholder | Class::Name => None,
         }
     }
@@ -89,22 +93,25 @@ impl<'a> Word<'a> {
 
     /// Whether it is a value that is written as it is printed: `7`, but not `7.0`.
     pub(super) fn is_plain_value(self) -> bool {
-        let has_leading_zero = self.text.len() > 1 && self.text.starts_with('0');
-        let has_only_digits = self.text.bytes().all(|byte| byte.is_ascii_digit());
-        self.value().is_some() && has_only_digits && !has_leading_zero
+        self.value().is_some() && self.text.bytes().all(|byte| byte.is_ascii_digit())
     }
 
     /// The form in which it is compared with other words.
     pub(super) fn identity(self) -> Identity<'a> {
+        if self.class == Class::Code { Identity::Text(self.text) } else { self.loose_identity() }
+    }
+
+    /// The same as [`Self::identity`], but as if a spreadsheet had stripped any leading zeros.
+    pub(super) fn loose_identity(self) -> Identity<'a> {
         self.number().map_or(Identity::Text(self.text), Identity::Number)
     }
 
     /// Its usual spelling. A number loses its point and its exponent. A name is composed (NFC),
     /// because an accented letter has two encodings that look the same.
     pub(super) fn usual_spelling(self) -> String {
-        match self.number() {
+        match self.identity() {
             // The largest number stands for all that are too long to hold.
-            Some(number) if number.abs() < i128::MAX => number.to_string(),
+            Identity::Number(number) if number.abs() < i128::MAX => number.to_string(),
             _ => self.text.nfc().collect(),
         }
     }

@@ -5,8 +5,12 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Columns, prefer, with_flags};
-use crate::input::{edges::EdgeRows, fault::Fault, word::Word};
+use super::{Columns, Hint, prefer, with_flags};
+use crate::input::{
+    edges::EdgeRows,
+    fault::Fault,
+    word::{Class, Identity, Word},
+};
 
 /// How many parents are looked up to rule a column out early.
 const SAMPLED_PARENTS: usize = 16;
@@ -19,7 +23,7 @@ pub(in crate::input) fn choose(mut candidates: Vec<Columns>) -> Result<Columns, 
     if candidates.len() > 1 {
         prefer(&mut candidates, |columns| {
             let has_all_rows = columns.rows.len() == row_count;
-            columns.is_suggested || (has_all_rows && !lacks_two_parents(&columns.rows))
+            columns.hint == Hint::Strong || (has_all_rows && !lacks_two_parents(&columns.rows))
         });
     }
     if candidates.len() == 1 {
@@ -34,7 +38,7 @@ pub(in crate::input) fn choose(mut candidates: Vec<Columns>) -> Result<Columns, 
         true
     });
     let cause = match shapes.len() {
-        1 => return Ok(candidates.swap_remove(0)),
+        1 => return Ok(first_with_same_zeros(candidates, row_count)),
         0 => "no column has each parent once",
         _ => "the columns give different trees",
     };
@@ -44,9 +48,9 @@ pub(in crate::input) fn choose(mut candidates: Vec<Columns>) -> Result<Columns, 
 /// Whether two of the first parents have no row. That rules most columns out without a full join.
 fn lacks_two_parents(rows: &EdgeRows) -> bool {
     let parents = rows.parents().filter(|parent| !parent.is_null()).take(SAMPLED_PARENTS);
-    let distinct: HashSet<_> = parents.map(Word::identity).collect();
+    let distinct: HashSet<_> = parents.map(Word::loose_identity).collect();
     let mut lacking = Vec::from_iter(distinct);
-    for child in rows.children().map(Word::identity) {
+    for child in rows.children().map(Word::loose_identity) {
         lacking.retain(|&parent| parent != child);
         if lacking.len() < 2 {
             return false;
@@ -56,23 +60,60 @@ fn lacks_two_parents(rows: &EdgeRows) -> bool {
 }
 
 fn shape_if_it_fits(columns: &Columns, row_count: usize) -> Option<Shape> {
-    let keys = columns.rows.children().filter(|child| !child.is_empty());
-    let row_of: HashMap<_, _> = keys.map(Word::identity).zip(0..).collect();
+    // A column that has lost its leading zeros is still the one that was meant.
+    let loose = Join::of(&columns.rows, Word::loose_identity);
+    if loose.is_tree(row_count) {
+        return Some(loose.shape);
+    }
+    let join = Join::of(&columns.rows, Word::identity);
+    let holds_a_parent = join.shape.iter().any(Option::is_some);
+    let may_have_lost_rows = match columns.hint {
+        Hint::Strong => holds_a_parent || join.tops.iter().flatten().count() <= 1,
+        Hint::Weak => holds_a_parent,
+        Hint::None => false,
+    };
+    let fits = join.is_tree(row_count) || may_have_lost_rows;
+    fits.then_some(join.shape)
+}
 
-    let mut shape = Shape::with_capacity(row_count);
-    // The parents that have no row, with `None` for all the nulls.
-    let mut tops = HashSet::new();
-    for parent in columns.rows.parents() {
-        let row = row_of.get(&parent.identity()).copied();
-        if row.is_none() {
-            tops.insert((!parent.is_null()).then(|| parent.identity()));
+/// Of `candidates` with the same shape, such as `1` and `01`, the first that is spelled as the
+/// parents are.
+fn first_with_same_zeros(mut candidates: Vec<Columns>, row_count: usize) -> Columns {
+    let has_codes = |columns: &Columns| columns.rows.words().any(|word| word.class == Class::Code);
+    if candidates.iter().any(has_codes) {
+        prefer(&mut candidates, |columns| {
+            Join::of(&columns.rows, Word::identity).is_tree(row_count)
+        });
+    }
+    candidates.swap_remove(0)
+}
+
+/// The result of looking each parent up among the children.
+struct Join<'a> {
+    shape: Shape,
+    /// How many different children there are.
+    keys: usize,
+    /// The parents that have no row, with `None` for all the nulls.
+    tops: HashSet<Option<Identity<'a>>>,
+}
+
+impl<'a> Join<'a> {
+    fn of(rows: &'a EdgeRows, identity: impl Fn(Word<'a>) -> Identity<'a>) -> Self {
+        let keys = rows.children().filter(|child| !child.is_empty());
+        let row_of: HashMap<_, _> = keys.map(&identity).zip(0..).collect();
+        let mut shape = Shape::with_capacity(rows.len());
+        let mut tops = HashSet::new();
+        for parent in rows.parents() {
+            let row = row_of.get(&identity(parent)).copied();
+            if row.is_none() {
+                tops.insert((!parent.is_null()).then(|| identity(parent)));
+            }
+            shape.push(row);
         }
-        shape.push(row);
+        Self { shape, keys: row_of.len(), tops }
     }
 
-    let is_tree = row_of.len() == row_count && tops.len() <= 1;
-    // The table may just have lost rows, and then a column of row numbers must not win.
-    let may_have_lost_rows =
-        tops.iter().flatten().count() <= 1 || shape.iter().any(Option::is_some);
-    (is_tree || (columns.is_suggested && may_have_lost_rows)).then_some(shape)
+    fn is_tree(&self, row_count: usize) -> bool {
+        self.keys == row_count && self.tops.len() <= 1
+    }
 }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
-    Columns, MOST_TRIED, Sample, prefer,
+    Columns, Hint, MOST_TRIED, Sample, prefer,
     vocabulary::{self, PARENTS, SOURCES_AND_TARGETS, is_word, simplify},
     with_flags,
 };
@@ -54,7 +54,9 @@ pub(in crate::input) fn by_header(header: &[&str], sample: &Sample<'_>) -> Candi
 
     let mut candidates = reading?;
     prefer(&mut candidates, |columns| may_join(columns, sample));
-    prefer(&mut candidates, |columns| columns.is_suggested || !repeats_child(columns, sample));
+    prefer(&mut candidates, |columns| {
+        columns.hint == Hint::Strong || !repeats_child(columns, sample)
+    });
     if candidates.len() > MOST_TRIED {
         return Err(with_flags("many columns may fit", &candidates));
     }
@@ -150,18 +152,15 @@ impl<'a> Header<'a> {
             let parent = self.parent(column, word, &others);
             let children = self.children_of(&parent, &others);
             self.refuse_several_children(&parent, &children)?;
-            let has_subject = has_name(&others, &parent.subject);
             for child in children {
                 let ends = Ends::ParentAnd(vocabulary::child_column(child.name));
-                let is_expected =
-                    if has_subject { child.name == parent.subject } else { is_usual(child.name) };
-                let is_suggested = rank == 0 && is_expected;
-                candidates.push(Columns { is_suggested, ..self.pair(column, child, ends) });
+                let hint = if rank == 0 { hint(&parent, child, &others) } else { Hint::None };
+                candidates.push(Columns { hint, ..self.pair(column, child, ends) });
             }
         }
         candidates.sort_by_key(|columns| {
             let [_, child] = columns.positions;
-            (!columns.is_suggested, !is_usual(&self.simplified[child]))
+            (columns.hint != Hint::Strong, !is_usual(&self.simplified[child]))
         });
         Ok(candidates)
     }
@@ -262,6 +261,21 @@ impl<'a> Header<'a> {
         found.sort_by_key(|column| (!is_word(column.name, word), column.name.len()));
         found.truncate(MOST_TRIED);
         found
+    }
+}
+
+fn hint(parent: &Parent<'_>, child: Column<'_>, others: &[Column<'_>]) -> Hint {
+    let is_referred_to = if has_name(others, &parent.subject) {
+        child.name == parent.subject
+    } else {
+        is_usual(child.name)
+    };
+    if is_referred_to {
+        Hint::Strong
+    } else if vocabulary::is_person(child.name) {
+        Hint::Weak
+    } else {
+        Hint::None
     }
 }
 

@@ -9,11 +9,13 @@
 
 mod fit;
 mod header;
+mod row_numbers;
 mod vocabulary;
 
 pub(super) use self::{
     fit::choose,
     header::{by_flag, by_header, is_header},
+    row_numbers::advise_row_numbers,
     vocabulary::{is_key, simplify},
 };
 use super::{
@@ -39,10 +41,19 @@ pub(super) struct Columns {
     pub(super) names: [String; 2],
     pub(super) ends: Ends,
     allowed: Allowed,
-    /// The header points to this child, as `parent_code` does to `code`. If its rows do not fit, they
-    /// are more likely broken than the wrong ones, so no other column wins by that alone.
-    is_suggested: bool,
+    hint: Hint,
     pub(super) rows: EdgeRows,
+}
+
+/// How clearly the header points to a column as the child's. If such a column does not fit, its table
+/// may just have lost a row, and then a column of row numbers must not win.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Hint {
+    /// It is what the parent's name refers to, as `code` is for `parent_code`, or `id` for `parent`.
+    Strong,
+    /// It is a word for a person, as `emp_no` is. That counts only if it holds some of the parents.
+    Weak,
+    None,
 }
 
 impl Columns {
@@ -56,7 +67,7 @@ impl Columns {
             Some(&name) => name.to_owned(),
             None => (position + 1).to_string(),
         });
-        Self { positions, names, ends, allowed, is_suggested: false, rows: EdgeRows::default() }
+        Self { positions, names, ends, allowed, hint: Hint::None, rows: EdgeRows::default() }
     }
 
     /// Makes the tree of their rows. If the game `has_n`, every key in them is a node.
@@ -64,10 +75,11 @@ impl Columns {
         let [parent, child] = &self.names;
         let note = format!(" (the columns read are {} and {})", quote(child), quote(parent));
         let ends = if has_n { Ends::Nodes } else { self.ends };
-        match edges::to_tree(&self.rows, ends, self.allowed, options) {
-            Ok(tree) => Ok(DraftTree { note, ..tree }),
-            Err(fault) => Err(fault.with_note(&note)),
-        }
+        let tree = edges::to_tree(&self.rows, ends, self.allowed, options)
+            .map_err(|fault| fault.with_note(&note))?;
+        // A tree that already has a note has a likelier cause for falling apart.
+        let may_have_header_as_edge = tree.names.is_some() && tree.note.is_empty();
+        Ok(DraftTree { may_have_header_as_edge, ..tree.with_note(&note) })
     }
 
     /// The flag that chooses these columns.

@@ -12,7 +12,10 @@ pub(super) const PARENTS: [&str; 9] =
     ["parent", "ppid", "pid", "manager", "mgr", "reportsto", "supervisor", "boss", "superior"];
 
 /// The words for the node that a row is about.
-const NODES: [&str; 8] = ["child", "node", "id", "pid", "employee", "emp", "staff", "key"];
+const NODES: [&str; 5] = ["child", "node", "id", "pid", "key"];
+
+/// The words for that node in a table of managers.
+const PERSONS: [&str; 3] = ["employee", "emp", "staff"];
 
 /// How the names of other columns end that may identify that node, as `dept_code` does.
 const KEY_ENDINGS: [&str; 6] = ["id", "code", "key", "no", "number", "name"];
@@ -42,6 +45,11 @@ pub(super) fn is_word(name: &str, word: &str) -> bool {
 pub(in crate::input) fn is_key(name: &str) -> bool {
     KEY_ENDINGS.iter().any(|ending| name.ends_with(ending))
         || NODES.iter().any(|word| is_word(name, word))
+        || is_person(name)
+}
+
+pub(super) fn is_person(name: &str) -> bool {
+    PERSONS.iter().any(|word| is_word(name, word))
 }
 
 /// Whether a column of this name is one of several for a row's children, or holds them all.

@@ -52,6 +52,17 @@ struct Numbered {
     odd_key: Option<Fault>,
 }
 
+impl Numbered {
+    /// The best explanation for the `fault` that the rows make no tree. A key with a typo breaks the
+    /// tree too, and so do stripped zeros.
+    fn blame(&self, fault: Fault) -> Fault {
+        match &self.odd_key {
+            Some(odd_key) => odd_key.clone(),
+            None => fault.with_note(&self.keys.note_on_zeros().unwrap_or_default()),
+        }
+    }
+}
+
 /// What one row says.
 enum Row {
     Edge(Edge),
@@ -77,18 +88,22 @@ pub(super) fn to_tree(
     let allowed = if flags.names_odd_root(rows) { Allowed::Any } else { allowed };
 
     let mut numbered = number(rows, ends, allowed, flags)?;
-    let mut root = root::find(&numbered, ends, flags)?;
+    let mut root = root::find(&numbered, ends)?;
+    if ends == Ends::Unnamed && numbered.roots.is_empty() {
+        root::refuse_zero_above_ids(rows, flags).map_err(|fault| numbered.blame(fault))?;
+    }
     if let Top::NoParent(text) = root::judge(root, &numbered, ends, flags)? {
         // Without this word the keys may be of another kind, as they are if it is a 0 above names.
         drop(numbered);
         let flags = flags.with_no_parent(Word::new(&text));
         numbered = number(rows, ends, allowed, flags)?;
-        root = root::find(&numbered, ends, flags)?;
+        root = root::find(&numbered, ends)?;
     }
-    match numbered.odd_key {
-        Some(fault) => Err(fault),
-        None => Ok(DraftTree::new(numbered.keys.into_names(), root, numbered.edges)),
+    if let Some(fault) = numbered.odd_key {
+        return Err(fault);
     }
+    let note = numbered.keys.note_on_zeros().unwrap_or_default();
+    Ok(DraftTree { note, ..DraftTree::new(numbered.keys.into_names(), root, numbered.edges) })
 }
 
 /// The tree in which every word is a name, just as it is written.
@@ -154,8 +169,13 @@ fn read_row(
 ) -> Result<Row, Fault> {
     let EdgeRow { line, words: [first, second] } = row;
     let has_parents = matches!(ends, Ends::ParentAnd(_));
-    // A child is never a null, and an empty target is a lost cell.
-    let second_may_be_null = !has_parents && !(ends == Ends::SourceAndTarget && second.is_empty());
+    let second_may_be_null = match ends {
+        // A child is always a node.
+        Ends::ParentAnd(_) => false,
+        // An empty target is a lost cell.
+        Ends::SourceAndTarget => !second.is_empty(),
+        Ends::Nodes | Ends::Unnamed => true,
+    };
 
     if !nulls.is_node(first, line)? {
         return Ok(Row::Root(keys.node(second, line)?));

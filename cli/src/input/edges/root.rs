@@ -7,9 +7,9 @@ use std::collections::HashSet;
 use super::{
     Ends, Numbered,
     nulls::{Flags, ambiguous},
+    rows::EdgeRows,
 };
 use crate::input::{
-    draft::Edge,
     fault::{Fault, for_shell},
     word::Word,
 };
@@ -35,19 +35,15 @@ pub(super) enum Top {
 }
 
 /// Finds the root, if the rows say which node that is.
-pub(super) fn find(rows: &Numbered, ends: Ends, flags: Flags<'_>) -> Result<Option<i32>, Fault> {
+pub(super) fn find(rows: &Numbered, ends: Ends) -> Result<Option<i32>, Fault> {
     let root = match ends {
         _ if !rows.roots.is_empty() => only_top(rows),
         // These may be edges in either direction, and then the solver checks them.
         Ends::ParentAnd(ChildColumn::Chosen) => Ok(only_top(rows).unwrap_or(None)),
         Ends::ParentAnd(_) => only_top(rows),
-        Ends::Unnamed if !flags.is_root(Word::new("0")) && are_ids_below_zero(&rows.edges) => {
-            Err(ambiguous("0"))
-        }
         Ends::Unnamed | Ends::Nodes | Ends::SourceAndTarget => Ok(None),
     };
-    // A key with a typo also breaks the tree, and is the better thing to point at.
-    root.map_err(|fault| rows.odd_key.clone().unwrap_or(fault))
+    root.map_err(|fault| rows.blame(fault))
 }
 
 /// Decides whether the `root` that [`find`] gave is a node. Only a parent without a row may be none.
@@ -72,7 +68,11 @@ fn judge_parent_without_row(
     children: usize,
     beside: ChildColumn,
 ) -> Result<Top, Fault> {
-    let is_zero = parent.number() == Some(0) || is_nil_uuid(parent.text);
+    let is_zero = parent.value() == Some(0) || is_nil_uuid(parent.text);
+    if parent.number() == Some(0) && !is_zero {
+        // Among codes, `00` is as often the code of the whole as it is padding for no parent.
+        return Err(ambiguous(parent.text));
+    }
     if is_zero && beside == ChildColumn::Id {
         // Every node of such a table has a row, and 0 is the usual parent of its root.
         return match children {
@@ -98,13 +98,18 @@ fn several_trees(parent: &str, children: usize) -> Fault {
     ))
 }
 
-/// Whether rows without a header may be ids beside their parents, with 0 above the top one, as in
-/// `1,0` `2,1` `3,1`.
-fn are_ids_below_zero(edges: &[Edge]) -> bool {
-    let mut with_zero = edges.iter().filter(|&&(first, second)| first == 0 || second == 0);
-    let has_one_top = matches!(with_zero.next(), Some((1.., 0))) && with_zero.next().is_none();
-    let mut ids = HashSet::new();
-    has_one_top && edges.iter().all(|&(id, _)| ids.insert(id))
+/// Refuses rows without a header that may be ids beside their parents, with a zero above the top one,
+/// as in `1,0` `2,1` `3,1`.
+pub(super) fn refuse_zero_above_ids(rows: &EdgeRows, flags: Flags<'_>) -> Result<(), Fault> {
+    let mut zeros = rows.iter().map(|row| row.words[1]).filter(|word| word.number() == Some(0));
+    let (Some(zero), None) = (zeros.next(), zeros.next()) else { return Ok(()) };
+    if flags.is_root(zero) {
+        return Ok(());
+    }
+    // As ids, the first words would all differ, and the zero would have no row.
+    let mut seen = HashSet::from([zero.identity()]);
+    let are_ids = rows.iter().all(|row| seen.insert(row.words[0].identity()));
+    if are_ids { Err(ambiguous(zero.text)) } else { Ok(()) }
 }
 
 /// Finds the node that is no node's child, and checks that there is only one. So a row that has

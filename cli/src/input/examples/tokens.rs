@@ -106,9 +106,12 @@ impl<'s, 'a> Tokens<'s, 'a> {
         let column = self.column;
 
         let is_announced = part.is_some() || is_labelled_game(self.rest(), after);
+        let stands_alone = !is_announced && name.is_empty();
         let (kind, text) = if let Some((label, length)) = label {
             self.last_label = Some(label);
             (Kind::Label(label), self.take(length).to_owned())
+        } else if let Some(length) = words::reference(self.rest()).filter(|_| stands_alone) {
+            (Kind::Word, self.take_word(length))
         } else if self.is_too_large || words::starts_list(self.rest(), is_announced) {
             self.read_list()?
         } else if name.is_empty() {

@@ -139,6 +139,34 @@ pub(super) fn starts_list(text: &str, is_announced: bool) -> bool {
     }
 }
 
+/// The length of the number in brackets that `text` starts with, if it belongs to a title, a footnote
+/// or a link: `[1145] A title`, `[1]: URL`, `[1](URL)`. It would otherwise be a game of one node.
+pub(super) fn reference(text: &str) -> Option<usize> {
+    let brackets = regex!(r"^[\[［【] *[0-9]+ *[\]］】]").find(text)?;
+    let after = &text[brackets.end()..];
+    // A `#` starts a comment, and the words in another list are its nulls.
+    let end = after.find(|c| BREAKS.contains(&c) || c == '#' || spelling::is_opener(c));
+    let rest_of_line = &after[..end.unwrap_or(after.len())];
+    let mut words = regex!(r"\pL+").find_iter(rest_of_line);
+    let is_prose = match words.find(|word| !JOINING_WORDS.contains(&word.as_str())) {
+        Some(word) => !starts_part_of_game(&after[word.start()..]),
+        None => rest_of_line.trim_start().starts_with([':', '：']),
+    };
+    is_prose.then_some(brackets.len())
+}
+
+/// Whether `text` starts with a value or an answer. The `N` of the title `N-Queens` does not.
+fn starts_part_of_game(text: &str) -> bool {
+    let first = word(text);
+    let has_value = name(text).is_some() || starts_number(text[first.len()..].trim_start());
+    match Part::named(first) {
+        // A tree's name starts the next game, which the number then only counts.
+        Some(Part::Tree(_)) => false,
+        Some(_) if has_value => true,
+        _ => matches!(label(text, false), Some((Label::Answer, _))),
+    }
+}
+
 /// Whether a list has a number or another list in it. A block of code must hold a list of numbers.
 pub(super) fn has_nodes(list: &str) -> bool {
     let is_block_of_code = regex!(r"^\{[ \t]*[\r\n]").is_match(list);
@@ -156,7 +184,7 @@ pub(super) fn is_range(list: &str) -> bool {
 
 /// Whether a line has a list where a game may start: first, or after a label or a name.
 pub(in crate::input) fn has_game(line: &str) -> bool {
-    let mut line = line.to_owned();
+    let mut line = format!("{line}\n");
     markup::remove(&mut line);
     let before_list = regex!(r#"(^|[=＝:：\r])[\s"'`“‘*>\u{feff}-]*"#);
     before_list.find_iter(&line).any(|before| {
@@ -165,6 +193,8 @@ pub(in crate::input) fn has_game(line: &str) -> bool {
             return starts_list(rest, true);
         }
         let is_lone_bracket = rest.trim().len() == 1;
-        starts_list(rest, false) && (has_nodes(rest) || is_lone_bracket)
+        let is_after_label = before.as_str().starts_with([':', '：']);
+        let is_reference = !is_after_label && reference(rest).is_some();
+        starts_list(rest, false) && (has_nodes(rest) || is_lone_bracket) && !is_reference
     })
 }

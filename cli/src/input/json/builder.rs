@@ -83,6 +83,10 @@ impl Builder {
         }
     }
 
+    pub(super) fn count_items_from_zero(&mut self) {
+        self.items = 0;
+    }
+
     pub(super) fn count_items(&mut self, count: usize) {
         self.items += count;
         self.is_too_large |= self.items > self.most_items;

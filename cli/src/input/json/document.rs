@@ -199,13 +199,25 @@ impl<'a> Value<'a> {
     }
 
     /// This value and all within it, in the order of the text.
-    pub(super) fn all(self) -> impl Iterator<Item = Self> + Clone {
+    pub(super) fn all(self) -> impl DoubleEndedIterator<Item = Self> + Clone {
         (self.index..self.entry().end as usize).map(move |index| Self { index, ..self })
     }
 
     /// All that is within this value, at any depth.
     pub(super) fn descendants(self) -> impl Iterator<Item = Self> + Clone {
         self.all().skip(1)
+    }
+
+    /// Whether `other` is this value, or is within it.
+    pub(super) fn contains(self, other: Self) -> bool {
+        (self.index..self.entry().end as usize).contains(&other.index)
+    }
+
+    /// This value, `inner`, and between them each container on the way down.
+    pub(super) fn path_to(self, inner: Self) -> impl Iterator<Item = Self> {
+        iter::successors(Some(self), move |&layer| {
+            if layer == inner { None } else { layer.children().find(|child| child.contains(inner)) }
+        })
     }
 
     pub(super) fn has(self, name: &str) -> bool {

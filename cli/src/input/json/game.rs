@@ -2,6 +2,7 @@
 
 use super::{
     document::{Kind, Value},
+    envelope::{self, Nest},
     members::Members,
     tree,
     vocabulary::GameKey,
@@ -19,20 +20,24 @@ pub(super) fn read(object: Value<'_>, options: &Options) -> FoundGame {
         let cause = r#"expected a game such as {"root":[1,2,3],"x":1}"#;
         return FoundGame::at(line, Err(object.fault(cause)));
     }
-    let members = Members::of(object);
+    let nest = match envelope::open(object, options) {
+        Ok(nest) => nest,
+        Err(fault) => return FoundGame::at(line, Err(fault)),
+    };
+    let members = Members::of(nest.outer.path_to(nest.inner));
     match read_member(&members, GameKey::Id, text) {
-        Ok(id) => FoundGame { id, line, game: draft(object, &members, options) },
+        Ok(id) => FoundGame { id, line, game: draft(nest, &members, options) },
         Err(fault) => FoundGame::at(line, Err(fault)),
     }
 }
 
-fn draft(object: Value<'_>, members: &Members<'_>, options: &Options) -> Result<Draft, Fault> {
+fn draft(nest: Nest<'_>, members: &Members<'_>, options: &Options) -> Result<Draft, Fault> {
     members.check_spelling()?;
     let given = given(members)?;
     if given.find_opening && given.x.is_some() {
-        return Err(object.fault(r#"give "x" or "find_opening", not both"#));
+        return Err(nest.outer.fault(r#"give "x" or "find_opening", not both"#));
     }
-    let tree = tree::read(object, given.n, options)?;
+    let tree = tree::read(nest, given.n, options)?;
     Ok(Draft { tree, given })
 }
 
@@ -40,8 +45,9 @@ fn given(members: &Members<'_>) -> Result<Given, Fault> {
     let is_set = |key| read_member(members, key, truth).map(|truth| truth.unwrap_or(false));
     // In the output of `solve --json`, this key holds a list of moves and not a count.
     let top_moves = members.get(GameKey::TopMoves)?.filter(|it| it.kind() == Kind::Word);
+    let answers = [members.get(GameKey::Expected)?, members.get(GameKey::Output)?];
     // Any other answer, such as a list, is only a note.
-    let answers = members.under(&[GameKey::Expected, GameKey::Output]);
+    let truths = answers.iter().flatten().filter_map(|answer| draft::truth(answer.text()));
     Ok(Given {
         n: read_member(members, GameKey::N, count)?,
         x: read_member(members, GameKey::X, text)?,
@@ -53,7 +59,7 @@ fn given(members: &Members<'_>) -> Result<Given, Fault> {
         include_line: is_set(GameKey::IncludeLine)?,
         include_played: is_set(GameKey::IncludePlayed)?,
         include_board: is_set(GameKey::IncludeBoard)?,
-        expected: answers.filter_map(|answer| draft::truth(answer.text())).collect(),
+        expected: truths.collect(),
     })
 }
 

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use super::{
     document::{Kind, Value},
+    envelope::Nest,
     rows,
 };
 use crate::input::{
@@ -18,14 +19,17 @@ use crate::input::{
 
 /// Reads the member `edges` of a `game` that gives this `n`.
 pub(super) fn read_edges(
-    game: Value<'_>,
+    game: Nest<'_>,
     edges: Value<'_>,
     n: Option<i32>,
     options: &Options,
 ) -> Result<DraftTree, Fault> {
     if let (Some(sources), Some(targets)) = (edges.get("sources")?, edges.get("targets")?) {
         let rows = read_columns(edges, sources, targets)?;
-        return Ok(DraftTree { is_packed: true, ..to_tree(game, rows, Ends::Nodes, options)? });
+        return Ok(DraftTree {
+            is_packed: true,
+            ..to_tree(game.outer, rows, Ends::Nodes, options)?
+        });
     }
     let rows = read_pairs(edges)?;
     // The SDK saves a keyed game so. Its n vouches that every word is a node, unless a flag or a list
@@ -33,11 +37,11 @@ pub(super) fn read_edges(
     let is_vouched_for = n == Some(rows.len() as i32 + 1)
         && options.root.is_none()
         && options.no_parent.is_none()
-        && !game.has("nodes");
+        && !game.outer.path_to(game.inner).any(|layer| layer.has("nodes"));
     if is_vouched_for && has_keys_of_its_own(edges, &rows) {
         return Ok(edges::to_verbatim_tree(&rows));
     }
-    to_tree(game, rows, Ends::Nodes, options)
+    to_tree(game.outer, rows, Ends::Nodes, options)
 }
 
 /// Makes the tree of `links`, and checks them against the game's `nodes` if it lists any.

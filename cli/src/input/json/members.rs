@@ -17,9 +17,12 @@ pub(super) struct Members<'a> {
 }
 
 impl<'a> Members<'a> {
-    pub(super) fn of(object: Value<'a>) -> Self {
+    /// Collects the members of an object, or of each layer of an envelope.
+    pub(super) fn of(layers: impl IntoIterator<Item = Value<'a>>) -> Self {
         let mut members = Self { known: Vec::new(), near_miss: None };
-        members.add(object);
+        for layer in layers {
+            members.add(layer);
+        }
         members
     }
 
@@ -35,14 +38,16 @@ impl<'a> Members<'a> {
         }
     }
 
-    /// The member under `key`, unless it is null.
-    pub(super) fn get(&self, key: GameKey) -> Found<'a> {
-        Ok(only_one(self.under(&[key]))?.filter(|member| !member.is_null()))
+    /// Whether it has any key that only a game could have. A row or a leaf has an id too.
+    pub(super) fn are_of_game(&self) -> bool {
+        self.known.iter().any(|&(key, _)| key != GameKey::Id)
     }
 
-    /// All the members under any of the `keys`.
-    pub(super) fn under(&self, keys: &[GameKey]) -> impl Iterator<Item = Value<'a>> {
-        self.known.iter().filter(|(key, _)| keys.contains(key)).map(|&(_, member)| member)
+    /// The member under `key`, unless it is null.
+    pub(super) fn get(&self, key: GameKey) -> Found<'a> {
+        let members = self.known.iter().filter(|&&(its_key, _)| its_key == key);
+        let member = only_one(members.map(|&(_, member)| member))?;
+        Ok(member.filter(|member| !member.is_null()))
     }
 
     /// Refuses a key that is nearly an option, since ignoring it would answer another question.

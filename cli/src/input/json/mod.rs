@@ -1,14 +1,19 @@
 //! JSON: one game, an array of games, JSON Lines, or the rows of one tree.
 //!
 //! 1. The [`parser`] reads each top-level value, which the [`builder`] adds to a [`document`].
-//! 2. This module decides whether the value is a game, or one row of a tree that spans the input.
-//! 3. A [`game`] is made of its [`members`] and its [`tree`], which may be a list, [`links`],
-//!    [`nested`] nodes or [`rows`].
+//! 2. This module decides whether the value is a game, or may be a part of one tree that spans many
+//!    values: one of its [`rows`], or one of its [`entries`].
+//! 3. A [`game`] is taken out of its [`envelope`], if it has one. It is made of its [`members`] and its
+//!    [`tree`], which may be a list, [`links`], [`nested`] nodes or rows.
+//! 4. Nodes that stand [`beside`] that tree are refused.
 //!
 //! The keys that mean something are in the [`vocabulary`].
 
+mod beside;
 mod builder;
 mod document;
+mod entries;
+mod envelope;
 mod game;
 mod links;
 mod members;
@@ -20,7 +25,12 @@ mod vocabulary;
 
 use std::io;
 
-use self::{builder::Builder, parser::Parser};
+use self::{
+    builder::Builder,
+    document::Value,
+    members::Members,
+    parser::{Next, Parser},
+};
 use super::{
     draft::{Emit, FoundGame},
     fault::Fault,
@@ -32,14 +42,22 @@ use super::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
     Start,
-    /// None has held a tree, so they stay in the document as the rows of one.
+    /// None has held a tree, so all stay in the document to the end, as the rows of one.
     Rows,
-    /// The last was a game on one line, as in JSON Lines. So a broken line costs only itself.
-    AfterGameOnOneLine,
-    AfterGameOnSeveralLines,
+    /// The last ones are nested trees in an array, without any key of a game. They stay in the
+    /// document until the array ends, since only then is it known whether they join into one tree.
+    Entries(Extent),
+    AfterGame(Extent),
     /// One was broken. The objects that follow may be its parts, and must not pass for whole trees,
     /// so all are skipped up to one that names its tree.
     Skipping,
+}
+
+/// How the last value was laid out. If each has a line, a broken line costs only itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Extent {
+    OneLine,
+    SeveralLines,
 }
 
 struct Reader<'s, 'a> {
@@ -55,51 +73,93 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
     let parser = Parser::new(source);
     let builder = Builder::new(options);
     let mut reader = Reader { parser, builder, state: State::Start, options, emit };
-    while reader.parser.find_value()? {
-        reader.read_value()?;
+    loop {
+        // The input's writer may be waiting for the answers that this byte would release.
+        let awaited = if matches!(reader.state, State::Entries(_)) { b']' } else { b'}' };
+        match reader.parser.find_next(awaited)? {
+            Next::Value => reader.read_value()?,
+            Next::EndOfArray => reader.release_entries(reader.builder.document.len())?,
+            Next::EndOfInput => return reader.finish(),
+        }
     }
-    reader.finish()
 }
 
 impl Reader<'_, '_> {
     fn read_value(&mut self) -> io::Result<()> {
         let line = self.parser.line;
-        if self.state != State::Rows {
-            self.parser.begin_game();
-            self.builder.begin_game(line);
+        match self.state {
+            State::Rows => {}
+            // Together they count toward `--max-game-size`, but each has its own limit on nodes.
+            State::Entries(_) => self.builder.count_items_from_zero(),
+            State::Start | State::AfterGame(_) | State::Skipping => {
+                self.parser.begin_game();
+                self.builder.begin_game(line);
+            }
         }
         let index = self.builder.document.len();
         match self.parser.read_value(&mut self.builder)? {
             Ok(()) => self.add_value(index),
-            Err(fault) => self.add_fault(line, fault),
+            Err(fault) => {
+                self.release_entries(index)?;
+                self.add_fault(line, fault)
+            }
         }
     }
 
     fn add_value(&mut self, index: usize) -> io::Result<()> {
         let value = self.builder.document.value(index);
-        let names_tree = vocabulary::names_tree(value);
-        let may_be_row = value.is_object() && !names_tree;
-        match self.state {
-            State::Skipping if !names_tree => return Ok(()),
-            State::Rows if may_be_row => return Ok(()),
-            State::Start if may_be_row && rows::may_be_first_row(value, self.options) => {
-                self.state = State::Rows;
-                return Ok(());
-            }
-            State::Rows => {
-                // Games follow, so what came before was a game without a tree.
-                let above = self.builder.document.top_level();
-                let first = above.children().next().unwrap_or(above);
-                (self.emit)(FoundGame::at(above.line(), Err(tree::missing(first))))?;
-            }
-            _ => {}
+        let is_on_one_line = self.parser.line == value.line();
+        let extent = if is_on_one_line { Extent::OneLine } else { Extent::SeveralLines };
+        if let Some(state) = self.state_if_no_game(value, extent) {
+            self.state = state;
+            return Ok(());
         }
-        self.state = if self.parser.line == value.line() {
-            State::AfterGameOnOneLine
-        } else {
-            State::AfterGameOnSeveralLines
-        };
-        (self.emit)(game::read(value, self.options))
+
+        if self.state == State::Rows {
+            // Games follow, so what came before was a game without a tree.
+            let above = self.builder.document.top_level();
+            let first = above.children().next().unwrap_or(above);
+            (self.emit)(FoundGame::at(above.line(), Err(tree::missing(first))))?;
+        }
+        self.release_entries(index)?;
+        self.state = State::AfterGame(extent);
+        (self.emit)(game::read(self.builder.document.value(index), self.options))
+    }
+
+    /// The next state, if `value` is to be held or skipped and not answered now.
+    fn state_if_no_game(&self, value: Value<'_>, extent: Extent) -> Option<State> {
+        if envelope::names_tree(value, self.options) {
+            return None;
+        }
+        let may_be_entry = || self.parser.is_in_array && !Members::of([value]).are_of_game();
+        match self.state {
+            State::Skipping => Some(State::Skipping),
+            _ if !value.is_object() => None,
+            State::Rows => Some(State::Rows),
+            State::Start if rows::may_be_first_row(value, self.options) => Some(State::Rows),
+            // The entry of a leaf need not look like a node.
+            State::Entries(_) if may_be_entry() => Some(State::Entries(extent)),
+            _ if vocabulary::is_node(value) && may_be_entry() => Some(State::Entries(extent)),
+            _ => None,
+        }
+    }
+
+    /// Answers the entries that are held before the index `end`, or refuses them together.
+    fn release_entries(&mut self, end: usize) -> io::Result<()> {
+        let State::Entries(extent) = self.state else { return Ok(()) };
+        let all = self.builder.document.top_level();
+        let held: Vec<_> = all.children().take_while(|entry| entry.index < end).collect();
+        if let Err(fault) = entries::refuse_if_joined(&held) {
+            // If the array goes on, more parts of that tree follow.
+            self.state =
+                if self.parser.is_in_array { State::Skipping } else { State::AfterGame(extent) };
+            return (self.emit)(FoundGame::at(all.line(), Err(fault)));
+        }
+        self.state = State::AfterGame(extent);
+        for entry in held {
+            (self.emit)(game::read(entry, self.options))?;
+        }
+        Ok(())
     }
 
     /// Refuses the value that starts at `line`, and could not be parsed.
@@ -109,8 +169,8 @@ impl Reader<'_, '_> {
         let may_have_more_parts = match self.state {
             State::Skipping => return Ok(()),
             State::Rows => true,
-            State::Start | State::AfterGameOnSeveralLines => is_broken,
-            State::AfterGameOnOneLine => false,
+            State::AfterGame(Extent::OneLine) => false,
+            State::Start | State::AfterGame(Extent::SeveralLines) | State::Entries(_) => is_broken,
         };
         if may_have_more_parts {
             self.state = State::Skipping;
@@ -119,7 +179,8 @@ impl Reader<'_, '_> {
         (self.emit)(FoundGame::at(line, Err(fault)))
     }
 
-    fn finish(self) -> io::Result<()> {
+    fn finish(mut self) -> io::Result<()> {
+        self.release_entries(self.builder.document.len())?;
         if self.parser.is_in_array && self.state != State::Skipping {
             return (self.emit)(parser::cut_short(self.parser.line).into());
         }

@@ -27,6 +27,8 @@ pub(super) fn read(top: Value<'_>) -> Result<DraftTree, Fault> {
         return Err(may_hold_nodes(member));
     }
 
+    refuse_null_leaves(&nodes, key)?;
+
     let (mut keys, mut numbers) = number(&nodes, key)?;
     let form = if !has_repeats(&numbers) {
         form(&nodes, &numbers)
@@ -115,6 +117,24 @@ fn hides_nodes(member: Value<'_>, key: &str) -> bool {
     let keys: &[&str] = if USUAL_KEYS.contains(&key) { &USUAL_KEYS } else { &NODE_KEYS };
     let is_part_of_node = |it: Value<'_>| it.is_named_any(keys) || it.is_named_any(&CHILDREN);
     is_list_of_nodes || member.descendants().any(is_part_of_node)
+}
+
+/// Refuses a leaf with a name such as `nil`. Programs that draw binary trees write those for missing
+/// children, so that the other child keeps its side.
+fn refuse_null_leaves(nodes: &[Node<'_>], key: &str) -> Result<(), Fault> {
+    const NULL_NAMES: [&str; 5] = ["null", "nil", "none", "<nil>", "nullptr"];
+    for (index, node) in nodes.iter().enumerate().skip(1) {
+        // A node's first child comes directly after it.
+        let is_leaf = nodes.get(index + 1).is_none_or(|next| next.parent != index);
+        if is_leaf
+            && let Some(name) = node.object.get(key)?
+            && NULL_NAMES.iter().any(|null| name.text().trim().eq_ignore_ascii_case(null))
+        {
+            let advice = "leave it out if it is missing, or rename it if it is a node";
+            return Err(name.fault(format!("this leaf may stand for a missing child; {advice}")));
+        }
+    }
+    Ok(())
 }
 
 /// Gives each node the number for its word under `key`.

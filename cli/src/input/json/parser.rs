@@ -8,7 +8,7 @@ use std::{borrow::Cow, io};
 use json_event_parser::{JsonEvent, LowLevelJsonParser};
 use regex::regex;
 
-use super::{builder::Builder, document::Kind};
+use super::{builder::Builder, document::Kind, vocabulary};
 use crate::input::{
     fault::Fault,
     source::{PIECE_BYTES, Source, count_numbers},
@@ -23,8 +23,17 @@ pub(super) struct Parser<'s, 'a> {
     done: usize,
     /// The line of its end.
     pub(super) line: u64,
+    /// How far the current top-level value is indented.
+    indent: usize,
     /// An array around the top-level values has been opened, and not closed.
     pub(super) is_in_array: bool,
+}
+
+/// What comes next at the top level.
+pub(super) enum Next {
+    Value,
+    EndOfArray,
+    EndOfInput,
 }
 
 /// Whether a value could be parsed. An error that ends the input is kept apart from this.
@@ -42,7 +51,7 @@ enum Array {
 
 impl<'s, 'a> Parser<'s, 'a> {
     pub(super) fn new(source: &'s mut Source<'a>) -> Self {
-        Self { source, piece: Vec::new(), done: 0, line: 0, is_in_array: false }
+        Self { source, piece: Vec::new(), done: 0, line: 0, indent: 0, is_in_array: false }
     }
 
     /// Counts toward `--max-game-size` from zero.
@@ -50,27 +59,37 @@ impl<'s, 'a> Parser<'s, 'a> {
         self.source.begin_game();
     }
 
-    /// Moves on to the next top-level value. Returns false at the end of the input.
-    pub(super) fn find_value(&mut self) -> io::Result<bool> {
+    /// Moves on to what is next at the top level. It waits for no text after the `awaited` byte.
+    pub(super) fn find_next(&mut self, awaited: u8) -> io::Result<Next> {
         loop {
             if self.rest().is_empty() {
-                self.read_on(b'}')?;
+                let line = self.line;
+                self.read_on(awaited)?;
+                if self.line > line {
+                    self.indent = 0;
+                }
             }
             match self.rest() {
-                [] => return Ok(false),
-                [b' ' | b',' | b'\t' | b'\n', ..] => self.done += 1,
+                [] => return Ok(Next::EndOfInput),
+                [b' ' | b',' | b'\t' | b'\n', ..] => self.skip_byte(),
                 [b'#' | b'`', ..] | [b'/', b'/', ..] => self.skip_line()?,
                 [b'[', rest @ ..] if !self.is_in_array && may_hold_objects(rest) => {
                     self.is_in_array = true;
-                    self.done += 1;
+                    self.skip_byte();
                 }
                 [b']', ..] if self.is_in_array => {
                     self.is_in_array = false;
-                    self.done += 1;
+                    self.skip_byte();
+                    return Ok(Next::EndOfArray);
                 }
-                _ => return Ok(true),
+                _ => return Ok(Next::Value),
             }
         }
+    }
+
+    fn skip_byte(&mut self) {
+        self.done += 1;
+        self.indent += 1;
     }
 
     /// Adds the next value to `builder`. One that is too large is passed over, and after one that is
@@ -94,7 +113,12 @@ impl<'s, 'a> Parser<'s, 'a> {
                     Array::CutShort => return Ok(Err(cut_short(first_line))),
                 },
                 Some(Ok(event)) => add_event(builder, event, line),
-                Some(Err(error)) => return self.broken(error.message()),
+                Some(Err(error)) => {
+                    if !self.read_nan(&mut events)? {
+                        return self.broken(error.message());
+                    }
+                    builder.add(Kind::Null, "", line);
+                }
                 None => {
                     if self.rest().ends_with(b"\n") {
                         return self.broken("a quote is not closed");
@@ -126,9 +150,33 @@ impl<'s, 'a> Parser<'s, 'a> {
             self.done = self.piece.len();
             return Ok(false);
         }
-        // What `tree` holds looks like a game itself.
-        let may_be_game = self.line > line && !builder.key().eq_ignore_ascii_case("tree");
-        Ok(!(may_be_game && starts_game(self.rest())))
+        let is_next_game = self.line > line
+            && self.starts_next_game(self.rest())
+            && !vocabulary::may_wrap_game(builder.key());
+        Ok(!is_next_game)
+    }
+
+    /// If the parser has just stumbled over the first letter of a bare `NaN`, which Python writes for
+    /// a missing number, this shows it a null instead. Returns whether it took that.
+    fn read_nan(&mut self, events: &mut LowLevelJsonParser) -> io::Result<bool> {
+        if !self.piece[..self.done].ends_with(b"N") {
+            return Ok(false);
+        }
+        if matches!(self.rest(), b"" | b"a") {
+            self.read_on(b'}')?;
+        }
+        if !self.rest().starts_with(b"aN") {
+            return Ok(false);
+        }
+        self.done += 2;
+        Ok(matches!(events.parse_next(b"null", false).event, Some(Ok(JsonEvent::Null))))
+    }
+
+    /// Whether `line`, which comes before the current value has ended, is the start of the next game.
+    /// So a game that was cut short does not spoil the next. What an envelope holds is indented further.
+    fn starts_next_game(&self, line: &[u8]) -> bool {
+        let text = line.trim_ascii_start();
+        line.len() - text.len() <= self.indent && starts_game(text)
     }
 
     /// Reads on until it is known whether the array that has just been opened is flat. Under `edges`,
@@ -145,7 +193,7 @@ impl<'s, 'a> Parser<'s, 'a> {
             let new = &self.rest()[searched..];
             match search_array(new, &mut depth, most_depth) {
                 Some(Array::Flat(length)) => return Ok(Array::Flat(searched + length)),
-                Some(_) if self.line > first_line && starts_game(self.rest()) => {
+                Some(_) if self.line > first_line && self.starts_next_game(self.rest()) => {
                     return Ok(Array::CutShort);
                 }
                 Some(array) => return Ok(array),
@@ -158,7 +206,7 @@ impl<'s, 'a> Parser<'s, 'a> {
             if !self.read_on(b'}')? {
                 return Ok(Array::Other);
             }
-            if starts_game(&self.rest()[searched..]) {
+            if self.starts_next_game(&self.rest()[searched..]) {
                 self.done += searched;
                 return Ok(if self.line > first_line { Array::CutShort } else { Array::Other });
             }
@@ -240,15 +288,14 @@ fn may_hold_objects(rest: &[u8]) -> bool {
     matches!(rest.trim_ascii(), [] | [b'{', ..])
 }
 
-/// Whether a line starts with an object that holds a list or edges. That is taken for the next game,
-/// so that a line that was cut short does not spoil it.
-fn starts_game(line: &[u8]) -> bool {
+/// Whether `text` starts with an object that holds a list or edges, perhaps in an envelope.
+fn starts_game(text: &[u8]) -> bool {
     const SEARCHED_BYTES: usize = 256;
-    if !line.trim_ascii_start().starts_with(b"{") {
+    if !text.starts_with(b"{") {
         return false;
     }
-    let start = String::from_utf8_lossy(&line[..line.len().min(SEARCHED_BYTES)]);
-    regex!(r#"(?i)^\s*\{[^{]*"(root|edges|tree)"\s*:\s*"?\["#).is_match(&start)
+    let start = String::from_utf8_lossy(&text[..text.len().min(SEARCHED_BYTES)]);
+    regex!(r#"(?i)^(\{[^{]*){1,2}"(root|edges|tree)"\s*:\s*"?\["#).is_match(&start)
 }
 
 pub(super) fn cut_short(line: u64) -> Fault {

@@ -31,9 +31,14 @@ pub(super) fn may_be_first_row(object: Value<'_>, options: &Options) -> bool {
     !object.has("x") && candidates(object, options).iter().flatten().any(has_id)
 }
 
+/// Whether a value is an object with both of the `columns`.
+pub(super) fn is_row(value: Value<'_>, columns: &Columns) -> bool {
+    columns.names.iter().all(|name| value.has(name))
+}
+
 /// Whether an object stands where a node does, and does not only refer to one, as a `parent` may. In
 /// a map of nodes, each stands under its own key.
-fn stands_as_node(object: Value<'_>) -> bool {
+pub(super) fn stands_as_node(object: Value<'_>) -> bool {
     object.is_item()
         || object.is_named_any(&["left", "right", "root"])
         || key_if_any(object) == Some(object.key())
@@ -140,9 +145,8 @@ pub(super) fn read(scope: Value<'_>, columns: &Columns) -> Result<EdgeRows, Faul
 
 /// Refuses an object in an array of rows that would otherwise be left out of the tree.
 fn refuse_item_without_id(array: Value<'_>, columns: &Columns) -> Result<(), Fault> {
-    let [parent_key, id_key] = &columns.names;
-    let is_row = |item: Value<'_>| item.has(parent_key) && item.has(id_key);
-    if !array.is_named("children") && !array.children().any(is_row) {
+    let [_, id_key] = &columns.names;
+    if !array.is_named("children") && !array.children().any(|item| is_row(item, columns)) {
         return Ok(());
     }
     let lacks_id = |item: &Value<'_>| item.is_container() && !item.all().any(|it| it.has(id_key));

@@ -1,7 +1,10 @@
 //! Finding the form in which a JSON game holds its tree, and reading it so.
 
 use super::{
+    beside,
     document::{Found, Kind, Value},
+    entries,
+    envelope::Nest,
     links, nested, rows,
     vocabulary::{self, CHILDREN, GameKey, is_named_tree},
 };
@@ -28,17 +31,27 @@ enum Form<'a> {
     Objects(Value<'a>),
 }
 
-/// Reads the tree of a `game`, which gives this `n`.
-pub(super) fn read(game: Value<'_>, n: Option<i32>, options: &Options) -> Result<DraftTree, Fault> {
-    match form(game)? {
-        Form::List(list) => read_list(list, options.format),
+/// Reads the tree of a game that gives this `n`.
+pub(super) fn read(game: Nest<'_>, n: Option<i32>, options: &Options) -> Result<DraftTree, Fault> {
+    let (tree, read) = match form(game.inner)? {
+        Form::List(list) => (read_list(list, options.format)?, list),
         Form::LevelOrder(form) => {
             let tree = read_list(form.get("values")?.unwrap_or(form), ListFormat::Auto)?;
-            Ok(DraftTree { is_packed: true, ..tree })
+            (DraftTree { is_packed: true, ..tree }, form)
         }
-        Form::Edges(edges) => links::read_edges(game, edges, n, options),
-        Form::Objects(top) => read_objects(game, top, n, options),
-    }
+        // Edges often have the attributes of their nodes beside them, so only an envelope is checked.
+        Form::Edges(edges) => (links::read_edges(game, edges, n, options)?, game.inner),
+        Form::Objects(top) => {
+            let candidates = rows::candidates(game.outer, options);
+            if !is_nested(top, game.outer, candidates.as_deref().unwrap_or_default()) {
+                let candidates = candidates.map_err(|cause| game.outer.fault(cause))?;
+                return read_rows(game.outer, candidates, n, options);
+            }
+            (read_nested(game.inner, top)?, top)
+        }
+    };
+    beside::refuse_nodes(game.outer, read, &tree, options)?;
+    Ok(tree)
 }
 
 /// The fault of a value in which no tree is found.
@@ -125,23 +138,25 @@ fn read_list(list: Value<'_>, format: ListFormat) -> Result<DraftTree, Fault> {
     })
 }
 
-/// Reads the nodes that are nested in `top`, or the rows or links anywhere in `game`.
-fn read_objects(
+/// Whether `top` is the top of a nested tree. Nodes that name their parents are read as rows instead,
+/// wherever they are nested.
+fn is_nested(top: Value<'_>, game: Value<'_>, candidates: &[Columns]) -> bool {
+    (vocabulary::is_node(top) || top.is_named("root"))
+        && !candidates.iter().any(|columns| rows::is_parent(top, game, columns))
+}
+
+/// Reads the rows or the links anywhere in `game`.
+fn read_rows(
     game: Value<'_>,
-    top: Value<'_>,
+    mut candidates: Vec<Columns>,
     n: Option<i32>,
     options: &Options,
 ) -> Result<DraftTree, Fault> {
-    let candidates = rows::candidates(game, options);
-    // Nodes that name their parents are read as rows, wherever they are nested.
-    let is_parent_of_rows = |columns: &Columns| rows::is_parent(top, game, columns);
-    let looks_nested = vocabulary::is_node(top) || top.is_named("root");
-    if looks_nested && !candidates.iter().flatten().any(is_parent_of_rows) {
-        return read_nested(game, top);
-    }
-
-    let mut candidates = candidates.map_err(|cause| game.fault(cause))?;
-    let (likeliest, others) = candidates.split_first_mut().ok_or_else(|| missing(game))?;
+    let Some((likeliest, others)) = candidates.split_first_mut() else {
+        // Entries that start with a leaf have been held as rows.
+        entries::refuse_if_joined(&game.children().collect::<Vec<_>>())?;
+        return Err(missing(game));
+    };
     likeliest.rows = rows::read(game, likeliest)?;
     for other in others {
         // A candidate that cannot be read has no rows, and so does not fit.

@@ -65,6 +65,13 @@ impl GameKey {
     }
 }
 
+/// Whether the value under `key` may be an object that looks like a game, as that of `tree` or of an
+/// envelope's `input` does.
+pub(super) fn may_wrap_game(key: &str) -> bool {
+    let game_keys = OTHER_GAME_KEYS.iter().chain(&OPTIONS).map(|&(name, _)| name);
+    !game_keys.chain(["", "root", "edges"]).any(|name| key.eq_ignore_ascii_case(name))
+}
+
 /// Whether an object has a member that is a tree by its name, which makes it a game.
 pub(super) fn names_tree(object: Value<'_>) -> bool {
     object.children().any(is_named_tree)

@@ -12,7 +12,7 @@ use crate::input::{
     edges::{EdgeRows, Ends},
     fault::{Fault, quote},
     options::Options,
-    word::{self, Word},
+    word::{self, Class, Word},
 };
 
 pub(super) struct TableGame<'a> {
@@ -48,7 +48,13 @@ impl<'a> TableGame<'a> {
     }
 
     pub(super) fn finish(self) -> FoundGame {
-        FoundGame::at(self.first_row.line, self.into_draft())
+        let line = self.first_row.line;
+        let note = &self.layout.note;
+        let game = match self.into_draft() {
+            Ok(Draft { tree, given }) => Ok(Draft { tree: tree.with_note(note), given }),
+            Err(fault) => Err(fault.with_note(note)),
+        };
+        FoundGame::at(line, game)
     }
 
     fn try_add(&mut self, row: &Row) -> Result<(), Fault> {
@@ -140,7 +146,7 @@ fn is_padded_n(first: &Row, rows: &EdgeRows) -> bool {
 
 /// What else the `first` row could be, if the rows below it make sense without it.
 fn other_reading(first: &Row, rows: &EdgeRows) -> Option<&'static str> {
-    let has_node_0 = || values_below_first(rows).any(|value| value == 0);
+    let has_node_0 = || numbers_below_first(rows).any(|word| word.value() == Some(0));
     match (first.separator, first.count_numbers()) {
         (SPACES, 2) if counts_nodes_below(first, rows) => Some("n and another number"),
         (',' | '\t', 2..) if first.counts_columns() && !has_node_0() => {
@@ -155,9 +161,10 @@ fn counts_nodes_below(first: &Row, rows: &EdgeRows) -> bool {
     // A tree has one more node than edges, and the first row would be no edge.
     let n = rows.len();
     word::value(first.cell(0)) == Ok(n as i32)
-        && values_below_first(rows).collect::<HashSet<_>>().len() == n
+        && numbers_below_first(rows).map(Word::identity).collect::<HashSet<_>>().len() == n
 }
 
-fn values_below_first(rows: &EdgeRows) -> impl Iterator<Item = i32> {
-    rows.iter().skip(1).flat_map(|row| row.words).filter_map(Word::value)
+fn numbers_below_first(rows: &EdgeRows) -> impl Iterator<Item = Word<'_>> {
+    let words = rows.iter().skip(1).flat_map(|row| row.words);
+    words.filter(|word| word.value().is_some() || word.class == Class::Code)
 }

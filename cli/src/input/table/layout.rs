@@ -14,6 +14,8 @@ pub(super) struct Layout {
     pub(super) width: usize,
     /// A row may have more cells than that, since the table is known to hold more than edges.
     pub(super) is_ragged: bool,
+    /// What to add to any fault of the table.
+    pub(super) note: String,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

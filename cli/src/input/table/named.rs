@@ -30,6 +30,9 @@ pub(super) fn layout(sample: &Sample, options: &Options) -> Option<Result<Layout
         match candidates {
             Ok(candidates) if candidates.is_empty() => {}
             Ok(candidates) => {
+                let is_chosen = options.columns.is_some();
+                let note =
+                    if is_chosen { String::new() } else { sample.note_on_row_numbers(index) };
                 return Some(Ok(Layout {
                     separator: sample.separator,
                     line: row.line + row.text.lines().count() as u64,
@@ -38,6 +41,7 @@ pub(super) fn layout(sample: &Sample, options: &Options) -> Option<Result<Layout
                     candidates,
                     width: names.len(),
                     is_ragged: false,
+                    note,
                 }));
             }
             Err(cause) => return Some(Err(Fault::at(row.line, cause))),

@@ -56,7 +56,7 @@ impl Row {
 
     /// Whether the cells are 0, 1 and so on, as a data frame calls columns that have no names.
     pub(super) fn counts_columns(&self) -> bool {
-        self.filled_cells().zip(0..).all(|(cell, position)| cell.parse() == Ok(position))
+        self.filled_cells().enumerate().all(|(position, cell)| cell == position.to_string())
     }
 
     /// Whether it starts with `#` or `//`, and not in quotes.

@@ -6,7 +6,7 @@ use super::{
     reader::RowReader,
     row::{Row, SPACES},
 };
-use crate::input::{options::Options, source::Source, word};
+use crate::input::{columns, options::Options, source::Source, word};
 
 /// If several separators fit equally well the first wins, since a table of semicolons may hold
 /// decimal commas. Spaces are tried after all of these.
@@ -85,6 +85,16 @@ impl Sample {
             names.insert(0, "");
         }
         names
+    }
+
+    /// Advice for a fault, if the parents under the header at `index` seem to be row numbers.
+    pub(super) fn note_on_row_numbers(&self, index: usize) -> String {
+        let names = self.names(index);
+        if names.first() != Some(&"") {
+            return String::new();
+        }
+        let rows: Vec<_> = self.rows[index + 1..].iter().map(|row| row.cells().collect()).collect();
+        columns::advise_row_numbers(&names, &rows).unwrap_or_default()
     }
 
     /// Whether the rows from `start` on have `width` cells, and the first of those keeps rising.

@@ -27,7 +27,9 @@ const NOT_CLEAR: &str = "it is not clear which two columns hold the edges; choos
 
 /// A sample without its titles and notes.
 struct Body<'a> {
-    /// The cells of the row above the data, which may be a title or a header.
+    /// The index of the row above the data, which may be a title or a header.
+    above: Option<usize>,
+    /// The cells of that row.
     names: Vec<&'a str>,
     /// The rows of data, of which there is at least one.
     rows: Vec<&'a Row>,
@@ -46,7 +48,10 @@ pub(super) fn layout(sample: &Sample, options: &Options) -> Option<Result<Layout
     let is_ragged = filled.len() > 2 || options.columns.is_some();
     let columns = match &options.columns {
         Some(flag) => columns::by_flag(flag, &[]),
-        None => body.only_two_columns(filled).ok_or_else(|| NOT_CLEAR.to_owned()),
+        None => body.only_two_columns(filled).ok_or_else(|| {
+            let note = body.above.map(|index| sample.note_on_row_numbers(index));
+            NOT_CLEAR.to_owned() + &note.unwrap_or_default()
+        }),
     };
     let layout = columns.map(|columns| Layout {
         separator: sample.separator,
@@ -56,6 +61,7 @@ pub(super) fn layout(sample: &Sample, options: &Options) -> Option<Result<Layout
         candidates: vec![columns],
         width: body.width.max(2),
         is_ragged,
+        note: String::new(),
     });
     Some(layout.map_err(|cause| Fault::at(line, cause)))
 }
@@ -77,10 +83,11 @@ impl<'a> Body<'a> {
         if is_header_of_data_frame(sample, first) {
             first += 1;
         }
-        let names = first.checked_sub(1).map_or(Vec::new(), |above| sample.names(above));
+        let above = first.checked_sub(1);
+        let names = above.map_or(Vec::new(), |index| sample.names(index));
         let rows: Vec<_> = sample.rows[first..].iter().filter(|row| !is_note(row)).collect();
         let width = rows.iter().map(|row| row.len()).max()?;
-        Some(Self { names, rows, width })
+        Some(Self { above, names, rows, width })
     }
 
     /// Whether the first row has three or more numbers and nothing else, and no other row is as

@@ -1,13 +1,17 @@
 //! A game on the command line, whole or as the shell has split it.
 
-use crate::support::run;
+use crate::support::{Run, run};
+
+/// Runs a command line as a shell would split it without quotes.
+fn run_split(command: &str) -> Run {
+    run(&command.split(' ').collect::<Vec<_>>(), "")
+}
 
 #[test]
 fn n_and_x_may_follow_a_list() {
     let expected = run(&["solve", "--json", "[1,2,3,null,4]", "-x", "1"], "").stdout;
     for words in ["[1,2,3,null,4] 4 1", "[1,2,3,null,4] n=4 x=1", "root=[1,2,3,null,4], x=1"] {
-        let run =
-            run(&["solve", "--json"].into_iter().chain(words.split(' ')).collect::<Vec<_>>(), "");
+        let run = run_split(&format!("solve --json {words}"));
         assert_eq!((&run.stdout, run.status), (&expected, 0), "{words}: {run:?}");
     }
 }
@@ -30,7 +34,7 @@ fn what_cannot_be_joined_gets_the_right_command() {
         ("1 null 3 -x 1", "in quotes"),
         ("root = [1,2,3] -x 1", "in quotes"),
     ] {
-        let run = run(&["solve"].into_iter().chain(words.split(' ')).collect::<Vec<_>>(), "");
+        let run = run_split(&format!("solve {words}"));
         assert!(run.status == 2 && run.stderr.contains(advice), "{words}: {run:?}");
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{check, refused};
+use super::{check, refused, solve};
 
 /// A table of commas, and the same as JSON rows.
 fn both(table: &str) -> [String; 2] {
@@ -32,7 +32,9 @@ fn the_column_that_holds_the_parents_is_the_child() {
         ("unit,parent_unit,sales\na,,1\nb,a,2\nc,a,3", "b"),
         ("id,from,to,manager_id\n1,May,June,\n2,May,July,1\n3,April,July,1", "2"),
     ] {
-        both(table).iter().for_each(|text| check(text, &format!("-x {x}"), &[2]));
+        for text in both(table) {
+            check(text, &format!("-x {x}"), &[2]);
+        }
     }
 }
 
@@ -51,8 +53,10 @@ fn columns_that_give_different_trees_are_refused_with_the_flag_for_each() {
         ("id,no,parent_id\n1,1,\n2,2,1\n5,3,2\n6,4,3\n7,5,4", ["id,parent_id", "no,parent_id"]),
         (&long, ["id,boss", "emp_id,boss"]),
     ] {
-        for (text, flag) in both(table).iter().flat_map(|text| flags.map(|flag| (text, flag))) {
-            refused(text, "--opening", &format!("--columns {flag}"));
+        for text in both(table) {
+            for flag in flags {
+                refused(&text, "--opening", &format!("--columns {flag}"));
+            }
         }
     }
     refused("a id,b id,parent\n1,1,7\n2,2,8\n", "--opening", "--columns 'b id,parent'");
@@ -92,4 +96,15 @@ fn a_header_of_any_width() {
         let empty = ",".repeat(width);
         check(format!("{names}id,parent\n{empty}1,\n{empty}2,1\n{empty}3,1\n"), "-x 2", &[2]);
     }
+}
+
+#[test]
+fn parents_that_are_row_numbers_get_the_flag_for_the_unnamed_column() {
+    for header in [",code,name,parent_id", "Unnamed: 0,code,name,parent_id", ",a,b,parent_id"] {
+        let table = format!("{header}\n0,70,Land,\n1,71,East,0.0\n2,72,West,0.0\n3,73,Town,1.0\n");
+        refused(&table, "--opening", "--columns 1,parent_id");
+        check(&table, "-x 3 --columns 1,parent_id", &[3]);
+    }
+    let lost_row = solve(",id,parent\n0,1,\n1,2,1\n2,5,2\n3,6,3\n", "--opening");
+    assert!(lost_row.status == 1 && !lost_row.stdout.contains("--columns"), "{lost_row:?}");
 }

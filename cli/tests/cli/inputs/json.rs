@@ -140,7 +140,8 @@ fn each_shape_however_it_is_wrapped() {
         json!({"nodes": [1, 2, 3, 4], "edges": [[1, 2], [2, 3], [2, 4]]}),
         json!({"nodes": nodes, "links": [{"source": 0, "target": 1}, {"source": 1, "target": 2}, {"source": 1, "target": 3}]}),
     ] {
-        let (compact, pretty) = (shape.to_string(), serde_json::to_string_pretty(&shape).unwrap());
+        let compact = shape.to_string();
+        let pretty = serde_json::to_string_pretty(&shape).unwrap();
         for text in [
             compact.replace('{', "\n{"),
             compact.replace(':', ":\n"),
@@ -173,7 +174,8 @@ fn a_game_has_one_tree_and_its_options_beside_it() {
     for (at, (first, one)) in forms.iter().enumerate() {
         for (second, other) in &forms[at + 1..] {
             let game = json!({"tree": {*first: one, *second: other}}).to_string();
-            [first, second].iter().for_each(|name| refused(&game, "-x 1", name));
+            refused(&game, "-x 1", first);
+            refused(&game, "-x 1", second);
         }
         for key in ["id", "n", "x", "moves", "topMoves", "include_line"] {
             refused(&json!({"tree": {*first: one, key: 1}}).to_string(), "-x 1", "belongs beside");
@@ -181,7 +183,7 @@ fn a_game_has_one_tree_and_its_options_beside_it() {
     }
     refused(r#"{"root":[1,2],"children":[{"id":3}]}"#, "-x 1", "not both");
     refused(r#"{"root":[1,2],"links":[{"source":1,"target":3}]}"#, "-x 1", "not both");
-    refused(r#"{"input":{"root":[1]},"output":true}"#, "-x 1", r#"[\"input\", \"output\"]"#);
+    refused(r#"{"input":{"list":[1]},"output":true}"#, "-x 1", r#"[\"input\", \"output\"]"#);
 }
 
 #[test]
@@ -293,11 +295,12 @@ fn nested_children_of_any_depth() {
 #[test]
 fn in_a_packed_form_a_node_0_needs_its_mark() {
     let list = |values: Value| json!({"tree": {"level_order": {"values": values}}}).to_string();
-    refused(&list(json!([1, 0, 2])), "-x 2", "null");
+    refused(&list(json!([1, 0, 2])), "-x 2", "if 0 is a node");
+    refused(&list(json!([0, 1, -1, 2])), "-x 2 -n 3", "if 0 is a node");
     check(list(json!([1, 0, 2, -1])), "-x 2", &[2]);
 
     let mut game = json!({"tree": {"edges": {"sources": [0, 1], "targets": [1, 2]}}});
-    refused(&game.to_string(), "-x 2", "null");
+    refused(&game.to_string(), "-x 2", "if 0 is a node");
     check(game.to_string(), "-x 2 -n 3", &[2]);
     game["n"] = json!(3);
     check(game.to_string(), "-x 2", &[2]);
@@ -309,5 +312,35 @@ fn in_a_packed_form_a_node_0_needs_its_mark() {
         json!({"tree": {"root": {"val": 1, "left": {"val": 0}, "right": {"val": 2}}}}),
     ] {
         check(unpacked.to_string(), "-x 2", &[2]);
+    }
+}
+
+#[test]
+fn a_bare_nan_is_null() {
+    for text in [
+        r#"[{"id":1,"parent":NaN},{"id":2,"parent":1.0,"age":NaN},{"id":3,"parent":1.0}]"#,
+        r#"{"val":1,"left":{"val":2,"left":NaN},"right":{"val":3},"y":NaN}"#,
+        r#"{"root":["1","2",NaN,"3"],"x":NaN}"#,
+    ] {
+        check(text, "-x 3", &[2]);
+    }
+    // The reader's pieces are 64 KiB long, and one of them ends within the word.
+    for padding in 65_520..65_530 {
+        check(format!(r#"{{"a":"{}","y":NaN,"root":[1,2]}}"#, " ".repeat(padding)), "-x 1", &[1]);
+    }
+    for text in [r#"{"root":[1],NaN:1}"#, r#"{"root":[1],"y":Na}"#, r#"{"root":[1],"y":NaNa}"#] {
+        refused(text, "-x 1", "JSON cannot be read");
+    }
+}
+
+#[test]
+fn a_nested_leaf_that_is_named_like_a_null_is_refused() {
+    for word in ["null", "nil", "None", "NIL"] {
+        let leaf =
+            json!({"name": "a", "children": [{"name": word, "children": []}, {"name": "b"}]});
+        refused(&leaf.to_string(), "-x a", "may stand for a missing child");
+        let inner =
+            json!({"name": word, "children": [{"name": word, "children": [{"name": "b"}]}]});
+        check(inner.to_string(), "-x b", &[2]);
     }
 }

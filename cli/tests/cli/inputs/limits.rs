@@ -33,7 +33,8 @@ fn a_game_may_be_exactly_as_long_as_the_size_limit() {
 #[test]
 fn a_game_past_max_nodes_costs_no_other() {
     let many = |item: fn(usize) -> String| (2..150_000).map(item).collect::<String>();
-    let (items, pairs) = (many(|it| format!(",{it}")), many(|it| format!(",[1,{it}]")));
+    let items = many(|node| format!(",{node}"));
+    let pairs = many(|node| format!(",[1,{node}]"));
     for (good, large) in [
         ("[1,2,3]\n", format!("[1{items}]\n")),
         ("[1,2,3]\n", format!("[1{}]\n", items.replace(',', ",\n"))),
@@ -49,7 +50,8 @@ fn a_game_past_max_nodes_costs_no_other() {
 
 #[test]
 fn nesting_that_holds_no_node_has_a_limit() {
-    let (list, object) = ("[1,2,3]\n", "{\"root\":[1,2,3]}\n");
+    let list = "[1,2,3]\n";
+    let object = "{\"root\":[1,2,3]}\n";
     for (good, start, level) in [
         (list, "", "["),
         (list, "edges = ", "("),

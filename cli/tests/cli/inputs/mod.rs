@@ -1,7 +1,9 @@
 //! Each kind of input, as people write it.
 
 mod arguments;
+mod codes;
 mod columns;
+mod envelopes;
 mod json;
 mod limits;
 mod lists;
@@ -14,7 +16,7 @@ mod tables;
 
 use std::fs;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::{Run, run};
 
@@ -22,7 +24,9 @@ use crate::support::{Run, run};
 const BAD: i64 = -1;
 
 fn solve(text: impl AsRef<[u8]>, flags: &str) -> Run {
-    run(&[&["solve", "--json"], &flags.split_whitespace().collect::<Vec<_>>()[..]].concat(), text)
+    let mut args = vec!["solve", "--json"];
+    args.extend(flags.split_whitespace());
+    run(&args, text)
 }
 
 /// Asserts the second player's score in each game, from a pipe and from a file.
@@ -30,19 +34,17 @@ fn solve(text: impl AsRef<[u8]>, flags: &str) -> Run {
 fn check(text: impl AsRef<[u8]>, flags: &str, expected: &[i64]) {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, &text).unwrap();
+    let input = String::from_utf8_lossy(text.as_ref());
+    let score = |answer: &Value| answer["score"]["second"].as_i64().unwrap_or(BAD);
     for run in [solve(&text, flags), solve("", &format!("{flags} {}", file.path().display()))] {
-        let scores: Vec<_> =
-            run.json().iter().map(|it| it["score"]["second"].as_i64().unwrap_or(BAD)).collect();
-        let input = String::from_utf8_lossy(text.as_ref());
-        assert_eq!(
-            (&scores[..], run.status),
-            (expected, i32::from(expected.contains(&BAD))),
-            "{input:.300}\n{run:?}"
-        );
+        let scores: Vec<_> = run.json().iter().map(score).collect();
+        assert_eq!(scores, expected, "{input:.300}\n{run:?}");
+        assert_eq!(run.status, i32::from(expected.contains(&BAD)), "{input:.300}\n{run:?}");
         assert_eq!(run.stderr, "", "{input:.300}");
     }
 }
 
+/// Asserts that no game is answered, and that the refusal has these `words`.
 #[track_caller]
 fn refused(text: &str, flags: &str, words: &str) {
     let run = solve(text, flags);

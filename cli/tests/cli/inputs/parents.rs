@@ -15,8 +15,9 @@ enum Reading {
 #[test]
 fn it_is_read_by_the_name_beside_it_and_by_its_children() {
     use Reading::{NoParent, Refused, Root};
-    let (either, nil) =
-        (Refused("if it is a node, or --no-parent"), "00000000-0000-0000-0000-000000000000");
+    let either = Refused("if it is a node, or --no-parent");
+    let nil = "00000000-0000-0000-0000-000000000000";
+    // Each row has a parent, its number of children, and its reading beside each of the `columns`.
     for (top, children, readings) in [
         ("0", 1, [NoParent, either, either, either]),
         (nil, 1, [NoParent, either, either, either]),

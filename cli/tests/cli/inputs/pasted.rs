@@ -161,11 +161,23 @@ fn examples_in_html() {
 fn a_game_in_a_comment_is_not_read() {
     for sign in ["// ", "/// ", "# ", "#"] {
         let comment = format!("{sign}A long title\n{sign}Input: {FIRST}\n");
-        refused(&format!("{comment}class Solution\n"), "", "all in comments");
+        for code in [
+            "class Solution",
+            "function solve() {}",
+            "def f(parent, node):\n    best = [0]",
+            "int size = 0;",
+            "const empty =\n  { left: null };",
+        ] {
+            refused(&format!("{comment}{code}\n"), "--opening", "all in comments");
+        }
         for game in [SECOND, "{\"root\":[1,2,3]}", "1 2\n1 3", "1 2 3"] {
+            let text = format!("{comment}{game}\n{comment}");
             // Below an edge, a row may start with a bare `#`.
-            let score = if sign == "#" && game == "1 2\n1 3" { BAD } else { 2 };
-            check(format!("{comment}{game}\n{comment}"), "-x 2", &[score]);
+            if sign == "#" && game == "1 2\n1 3" {
+                refused(&text, "-x 2", "line 5");
+            } else {
+                check(text, "-x 2", &[2]);
+            }
         }
     }
     check(format!("{FIRST}  # y = 4\n{SECOND} // y = 3"), "", &[4, 2]);
@@ -198,5 +210,32 @@ fn an_expected_answer_that_differs_is_pointed_out() {
     // These ask another question than the one that the input answers.
     for (flags, score) in [("-x 4", 4), ("-y 1", 4), ("--opening", 2)] {
         check(format!("Input: {FIRST}\nOutput: false\n"), flags, &[score]);
+    }
+}
+
+#[test]
+fn a_number_in_brackets_before_a_title_or_a_link_is_prose() {
+    for prose in [
+        "[1145] Binary Tree Coloring Game",
+        " * [51] N-Queens",
+        "[914] X of a Kind",
+        "[650] 2 Keys Keyboard",
+        "[1145] 二叉树着色游戏",
+        "[1]: https://example.com/1",
+        "[1](https://example.com/1)",
+        "As [2] shows, it is hard.",
+    ] {
+        check(format!("{prose}\nInput: {SECOND}\n{prose}\n"), "--opening", &[1]);
+        refused(&format!("{prose}\n{SECOND}\n"), "--opening", "no part of a game");
+    }
+    for game in [
+        "[1] x = 1",
+        "[1], n = 1 and x = 1",
+        "[1] with x: 1",
+        "[1] 1 1 Output: false",
+        "[1] 1 1 # a note",
+        "Input: [1] 1 1 (one node)",
+    ] {
+        check(game, "", &[0]);
     }
 }

@@ -10,9 +10,10 @@ use crate::support::{run, treecolor};
 /// Sends `first`, waits for a line of output, and then sends `rest`. Returns all the output.
 fn with_a_pause(flags: &[&str], first: &str, rest: &str) -> String {
     let mut child = treecolor(&[&["solve"], flags].concat()).spawn().unwrap();
-    let (mut stdin, mut output) = (child.stdin.take().unwrap(), String::new());
+    let mut stdin = child.stdin.take().unwrap();
     stdin.write_all(first.as_bytes()).unwrap();
     let mut stdout = BufReader::new(child.stdout.take().unwrap());
+    let mut output = String::new();
     stdout.read_line(&mut output).unwrap();
     stdin.write_all(rest.as_bytes()).unwrap();
     drop(stdin);
@@ -29,6 +30,13 @@ fn a_json_game_is_answered_at_its_closing_brace() {
         let output = with_a_pause(&[], game, "");
         assert!(output.starts_with("The second player wins 2 to 1"), "{output}");
     }
+}
+
+#[test]
+fn an_array_of_trees_without_a_move_is_answered_at_its_closing_bracket() {
+    let trees = r#"[{"val":1,"left":{"val":2}},{"val":1,"right":{"val":3}}]"#;
+    let output = with_a_pause(&["--json", "-x", "1"], trees, "");
+    assert_eq!(output.matches("\"score\"").count(), 2, "{output}");
 }
 
 #[test]
