@@ -30,6 +30,19 @@ pub(super) fn level_order(values: impl Iterator<Item = i32>) -> EncodedTree {
     tree(LEVEL_ORDER, length, |out| column(out, VALUES, values))
 }
 
+/// A level order with a closing -1. That tells the server that a 0 in the list is a node, and not a
+/// null that a JSON tool has turned into one.
+pub(super) fn closed_level_order(values: impl Iterator<Item = i32>) -> EncodedTree {
+    let length = values.size_hint().0.saturating_mul(4);
+    tree(LEVEL_ORDER, length, |out| {
+        delimited(out, VALUES, |out| {
+            // With the -1 chained to the values, some builds write them a byte at a time.
+            write_values(out, values);
+            write_values(out, [-1]);
+        });
+    })
+}
+
 pub(super) fn edges(
     sources: impl ExactSizeIterator<Item = i32>,
     targets: impl ExactSizeIterator<Item = i32>,
@@ -47,7 +60,11 @@ fn tree(form: u8, length: usize, body: impl FnOnce(&mut Vec<u8>)) -> EncodedTree
 }
 
 fn column(out: &mut Vec<u8>, number: u8, values: impl Iterator<Item = i32>) {
-    delimited(out, number, |out| out.extend(values.flat_map(i32::to_le_bytes)));
+    delimited(out, number, |out| write_values(out, values));
+}
+
+fn write_values(out: &mut Vec<u8>, values: impl IntoIterator<Item = i32>) {
+    out.extend(values.into_iter().flat_map(i32::to_le_bytes));
 }
 
 /// Writes a length-delimited field. Protobuf allows a padded varint, so five bytes are reserved for

@@ -63,9 +63,7 @@ impl Tree {
             }
             slot::sealed::Slot::packed(slot)
         });
-        // The closing -1 tells the server that a 0 in the list is a node, and not a null that a
-        // JSON tool has turned into one.
-        let tree = Self::from_packed(values.chain([-1]));
+        let tree = Self::new(encode::closed_level_order(values));
         // On the wire -1 is a missing child, so the server cannot find this fault.
         if let Some(index) = minus_one_at {
             let message = format!("a node is -1, but node values run from 0 to {}", i32::MAX);
