@@ -16,7 +16,7 @@ where
     assert_eq!(to_string(&game).unwrap(), expected);
     let loaded: G = from_str(expected).unwrap();
     assert_eq!(to_string(&loaded).unwrap(), expected);
-    let result = async |game| client.solve(game).await.map_err(|it| it.rejection().cloned());
+    let result = async |game| client.solve(game).await.map_err(|error| error.rejection().cloned());
     assert_eq!(result(loaded).await, result(game).await);
 }
 
