@@ -1,11 +1,13 @@
-//! What we are measured against: stock tonic and prost with default settings, the message limit
-//! apart, and bare TCP.
+//! What we are measured against: stock tonic and prost with default settings, and bare TCP. The
+//! gRPC servers only take longer messages, and compressed ones.
 
-use std::{io, process::Command, thread};
+use std::{io, thread};
 
+use clap::ValueEnum;
 use futures_util::{StreamExt, TryStreamExt, stream::BoxStream};
 use tonic::{
     Request, Response, Status, Streaming,
+    codec::CompressionEncoding,
     transport::{Server, server::TcpIncoming},
 };
 use treecolor_proto::v1::{
@@ -13,24 +15,35 @@ use treecolor_proto::v1::{
     solver_service_server::{SolverService, SolverServiceServer},
 };
 
-use crate::{plain, process::Process};
+use crate::plain;
 
-pub fn start(name: &str) -> Process {
-    Process::start(Command::new(std::env::current_exe().unwrap()).args(["baseline", name]))
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Baseline {
+    /// Decodes each request, and returns a constant.
+    NoOp,
+    /// Solves each request with [`plain`].
+    Plain,
+    /// Reads bytes from bare sockets.
+    Tcp,
 }
 
-pub async fn serve(name: &str) {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    eprintln!("listening on {}", listener.local_addr().unwrap());
-    let solve: fn(_) -> _ = match name {
-        "no-op" => no_op,
-        "plain" => |request| plain::solve(request).unwrap(),
-        _ => return sink(listener.into_std().unwrap()),
-    };
-    let service = SolverServiceServer::new(Baseline(solve)).max_decoding_message_size(usize::MAX);
-    // The default of `Server::serve`, which a listener of one's own does not inherit.
-    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
-    Server::builder().add_service(service).serve_with_incoming(incoming).await.unwrap();
+impl Baseline {
+    pub async fn serve(self) {
+        let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+        eprintln!("listening on {}", listener.local_addr().unwrap());
+        let solver = match self {
+            Self::NoOp => Solver(no_op),
+            Self::Plain => Solver(|request| plain::solve(request).unwrap()),
+            Self::Tcp => return sink(listener.into_std().unwrap()),
+        };
+        let service = SolverServiceServer::new(solver)
+            .max_decoding_message_size(usize::MAX)
+            .accept_compressed(CompressionEncoding::Gzip)
+            .accept_compressed(CompressionEncoding::Zstd);
+        // This is the default of `Server::serve`, which a listener of one's own does not inherit.
+        let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+        Server::builder().add_service(service).serve_with_incoming(incoming).await.unwrap();
+    }
 }
 
 /// Reads each connection to its end, and closes it.
@@ -42,10 +55,10 @@ fn sink(listener: std::net::TcpListener) {
     }
 }
 
-struct Baseline(fn(v1::SolveRequest) -> v1::Solution);
+struct Solver(fn(v1::SolveRequest) -> v1::Solution);
 
 #[tonic::async_trait]
-impl SolverService for Baseline {
+impl SolverService for Solver {
     type SolveStream = BoxStream<'static, Result<v1::SolveResponse, Status>>;
 
     async fn solve(

@@ -1,4 +1,4 @@
-//! Every kind of request that the table times, and the check of its answer.
+//! Every kind of request that is timed, and the check of its answer.
 
 use fastrand::Rng;
 use prost::{Message, bytes::Bytes};
@@ -30,22 +30,34 @@ pub enum Question {
     Line,
     /// The position after the first half of a perfect game.
     HalfPlayed,
+    Board,
 }
 
-pub const KINDS: [(&str, Form, Question); 13] = [
-    ("`level_order`", Form::LevelOrder, Question::Classic),
-    ("`text`", Form::Text, Question::Classic),
-    ("Python's `text`", Form::PythonText, Question::Classic),
-    ("`root`", Form::Root, Question::Classic),
-    ("nested", Form::Nested, Question::Classic),
-    ("`edges`", Form::Edges, Question::Classic),
-    ("opening", Form::LevelOrder, Question::Opening),
-    ("best three", Form::LevelOrder, Question::BestThree),
-    ("winning replies", Form::LevelOrder, Question::Winning),
-    ("every reply", Form::LevelOrder, Question::EveryReply),
-    ("line", Form::LevelOrder, Question::Line),
-    ("half played", Form::LevelOrder, Question::HalfPlayed),
-    ("`edges`, every reply", Form::Edges, Question::EveryReply),
+pub struct Kind {
+    pub name: &'static str,
+    pub form: Form,
+    pub question: Question,
+}
+
+const fn kind(name: &'static str, form: Form, question: Question) -> Kind {
+    Kind { name, form, question }
+}
+
+pub const KINDS: [Kind; 14] = [
+    kind("`level_order`", Form::LevelOrder, Question::Classic),
+    kind("`text`", Form::Text, Question::Classic),
+    kind("Python's `text`", Form::PythonText, Question::Classic),
+    kind("`root`", Form::Root, Question::Classic),
+    kind("nested", Form::Nested, Question::Classic),
+    kind("`edges`", Form::Edges, Question::Classic),
+    kind("opening", Form::LevelOrder, Question::Opening),
+    kind("best three", Form::LevelOrder, Question::BestThree),
+    kind("winning replies", Form::LevelOrder, Question::Winning),
+    kind("every reply", Form::LevelOrder, Question::EveryReply),
+    kind("line", Form::LevelOrder, Question::Line),
+    kind("half played", Form::LevelOrder, Question::HalfPlayed),
+    kind("board", Form::LevelOrder, Question::Board),
+    kind("`edges`, every reply", Form::Edges, Question::EveryReply),
 ];
 
 pub const TREES: [(Shape, Values); 4] = [
@@ -55,15 +67,34 @@ pub const TREES: [(Shape, Values); 4] = [
     (Shape::Deep, Values::Sparse),
 ];
 
-/// Random trees, each with its x. There are too many for a branch predictor to learn. Every other x is
-/// among the first few nodes, where the regions take the most counting.
-pub fn openings(nodes: usize, (shape, values): (Shape, Values)) -> Vec<(Tree, usize)> {
+/// A tree, and the index of the node at which the first player opens.
+pub struct Opening {
+    pub tree: Tree,
+    pub x: usize,
+}
+
+impl Opening {
+    /// With an even `index`, x is among the first few nodes, where the regions take the most counting.
+    pub fn random(
+        index: usize,
+        nodes: usize,
+        (shape, values): (Shape, Values),
+        rng: &mut Rng,
+    ) -> Self {
+        let tree = Tree::new(nodes, shape, values, rng);
+        let choices = if index.is_multiple_of(2) { nodes.min(4) } else { nodes };
+        Self { tree, x: rng.usize(..choices) }
+    }
+
+    /// The second player's score.
+    pub fn score(&self) -> i32 {
+        self.tree.score(self.x)
+    }
+}
+
+pub fn openings(count: usize, nodes: usize, trees: (Shape, Values)) -> Vec<Opening> {
     let mut rng = Rng::with_seed(nodes as u64);
-    let opening = |index| {
-        let tree = Tree::new(nodes, shape, values, &mut rng);
-        (tree, rng.usize(..if index % 2 == 0 { nodes.min(4) } else { nodes }))
-    };
-    (0..(200_000 / nodes).max(2)).map(opening).collect()
+    (0..count).map(|index| Opening::random(index, nodes, trees, &mut rng)).collect()
 }
 
 /// prost refuses nodes that are nested more than 100 deep.
@@ -71,9 +102,31 @@ pub fn is_within_plain(form: Form, shape: Shape, nodes: usize) -> bool {
     form != Form::Nested || matches!(shape, Shape::Bushy) || nodes < 100
 }
 
-pub fn request(tree: &Tree, x: usize, form: Form, question: Question) -> Bytes {
-    let with_x = |it| SolveRequest { x: Some(tree.values[x]), ..it }.encode_to_vec();
-    let classic = match form {
+impl Kind {
+    pub fn request(&self, opening: &Opening) -> Bytes {
+        let classic = classic_request(opening, self.form);
+        let decoded = || SolveRequest::decode(&classic[..]).unwrap();
+        let request = match self.question {
+            Question::Classic => return classic.into(),
+            Question::Opening => SolveRequest { x: None, find_opening: true, ..decoded() },
+            Question::BestThree => SolveRequest { top_moves: 3, ..decoded() },
+            Question::Winning => SolveRequest { only_winning: true, ..decoded() },
+            Question::EveryReply => SolveRequest { top_moves: i32::MAX, ..decoded() },
+            Question::Line => SolveRequest { include_line: true, ..decoded() },
+            Question::Board => SolveRequest { include_board: true, ..decoded() },
+            Question::HalfPlayed => {
+                let solution = plain::solve(SolveRequest { include_line: true, ..decoded() });
+                let line = solution.unwrap().line;
+                after(decoded(), &line[..line.len().div_ceil(2)])
+            }
+        };
+        request.encode_to_vec().into()
+    }
+}
+
+fn classic_request(&Opening { ref tree, x }: &Opening, form: Form) -> Vec<u8> {
+    let without_tree = SolveRequest { x: Some(tree.values[x]), ..Default::default() };
+    match form {
         Form::LevelOrder => tree.request(trees::Form::LevelOrder, x, 0),
         Form::Text => tree.request(trees::Form::Text, x, 0),
         Form::Nested => tree.request(trees::Form::Nested, x, 0),
@@ -81,55 +134,42 @@ pub fn request(tree: &Tree, x: usize, form: Form, question: Question) -> Bytes {
         Form::PythonText => {
             let text = format!("{:?}", tree.level_order()).replace("-1", "None");
             let tree = Some(v1::Tree { form: Some(v1::tree::Form::Text(text)) });
-            with_x(SolveRequest { tree, ..Default::default() })
+            SolveRequest { tree, ..without_tree }.encode_to_vec()
         }
         Form::Root => {
-            let kind = |slot| match slot {
-                -1 => value::Kind::NullValue(0),
-                _ => value::Kind::NumberValue(f64::from(slot)),
-            };
-            let items = tree.level_order().into_iter().map(|it| Value { kind: Some(kind(it)) });
-            let root = Some(ListValue { values: items.collect() });
-            with_x(SolveRequest { root, ..Default::default() })
-        }
-    };
-    if question == Question::Classic {
-        return classic.into();
-    }
-    let mut request = SolveRequest::decode(&classic[..]).unwrap();
-    match question {
-        Question::Classic => {}
-        Question::Opening => (request.x, request.find_opening) = (None, true),
-        Question::BestThree => request.top_moves = 3,
-        Question::Winning => request.only_winning = true,
-        Question::EveryReply => request.top_moves = i32::MAX,
-        Question::Line => request.include_line = true,
-        Question::HalfPlayed => {
-            let line = plain::solve(SolveRequest { include_line: true, ..request.clone() });
-            let line = line.unwrap().line;
-            request = after(request, &line[..line.len().div_ceil(2)]);
+            let values = tree.level_order().into_iter().map(list_item).collect();
+            SolveRequest { root: Some(ListValue { values }), ..without_tree }.encode_to_vec()
         }
     }
-    request.encode_to_vec().into()
 }
 
-fn after(request: SolveRequest, line: &[v1::Move]) -> SolveRequest {
-    let mut nodes = line.iter().map(v1::Move::node);
+fn list_item(slot: i32) -> Value {
+    let kind = match slot {
+        -1 => value::Kind::NullValue(0),
+        _ => value::Kind::NumberValue(f64::from(slot)),
+    };
+    Value { kind: Some(kind) }
+}
+
+/// The request about the position after these moves, of which the first is y.
+fn after(request: SolveRequest, moves: &[v1::Move]) -> SolveRequest {
+    let mut nodes = moves.iter().map(v1::Move::node);
     SolveRequest { y: nodes.next(), moves: nodes.collect(), ..request }
 }
 
-/// Checks the `solution` to a [`request`]. It must be plain's but for the line, which is replayed.
-pub fn check(tree: &Tree, x: usize, request: &[u8], mut solution: v1::Solution) {
-    let request = SolveRequest::decode(request).unwrap();
+/// Checks the `solution` to a request. It must be plain's but for the line, which is replayed.
+pub fn check(opening: &Opening, request: &[u8], mut solution: v1::Solution) {
+    let mut request = SolveRequest::decode(request).unwrap();
     if !request.find_opening {
-        assert_eq!(solution.score.unwrap().second(), tree.score(x));
+        assert_eq!(solution.score.unwrap().second(), opening.score());
     }
-    let (line, has_line) = (std::mem::take(&mut solution.line), request.include_line);
-    let request = SolveRequest { include_line: false, ..request };
-    if has_line {
+    if request.include_line {
+        request.include_line = false;
+        let line = std::mem::take(&mut solution.line);
         let replay = SolveRequest { include_played: true, ..after(request.clone(), &line) };
         let end = plain::solve(replay).unwrap();
-        assert!(end.played[1..] == line && (end.score, end.best_move) == (solution.score, None));
+        assert!(end.played[1..] == line, "the line gives a move to the wrong player");
+        assert_eq!((end.score, end.best_move), (solution.score, None));
     }
     assert!(plain::solve(request) == Some(solution), "the two servers disagree");
 }

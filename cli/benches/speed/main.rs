@@ -1,67 +1,99 @@
-//! The benchmark: `cargo bench -p treecolor --bench speed -- [PART]...`, as `docs/performance.md` describes.
+//! The benchmark, which prints the tables of `docs/performance.md`.
+//!
+//! Run it with `cargo bench -p treecolor --bench speed`, and add `-- --help` for its options.
 //!
 //! Every server is a process of its own on loopback, and every answer is checked. This program is
-//! the client, and runs itself again to be a baseline server. It uses the system's allocator.
+//! the client. It runs itself again to be a baseline server, or a further client.
 #![allow(clippy::panic, clippy::unwrap_used, reason = "a benchmark that goes wrong should stop")]
 
 mod baselines;
-mod batch;
-mod cores;
-mod cpu;
+mod cpu_clock;
+mod games;
 mod kinds;
-mod latency;
-mod load;
+mod parts;
 mod plain;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/cli/support/process.rs"]
 mod process;
-mod readers;
 #[path = "../../../client/tests/sdk/relay.rs"]
 mod relay;
-mod sdk;
+mod report;
 mod sdk_load;
-mod sdk_trees;
-mod table;
-mod throughput;
+mod server;
 #[path = "../../tests/cli/support/trees.rs"]
 mod trees;
 
+use std::{env, path::PathBuf, process::Command};
+
+use clap::{Parser, Subcommand, ValueEnum};
+
+use crate::{baselines::Baseline, parts::Part};
+
+#[derive(Parser)]
+struct Options {
+    /// The parts to run. The default is all
+    parts: Vec<Part>,
+    /// Measure this treecolor, and not the one that was just built
+    #[arg(long, value_name = "PATH", default_value = env!("CARGO_BIN_EXE_treecolor"))]
+    binary: PathBuf,
+    /// In `requests` and `huge`: compare with this treecolor, and not with the plain server
+    #[arg(long, value_name = "PATH")]
+    against: Option<PathBuf>,
+    /// In `requests` and `huge`: the numbers of nodes
+    #[arg(long, value_delimiter = ',')]
+    sizes: Vec<usize>,
+    /// In `requests`: only the rows whose names contain one of these
+    #[arg(long, value_delimiter = ',')]
+    only: Vec<String>,
+    /// In `requests`: not the rows whose names contain one of these
+    #[arg(long, value_delimiter = ',')]
+    skip: Vec<String>,
+    /// In `requests`: print each measurement too
+    #[arg(long)]
+    details: bool,
+    /// Cargo passes this.
+    #[arg(long, hide = true)]
+    bench: bool,
+    #[command(subcommand)]
+    role: Option<Role>,
+}
+
+/// What the benchmark runs itself again for.
+#[derive(Subcommand)]
+enum Role {
+    #[command(hide = true)]
+    Baseline { baseline: Baseline },
+    #[command(hide = true)]
+    Flood { address: String, load: usize },
+    #[command(hide = true)]
+    SdkLoad(sdk_load::Args),
+}
+
 #[tokio::main]
 async fn main() {
-    let args: Vec<_> = std::env::args().skip(1).filter(|arg| arg != "--bench").collect();
-    let args: Vec<_> = args.iter().map(String::as_str).collect();
-    let is_wanted = |part| args.is_empty() || args.contains(&part);
-    match args[..] {
-        ["baseline", name] => return baselines::serve(name).await,
-        ["flood", address, load] => return latency::flood(address, load).await,
-        ["sdk-load", ref args @ ..] => return sdk_load::run(args).await,
-        _ => {}
-    }
-    if is_wanted("table") {
-        table::run(&args.iter().flat_map(|size| size.parse()).collect::<Vec<_>>()).await;
-    }
-    if is_wanted("throughput") {
-        throughput::run().await;
-    }
-    if is_wanted("cpu") {
-        cpu::run().await;
-    }
-    if is_wanted("cores") {
-        cores::run().await;
-    }
-    if is_wanted("latency") {
-        latency::run().await;
-    }
-    if is_wanted("sdk") {
-        sdk::run();
-    }
-    if is_wanted("batch") {
-        batch::run();
-        readers::run();
+    let mut options = Options::parse();
+    match options.role.take() {
+        Some(Role::Baseline { baseline }) => baseline.serve().await,
+        Some(Role::Flood { address, load }) => parts::flood(&address, load).await,
+        Some(Role::SdkLoad(args)) => sdk_load::run(args).await,
+        None => {
+            for part in Part::value_variants() {
+                if options.parts.is_empty() || options.parts.contains(part) {
+                    part.run(&options).await;
+                }
+            }
+        }
     }
 }
 
-fn median(mut figures: Vec<f64>) -> f64 {
-    figures.sort_by(f64::total_cmp);
-    figures[figures.len() / 2]
+/// The command that runs this program again, in a [`Role`].
+fn in_role(role: &str) -> Command {
+    let mut command = Command::new(env::current_exe().unwrap());
+    command.arg(role);
+    command
+}
+
+/// How a value is spelled on this program's command line.
+fn argument(value: impl ValueEnum) -> String {
+    value.to_possible_value().unwrap().get_name().to_owned()
 }

@@ -1,136 +1,190 @@
-//! A program that loads a server through the SDK, checks every answer, and prints one figure.
+//! A process that loads a server through the SDK, checks every answer, and prints its games a second.
 
 use std::{
     fs,
-    io::{Read, Write},
-    net::{Shutdown, TcpStream},
+    io::Write,
+    iter,
+    path::{Path, PathBuf},
     sync::Arc,
-    thread,
-    time::{Duration, Instant},
+    time::Instant,
 };
 
-use treecolor_client::{Client, Game, Solution, Tree, blocking};
+use clap::ValueEnum;
+use fastrand::Rng;
+use tempfile::NamedTempFile;
+use tokio::task::{JoinSet, spawn_blocking};
+use treecolor_client::{Client, Compression, Game, Solution, Tree, blocking};
+
+use crate::{
+    argument, games, in_role,
+    kinds::Opening,
+    trees::{Shape, Values},
+};
 
 const TASKS: usize = 1000;
 
-/// Each is x, the second player's score, and the tree's slots.
-type Samples = Arc<[Vec<i32>]>;
+#[derive(clap::Args)]
+pub struct Args {
+    addresses: String,
+    samples: PathBuf,
+    way: Way,
+    count: usize,
+}
 
-/// The arguments are the addresses, a file of samples, the way to send them, and how many to send.
-pub async fn run(args: &[&str]) {
-    let [addresses, file, way, count] = args[..] else { panic!("{args:?}") };
-    let (samples, count) = (read(file), count.parse().unwrap());
-    if way == "tcp" {
-        return println!(
-            "{}",
-            raw_tcp(addresses, file, count / samples.len()) * samples.len() as f64
-        );
-    }
-    if let Some(way) = way.strip_prefix("blocking-") {
-        // The blocking client must not run on this runtime's threads.
-        let measuring = || without_a_runtime(addresses, &samples, way, count);
-        return println!("{}", thread::scope(|scope| scope.spawn(measuring).join().unwrap()));
-    }
-    let (client, way) = (Client::connect(addresses).await.unwrap(), way.to_owned());
-    let measuring = async move {
-        let started = Instant::now();
-        match way.as_str() {
-            "stream" => stream(&client, &samples, count).await,
-            "shared" => shared(&client, &samples, count).await,
-            "tasks" => tasks(&client, &samples, count).await,
-            _ => return lone(&client, &samples, count).await,
-        }
-        count as f64 / started.elapsed().as_secs_f64()
+/// How the games are sent.
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Way {
+    Stream,
+    BlockingStream,
+    Gzip,
+    Zstd,
+    /// On a stream, and all share a tree that is made once.
+    OneTree,
+    /// By many tasks, each with one game at a time.
+    Tasks,
+    /// One game at a time.
+    Lone,
+    BlockingLone,
+    /// Only their bytes, to a bare socket.
+    Tcp,
+}
+
+/// Random games in a file, so that no process has to make them again.
+///
+/// It holds little-endian numbers. Each game is x, the second player's score, the number of slots,
+/// and the slots.
+pub struct SampleFile(NamedTempFile);
+
+#[derive(Clone)]
+struct Samples(Arc<[Sample]>);
+
+struct Sample {
+    x: i32,
+    score: i32,
+    slots: Vec<i32>,
+}
+
+/// Runs the process, and returns its games a second.
+pub fn measure(addresses: &str, samples: &SampleFile, way: Way, count: usize) -> f64 {
+    let mut command = in_role("sdk-load");
+    command.arg(addresses).arg(samples.0.path()).arg(argument(way)).arg(count.to_string());
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    String::from_utf8(output.stdout).unwrap().trim().parse().unwrap()
+}
+
+pub async fn run(args: Args) {
+    let count = args.count;
+    let sending = match args.way {
+        Way::BlockingStream | Way::BlockingLone => spawn_blocking(move || send_blocking(&args)),
+        Way::Tcp => spawn_blocking(move || send_bare(&args)),
+        _ => tokio::spawn(send(args)),
     };
-    println!("{}", tokio::spawn(measuring).await.unwrap());
+    println!("{}", count as f64 / sending.await.unwrap());
 }
 
-/// The file holds little-endian numbers: each sample's length, and then the sample.
-fn read(file: &str) -> Samples {
-    let bytes = fs::read(file).unwrap();
-    let mut numbers = bytes.as_chunks().0.iter().map(|&bytes| i32::from_le_bytes(bytes));
-    std::iter::from_fn(|| {
-        numbers.next().map(|length| numbers.by_ref().take(length as usize).collect())
-    })
-    .collect()
-}
-
-fn game(samples: &Samples, index: usize) -> Game {
-    let sample = &samples[index % samples.len()];
-    Game::new(Tree::level_order(&sample[2..]), sample[0])
-}
-
-fn check(samples: &Samples, index: usize, solution: Solution) {
-    assert_eq!(solution.score().second.cast_signed(), samples[index % samples.len()][1]);
-}
-
-async fn stream(client: &Client, samples: &Samples, count: usize) {
-    let mut answers = client.solve_all((0..count).map(|index| game(samples, index)));
-    for index in 0..count {
-        check(samples, index, answers.next().await.unwrap().result.unwrap());
-    }
-}
-
-/// A stream of games on one tree, which is made once.
-async fn shared(client: &Client, samples: &Samples, count: usize) {
-    let mut answers = client.solve_all(std::iter::repeat_n(game(samples, 0), count));
-    for _ in 0..count {
-        check(samples, 0, answers.next().await.unwrap().result.unwrap());
-    }
-}
-
-async fn tasks(client: &Client, samples: &Samples, count: usize) {
-    let task = |first| {
-        let (client, samples) = (client.clone(), samples.clone());
-        tokio::spawn(async move {
-            for index in (first..count).step_by(TASKS) {
-                check(&samples, index, client.solve(game(&samples, index)).await.unwrap());
+/// Returns the seconds that it took.
+async fn send(Args { addresses, samples, way, count }: Args) -> f64 {
+    let samples = Samples::read(&samples);
+    let builder = match way {
+        Way::Gzip => Client::builder(addresses).compression(Compression::Gzip),
+        Way::Zstd => Client::builder(addresses).compression(Compression::Zstd),
+        _ => Client::builder(addresses),
+    };
+    let client = builder.connect().await.unwrap();
+    let start = Instant::now();
+    match way {
+        Way::OneTree => {
+            let mut answers = client.solve_all(iter::repeat_n(samples.game(0), count));
+            for _ in 0..count {
+                samples.check(0, &answers.next().await.unwrap().result.unwrap());
             }
-        })
-    };
-    for task in (0..TASKS).map(task).collect::<Vec<_>>() {
-        task.await.unwrap();
+        }
+        Way::Tasks => from_tasks(&client, &samples, count, TASKS).await,
+        Way::Lone => from_tasks(&client, &samples, count, 1).await,
+        _ => {
+            let mut answers = client.solve_all((0..count).map(|index| samples.game(index)));
+            for index in 0..count {
+                samples.check(index, &answers.next().await.unwrap().result.unwrap());
+            }
+        }
+    }
+    start.elapsed().as_secs_f64()
+}
+
+async fn from_tasks(client: &Client, samples: &Samples, count: usize, tasks: usize) {
+    let mut running = JoinSet::new();
+    for first in 0..tasks {
+        let client = client.clone();
+        let samples = samples.clone();
+        running.spawn(async move {
+            for index in (first..count).step_by(tasks) {
+                samples.check(index, &client.solve(samples.game(index)).await.unwrap());
+            }
+        });
+    }
+    running.join_all().await;
+}
+
+fn send_blocking(args: &Args) -> f64 {
+    let samples = Samples::read(&args.samples);
+    let client = blocking::Client::connect(&args.addresses).unwrap();
+    let start = Instant::now();
+    if let Way::BlockingStream = args.way {
+        let mut answers = client.solve_all((0..args.count).map(|index| samples.game(index)));
+        for index in 0..args.count {
+            samples.check(index, &answers.next().unwrap().result.unwrap());
+        }
+    } else {
+        for index in 0..args.count {
+            samples.check(index, &client.solve(samples.game(index)).unwrap());
+        }
+    }
+    start.elapsed().as_secs_f64()
+}
+
+fn send_bare(args: &Args) -> f64 {
+    let times = args.count / Samples::read(&args.samples).0.len();
+    let bytes = fs::read(&args.samples).unwrap();
+    let start = Instant::now();
+    games::send_bare(&args.addresses, &bytes, times);
+    start.elapsed().as_secs_f64()
+}
+
+impl SampleFile {
+    pub fn new(nodes: usize, count: usize) -> Self {
+        let mut rng = Rng::with_seed(nodes as u64);
+        let mut file = NamedTempFile::new().unwrap();
+        for index in 0..count {
+            let opening = Opening::random(index, nodes, (Shape::Bushy, Values::Dense), &mut rng);
+            let slots = opening.tree.level_order();
+            let head = [opening.tree.values[opening.x], opening.score(), slots.len() as i32];
+            let bytes: Vec<_> = head.into_iter().chain(slots).flat_map(i32::to_le_bytes).collect();
+            file.write_all(&bytes).unwrap();
+        }
+        Self(file)
     }
 }
 
-/// The median round trip, in microseconds.
-async fn lone(client: &Client, samples: &Samples, count: usize) -> f64 {
-    let mut times = Vec::new();
-    for index in 0..count {
-        let started = Instant::now();
-        check(samples, index, client.solve(game(samples, index)).await.unwrap());
-        times.push(started.elapsed());
+impl Samples {
+    fn read(file: &Path) -> Self {
+        let bytes = fs::read(file).unwrap();
+        let mut numbers = bytes.as_chunks().0.iter().copied().map(i32::from_le_bytes);
+        let next_sample = || {
+            let x = numbers.next()?;
+            let score = numbers.next()?;
+            let length = numbers.next()? as usize;
+            Some(Sample { x, score, slots: numbers.by_ref().take(length).collect() })
+        };
+        Self(iter::from_fn(next_sample).collect())
     }
-    median_microseconds(times)
-}
 
-/// The blocking client's games a second on a stream, or its median round trip.
-fn without_a_runtime(addresses: &str, samples: &Samples, way: &str, count: usize) -> f64 {
-    let (client, started) = (blocking::Client::connect(addresses).unwrap(), Instant::now());
-    if way == "stream" {
-        let answers = client.solve_all((0..count).map(|index| game(samples, index)));
-        answers.enumerate().for_each(|(index, it)| check(samples, index, it.result.unwrap()));
-        return count as f64 / started.elapsed().as_secs_f64();
+    fn game(&self, index: usize) -> Game {
+        let sample = &self.0[index % self.0.len()];
+        Game::new(Tree::level_order(&sample.slots), sample.x)
     }
-    let round_trip = |index| {
-        let started = Instant::now();
-        check(samples, index, client.solve(game(samples, index)).unwrap());
-        started.elapsed()
-    };
-    median_microseconds((0..count).map(round_trip).collect())
-}
 
-/// How many times a second the file can be written to a bare socket.
-fn raw_tcp(address: &str, file: &str, times: usize) -> f64 {
-    let (bytes, mut socket) = (fs::read(file).unwrap(), TcpStream::connect(address).unwrap());
-    let started = Instant::now();
-    (0..times).for_each(|_| socket.write_all(&bytes).unwrap());
-    socket.shutdown(Shutdown::Write).unwrap();
-    assert_eq!(socket.read(&mut [0]).unwrap(), 0);
-    times as f64 / started.elapsed().as_secs_f64()
-}
-
-fn median_microseconds(mut times: Vec<Duration>) -> f64 {
-    times.sort();
-    times[times.len() / 2].as_secs_f64() * 1e6
+    fn check(&self, index: usize, solution: &Solution) {
+        assert_eq!(solution.score().second.cast_signed(), self.0[index % self.0.len()].score);
+    }
 }
