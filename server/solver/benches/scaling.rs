@@ -52,8 +52,12 @@ fn game(shape: Shape, nodes: usize) -> Result<(Tree, [Question; 4]), Rejection> 
     let tree = Tree::from_edges(&parents, &values[1..])?;
 
     let mut openings = Question::opening();
-    let [mut replies, mut line, mut replay] = [values[nodes / 3]; 3].map(Question::after);
-    (openings.top_moves, replies.top_moves) = (usize::MAX, usize::MAX);
+    let x = values[nodes / 3];
+    let mut replies = Question::after(x);
+    let mut line = Question::after(x);
+    let mut replay = Question::after(x);
+    openings.top_moves = usize::MAX;
+    replies.top_moves = usize::MAX;
     line.include_line = true;
     let mut moves = tree.solve(&line)?.line.into_iter().map(|step| step.node);
     replay.y = moves.next();

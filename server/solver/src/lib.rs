@@ -10,9 +10,18 @@
 //! # Ok::<(), treecolor_solver::Rejection>(())
 //! ```
 //!
-//! A [`Tree`] is checked once, when it is built from [`text`], a [`LevelOrder`] list, [`Nested`]
-//! nodes or [edges](Tree::from_edges). A [`Question`] about it gets a [`Solution`], and any bad input
-//! a [`Rejection`]. Nothing recurses on a tree's depth.
+//! A [`Tree`] is checked once, when it is built. A [`Question`] about it then gets a [`Solution`], and
+//! any bad input gets a [`Rejection`]. Nothing recurses on a tree's depth.
+//!
+//! | if your tree is | start with |
+//! |---|---|
+//! | a list as text, such as `[1,null,2]` | [`str::parse`], which takes every spelling in [`text`] |
+//! | a list of numbers, with -1 for a missing child | [`LevelOrder::new`] |
+//! | nodes that point to their children | [`Nested`] |
+//! | pairs of neighbours, with any number to a node | [`Tree::from_edges`] |
+//!
+//! A question may also give later moves, or ask for the best opening, for rated moves, for a perfect
+//! game to the end, or for the board.
 
 mod game;
 #[cfg(test)]
@@ -27,6 +36,4 @@ pub use game::{BestReply, Board, WinningReplies};
 pub use question::Question;
 pub use rejection::{Reason, Rejection};
 pub use solution::{BoardNode, Move, Outcome, Player, RatedMove, Region, Score, Side, Solution};
-pub use tree::{
-    Branch, LevelOrder, Nested, NestedNode, Node, Tree, Value, are_distinct, count_nodes,
-};
+pub use tree::{Branch, LevelOrder, Nested, NestedNode, Node, Tree, Value, count_nodes};

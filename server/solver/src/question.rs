@@ -29,7 +29,7 @@ pub struct Question {
     pub y: Option<i32>,
     /// The nodes colored after x and y. The rules say whose each is.
     pub moves: Vec<i32>,
-    /// Ask about the empty board, instead of giving x.
+    /// Whether to ask about the empty board, instead of giving x.
     pub find_opening: bool,
     /// How many legal moves to rate. More than there are gives all.
     pub top_moves: usize,
@@ -40,19 +40,35 @@ pub struct Question {
     pub include_line: bool,
     /// Whether to list the moves made so far, each with its player.
     pub include_played: bool,
-    /// Whether to list every node, with its place in the tree and its state.
+    /// Whether to list every node, with its parent and its state.
     pub include_board: bool,
-    /// Reject the question as [`Reason::TooLarge`] if any list would really be longer than this.
+    /// If any list would be longer than this, the question is rejected as [`Reason::TooLarge`].
     pub max_listed_moves: Option<usize>,
 }
 
 impl Question {
     /// The classic question: how does the game end after the opening `x`?
+    ///
+    /// ```
+    /// use treecolor_solver::{Outcome, Question, Tree};
+    ///
+    /// let tree: Tree = "[1,2,3]".parse()?;
+    /// assert_eq!(tree.solve(&Question::after(2))?.score.outcome(), Outcome::SecondWins);
+    /// # Ok::<(), treecolor_solver::Rejection>(())
+    /// ```
     pub fn after(x: i32) -> Self {
         Self { x: Some(x), ..Self::default() }
     }
 
     /// Where should the first player open?
+    ///
+    /// ```
+    /// use treecolor_solver::{Question, Tree};
+    ///
+    /// let tree: Tree = "[1,2,null,3]".parse()?;
+    /// assert_eq!(tree.solve(&Question::opening())?.best_move, Some(2));
+    /// # Ok::<(), treecolor_solver::Rejection>(())
+    /// ```
     pub fn opening() -> Self {
         Self { find_opening: true, ..Self::default() }
     }
@@ -75,10 +91,11 @@ impl Question {
         self.moves_to_rate() > 0 || self.include_line || self.include_played || self.include_board
     }
 
-    /// The same position, with only the verdict asked for.
-    pub(crate) fn without_lists(&self) -> Self {
+    /// The same position, with the board as its only list, and no limit.
+    pub(crate) fn only_board(&self) -> Self {
         let &Self { n, x, y, find_opening, .. } = self;
-        Self { n, x, y, moves: self.moves.clone(), find_opening, ..Self::default() }
+        let moves = self.moves.clone();
+        Self { n, x, y, moves, find_opening, include_board: true, ..Self::default() }
     }
 
     #[inline]
@@ -98,9 +115,12 @@ impl Question {
         self.check_length(field, length, "moves")
     }
 
-    /// Checks that the board of a tree with so many `nodes` may be listed.
-    pub(crate) fn check_board(&self, nodes: usize) -> Result<(), Rejection> {
-        self.check_length("include_board", nodes, "nodes")
+    /// Whether the board is to be listed, which would have so many `nodes`.
+    pub(crate) fn wants_board(&self, nodes: usize) -> Result<bool, Rejection> {
+        if self.include_board {
+            self.check_length("include_board", nodes, "nodes")?;
+        }
+        Ok(self.include_board)
     }
 
     fn check_length(&self, field: &str, length: usize, items: &str) -> Result<(), Rejection> {

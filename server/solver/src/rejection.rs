@@ -48,13 +48,20 @@ impl Rejection {
     }
 
     /// A fault of these `nodes`, which `format` calls `{0}` and `{1}`.
+    ///
+    /// ```
+    /// use treecolor_solver::{Reason, Rejection};
+    ///
+    /// let rejection = Rejection::about(&[4, 7], Reason::NotATree, "tree", "{0} is above {1} twice");
+    /// assert_eq!(rejection.message, "4 is above 7 twice");
+    /// ```
     #[cold]
     pub fn about(nodes: &[i32], reason: Reason, field: &str, format: impl Into<String>) -> Self {
         let message_format = format.into();
-        let message =
-            nodes.iter().enumerate().fold(message_format.clone(), |text, (place, node)| {
-                text.replace(&format!("{{{place}}}"), &node.to_string())
-            });
+        let mut message = message_format.clone();
+        for (index, node) in nodes.iter().enumerate() {
+            message = message.replace(&format!("{{{index}}}"), &node.to_string());
+        }
         Self { nodes: nodes.to_vec(), message_format, ..Self::new(reason, field, message) }
     }
 

@@ -5,6 +5,18 @@ use std::{cmp::Ordering, fmt};
 use crate::Branch;
 
 /// How a position ends under perfect play.
+///
+/// ```
+/// use treecolor_solver::{Player, Question, Side, Tree};
+///
+/// let mut question = Question::after(2);
+/// question.include_line = true;
+/// let solution = "[1,2,3]".parse::<Tree>()?.solve(&question)?;
+/// assert_eq!(solution.score.of(Player::Second), 2);
+/// assert_eq!((solution.regions[0].size, solution.regions[0].side), (2, Some(Side::Parent)));
+/// assert_eq!(Vec::from_iter(solution.line.iter().map(|step| step.node)), [1, 3]);
+/// # Ok::<(), treecolor_solver::Rejection>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Solution {
@@ -158,7 +170,7 @@ pub struct Move {
     pub node: i32,
 }
 
-/// One node of the board: its place in the tree, and its state in the game.
+/// One node of the board: where it hangs in the tree, and its state in the game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct BoardNode {

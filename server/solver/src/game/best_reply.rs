@@ -11,7 +11,7 @@ const SHOWN: usize = 3;
 #[derive(Clone, Copy, Debug)]
 pub struct BestReply {
     score: Score,
-    /// The largest regions, by size and then by value. An unused place has the size 0.
+    /// The largest regions, by size and then by value. An unused entry has the size 0.
     largest: [Region; SHOWN],
 }
 

@@ -1,7 +1,7 @@
 //! Who holds each node now, and who gets it in the end.
 
-use super::{position::Position, rooted::Rooted};
-use crate::{BoardNode, Player, Question, Rejection, Solution, Tree};
+use super::rooted::Owners;
+use crate::{BoardNode, Player, Question, Rejection, Tree};
 
 /// A position, node by node, in the order of [`Tree::nodes`].
 ///
@@ -28,74 +28,45 @@ pub struct Board {
     pub have_colors_met: bool,
 }
 
-/// What [`Board`] and [`BoardNode`] are both made from. Each vector is indexed by node.
-pub(super) struct NodeStates {
-    pub(super) colors: Vec<Option<Player>>,
-    pub(super) owners: Vec<Player>,
-    pub(super) is_legal_move: Vec<bool>,
-    pub(super) have_colors_met: bool,
-}
-
 impl Tree {
-    /// The board after the question's moves, which are checked as by [`Self::solve`]. The lists that
-    /// the question asks for play no part, and neither does their limit.
+    /// The board after the question's moves. The lists that the question asks for play no part, and
+    /// neither does their limit.
+    ///
+    /// See [`Board`] for an example.
+    ///
+    /// # Errors
+    ///
+    /// The question's moves are checked as by [`Self::solve`].
     pub fn board(&self, question: &Question) -> Result<Board, Rejection> {
-        let solution = self.solve(&question.without_lists())?;
-        let NodeStates { colors, owners, is_legal_move, have_colors_met } =
-            self.node_states(question, &solution)?;
-        let nodes = self.values.iter().zip(is_legal_move);
-        let mut legal_moves: Vec<_> =
-            nodes.filter_map(|(&value, is_legal)| is_legal.then_some(value)).collect();
+        let nodes = self.solve(&question.only_board())?.board;
+        let colors: Vec<_> = nodes.iter().map(|node| node.color).collect();
+        let owners = nodes.iter().map(|node| node.owner).collect();
+        let legal = nodes.iter().filter(|node| node.is_legal_move);
+        let mut legal_moves: Vec<_> = legal.map(|node| node.node).collect();
         legal_moves.sort_unstable();
+        let is_next_to_opponent = |(color, &parent): (&Option<Player>, &u32)| {
+            color.is_some_and(|player| colors[parent as usize] == Some(player.opponent()))
+        };
+        let have_colors_met = colors.iter().zip(&self.parents).any(is_next_to_opponent);
         Ok(Board { colors, owners, legal_moves, have_colors_met })
     }
+}
 
-    /// The board that goes into the `solution` of `question`.
-    pub(super) fn board_nodes(
-        &self,
-        question: &Question,
-        solution: &Solution,
-    ) -> Result<Vec<BoardNode>, Rejection> {
-        let states = self.node_states(question, solution)?;
-        let nodes = self.nodes().enumerate().map(|(index, node)| BoardNode {
-            node: node.value,
-            parent: node.parent.map(|parent| self.values[parent]),
-            branch: node.branch,
-            color: states.colors[index],
-            owner: states.owners[index],
-            is_legal_move: states.is_legal_move[index],
-        });
-        Ok(nodes.collect())
-    }
-
-    fn node_states(
-        &self,
-        question: &Question,
-        solution: &Solution,
-    ) -> Result<NodeStates, Rejection> {
-        // On the empty board, the owners are those after the best opening.
-        let opening = question.x.or(solution.best_move);
-        let x = opening.and_then(|x| self.find(x)).ok_or_else(Rejection::missing_opening)?;
-        if let Some(y) = question.y {
-            let moves = self.find_all(&question.moves);
-            let rooted = Rooted::new(self, self.sizes(), x);
-            let mut position = Position::new(&rooted, y)?;
-            position.replay(&question.moves, &moves, |_| {})?;
-            return Ok(position.into_states());
-        }
-
-        let best_reply = match question.x {
-            Some(_) => solution.best_move,
-            None => self.solve(&Question::after(self.values[x]))?.best_move,
-        };
-        let owners = match best_reply {
-            Some(y) => Position::new(&Rooted::new(self, self.sizes(), x), y)?.owners(),
-            None => vec![Player::First],
-        };
-        let mut colors = vec![None; self.node_count()];
-        colors[x] = question.x.map(|_| Player::First);
-        // A player's first move may be any uncolored node.
-        let is_legal_move = colors.iter().map(Option::is_none).collect();
-        Ok(NodeStates { colors, owners, is_legal_move, have_colors_met: false })
-    }
+/// Lists every node, as [`Solution::board`](crate::Solution::board) does.
+#[inline]
+pub(super) fn list(
+    tree: &Tree,
+    owners: &Owners,
+    color: impl Fn(usize) -> Option<Player>,
+    is_legal_move: impl Fn(usize) -> bool,
+) -> Vec<BoardNode> {
+    let nodes = tree.nodes().enumerate().map(|(index, node)| BoardNode {
+        node: node.value,
+        parent: node.parent.map(|parent| tree.values[parent]),
+        branch: node.branch,
+        color: color(index),
+        owner: owners.of(index),
+        is_legal_move: is_legal_move(index),
+    });
+    nodes.collect()
 }

@@ -1,10 +1,11 @@
 //! The empty board. After an opening, the second player gets the largest region around it.
 
-use super::{BestReply, ratings::Ranking};
+use super::{BestReply, rank::Rank, ranking::Ranking};
 use crate::{Move, Outcome, Player, Question, Rejection, Solution, Tree, tree::centroid};
 
 pub(super) fn solve(tree: &Tree, question: &Question) -> Result<Solution, Rejection> {
-    let (nodes, sizes) = (tree.node_count(), tree.sizes());
+    let nodes = tree.node_count();
+    let sizes = tree.sizes();
     let centroid = centroid(&sizes);
     let reply = BestReply::among(nodes, tree.regions_around(centroid, &sizes));
     // A reply that draws is a centroid too, and as good an opening.
@@ -13,7 +14,8 @@ pub(super) fn solve(tree: &Tree, question: &Question) -> Result<Solution, Reject
     let mut solution = Solution::new(reply.score(), Some(Move { player: Player::First, node }));
     if question.moves_to_rate() > 0 {
         let mut ranking = Ranking::new(nodes, Player::First, question);
-        ranking.offer(largest_regions(tree, &sizes).into_iter().zip(tree.values.iter().copied()));
+        let openings = largest_regions(tree, &sizes).into_iter().zip(&tree.values);
+        ranking.offer(openings.map(|(conceded, &node)| Rank::of_move(conceded, node)));
         solution.top_moves = ranking.finish(question)?;
     }
     Ok(solution)

@@ -3,7 +3,12 @@
 //! One path of uncolored nodes, the gap, joins the two colors. Every other uncolored node hangs from
 //! a colored node or from a node of the gap, and goes to the player who gets that node.
 
-use super::{board::NodeStates, ratings::Ranking, rooted::Rooted};
+use super::{
+    board, line,
+    rank::Rank,
+    ranking::Ranking,
+    rooted::{Owners, Rooted},
+};
 use crate::{Move, Player, Question, RatedMove, Reason, Rejection, Score, Solution};
 
 /// A position reached by legal moves.
@@ -15,8 +20,10 @@ pub(super) struct Position<'a> {
     counts: [u32; 2],
     /// The path from x down to y.
     path: Vec<u32>,
-    /// The last place on the path that the first player holds, and the first that the second holds.
-    fronts: [usize; 2],
+    /// The index in the path of the last node that the first player holds.
+    first_front: usize,
+    /// The index in the path of the first node that the second player holds.
+    second_front: usize,
     to_move: Option<Player>,
 }
 
@@ -33,8 +40,15 @@ impl<'a> Position<'a> {
         let mut colors = vec![None; rooted.node_count()];
         colors[rooted.x] = Some(Player::First);
         colors[node] = Some(Player::Second);
-        let fronts = [0, path.len() - 1];
-        let mut position = Self { rooted, colors, counts: [1, 1], path, fronts, to_move: None };
+        let mut position = Self {
+            rooted,
+            colors,
+            counts: [1, 1],
+            first_front: 0,
+            second_front: path.len() - 1,
+            path,
+            to_move: None,
+        };
         position.end_turn(Player::Second);
         Ok(position)
     }
@@ -47,10 +61,11 @@ impl<'a> Position<'a> {
         nodes: &[u32],
         mut record: impl FnMut(Move),
     ) -> Result<(), Rejection> {
-        for (number, &value) in moves.iter().enumerate() {
-            let field = || format!("moves[{number}]");
-            let node = *nodes.get(number).ok_or_else(|| Rejection::unknown_node(&field(), value))?
-                as usize;
+        for (index, &value) in moves.iter().enumerate() {
+            let field = || format!("moves[{index}]");
+            let Some(node) = nodes.get(index).map(|&node| node as usize) else {
+                return Err(Rejection::unknown_node(&field(), value));
+            };
             match self.to_move {
                 Some(player) if self.is_legal(player, node) => {
                     record(Move { player, node: value });
@@ -63,84 +78,67 @@ impl<'a> Position<'a> {
     }
 
     pub(super) fn solve(self, question: &Question) -> Result<Solution, Rejection> {
-        let Some(mover) = self.to_move else {
-            return Ok(Solution::new(self.score(Player::First), None));
-        };
-        let best = self.best_move(mover).map(|node| self.describe(mover, node));
-        let mut solution = Solution::new(self.score(mover), best);
-        if question.moves_to_rate() > 0 {
+        let mut solution = Solution::new(self.score(self.mover()), self.best_move());
+        if let Some(mover) = self.to_move
+            && question.moves_to_rate() > 0
+        {
             solution.top_moves = self.top_moves(mover, question)?;
         }
-        if question.wants_line(self.uncolored())? {
-            solution.line = self.into_line(&[]);
+        let wants_line = question.wants_line(self.uncolored())?;
+        if question.wants_board(self.colors.len())? {
+            let is_legal = |node| self.is_legal(self.mover(), node);
+            solution.board =
+                board::list(self.rooted.tree, &self.owners(), |node| self.colors[node], is_legal);
+        }
+        if wants_line {
+            solution.line = line::play_out(self, &[]);
         }
         Ok(solution)
     }
 
-    /// Plays perfectly to the end, and returns those moves after the `earlier` ones.
-    pub(super) fn into_line(mut self, earlier: &[Move]) -> Vec<Move> {
-        // The spare place is for an opening, which a caller may put in front.
-        let mut line = Vec::with_capacity(earlier.len() + self.uncolored() + 1);
-        line.extend(earlier);
-        while let Some(mover) = self.to_move
-            && (line.is_empty() || self.gap() > 0)
-            && let Some(node) = self.best_move(mover)
-        {
-            line.push(self.describe(mover, node));
-            self.play(mover, node);
-        }
-        let Some(mover) = self.to_move else { return line };
-
-        // With the gap closed, every move is perfect, and each player just fills their own side from
-        // the top down. They take turns until one has nothing left.
-        let players = [Player::First, Player::Second];
-        let left = players.map(|it| (self.score(it).of(it) - self.counts[it as usize]) as usize);
-        let (start, mut made) = (line.len(), [0; 2]);
-        line.resize(start + self.uncolored(), Move { player: mover, node: 0 });
-        let (rooted, colors, rest) = (self.rooted, &mut self.colors[..], &mut line[start..]);
-        rooted.downward(
-            #[inline(always)]
-            |node, parent| {
-                if let (None, Some(player)) = (colors[node], colors[parent]) {
-                    colors[node] = Some(player);
-                    let own = made[player as usize];
-                    let others =
-                        left[player.opponent() as usize].min(own + usize::from(player != mover));
-                    rest[own + others] = Move { player, node: rooted.value(node) };
-                    made[player as usize] += 1;
-                }
-            },
-        );
-        line
+    pub(super) fn rooted(&self) -> &'a Rooted<'a> {
+        self.rooted
     }
 
-    /// Who ends with each node under perfect play.
-    pub(super) fn owners(&self) -> Vec<Player> {
-        let top = self.top_of_second(self.to_move.unwrap_or(Player::First));
-        let mut owners = vec![Player::First; self.colors.len()];
-        self.rooted.downward(|node, parent| {
-            owners[node] = if node == top { Player::Second } else { owners[parent] };
-        });
-        owners
+    pub(super) fn to_move(&self) -> Option<Player> {
+        self.to_move
     }
 
-    pub(super) fn into_states(self) -> NodeStates {
-        let is_legal = |node| self.to_move.is_some_and(|mover| self.is_legal(mover, node));
-        NodeStates {
-            owners: self.owners(),
-            is_legal_move: (0..self.colors.len()).map(is_legal).collect(),
-            have_colors_met: self.gap() == 0,
-            colors: self.colors,
-        }
+    pub(super) fn into_colors(self) -> Vec<Option<Player>> {
+        self.colors
     }
 
     /// The number of uncolored nodes between the two colors.
-    fn gap(&self) -> usize {
-        self.fronts[1] - self.fronts[0] - 1
+    pub(super) fn gap(&self) -> usize {
+        self.second_front - self.first_front - 1
     }
 
-    fn uncolored(&self) -> usize {
+    pub(super) fn uncolored(&self) -> usize {
         self.colors.len() - (self.counts[0] + self.counts[1]) as usize
+    }
+
+    /// How many more nodes `player` gets if they move next.
+    pub(super) fn still_to_color(&self, player: Player) -> usize {
+        (self.score(player).of(player) - self.counts[player as usize]) as usize
+    }
+
+    /// Who ends with each node under perfect play.
+    fn owners(&self) -> Owners {
+        self.rooted.owners(Some(self.top_of_second(self.mover())))
+    }
+
+    /// Makes the best move and returns it, unless the game is over.
+    #[inline]
+    pub(super) fn play_best(&mut self) -> Option<Move> {
+        let player = self.to_move?;
+        let node = self.best_node(player)?;
+        self.play(player, node);
+        Some(Move { player, node: self.rooted.value(node) })
+    }
+
+    /// The player to move. When the game is over it makes no difference which.
+    fn mover(&self) -> Player {
+        self.to_move.unwrap_or(Player::First)
     }
 
     /// The final score if `mover` moves next.
@@ -155,68 +153,74 @@ impl<'a> Position<'a> {
             Player::First => self.gap() / 2,
             Player::Second => self.gap().div_ceil(2),
         };
-        self.path[self.fronts[1] - second_steps] as usize
+        self.path[self.second_front - second_steps] as usize
     }
 
     /// The mover's next node in the gap, while there is one.
     fn step(&self, mover: Player) -> Option<usize> {
-        let place = match mover {
-            Player::First => self.fronts[0] + 1,
-            Player::Second => self.fronts[1] - 1,
+        let index = match mover {
+            Player::First => self.first_front + 1,
+            Player::Second => self.second_front - 1,
         };
-        (self.gap() > 0).then(|| self.path[place] as usize)
+        (self.gap() > 0).then(|| self.path[index] as usize)
     }
 
     #[inline(always)]
     fn is_legal(&self, mover: Player, node: usize) -> bool {
-        self.hangs_from(mover, node) || self.step(mover) == Some(node)
+        self.hangs_from(mover, node) | (self.step(mover) == Some(node))
     }
 
     /// Whether the node is uncolored, and the next one toward x is the player's.
     #[inline]
     fn hangs_from(&self, player: Player, node: usize) -> bool {
         // As numbers, the colors are compared without a branch.
-        let number = |node: usize| self.colors[node].map_or(2, |player| player as u8);
-        (number(node) == 2) & (number(self.rooted.parent(node)) == player as u8)
+        const UNCOLORED: u8 = 2;
+        let color = |node: usize| self.colors[node].map_or(UNCOLORED, |player| player as u8);
+        (color(node) == UNCOLORED) & (color(self.rooted.parent(node)) == player as u8)
     }
 
-    fn legal_moves(&self, mover: Player) -> impl Iterator<Item = usize> {
-        (0..self.colors.len()).filter(move |&node| self.is_legal(mover, node))
+    fn best_move(&self) -> Option<Move> {
+        let player = self.to_move?;
+        Some(Move { player, node: self.rooted.value(self.best_node(player)?) })
     }
 
-    fn best_move(&self, mover: Player) -> Option<usize> {
-        self.step(mover).or_else(|| {
-            // Every bit is set for a move that is not legal, which avoids a mispredicted branch.
-            let illegal = |node| u32::from(self.hangs_from(mover, node)).wrapping_sub(1);
-            let values =
-                (0..self.colors.len()).map(|it| self.rooted.value(it) as u32 | illegal(it));
-            self.rooted.tree.find(values.fold(u32::MAX, Ord::min) as i32)
-        })
+    #[inline]
+    fn best_node(&self, mover: Player) -> Option<usize> {
+        self.step(mover).or_else(|| self.smallest_hanging_from(mover))
+    }
+
+    fn smallest_hanging_from(&self, player: Player) -> Option<usize> {
+        // To avoid a mispredicted branch, any other node takes part too, with every bit set.
+        let candidate = |node| {
+            let unless_hanging = u32::from(self.hangs_from(player, node)).wrapping_sub(1);
+            self.rooted.value(node) as u32 | unless_hanging
+        };
+        let smallest = (0..self.colors.len()).map(candidate).fold(u32::MAX, Ord::min);
+        self.rooted.tree.find(smallest as i32)
     }
 
     /// Rates the legal moves. Any move but the step leaves the gap as it is, with the opponent to move.
     fn top_moves(&self, mover: Player, question: &Question) -> Result<Vec<RatedMove>, Rejection> {
-        let (step, opponent) = (self.step(mover), mover.opponent());
+        let opponent = mover.opponent();
+        let step = self.step(mover);
         let mut ranking = Ranking::new(self.colors.len(), mover, question);
         if let Some(node) = step {
-            ranking.offer_step(self.score(mover).of(opponent), self.rooted.value(node));
+            let conceded = self.score(mover).of(opponent);
+            ranking.offer_one(Rank::of_step(conceded, self.rooted.value(node)));
         }
-        let after_waiting = self.score(opponent).of(opponent);
-        let others = self.legal_moves(mover).filter(|&node| Some(node) != step);
-        ranking.offer(others.map(|node| (after_waiting, self.rooted.value(node))));
+        let conceded = self.score(opponent).of(opponent);
+        let is_other_move = |&node: &usize| self.hangs_from(mover, node) && Some(node) != step;
+        let others = (0..self.colors.len()).filter(is_other_move);
+        ranking.offer(others.map(|node| Rank::of_move(conceded, self.rooted.value(node))));
         ranking.finish(question)
-    }
-
-    fn describe(&self, player: Player, node: usize) -> Move {
-        Move { player, node: self.rooted.value(node) }
     }
 
     #[inline(always)]
     fn play(&mut self, mover: Player, node: usize) {
         if self.step(mover) == Some(node) {
             match mover {
-                Player::First => self.fronts[0] += 1,
-                Player::Second => self.fronts[1] -= 1,
+                Player::First => self.first_front += 1,
+                Player::Second => self.second_front -= 1,
             }
         }
         self.colors[node] = Some(mover);
@@ -227,9 +231,7 @@ impl<'a> Position<'a> {
     /// Gives the turn to the opponent, or back to `mover` if the opponent must pass.
     #[inline(always)]
     fn end_turn(&mut self, mover: Player) {
-        let can_move = |&player: &Player| {
-            self.gap() > 0 || self.counts[player as usize] < self.score(player).of(player)
-        };
+        let can_move = |&player: &Player| self.gap() > 0 || self.still_to_color(player) > 0;
         self.to_move = [mover.opponent(), mover].into_iter().find(can_move);
     }
 }

@@ -3,8 +3,12 @@
 //! With x as the root, those are the subtree of an ancestor of y: of the one at depth d/2 + 1, if y is
 //! at depth d. The winning replies and the best few are found without rating all the others.
 
-use super::{ratings::Ranking, rooted::Rooted};
-use crate::{Player, Question, RatedMove, Rejection, Tree};
+use std::hint::select_unpredictable;
+
+use super::{
+    BestReply, board, line, position::Position, rank::Rank, ranking::Ranking, rooted::Rooted,
+};
+use crate::{Move, Player, Question, RatedMove, Rejection, Solution, Tree};
 
 /// For up to this many replies, [`offer_nearest`] is faster than [`offer_all`].
 const FEW: usize = 12;
@@ -28,19 +32,49 @@ impl Tree {
     /// assert_eq!((replies.count, replies.best[0].node), (4, 1));
     /// # Ok::<(), treecolor_solver::Rejection>(())
     /// ```
+    ///
+    /// # Errors
+    ///
+    /// It fails with [`Reason::UnknownNode`](crate::Reason::UnknownNode) if `x` is not in the tree.
     pub fn winning_replies(&self, x: i32, best: usize) -> Result<WinningReplies, Rejection> {
         let question =
             Question { only_winning: true, top_moves: best.max(1), ..Question::after(x) };
         let x = self.find(x).ok_or_else(|| Rejection::unknown_node("x", x))?;
         let ranking = rank(&Rooted::new(self, self.sizes(), x), &question);
-        let (count, mut rated) = (ranking.wanted(), ranking.finish(&question)?);
+        let count = ranking.wanted();
+        let mut rated = ranking.finish(&question)?;
         rated.truncate(best);
         Ok(WinningReplies { count, best: rated })
     }
 }
 
+/// Gives the verdict of the `best` reply, with the lists that `question` asks for.
+pub(super) fn solve(
+    rooted: &Rooted<'_>,
+    best: &BestReply,
+    question: &Question,
+) -> Result<Solution, Rejection> {
+    let nodes = rooted.node_count();
+    let reply = best.node().map(|node| Move { player: Player::Second, node });
+    let mut solution = Solution::new(best.score(), reply);
+    if question.moves_to_rate() > 0 {
+        solution.top_moves = rank(rooted, question).finish(question)?;
+    }
+    if question.wants_line(nodes - 1)?
+        && let Some(reply) = reply
+    {
+        solution.line = line::play_out(Position::new(rooted, reply.node)?, &[reply]);
+    }
+    if question.wants_board(nodes)? {
+        let owners = rooted.owners(best.node().and_then(|y| rooted.tree.find(y)));
+        let color = |node| (node == rooted.x).then_some(Player::First);
+        solution.board = board::list(rooted.tree, &owners, color, |node| node != rooted.x);
+    }
+    Ok(solution)
+}
+
 /// Ranks at least the replies that `question` asks for.
-pub(super) fn rank(rooted: &Rooted<'_>, question: &Question) -> Ranking {
+fn rank(rooted: &Rooted<'_>, question: &Question) -> Ranking {
     let mut ranking = Ranking::new(rooted.node_count(), Player::Second, question);
     match question.top_moves {
         _ if question.only_winning => offer_winning(rooted, &mut ranking),
@@ -53,44 +87,51 @@ pub(super) fn rank(rooted: &Rooted<'_>, question: &Question) -> Ranking {
 /// A reply wins exactly if it is nearer than x to the centroid, which it then takes. Its ancestor lies
 /// on the path between those two.
 fn offer_winning(rooted: &Rooted<'_>, ranking: &mut Ranking) {
-    let (nodes, centroid) = (rooted.node_count() as u32, rooted.centroid());
+    let nodes = rooted.node_count() as u32;
+    let centroid = rooted.centroid();
     if centroid == rooted.x {
         return;
     }
     let distances = rooted.tree.distances([rooted.x, centroid]);
-    let [length, _] = distances[centroid];
-    // For each depth, what is left to the first player if the path's node there is taken.
-    let mut conceded = vec![0; length as usize + 1];
-    for (conceded, node) in conceded.iter_mut().rev().zip(rooted.path_from(centroid)) {
+    let [path_length, _] = distances[centroid];
+    // For each depth, this is what the first player keeps if the path's node there is taken.
+    let mut conceded_at = vec![0; path_length as usize + 1];
+    for (conceded, node) in conceded_at.iter_mut().rev().zip(rooted.path_from(centroid)) {
         *conceded = nodes - rooted.size(node);
     }
-    ranking.offer(distances.iter().zip(&rooted.tree.values).map(
-        |(&[depth, to_centroid], &node)| {
-            // To avoid a branch, any other node is offered too, as if it took nothing.
-            let wins = to_centroid < length;
-            let conceded = conceded[(depth / 2 + 1).min(length) as usize];
-            (std::hint::select_unpredictable(wins, conceded, nodes), node)
-        },
-    ));
+    let rank = |(&[depth, to_centroid], &node): (&[u32; 2], &i32)| {
+        let wins = to_centroid < path_length;
+        let conceded = conceded_at[(depth / 2 + 1).min(path_length) as usize];
+        // To avoid a branch, any other node is offered too, as if it took nothing.
+        Rank::of_move(select_unpredictable(wins, conceded, nodes), node)
+    };
+    ranking.offer(distances.iter().zip(&rooted.tree.values).map(rank));
 }
 
 /// A reply takes strictly less than the one two steps nearer to x. So the best `count` are near x.
 fn offer_nearest(rooted: &Rooted<'_>, count: usize, ranking: &mut Ranking) {
-    let (nodes, depths) = (rooted.node_count() as u32, rooted.tree.distances([rooted.x]));
-    let near =
-        depths.iter().enumerate().filter(|(_, [depth])| (1..=count as u32 | 1).contains(depth));
-    ranking.offer(near.map(|(node, [depth])| {
-        let ancestor = (depth / 2 + 1..*depth).fold(node, |node, _| rooted.parent(node));
-        (nodes - rooted.size(ancestor), rooted.value(node))
+    let nodes = rooted.node_count() as u32;
+    // The depths 2 and 3 can score alike, and so can 4 and 5, so the last depth is an odd one.
+    let near = 1..=count as u32 | 1;
+    let depths = rooted.tree.distances([rooted.x]);
+    let replies = depths.iter().enumerate().filter(|(_, [depth])| near.contains(depth));
+    ranking.offer(replies.map(|(node, &[depth])| {
+        let mut ancestor = node;
+        for _ in depth / 2 + 1..depth {
+            ancestor = rooted.parent(ancestor);
+        }
+        Rank::of_move(nodes - rooted.size(ancestor), rooted.value(node))
     }));
 }
 
 /// A walk in preorder has every ancestor at hand: it is the latest node of its depth.
 fn offer_all(rooted: &Rooted<'_>, ranking: &mut Ranking) {
-    let (nodes, (preorder, height)) = (rooted.node_count() as u32, rooted.preorder());
-    let mut sizes = vec![0; height + 1];
+    let nodes = rooted.node_count() as u32;
+    let (preorder, height) = rooted.preorder();
+    let mut latest_size_at = vec![0; height + 1];
     ranking.offer(preorder[1..].iter().map(|visit| {
-        sizes[visit.depth as usize] = visit.size;
-        (nodes - sizes[visit.depth as usize / 2 + 1], visit.value)
+        let depth = visit.depth as usize;
+        latest_size_at[depth] = visit.size;
+        Rank::of_move(nodes - latest_size_at[depth / 2 + 1], visit.value)
     }));
 }

@@ -1,6 +1,6 @@
 //! One item of a list.
 
-use super::{excerpt, spelling};
+use super::{error::excerpt, spelling};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum Item {
@@ -9,6 +9,19 @@ pub(super) enum Item {
     Null,
     /// A missing child, spelled -1.
     MinusOne,
+}
+
+impl Item {
+    pub(super) fn is_missing(self) -> bool {
+        matches!(self, Self::Null | Self::MinusOne)
+    }
+
+    pub(super) fn slot(self) -> i32 {
+        match self {
+            Self::Node(value) => value,
+            Self::Null | Self::MinusOne => -1,
+        }
+    }
 }
 
 /// Reads an item in any spelling, or says why it is none.

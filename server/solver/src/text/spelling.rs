@@ -14,42 +14,58 @@ pub const COMMAS: [char; 5] = [',', ';', '，', '；', '、'];
 const NULLS: [&str; 11] =
     ["null", "none", "nil", "<nil>", "nullptr", "nan", "na", "<na>", "n/a", "n", "#"];
 
-/// Whether it is a word or a sign for a missing node.
+/// Whether `word` is a word or a sign for a missing node.
 pub fn is_null(word: &str) -> bool {
     NULLS.iter().any(|null| word.eq_ignore_ascii_case(null))
 }
 
-/// Whether it is an opening bracket.
+/// Whether `c` is an opening bracket.
 #[inline]
 pub fn is_opener(c: char) -> bool {
     BRACKETS.iter().any(|&(open, _)| c == open)
 }
 
-/// Whether it is a closing bracket.
+/// Whether `c` is a closing bracket.
 #[inline]
 pub fn is_closer(c: char) -> bool {
     BRACKETS.iter().any(|&(_, close)| c == close)
 }
 
-/// Whether it is white space, or one of the invisible marks that come along with pasted text.
+/// Whether `c` is white space, or one of the invisible marks that come along with pasted text.
 #[inline]
 pub fn is_space(c: char) -> bool {
     c.is_whitespace() || matches!(c, '\u{feff}' | '\u{200b}')
 }
 
-/// Reads a whole number, which may have a point or an exponent, as `5.0` and `1e+05` do. A number
-/// that is too large for the result gives the largest. `3.000` may mean three thousand, so it is none.
+/// Reads a whole number, which may have a point or an exponent. A number that is too large for the
+/// result gives the largest.
+///
+/// ```
+/// use treecolor_solver::text::spelling::whole_number;
+///
+/// assert_eq!(whole_number("5.0"), Some(5));
+/// assert_eq!(whole_number("1e+05"), Some(100_000));
+/// assert_eq!(whole_number("2.5"), None);
+/// // This may mean three, or three thousand.
+/// assert_eq!(whole_number("3.000"), None);
+/// ```
 pub fn whole_number(word: &str) -> Option<i128> {
-    let (sign, unsigned) = word.strip_prefix('-').map_or((1, word), |unsigned| (-1, unsigned));
-    if !unsigned.starts_with(|c: char| c.is_ascii_digit()) {
+    match word.strip_prefix('-') {
+        Some(unsigned) => unsigned_number(unsigned).map(|value| -value),
+        None => unsigned_number(word),
+    }
+}
+
+fn unsigned_number(word: &str) -> Option<i128> {
+    if !word.starts_with(|c: char| c.is_ascii_digit()) {
         return None;
     }
-    if let Ok(value) = unsigned.parse::<u64>() {
-        return Some(sign * i128::from(value));
+    if let Ok(value) = word.parse::<u64>() {
+        return Some(value.into());
     }
-    let (mantissa, exponent) = match unsigned.split_once(['e', 'E']) {
+    let (mantissa, exponent) = match word.split_once(['e', 'E']) {
         Some((mantissa, exponent)) => (mantissa, Some(exponent.parse::<i16>().ok()?)),
-        None => (unsigned, None),
+        None => (word, None),
     };
     let (whole, fraction) = mantissa.split_once('.').unwrap_or((mantissa, ""));
     let digits = || whole.bytes().chain(fraction.bytes());
@@ -65,5 +81,5 @@ pub fn whole_number(word: &str) -> Option<i128> {
     });
     let zeros = point.saturating_sub(whole.len() + fraction.len()) as u32;
     let is_whole = digits().skip(point).all(|digit| digit == b'0');
-    is_whole.then(|| sign * value.saturating_mul(10_i128.saturating_pow(zeros)))
+    is_whole.then(|| value.saturating_mul(10_i128.saturating_pow(zeros)))
 }

@@ -9,6 +9,9 @@ use crate::{Region, Side};
 
 /// A tree of at least one node, with distinct values from 0 to 2^31-1.
 ///
+/// Make one with [`str::parse`], [`LevelOrder::to_tree`](crate::LevelOrder::to_tree),
+/// [`Nested`](crate::Nested) or [`Self::from_edges`], and then call [`Self::solve`].
+///
 /// ```
 /// use treecolor_solver::{Reason, Tree};
 ///
@@ -24,7 +27,7 @@ pub struct Tree {
     pub(crate) values: Vec<i32>,
     /// The root, which is node 0, is its own parent.
     pub(crate) parents: Vec<u32>,
-    /// Empty for a tree given as edges. The root's entry means nothing.
+    /// This is empty for a tree given as edges. The root's entry means nothing.
     pub(super) branches: Vec<Branch>,
 }
 
@@ -34,7 +37,7 @@ pub struct Tree {
 pub struct Node {
     /// The node's value.
     pub value: i32,
-    /// Its parent's place in [`Tree::nodes`]. The root has none.
+    /// Its parent's index in [`Tree::nodes`]. The root has none.
     pub parent: Option<usize>,
     /// Which child it is. The root, and the nodes of a tree given as edges, are neither.
     pub branch: Option<Branch>,
@@ -56,6 +59,15 @@ impl Tree {
     }
 
     /// Every node, the root first and each parent before its children.
+    ///
+    /// ```
+    /// use treecolor_solver::{Branch, Tree};
+    ///
+    /// let tree: Tree = "[7,null,9]".parse()?;
+    /// let child = tree.nodes().last().unwrap();
+    /// assert_eq!((child.value, child.parent, child.branch), (9, Some(0), Some(Branch::Right)));
+    /// # Ok::<(), treecolor_solver::Rejection>(())
+    /// ```
     pub fn nodes(&self) -> impl DoubleEndedIterator<Item = Node> + ExactSizeIterator + Clone {
         (0..self.node_count()).map(|node| Node {
             value: self.values[node],
@@ -69,38 +81,49 @@ impl Tree {
     }
 
     pub(crate) fn find(&self, value: i32) -> Option<usize> {
-        value::position(&self.values, |it| it == value)
+        value::position(&self.values, |own| own == value)
     }
 
     /// The nodes that have these `values`, up to the first value that no node has.
     pub(crate) fn find_all(&self, values: &[i32]) -> Vec<u32> {
         /// For this many values, scanning the tree for each costs less than numbering its own.
         const FEW: usize = 16;
-        const ABSENT: u32 = u32::MAX;
         let values = &values[..values.iter().take_while(|&&value| value >= 0).count()];
-        let numbered =
-            (values.len() > FEW).then(|| Numbering::of([&self.values, values], self.node_count()));
-        let Some((numbering, numbers)) = numbered.flatten() else {
-            return values.iter().map_while(|&value| Some(self.find(value)? as u32)).collect();
-        };
+        if values.len() > FEW
+            && let Some(nodes) = self.find_by_numbering(values)
+        {
+            return nodes;
+        }
+        values.iter().map_while(|&value| self.find(value)).map(|node| node as u32).collect()
+    }
+
+    /// As [`Self::find_all`], but it fails if a value is negative.
+    fn find_by_numbering(&self, values: &[i32]) -> Option<Vec<u32>> {
+        const ABSENT: u32 = u32::MAX;
+        let (numbering, numbers) = Numbering::of([&self.values, values], self.node_count())?;
         let (own, wanted) = numbers.split_at(self.node_count());
-        let mut nodes = vec![ABSENT; numbering.end()];
-        own.iter().zip(0..).for_each(|(&number, node)| nodes[number as usize] = node);
-        let mut found: Vec<_> = wanted.iter().map(|&number| nodes[number as usize]).collect();
+        let mut node_of_number = vec![ABSENT; numbering.end()];
+        for (node, &number) in own.iter().enumerate() {
+            node_of_number[number as usize] = node as u32;
+        }
+        let mut found: Vec<_> =
+            wanted.iter().map(|&number| node_of_number[number as usize]).collect();
         found.truncate(found.iter().take_while(|&&node| node != ABSENT).count());
-        found
+        Some(found)
     }
 
     /// How far each node is from each of the `starts`.
     pub(crate) fn distances<const N: usize>(&self, starts: [usize; N]) -> Vec<[u32; N]> {
-        // The way to any other node leads down from the path between the start and the root.
         let mut distances = vec![[u32::MAX; N]; self.node_count()];
         for (which, start) in starts.into_iter().enumerate() {
-            let path = climb(&self.parents, start).zip(0..);
-            path.for_each(|(node, distance)| distances[node][which] = distance);
+            for (node, distance) in climb(&self.parents, start).zip(0..) {
+                distances[node][which] = distance;
+            }
         }
+        // The way to any other node leads down from the path between the start and the root.
         for (node, &parent) in self.parents.iter().enumerate().skip(1) {
-            let (own, above) = (distances[node], distances[parent as usize]);
+            let own = distances[node];
+            let above = distances[parent as usize];
             distances[node] = std::array::from_fn(|which| own[which].min(above[which] + 1));
         }
         distances
@@ -123,7 +146,8 @@ impl Tree {
             side: self.branch(x).map(|_| Side::Parent),
         });
         let next_child = move |&node: &usize| {
-            Some(node + 1 + value::position(&self.parents[node + 1..], |it| it == x as u32)?)
+            let later = node + 1;
+            Some(later + value::position(&self.parents[later..], |parent| parent == x as u32)?)
         };
         let below = iter::successors(next_child(&x), next_child).map(|child| Region {
             node: self.values[child],
@@ -139,7 +163,8 @@ impl Tree {
 
 /// Given the `sizes` of all subtrees, the deepest node whose own has more than half of the nodes.
 pub(crate) fn centroid(sizes: &[u32]) -> usize {
-    // Such nodes lie on one path, so their sizes differ. A smaller size wraps round to a large number.
+    // Such nodes lie on one path, so the deepest is the one whose size is least above half. In that
+    // subtraction, a size of half or less wraps round to a large number.
     let least = sizes.len() as u32 / 2 + 1;
     dispatch!(Level::new(), _ => {
         let excess = sizes.iter().fold(u32::MAX, |best, size| best.min(size.wrapping_sub(least)));

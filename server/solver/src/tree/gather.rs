@@ -2,6 +2,13 @@
 //!
 //! Missing children come at random, so a branch on each slot would often be mispredicted. Instead the
 //! slots are read in groups as wide as a vector, and one shuffle moves a group's nodes to its front.
+//! The whole vector is then stored, and the next group overwrites what is not a node:
+//!
+//! ```text
+//! groups     5 -1  8 -1     -1  3 -1  4
+//! stored     5  8  .  .
+//!                  3  4  .  .
+//! ```
 
 use std::mem;
 
@@ -32,13 +39,15 @@ pub(super) fn slots(ranks: &Ranks) -> Vec<u32> {
     #[inline(always)]
     fn fill<S: Simd>(simd: S, ranks: &Ranks, slots: &mut [u32]) {
         let lanes = S::u32s::LEN;
-        let (mut group, mut end) = (S::u32s::from_fn(simd, |lane| lane as u32), 0);
+        let mut group = S::u32s::from_fn(simd, |lane| lane as u32);
+        let mut end = 0;
         for node_bits in ranks.node_bits() {
             for first in (0..BLOCK).step_by(lanes) {
                 let bits = (node_bits >> first) % (1 << lanes);
                 let nodes = group.compress(S::mask32s::from_bitmask(simd, bits));
                 nodes.store_slice(&mut slots[end..end + lanes]);
-                (group, end) = (group + lanes as u32, end + bits.count_ones() as usize);
+                group += lanes as u32;
+                end += bits.count_ones() as usize;
             }
         }
     }
@@ -70,14 +79,16 @@ impl<'a, S: Simd> Gathered<'a, S> {
     #[inline(always)]
     pub(super) fn add<V: Value>(&mut self, block: &[V]) -> u64 {
         let groups = block.chunks_exact(Self::LANES);
-        let (rest, mut node_bits, mut place) = (groups.remainder(), 0, 0);
+        let rest = groups.remainder();
+        let mut node_bits = 0;
+        let mut first_bit = 0;
         for group in groups {
-            node_bits |= self.add_group(|lane| group[lane].get()) << place;
-            place += Self::LANES;
+            node_bits |= self.add_group(|lane| group[lane].get()) << first_bit;
+            first_bit += Self::LANES;
         }
         if block.len() < BLOCK {
             let padded = |lane| rest.get(lane).map_or(-1, |slot: &V| slot.get());
-            node_bits |= self.add_group(padded) << place;
+            node_bits |= self.add_group(padded) << first_bit;
         }
         node_bits
     }

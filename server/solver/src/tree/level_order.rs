@@ -33,6 +33,18 @@ pub struct LevelOrder<'a, V = i32> {
 
 impl<'a, V: Value> LevelOrder<'a, V> {
     /// Checks that the slots spell a tree. A missing child has no child slots of its own.
+    ///
+    /// See [`LevelOrder`] for an example.
+    ///
+    /// # Errors
+    ///
+    /// | reason | when |
+    /// |---|---|
+    /// | [`Reason::EmptyTree`] | No slot holds a node. |
+    /// | [`Reason::Malformed`] | A slot is below -1. |
+    /// | [`Reason::NotATree`] | A node comes after every child slot has been used. |
+    /// | [`Reason::DuplicateNode`] | A value appears twice. |
+    /// | [`Reason::TooLarge`] | There are more than 2^31-1 slots. |
     #[inline(always)]
     pub fn new(slots: &'a [V]) -> Result<Self, Rejection> {
         let Some(last) = slots.iter().rposition(|slot| slot.get() != -1) else {
@@ -54,13 +66,21 @@ impl<'a, V: Value> LevelOrder<'a, V> {
         self.ranks.nodes()
     }
 
-    /// Builds the tree.
+    /// Builds the tree, which is worth it for many questions that are not classic.
+    ///
+    /// ```
+    /// use treecolor_solver::{LevelOrder, Question};
+    ///
+    /// let tree = LevelOrder::new(&[1, 2, 3])?.to_tree();
+    /// assert_eq!(tree.solve(&Question::opening())?.best_move, Some(1));
+    /// # Ok::<(), treecolor_solver::Rejection>(())
+    /// ```
     pub fn to_tree(&self) -> Tree {
-        let (values, mut parents) =
-            (gather::values(self.slots, self.node_count()), gather::slots(&self.ranks));
+        let values = gather::values(self.slots, self.node_count());
+        let slots = gather::slots(&self.ranks);
         let branch = |slot: &u32| if slot % 2 == 1 { Branch::Left } else { Branch::Right };
-        let branches = parents.iter().map(branch).collect();
-        parents.iter_mut().for_each(|slot| *slot = slot.saturating_sub(1) / 2);
+        let branches = slots.iter().map(branch).collect();
+        let parents = slots.into_iter().map(|slot| slot.saturating_sub(1) / 2).collect();
         Tree { values, parents, branches }
     }
 

@@ -1,13 +1,13 @@
 //! The quick proof that no value appears twice, for values that lie close together.
 //!
-//! Each value marks one place in a table. If as many places are marked as there are values, they are
-//! distinct. Otherwise a value is repeated, or two values that are far apart share a place, and
+//! Each value marks one entry of a table. If as many entries are marked as there are values, they are
+//! distinct. Otherwise a value is repeated, or two values that are far apart share an entry, and
 //! [`distinct`] tells which.
 
 use super::{Value, distinct};
 use crate::Rejection;
 
-/// A table of the places that values have marked.
+/// A table of the entries that values have marked.
 pub(super) trait Seen {
     /// Marks the values, none of which is negative.
     fn add(&mut self, values: &[i32]);
@@ -15,7 +15,7 @@ pub(super) trait Seen {
     fn marked(&self) -> usize;
 }
 
-/// For a short list: a byte for each value below 256. It needs no allocation, and marking a byte is
+/// The table for a short list has a byte for each value below 256. It needs no allocation, and marking a byte is
 /// faster than marking a bit.
 pub(super) struct ByteTable([u8; Self::LENGTH]);
 
@@ -41,7 +41,7 @@ impl Seen for ByteTable {
     }
 }
 
-/// For a long list: a bit for each value, so that the table stays in the cache. Its length is a power
+/// The table for a long list has a bit for each value, so that it stays in the cache. Its length is a power
 /// of two, and covers the values up to at least twice the length of the list.
 pub(super) struct BitTable(Vec<u64>);
 
@@ -80,9 +80,13 @@ impl Seen for BitTable {
 fn for_each_in_groups(values: &[i32], mut mark: impl FnMut(i32)) {
     let (groups, rest) = values.as_chunks::<8>();
     for &group in groups {
-        group.into_iter().for_each(&mut mark);
+        for value in group {
+            mark(value);
+        }
     }
-    rest.iter().copied().for_each(mark);
+    for &value in rest {
+        mark(value);
+    }
 }
 
 /// Checks `values`, none of which is negative.

@@ -50,7 +50,8 @@ impl Nested {
     /// A child of `parent`, made on first mention.
     #[inline]
     pub fn child(&mut self, parent: NestedNode, branch: Branch) -> NestedNode {
-        let (row, column) = (parent.0 as usize, branch as usize);
+        let row = parent.0 as usize;
+        let column = branch as usize;
         if self.children[row][column] == 0 {
             self.children[row][column] = self.push(parent, branch);
         }
@@ -65,29 +66,24 @@ impl Nested {
     }
 
     /// Checks that every node has a value of its own.
+    ///
+    /// # Errors
+    ///
+    /// | reason | when |
+    /// |---|---|
+    /// | [`Reason::Malformed`] | A node has no value, or a negative one. |
+    /// | [`Reason::DuplicateNode`] | A value appears twice. |
+    /// | [`Reason::TooLarge`] | There are more than 2^31-1 nodes. |
     pub fn finish(self) -> Result<Tree, Rejection> {
         let Self { tree, has_value, children } = self;
         drop(children);
         value::check_length(tree.node_count())?;
-        // Parents come first, so the parent of the first faulty node can be named by its value.
-        let fault = tree.values.iter().zip(has_value).position(|(&value, has)| value < 0 || !has);
-        if let Some(node) = fault {
-            let parent = tree.values[tree.parents[node] as usize];
-            let place = match tree.branch(node) {
-                None => "the root".to_owned(),
-                Some(Branch::Left) => format!("the left child of node {parent}"),
-                Some(Branch::Right) => format!("the right child of node {parent}"),
-            };
-            return Err(match tree.values[node] {
-                0 => Rejection::of_tree(
-                    Reason::Malformed,
-                    format!("{place} has no val; give it one, or leave the node out"),
-                ),
-                negative => value::out_of_range(negative, &place),
-            });
+        let is_faulty = |(&value, has_value): (&i32, bool)| value < 0 || !has_value;
+        if let Some(node) = tree.values.iter().zip(has_value).position(is_faulty) {
+            return Err(faulty_value(&tree, node));
         }
         // Nested nodes have no order that an index could count in.
-        marks::check_values(&tree.values).map_err(|it| Rejection { index: None, ..it })?;
+        marks::check_values(&tree.values).map_err(|repeat| Rejection { index: None, ..repeat })?;
         Ok(tree)
     }
 
@@ -101,4 +97,21 @@ impl Nested {
         self.children.push([0; 2]);
         node
     }
+}
+
+/// Rejects the first `node` whose value is missing or negative. Parents come first, so its parent has
+/// a value by which to name it.
+#[cold]
+fn faulty_value(tree: &Tree, node: usize) -> Rejection {
+    let parent = tree.values[tree.parents[node] as usize];
+    let name = match tree.branch(node) {
+        None => "the root".to_owned(),
+        Some(Branch::Left) => format!("the left child of node {parent}"),
+        Some(Branch::Right) => format!("the right child of node {parent}"),
+    };
+    if tree.values[node] < 0 {
+        return value::out_of_range(tree.values[node], &name);
+    }
+    let message = format!("{name} has no val; give it one, or leave the node out");
+    Rejection::of_tree(Reason::Malformed, message)
 }

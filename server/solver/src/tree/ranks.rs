@@ -59,20 +59,23 @@ impl Ranks {
         self.blocks.iter().map(|block| block.node_bits)
     }
 
-    /// The first slot that is not the root's or the child slot of an earlier node, if a block has one.
+    /// The first slot that is neither the root's nor a child slot of an earlier node. It may lie past
+    /// the end of the list, in the last block.
+    ///
+    /// A slot is "open" from when its parent is read until it is read itself. Reading a missing child
+    /// leaves one fewer open, and reading a node one more. So this looks for where none is left.
     #[inline(always)]
-    pub(super) fn first_slot_of_nobody(&self) -> Option<usize> {
+    pub(super) fn first_slot_without_parent(&self) -> Option<usize> {
         for (start, block) in (0..).step_by(BLOCK).zip(&self.blocks) {
-            // How many slots are owed. Each slot pays off one, and a node adds two.
-            let mut owed = 2 * i64::from(block.nodes_before) + 1 - start as i64;
-            if owed > BLOCK as i64 {
+            let mut open = 2 * i64::from(block.nodes_before) + 1 - start as i64;
+            if open > BLOCK as i64 {
                 continue;
             }
             for byte in block.node_bits.to_le_bytes() {
-                if owed <= DEEPEST_DIP[usize::from(byte)].into() {
+                if open <= DEEPEST_DIP[usize::from(byte)].into() {
                     return (start..).find(|&slot| slot > 2 * self.before(slot));
                 }
-                owed += 2 * i64::from(byte.count_ones()) - 8;
+                open += 2 * i64::from(byte.count_ones()) - 8;
             }
         }
         None
@@ -89,9 +92,11 @@ impl Ranks {
 
 /// For the node bits of eight slots, how far the missing children ever outnumber the nodes.
 const DEEPEST_DIP: [i8; 256] = {
-    let (mut dips, mut bits) = ([0; 256], 0);
+    let mut dips = [0; 256];
+    let mut bits = 0;
     while bits < 256 {
-        let (mut slot, mut dip) = (0, 0);
+        let mut slot = 0;
+        let mut dip = 0;
         while slot < 8 {
             dip += if bits >> slot & 1 == 0 { 1 } else { -1 };
             dips[bits] = if dip > dips[bits] { dip } else { dips[bits] };
@@ -102,7 +107,7 @@ const DEEPEST_DIP: [i8; 256] = {
     dips
 };
 
-/// The places of the bits that are set, lowest first.
+/// The indices of the bits that are set, lowest first.
 #[inline(always)]
 fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
     iter::from_fn(move || {

@@ -47,7 +47,7 @@ pub(super) fn check<V: Value>(slots: &[V], ranks: &mut Ranks) -> Result<(), List
     distinct::check(slots, ranks.nodes()).map_err(ListFault::Repeated)
 }
 
-/// Checks all but that the values are distinct. Returns how many places they have marked.
+/// Checks everything except that the values are distinct. Returns how many entries they have marked.
 #[inline(always)]
 fn check_with<V: Value>(
     mut values: Gathered<'_, impl Simd>,
@@ -74,7 +74,7 @@ fn check_with<V: Value>(
         return Err(ListFault::OutOfRange);
     }
 
-    if let Some(slot) = ranks.first_slot_of_nobody().filter(|&slot| slot < slots.len()) {
+    if let Some(slot) = ranks.first_slot_without_parent().filter(|&slot| slot < slots.len()) {
         return Err(ListFault::RunsOutAt(slot));
     }
     Ok(seen.marked())
@@ -83,17 +83,21 @@ fn check_with<V: Value>(
 /// The sizes of the two subtrees below the node that has `rank` nodes before it.
 #[inline(always)]
 pub(super) fn subtree_sizes(ranks: &Ranks, rank: usize) -> (usize, usize) {
-    // Where, on one level, the left subtree starts, the right one starts, and that one ends.
-    let (mut start, mut middle, mut end) = (2 * rank + 1, 2 * rank + 2, 2 * rank + 3);
-    let (mut left, mut right) = (0, 0);
+    // These are the slots at which, on one level, the left subtree starts, the right one starts, and
+    // that one ends.
+    let [mut start, mut middle, mut end] = [1, 2, 3].map(|offset| 2 * rank + offset);
+    let mut left = 0;
+    let mut right = 0;
     while start < end {
         let before = [ranks.before(start), ranks.before(middle), ranks.before(end)];
         left += before[1] - before[0];
         right += before[2] - before[1];
+        // If the next level starts where this one ends, no other node lies between them.
         let was_the_whole_level = 2 * before[0] + 1 == end;
         [start, middle, end] = before.map(|rank| 2 * rank + 1);
         // If one subtree has a whole level, all later nodes are its own. This spares a chain the walk.
-        if was_the_whole_level & ((start == middle) | (middle == end)) {
+        let is_one_sided = (start == middle) | (middle == end);
+        if was_the_whole_level & is_one_sided {
             let rest = ranks.nodes() - before[2];
             return if start == middle { (left, right + rest) } else { (left + rest, right) };
         }

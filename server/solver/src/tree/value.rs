@@ -44,12 +44,16 @@ pub(super) fn check_length(length: usize) -> Result<(), Rejection> {
 }
 
 #[cold]
-pub(super) fn out_of_range(value: i32, place: &str) -> Rejection {
-    let message = format!("{place} is {value}, but node values run from 0 to {}", i32::MAX);
+pub(super) fn out_of_range(value: i32, name: &str) -> Rejection {
+    let message = format!("{name} is {value}, but node values run from 0 to {}", i32::MAX);
     Rejection::of_tree(Reason::Malformed, message)
 }
 
 /// How many of the slots hold a node.
+///
+/// ```
+/// assert_eq!(treecolor_solver::count_nodes(&[1, -1, 2]), 2);
+/// ```
 pub fn count_nodes<V: Value>(slots: &[V]) -> usize {
     #[inline(always)]
     fn count_missing<V: Value>(slots: &[V]) -> u32 {
@@ -58,11 +62,11 @@ pub fn count_nodes<V: Value>(slots: &[V]) -> usize {
     slots.len() - dispatch!(Level::new(), _ => count_missing(slots)) as usize
 }
 
-/// The place of the first item that `is_wanted`.
+/// The index of the first item that `is_wanted`.
 #[inline(always)]
 pub(super) fn position<T: Copy>(items: &[T], is_wanted: impl Fn(T) -> bool) -> Option<usize> {
     const GROUP: usize = 16;
-    let lacks = |group: &&[T; GROUP]| group.iter().fold(true, |all, &it| all & !is_wanted(it));
+    let lacks = |group: &&[T; GROUP]| group.iter().fold(true, |all, &item| all & !is_wanted(item));
     let start = GROUP * items.as_chunks().0.iter().take_while(lacks).count();
     items[start..].iter().position(|&item| is_wanted(item)).map(|offset| start + offset)
 }

@@ -12,7 +12,8 @@ fn check_plainly(slots: &[i32]) -> Result<usize, (Reason, Option<i32>)> {
     if let Some(&value) = slots.iter().find(|&&value| value < -1) {
         return Err((Reason::Malformed, Some(value)));
     }
-    let (mut seen, mut repeated) = (BTreeSet::new(), BTreeSet::new());
+    let mut seen = BTreeSet::new();
+    let mut repeated = BTreeSet::new();
     let nodes = slots.iter().enumerate().filter(|&(_, &value)| value >= 0);
     for (earlier_nodes, (slot, &value)) in nodes.enumerate() {
         if slot > 2 * earlier_nodes {
@@ -36,12 +37,14 @@ fn a_list_is_checked_and_counted_as_a_plain_loop_does_it() {
     for _ in 0..6000 {
         // The sizes and the spread of the values cover both sides of every block and table size.
         let nodes = 1 + (rng.usize(..3000) >> rng.u8(..10));
-        let (first, step) = (rng.i32(0..1 << 30) >> rng.u8(..32), 1 << rng.u8(..8));
+        let first = rng.i32(0..1 << 30) >> rng.u8(..32);
+        let step = 1 << rng.u8(..8);
         let mut values: Vec<_> = (0..nodes as i32).map(|rank| first + rank * step).collect();
         rng.shuffle(&mut values);
         let mut slots = Binary::random(nodes, 1 << rng.u8(..10), &mut rng).slots(&values);
         for _ in 0..rng.u8(..3) {
-            let (slot, repeat) = (rng.usize(..slots.len()), values[rng.usize(..nodes)]);
+            let slot = rng.usize(..slots.len());
+            let repeat = values[rng.usize(..nodes)];
             slots[slot] =
                 rng.choice([-1, -1, -2, i32::MIN, i32::MAX, 0, 255, repeat, repeat]).unwrap();
         }

@@ -9,7 +9,9 @@ use crate::shapes::{self, Binary};
 
 /// What every form must agree on.
 fn shared(mut solution: Solution) -> Solution {
-    solution.regions.iter_mut().for_each(|region| region.side = None);
+    for region in &mut solution.regions {
+        region.side = None;
+    }
     solution.line.truncate(1);
     solution
 }
@@ -34,7 +36,8 @@ fn check_forms(shape: &Binary, values: &[i32], questions: &[Question], rng: &mut
 }
 
 fn with_lists(mut question: Question, top_moves: usize) -> Question {
-    (question.top_moves, question.include_line) = (top_moves, true);
+    question.top_moves = top_moves;
+    question.include_line = true;
     question
 }
 
@@ -96,7 +99,8 @@ fn the_best_few_and_the_winning_replies_are_those_of_the_full_ranking() {
     for _ in 0..3000 {
         let values = shapes::values(rng.usize(2..80), &mut rng);
         let tree = Binary::random(values.len(), rng.usize(1..9), &mut rng).nested(&values);
-        let (x, count) = (values[rng.usize(..values.len())], rng.usize(..14));
+        let x = values[rng.usize(..values.len())];
+        let count = rng.usize(..14);
         let rank = |count| tree.solve(&with_lists(Question::after(x), count)).unwrap().top_moves;
         let mut all = rank(usize::MAX);
         assert_eq!(rank(count), all[..count.min(all.len())]);

@@ -4,9 +4,9 @@
 mod board;
 mod checks;
 mod forms;
+mod locations;
 mod minimax;
 mod perfect_play;
-mod places;
 mod rejections;
 mod shapes;
 mod spellings;

@@ -37,7 +37,8 @@ impl Referee {
         let plain = self.tree.solve(&question).unwrap();
         question.top_moves = 2;
         let two = self.tree.solve(&question).unwrap().top_moves;
-        (question.top_moves, question.include_line) = (usize::MAX, true);
+        question.top_moves = usize::MAX;
+        question.include_line = true;
         question.include_played = true;
         question.include_board = true;
         let full = self.tree.solve(&question).unwrap();
@@ -91,10 +92,10 @@ impl Referee {
     /// Checks the board of `state`, from which the solver's line leads to `end`.
     fn check_board(&self, question: &Question, state: State, end: State, legal: &[usize]) {
         let board = self.tree.board(question).unwrap();
-        for (place, node) in self.tree.nodes().enumerate() {
+        for (index, node) in self.tree.nodes().enumerate() {
             let node = self.values.iter().position(|&value| value == node.value).unwrap();
-            assert_eq!(board.colors[place], state.owner(node));
-            assert_eq!(Some(board.owners[place]), end.owner(node));
+            assert_eq!(board.colors[index], state.owner(node));
+            assert_eq!(Some(board.owners[index]), end.owner(node));
         }
         let mut legal: Vec<_> = legal.iter().map(|&node| self.values[node]).collect();
         legal.sort_unstable();
@@ -182,13 +183,15 @@ fn every_reachable_position_of_every_tree_of_up_to_8_nodes_is_solved() {
 fn random_games_on_larger_trees_are_solved_at_every_move() {
     let mut rng = Rng::with_seed(3);
     for _ in 0..60 {
-        let (nodes, reach) = (rng.usize(9..=21), rng.usize(2..=4));
+        let nodes = rng.usize(9..=21);
+        let reach = rng.usize(2..=4);
         // The search is exponential in the number of leaves, so only small trees may be bushy.
         let reach = if nodes <= 13 { nodes } else { reach };
         let edges =
             (1..nodes).map(|node| (node, rng.usize(node.saturating_sub(reach)..node))).collect();
         let mut referee = Referee::new(&edges, &mut rng);
-        let (mut state, mut played) = (State::EMPTY, Vec::new());
+        let mut state = State::EMPTY;
+        let mut played = Vec::new();
         referee.check(state, &played);
         while let Some((player, moves)) = referee.minimax.turn(state) {
             let node = rng.choice(moves).unwrap();

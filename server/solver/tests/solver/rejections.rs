@@ -86,7 +86,9 @@ fn a_nested_node_needs_a_value_of_its_own() {
         let mut nested = Nested::with_capacity(2);
         nested.set_value(Nested::ROOT, 5);
         let child = nested.child(Nested::ROOT, Branch::Right);
-        value.into_iter().for_each(|value| nested.set_value(child, value));
+        if let Some(value) = value {
+            nested.set_value(child, value);
+        }
         assert_rejected(nested.finish(), reason, "tree", words);
     }
 }
@@ -129,7 +131,10 @@ fn the_first_fault_of_a_question_is_reported() {
         (None, Some(1), Some(2), &[3, 4, 5, 5], IllegalMove, "moves[3]", "game is over"),
     ] {
         let mut question = Question::default();
-        (question.n, question.x, question.y, question.moves) = (n, x, y, moves.to_vec());
+        question.n = n;
+        question.x = x;
+        question.y = y;
+        question.moves = moves.to_vec();
         assert_rejected(list.solve(&question), reason, field, words);
     }
     let mut late = Question::after(1);
@@ -145,7 +150,8 @@ fn only_a_list_that_would_really_pass_the_limit_is_too_large() {
     let tree: Tree = "[1,2,3,4,5]".parse().unwrap();
     let ask = |top_moves, include_line, limit| {
         let mut question = Question::after(1);
-        (question.top_moves, question.include_line) = (top_moves, include_line);
+        question.top_moves = top_moves;
+        question.include_line = include_line;
         question.max_listed_moves = Some(limit);
         tree.solve(&question)
     };
@@ -155,7 +161,9 @@ fn only_a_list_that_would_really_pass_the_limit_is_too_large() {
     assert_rejected(ask(0, true, 3), Reason::TooLarge, "include_line", "limit of 3");
 
     let mut question = Question::after(1);
-    (question.y, question.include_played, question.max_listed_moves) = (Some(2), true, Some(2));
+    question.y = Some(2);
+    question.include_played = true;
+    question.max_listed_moves = Some(2);
     assert_eq!(tree.solve(&question).unwrap().played.len(), 2);
     question.moves.push(3);
     assert_rejected(tree.solve(&question), Reason::TooLarge, "include_played", "3 moves");

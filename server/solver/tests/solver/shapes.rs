@@ -79,15 +79,15 @@ impl Binary {
         shapes
     }
 
-    /// Each node takes one of the `reach` newest free places: 1 makes a chain, many a bush.
+    /// Each node takes one of the `reach` newest free slots: 1 makes a chain, many a bush.
     pub fn random(nodes: usize, reach: usize, rng: &mut Rng) -> Self {
         let mut children = vec![[None; 2]; nodes];
         let mut free = Vec::new();
         for node in 1..nodes {
             let side = rng.usize(0..2);
             free.extend([(node - 1, side), (node - 1, 1 - side)]);
-            let place = rng.usize(free.len().saturating_sub(reach)..free.len());
-            let (parent, side) = free.swap_remove(place);
+            let index = rng.usize(free.len().saturating_sub(reach)..free.len());
+            let (parent, side) = free.swap_remove(index);
             children[parent][side] = Some(node);
         }
         Self(children)
@@ -99,7 +99,8 @@ impl Binary {
     }
 
     pub fn slots(&self, values: &[i32]) -> Vec<i32> {
-        let (mut slots, mut queue) = (Vec::new(), VecDeque::from([Some(0)]));
+        let mut slots = Vec::new();
+        let mut queue = VecDeque::from([Some(0)]);
         while let Some(slot) = queue.pop_front() {
             slots.push(slot.map_or(-1, |node| values[node]));
             queue.extend(slot.into_iter().flat_map(|node| self.0[node]));

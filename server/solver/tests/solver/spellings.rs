@@ -47,7 +47,7 @@ fn a_whole_number_may_have_a_point_or_an_exponent() {
 
 #[test]
 fn a_bad_spelling_is_named_with_its_place() {
-    for (list, place, words) in [
+    for (list, location, words) in [
         ("[1,,2]", (1, 4), "empty"),
         ("[1, ,2]", (1, 5), "empty"),
         ("[,1]", (1, 2), "empty"),
@@ -67,7 +67,7 @@ fn a_bad_spelling_is_named_with_its_place() {
         ("[1,\u{1b}c]", (1, 4), "\\u{1b}c"),
     ] {
         let error = text::read(list).unwrap_err();
-        assert_eq!((error.line, error.column), place, "{list}: {error}");
+        assert_eq!((error.line, error.column), location, "{list}: {error}");
         assert!(error.cause.contains(words), "{list}: {error}");
     }
 }
@@ -115,9 +115,9 @@ fn the_fast_reader_reads_what_the_general_one_does() {
         let mut items: Vec<_> = (0..300).map(item).collect();
         items.truncate(1 + (rng.usize(..300) >> rng.u8(..6)));
         for _ in 0..rng.u8(..3) {
-            let place = rng.usize(..items.len());
-            items[place].truncate(rng.usize(..2) * 99);
-            items[place] += rng.choice(oddities).unwrap();
+            let index = rng.usize(..items.len());
+            items[index].truncate(rng.usize(..2) * 99);
+            items[index] += rng.choice(oddities).unwrap();
         }
         let list = format!("[{}]", items.join(separator));
         let [fast, general] = [list.clone(), list.replace(',', ";")]

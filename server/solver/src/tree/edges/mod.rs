@@ -40,7 +40,7 @@ impl Tree {
         let root = graph.root();
         // The graph's ends take memory, and are needed again only if this is no tree.
         let numbering = graph.into_numbering();
-        let Some(Order { vertices, parents }) = Order::of(links, root, sources.len(), &starts)
+        let Some(Order { vertices, parents }) = Order::of(links, root, sources.len(), starts)
         else {
             drop(numbering);
             return Err(explain::why_not_a_tree(&Graph::new(sources, targets)?));

@@ -33,13 +33,18 @@ pub(super) struct Order {
 impl Order {
     /// Orders the vertices that have these `links`. Returns `None` if their `edges` do not form a
     /// tree. The `starts` are for [`Shortcuts`].
-    pub(super) fn of(links: Vec<Links>, root: u32, edges: usize, starts: &[Step]) -> Option<Self> {
+    pub(super) fn of(
+        links: Vec<Links>,
+        root: u32,
+        edges: usize,
+        starts: Vec<Step>,
+    ) -> Option<Self> {
         let mut leaves = Leaves::new(links, root, edges)?;
         leaves.remove_all_but(FEW_LEAVES)?;
         if leaves.free < MANY_VERTICES {
             leaves.remove_all_but(0)?;
         } else {
-            leaves.remove_all_by_shortcuts(starts)?;
+            leaves.remove_all_by_shortcuts(&starts)?;
         }
         leaves.into_order(root)
     }

@@ -17,8 +17,8 @@ fn for_random_trees(mut test: impl FnMut(&Binary, &[i32], &mut Rng)) {
 
 #[track_caller]
 fn assert_found(rejection: &Rejection, reason: Reason, nodes: &[i32], index: Option<usize>) {
-    let place = rejection.index.map(|index| index as usize);
-    assert_eq!((rejection.reason, &*rejection.nodes, place), (reason, nodes, index), "{rejection}");
+    let found = rejection.index.map(|index| index as usize);
+    assert_eq!((rejection.reason, &*rejection.nodes, found), (reason, nodes, index), "{rejection}");
 }
 
 #[test]
@@ -31,7 +31,8 @@ fn in_a_list() {
         };
         let nodes: Vec<_> = (0..slots.len()).filter(|&slot| slots[slot] >= 0).collect();
         let later = rng.usize(1..nodes.len());
-        let (later, twin) = (nodes[later], slots[nodes[rng.usize(..later)]]);
+        let twin = slots[nodes[rng.usize(..later)]];
+        let later = nodes[later];
         assert_found(&broken(later, twin), Reason::DuplicateNode, &[twin], Some(later));
         assert_found(&broken(later, -2), Reason::Malformed, &[], Some(later));
         // The slots end with the last child slot of the last node.
@@ -62,7 +63,8 @@ fn among_edges() {
             shape.edges().iter().map(|&(a, b)| (values[a], values[b])).collect();
         rng.shuffle(&mut edges);
         let at = rng.usize(1..=edges.len());
-        let ((a, b), any) = (edges[rng.usize(..at)], values[rng.usize(..values.len())]);
+        let (a, b) = edges[rng.usize(..at)];
+        let any = values[rng.usize(..values.len())];
         for (at, extra) in [(at, (a, b)), (at, (b, a)), (at, (any, any)), (edges.len(), (a, any))] {
             let rejection = reject(&[&edges[..at], &[extra], &edges[at..]].concat());
             assert_found(&rejection, Reason::NotATree, &[extra.0, extra.1], Some(at));
@@ -84,7 +86,8 @@ fn among_the_moves() {
         let turn = rng.usize(..line.len() - 1);
         let taken = line[rng.usize(..=turn)];
         for (node, reason) in [(taken, Reason::IllegalMove), (-5, Reason::UnknownNode)] {
-            (question.y, question.moves) = (Some(line[0]), line[1..].to_vec());
+            question.y = Some(line[0]);
+            question.moves = line[1..].to_vec();
             question.moves[turn] = node;
             let rejection = tree.solve(&question).unwrap_err();
             assert_found(&rejection, reason, &[node], None);
