@@ -13,20 +13,21 @@ use crate::{
 /// A game whose [`time`] is longer than this goes to a thread, so that it holds up no other call.
 pub(crate) const MAX_TIME_ON_THE_SPOT: Duration = Duration::from_micros(150);
 
-// What a node takes at the peak of each stage, with all that earlier stages still hold.
+// These are the bytes that a node takes at the peak of each stage, with all that earlier stages
+// still hold.
 const CHECKING_A_LIST: usize = 9;
 const BUILDING_NESTED: usize = 28;
-const BUILDING_EDGES: usize = 32;
+const BUILDING_EDGES: usize = 33;
 const SOLVING_A_POSITION: usize = 48;
-/// For tables that are rounded up, and for the words of a rejection.
+/// This allows for tables that are rounded up, and for the words of a rejection.
 const ANY_REQUEST: usize = 1 << 10;
 
-// The most bytes that a listed move takes in a reply. The solver's own lists, and an encoded line,
-// fit in what the position took at its peak.
+// These are the most bytes that a listed move takes in a reply. The solver's own lists, and an
+// encoded line, fit in what the position took at its peak.
 const ENCODED_RATED_MOVE: usize = 24;
 const ENCODED_LINE_MOVE: usize = 10;
 
-// What a node of the board takes in the solver's list, and at most in a reply.
+// This is what a node of the board takes in the solver's list, and at most in a reply.
 const BOARD_NODE: usize = size_of::<treecolor_solver::BoardNode>();
 const ENCODED_BOARD_NODE: usize = 24;
 
@@ -49,8 +50,8 @@ pub(crate) fn memory(request: &Request<'_>, config: &Config) -> usize {
     };
     let per_node = if request.is_classic() { building } else { SOLVING_A_POSITION };
     let nodes = request.tree.most_nodes();
-    let (rated, _) = listed_moves(request, config);
-    let board = board_nodes(request, config) * (BOARD_NODE + ENCODED_BOARD_NODE);
+    let Listed { rated, board, .. } = Listed::at_most(request, config);
+    let board = board * (BOARD_NODE + ENCODED_BOARD_NODE);
     let lists = rated * ENCODED_RATED_MOVE + board;
     ANY_REQUEST + request.message.len() + copy + nodes * per_node + lists
 }
@@ -58,7 +59,8 @@ pub(crate) fn memory(request: &Request<'_>, config: &Config) -> usize {
 /// A rough guess at the time that a request takes, from the benchmarks. It only decides where the
 /// request runs, so it need not be better than within a factor of two.
 pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
-    let (nodes, bytes) = (request.tree.most_nodes(), request.message.len());
+    let nodes = request.tree.most_nodes();
+    let bytes = request.message.len();
     let reading = match request.tree.form() {
         Form::LevelOrder => bytes / 4,
         Form::List | Form::Text => bytes,
@@ -66,8 +68,8 @@ pub(crate) fn time(request: &Request<'_>, config: &Config) -> Duration {
         Form::Nested => 3 * bytes,
     };
     let solving = if request.is_classic() { 0 } else { 8 * nodes + 15 * request.moves };
-    let (rated, line) = listed_moves(request, config);
-    let listing = 25 * rated + 8 * line + 25 * board_nodes(request, config);
+    let Listed { rated, moves, board } = Listed::at_most(request, config);
+    let listing = 20 * rated + 8 * moves + 15 * board;
     let nanoseconds = 200 + reading + solving + listing;
     Duration::from_nanos(nanoseconds as u64)
 }
@@ -80,9 +82,11 @@ pub(crate) fn time_to_reject(length: usize) -> Duration {
 /// The most bytes in a request's reply.
 pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
     const ID_AND_VERDICT: usize = 2 << 10;
-    let (rated, line) = listed_moves(request, config);
-    let board = board_nodes(request, config) * ENCODED_BOARD_NODE;
-    ID_AND_VERDICT + rated * ENCODED_RATED_MOVE + line * ENCODED_LINE_MOVE + board
+    let Listed { rated, moves, board } = Listed::at_most(request, config);
+    ID_AND_VERDICT
+        + rated * ENCODED_RATED_MOVE
+        + moves * ENCODED_LINE_MOVE
+        + board * ENCODED_BOARD_NODE
 }
 
 /// The most bytes that converting `json` to protobuf takes, beside the JSON itself.
@@ -99,21 +103,25 @@ pub(crate) fn writing_json(length: usize) -> (usize, usize) {
     (5 * length, 8 * length)
 }
 
-/// The most moves that a reply can rate, and that it can have in its line and as played.
-/// No node is in both of those.
-fn listed_moves(request: &Request<'_>, config: &Config) -> (usize, usize) {
-    let (nodes, question) = (request.tree.most_nodes(), &request.question);
-    let most = nodes.min(config.max_listed_moves);
-    let line = if question.include_line { most } else { 0 };
-    let played = if question.include_played { most.min(request.moves + 2) } else { 0 };
-    (most.min(question.moves_to_rate()), nodes.min(line + played))
+/// The lengths of a reply's lists.
+struct Listed {
+    rated: usize,
+    /// The line and the played moves together. No node is in both.
+    moves: usize,
+    board: usize,
 }
 
-/// The most nodes in a reply's board.
-fn board_nodes(request: &Request<'_>, config: &Config) -> usize {
-    if request.question.include_board {
-        request.tree.most_nodes().min(config.max_listed_moves)
-    } else {
-        0
+impl Listed {
+    fn at_most(request: &Request<'_>, config: &Config) -> Self {
+        let question = &request.question;
+        let nodes = request.tree.most_nodes();
+        let longest = nodes.min(config.max_listed_moves);
+        let line = if question.include_line { longest } else { 0 };
+        let played = if question.include_played { longest.min(request.moves + 2) } else { 0 };
+        Self {
+            rated: longest.min(question.moves_to_rate()),
+            moves: nodes.min(line + played),
+            board: if question.include_board { longest } else { 0 },
+        }
     }
 }

@@ -13,7 +13,8 @@ fn allocations(nodes: i32) -> u64 {
     let tree = v1::Tree { form: Some(v1::tree::Form::LevelOrder(v1::LevelOrder { values })) };
     let request =
         v1::SolveRequest { id: "a".to_owned(), tree: Some(tree), x: Some(1), ..Default::default() };
-    let (message, mut reply) = (request.encode_to_vec(), BytesMut::with_capacity(400));
+    let message = request.encode_to_vec();
+    let mut reply = BytesMut::with_capacity(400);
     let counted = allocation_counter::measure(|| {
         let mut request = Request::undecoded(&message);
         request.decode().unwrap();

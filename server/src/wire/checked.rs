@@ -4,8 +4,7 @@
 //! work. So the functions that pass it on, here and in the solver, are always inlined.
 
 use treecolor_solver::{
-    BestReply, BoardNode, LevelOrder, Move, Player, Question, RatedMove, Region, Rejection, Score,
-    Solution, Tree, Value,
+    BestReply, LevelOrder, Player, Question, Region, Rejection, Score, Solution, Tree, Value,
 };
 
 /// A checked tree, in the shape that is cheapest to solve.
@@ -70,34 +69,6 @@ impl Solved {
         match self {
             Self::Classic(reply) => reply.regions(),
             Self::Full(solution) => &solution.regions,
-        }
-    }
-
-    pub(super) fn top_moves(&self) -> &[RatedMove] {
-        match self {
-            Self::Classic(_) => &[],
-            Self::Full(solution) => &solution.top_moves,
-        }
-    }
-
-    pub(super) fn line(&self) -> &[Move] {
-        match self {
-            Self::Classic(_) => &[],
-            Self::Full(solution) => &solution.line,
-        }
-    }
-
-    pub(super) fn played(&self) -> &[Move] {
-        match self {
-            Self::Classic(_) => &[],
-            Self::Full(solution) => &solution.played,
-        }
-    }
-
-    pub(super) fn board(&self) -> &[BoardNode] {
-        match self {
-            Self::Classic(_) => &[],
-            Self::Full(solution) => &solution.board,
         }
     }
 }

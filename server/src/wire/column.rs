@@ -39,7 +39,9 @@ impl<'a> Column<'a> {
             return Cow::Borrowed(self.longest);
         }
         let mut whole = Vec::with_capacity(self.length);
-        pieces().for_each(|piece| whole.extend_from_slice(piece));
+        for piece in pieces() {
+            whole.extend_from_slice(piece);
+        }
         Cow::Owned(whole)
     }
 }

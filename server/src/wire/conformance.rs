@@ -14,7 +14,8 @@ pub(crate) fn agrees_with_prost(message: &[u8]) -> bool {
     let ours = request.decode().and_then(|()| {
         request.tree.count_exactly();
         request.read_moves()?;
-        let (late_fault, Request { id, tree, question, .. }) = (request.late_fault(), request);
+        let late_fault = request.late_fault();
+        let Request { id, tree, question, .. } = request;
         let solved = tree.solve(&question, || Ok(()));
         Ok((id, question, solved.and_then(|solution| late_fault.map_or(Ok(solution), Err))))
     });
@@ -90,11 +91,14 @@ fn solve(request: v1::SolveRequest, question: &Question) -> Result<Solution, Rej
         Some(Form::Root(root)) => {
             let mut nested = Nested::with_capacity(0);
             let mut pending = vec![(&root, Nested::ROOT)];
-            while let Some((node, place)) = pending.pop() {
-                node.val.into_iter().for_each(|value| nested.set_value(place, value));
+            while let Some((node, handle)) = pending.pop() {
+                if let Some(value) = node.val {
+                    nested.set_value(handle, value);
+                }
                 for (child, branch) in [(&node.left, Branch::Left), (&node.right, Branch::Right)] {
-                    pending
-                        .extend(child.as_deref().map(|child| (child, nested.child(place, branch))));
+                    if let Some(child) = child {
+                        pending.push((child, nested.child(handle, branch)));
+                    }
                 }
             }
             nested.finish()?
@@ -225,7 +229,8 @@ mod tests {
 
         fn request(&mut self) -> Vec<u8> {
             self.next_value = 0;
-            let (usual_form, mut fields) = (self.rng.u64(1..=4), Vec::new());
+            let usual_form = self.rng.u64(1..=4);
+            let mut fields = Vec::new();
             let roots_in_eight = self.rng.choice([0, 0, 0, 7]).unwrap();
             for _ in 0..self.rng.usize(1..3) {
                 if self.rng.u8(..8) < roots_in_eight {
@@ -243,7 +248,8 @@ mod tests {
             fields.push(field(4, 0, &varint(self.rng.i32(1..4))));
             for _ in 0..self.rng.usize(..4) {
                 let mut small = || varint(self.rng.i32(-1..6));
-                let (one, several) = (small(), [small(), small(), small()]);
+                let one = small();
+                let several = [small(), small(), small()];
                 fields.push(match self.rng.u64(1..=10) {
                     1 | 2 => field(1, 2, self.rng.choice(["", "a", "é"]).unwrap().as_bytes()),
                     6 => self.repeated(6, 0, &several),
@@ -269,7 +275,8 @@ mod tests {
         let mut accepted = 0;
         for _ in 0..60_000 {
             let mut message = requests.request();
-            let (at, byte) = (requests.rng.usize(..message.len()), requests.rng.u8(..));
+            let at = requests.rng.usize(..message.len());
+            let byte = requests.rng.u8(..);
             match requests.rng.u8(..3) {
                 0 => message[at] = byte,
                 1 => message.insert(at, byte),

@@ -66,7 +66,14 @@ impl<'a> Payload<'a> {
 #[inline]
 pub(super) fn all(mut message: &[u8]) -> impl Iterator<Item = Result<Field<'_>, Undecodable>> {
     std::iter::from_fn(move || {
-        (!message.is_empty()).then(|| read(&mut message).inspect_err(|_| message = &[]))
+        if message.is_empty() {
+            return None;
+        }
+        let field = read(&mut message);
+        if field.is_err() {
+            message = &[];
+        }
+        Some(field)
     })
 }
 
@@ -98,16 +105,24 @@ pub(super) fn varint(bytes: &mut &[u8]) -> Result<u64, Undecodable> {
     for shift in (0..64).step_by(7) {
         let byte = *bytes.split_off_first().ok_or(CUT_SHORT)?;
         value |= u64::from(byte & 0x7f) << shift;
-        if byte < 0x80 && (shift < 63 || byte < 2) {
+        // The tenth byte has room for only one bit.
+        let fits = shift < 63 || byte < 2;
+        if byte < 0x80 && fits {
             return Ok(value);
         }
     }
     Err(Undecodable("a varint is too long"))
 }
 
+// These are the wire types.
+const VARINT: u32 = 0;
+const FIXED_64: u32 = 1;
+const DELIMITED: u32 = 2;
 const START_GROUP: u32 = 3;
 const END_GROUP: u32 = 4;
+const FIXED_32: u32 = 5;
 
+/// Takes a key off the front, and returns its field number and its wire type.
 #[inline(always)]
 fn key(bytes: &mut &[u8]) -> Result<(u32, u32), Undecodable> {
     match u32::try_from(varint(bytes)?) {
@@ -122,10 +137,10 @@ fn payload<'a>(wire_type: u32, bytes: &mut &'a [u8]) -> Result<Payload<'a>, Unde
         usize::try_from(length).ok().and_then(|length| bytes.split_off(..length)).ok_or(CUT_SHORT)
     };
     match wire_type {
-        0 => varint(bytes).map(Payload::Varint),
-        1 => take(bytes, 8).map(Payload::Fixed64),
-        2 => varint(bytes).and_then(|length| take(bytes, length)).map(Payload::Delimited),
-        5 => take(bytes, 4).map(Payload::Fixed32),
+        VARINT => varint(bytes).map(Payload::Varint),
+        FIXED_64 => take(bytes, 8).map(Payload::Fixed64),
+        DELIMITED => varint(bytes).and_then(|length| take(bytes, length)).map(Payload::Delimited),
+        FIXED_32 => take(bytes, 4).map(Payload::Fixed32),
         _ => Err(Undecodable("a wire type is unknown or out of place")),
     }
 }
@@ -141,8 +156,8 @@ fn skip_group(number: u32, bytes: &mut &[u8]) -> Result<Payload<'static>, Undeco
                 return Err(Undecodable("groups are nested too deeply"));
             }
             (number, START_GROUP) => open.push(number),
-            (number, END_GROUP) if number == innermost => drop(open.pop()),
-            (_, wire_type) => drop(payload(wire_type, bytes)?),
+            (number, END_GROUP) if number == innermost => _ = open.pop(),
+            (_, wire_type) => _ = payload(wire_type, bytes)?,
         }
     }
     Ok(Payload::Group)

@@ -121,7 +121,8 @@ pub(super) fn each_slot<'a>(
             };
             let Some((slot, length)) = next else { break };
             visit(slot);
-            (list, count) = (&list[length..], count + 1);
+            list = &list[length..];
+            count += 1;
         }
     }
     Ok(())
@@ -137,7 +138,8 @@ fn usual_slot(list: &[u8]) -> Option<(i32, usize)> {
     // Adding 2^52 leaves a whole number in the low bits, which is faster than `as`.
     let value = (number + (1_u64 << 52) as f64).to_bits() as i32 & i32::MAX;
     let is_exact = f64::from(value).to_bits() == number.to_bits();
-    let (is_null, is_node) = (start == NULL, (start & 0x00ff_ffff == BEFORE_NUMBER) & is_exact);
+    let is_null = start == NULL;
+    let is_node = (start & 0x00ff_ffff == BEFORE_NUMBER) & is_exact;
     let read = select_unpredictable(is_null, (-1, NULL_LENGTH), (value, NUMBER_LENGTH));
     // Without `black_box`, the compiler makes a branch of each side.
     black_box(is_null | is_node).then_some(read)
@@ -146,7 +148,8 @@ fn usual_slot(list: &[u8]) -> Option<(i32, usize)> {
 /// As [`usual_slot`], for the item with this `index` in any encoding. `None` is the end of the list.
 #[cold]
 fn any_slot(list: &[u8], index: usize) -> Result<Option<(i32, usize)>, Rejection> {
-    let (mut rest, locate) = (list, |fault: Undecodable| fault.in_field("root"));
+    let locate = |fault: Undecodable| fault.in_field("root");
+    let mut rest = list;
     while !rest.is_empty() {
         if let Field { number: VALUES, payload } = field::read(&mut rest).map_err(locate)? {
             let item = payload.bytes().and_then(ListValueItem::decode).map_err(locate)?;

@@ -2,9 +2,13 @@
 //!
 //! Requests are decoded by hand: prost recurses on nested nodes, copies every list, and cannot count
 //! nodes before it allocates them. The decoder accepts all that prost does, with the same result.
-//! A [`request`] is first decoded without a copy, and its [`tree`] is only measured. Once the limits allow,
-//! the tree is built from its form ([`mod@column`], [`list`] or [`nested`]), [`checked`] and solved, unless
-//! it may hide [`nulls`]. The [`reply`] is encoded by hand too, straight into the caller's buffer.
+//!
+//! 1. A [`request`] is decoded without a copy, [`field`] by field. Its [`tree`] is only measured.
+//! 2. Once the limits allow, the tree is built from its form: [`mod@column`]s, a [`list`] or [`nested`]
+//!    nodes. It is rejected if it may hide [`nulls`].
+//! 3. The [`checked`] tree is solved.
+//! 4. The [`reply`] is encoded by hand too, straight into the caller's buffer.
+//!
 //! A plain POST's [`json`] is converted before and after all that.
 
 #[cfg(test)]
@@ -22,7 +26,6 @@ mod nulls;
 mod reply;
 mod request;
 mod tree;
-mod writer;
 
 pub(crate) use checked::Solved;
 pub(crate) use format::Format;

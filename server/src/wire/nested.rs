@@ -17,7 +17,8 @@ pub(super) fn most_below(length: usize) -> usize {
 /// fields, so the count can read on through a child without tracking where it ends. A child sent in
 /// pieces counts once for each.
 pub(super) fn count_below(root: &[u8]) -> usize {
-    let (mut rest, mut nodes) = (root, 0);
+    let mut rest = root;
+    let mut nodes = 0;
     while let Ok(field) = field::read(&mut rest) {
         if let (LEFT | RIGHT, Ok(child)) = (field.number, field.payload.bytes()) {
             rest = &root[root.len() - rest.len() - child.len()..];
@@ -29,15 +30,16 @@ pub(super) fn count_below(root: &[u8]) -> usize {
 
 /// Merges an encoded root into `nested`.
 pub(super) fn merge(root: &[u8], nested: &mut Nested) -> Result<(), Undecodable> {
-    // The nodes that have fields left, and where each ends. A gRPC message's length fits 32 bits.
+    // These are the nodes that have fields left, and the offset at which each ends. A gRPC message's
+    // length fits 32 bits.
     let mut unfinished = vec![(Nested::ROOT, root.len() as u32)];
-    let mut at = 0;
+    let mut offset = 0;
     while let Some((mut node, end)) = unfinished.pop() {
         let mut end = end as usize;
-        while at < end {
-            let mut rest = &root[at..end];
+        while offset < end {
+            let mut rest = &root[offset..end];
             let field = field::read(&mut rest)?;
-            at = end - rest.len();
+            offset = end - rest.len();
             let branch = match field.number {
                 LEFT => Branch::Left,
                 RIGHT => Branch::Right,
@@ -47,10 +49,12 @@ pub(super) fn merge(root: &[u8], nested: &mut Nested) -> Result<(), Undecodable>
                 }
                 _ => continue,
             };
-            if at < end {
+            // The field is a child. Its bytes have just been passed, so reading goes back into them.
+            if offset < end {
                 unfinished.push((node, end as u32));
             }
-            (end, at) = (at, at - field.payload.bytes()?.len());
+            end = offset;
+            offset -= field.payload.bytes()?.len();
             node = nested.child(node, branch);
         }
     }

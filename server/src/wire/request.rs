@@ -98,17 +98,17 @@ impl<'a> Request<'a> {
         let Self { tree, question, message, moves, .. } = self;
         // No game has as many moves as nodes, so a longer list has its first fault among these.
         let kept = tree.most_nodes().min(*moves);
-        if kept > 0 {
-            let moves = &mut question.moves;
-            moves.reserve_exact(kept);
-            for field in field::readable(message).filter(|field| field.number == MOVES) {
-                let keep = |node| {
-                    if moves.len() < kept {
-                        moves.push(node);
-                    }
-                };
-                each_move(field.payload, keep).map_err(|fault| fault.in_field("moves"))?;
-            }
+        if kept == 0 {
+            return Ok(());
+        }
+        question.moves.reserve_exact(kept);
+        for field in field::readable(message).filter(|field| field.number == MOVES) {
+            let keep = |node| {
+                if question.moves.len() < kept {
+                    question.moves.push(node);
+                }
+            };
+            each_move(field.payload, keep).map_err(|fault| fault.in_field("moves"))?;
         }
         Ok(())
     }
@@ -124,8 +124,9 @@ impl<'a> Request<'a> {
 
 /// The id of a request that cannot be decoded whole, or nothing if the id is at fault too.
 pub(crate) fn salvage_id(message: &[u8]) -> &str {
-    let id = field::readable(message).filter(|field| field.number == ID).last();
-    id.and_then(|id| id.payload.text().ok()).filter(|id| id.len() <= MAX_ID_LENGTH).unwrap_or("")
+    let field = field::readable(message).filter(|field| field.number == ID).last();
+    let id = field.and_then(|field| field.payload.text().ok());
+    id.filter(|id| id.len() <= MAX_ID_LENGTH).unwrap_or("")
 }
 
 /// How many moves a field holds. A broken one counts too, so that [`each_move`] will meet it.
@@ -133,6 +134,7 @@ fn count_moves(payload: Payload<'_>) -> usize {
     match payload {
         Payload::Delimited([]) => 0,
         Payload::Delimited([packed @ .., _]) => {
+            // A byte whose top bit is clear ends a varint. The last byte ends one in any case.
             1 + packed.iter().map(|&byte| u32::from(byte < 0x80)).sum::<u32>() as usize
         }
         _ => 1,

@@ -9,13 +9,14 @@ use treecolor_solver::Rejection;
 use super::*;
 use crate::wire::Reply;
 
-/// Just past a size at which tables double.
-const NODES: usize = 20_500;
+/// This is just past a size at which tables double, and enough for a chain of edges to get shortcuts.
+const NODES: usize = 41_000;
 
 /// Answers `message`, checks its peak memory against its charge, and returns the answer.
 #[track_caller]
 fn answer(message: &[u8]) -> v1::solve_response::Result {
-    let (mut request, mut reply) = (Request::undecoded(message), BytesMut::new());
+    let mut request = Request::undecoded(message);
+    let mut reply = BytesMut::new();
     request.decode().unwrap();
     request.tree.count_exactly();
     let charge = memory(&request, &Config::default());
@@ -68,7 +69,7 @@ fn trees(values: &[i32]) -> [Vec<u8>; 5] {
 
 /// Values that are close together, as far apart as a table of all of them allows, and far apart.
 fn spreads() -> [Vec<i32>; 3] {
-    [1, 2, 100_000].map(|step| {
+    [1, 2, 50_000].map(|step| {
         let mut values: Vec<_> = (1..=NODES as i32).map(|rank| rank * step).collect();
         Rng::with_seed(1).shuffle(&mut values);
         values
