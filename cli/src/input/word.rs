@@ -58,10 +58,9 @@ pub(super) enum Null {
 impl<'a> Word<'a> {
     #[inline]
     pub(super) fn new(text: &'a str) -> Self {
-        let class = match whole_number(text) {
-            Some(_) if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) => Class::Code,
-            Some(number) => class_of_number(number),
-            None => class_of_text(text),
+        let class = match plain_value(text) {
+            Some(value) => Class::Number(Number::Value(value)),
+            None => class_of_other(text),
         };
         Self { text, class }
     }
@@ -93,7 +92,7 @@ impl<'a> Word<'a> {
 
     /// Whether it is a value that is written as it is printed: `7`, but not `7.0`.
     pub(super) fn is_plain_value(self) -> bool {
-        self.value().is_some() && self.text.bytes().all(|byte| byte.is_ascii_digit())
+        plain_value(self.text).is_some()
     }
 
     /// The form in which it is compared with other words.
@@ -124,7 +123,28 @@ pub(super) enum Identity<'a> {
     Text(&'a str),
 }
 
+/// The value that `text` is, if it is written as it is printed. Most words are.
 #[inline]
+fn plain_value(text: &str) -> Option<i32> {
+    const MOST_DIGITS: usize = 10;
+    if !matches!(text.as_bytes(), [b'0'] | [b'1'..=b'9', ..]) || text.len() > MOST_DIGITS {
+        return None;
+    }
+    let mut value = 0;
+    for byte in text.bytes() {
+        value = 10 * value + u64::from(char::from(byte).to_digit(10)?);
+    }
+    value.try_into().ok()
+}
+
+fn class_of_other(text: &str) -> Class {
+    match whole_number(text) {
+        Some(_) if matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..]) => Class::Code,
+        Some(number) => class_of_number(number),
+        None => class_of_text(text),
+    }
+}
+
 fn class_of_number(number: i128) -> Class {
     match i32::try_from(number) {
         Ok(value @ 0..) => Class::Number(Number::Value(value)),

@@ -16,7 +16,7 @@ pub(super) use self::{
     fit::choose,
     header::{by_flag, by_header, is_header},
     row_numbers::advise_row_numbers,
-    vocabulary::{is_key, simplify},
+    vocabulary::{is_key, says_children, simplify},
 };
 use super::{
     draft::DraftTree,

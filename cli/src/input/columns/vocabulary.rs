@@ -68,6 +68,11 @@ pub(super) fn is_all_children(name: &str) -> bool {
     is_word(name.trim_end_matches('s'), "children") || name == "childids" || name == "kids"
 }
 
+/// Whether a name says in any way that children are under it.
+pub(in crate::input) fn says_children(name: &str) -> bool {
+    name.contains("child") || is_all_children(name)
+}
+
 /// What the name of the child's column says about whether the root has a row.
 pub(super) fn child_column(name: &str) -> ChildColumn {
     if name.contains("child") {

@@ -129,8 +129,15 @@ fn number(
     let mut edges = Vec::with_capacity(rows.len());
     let mut roots = Vec::new();
     let mut is_child_first = false;
-    for row in rows.iter() {
-        match read_row(row, ends, &nulls, &mut keys)? {
+    for (index, values) in rows.values().enumerate() {
+        // Most rows are just two values. Without this shortcut, JSON pairs take half as long again.
+        if let (Keys::Values, Some(edge)) = (&keys, values)
+            && flags.is_plain_edge(edge)
+        {
+            edges.push(edge);
+            continue;
+        }
+        match read_row(rows.row(index), ends, &nulls, &mut keys)? {
             Row::Edge(edge) => edges.push(edge),
             Row::Root(node) => roots.push(node),
             Row::RootWithChildFirst(node) => {
@@ -149,10 +156,15 @@ fn number(
 
 /// Counts the words by class, but for those that say that there is no parent.
 fn count_keys<'a>(rows: &'a EdgeRows, flags: Flags<'_>) -> Census<'a> {
+    let is_key = |word: Word<'_>| flags.say_is_node(word).unwrap_or(!word.is_null());
     let mut census = Census::default();
+    if rows.words_of_other_rows().all(|word| word.value().is_some() || !is_key(word)) {
+        // All keys are values, and an empty census says so too.
+        return census;
+    }
     for row in rows.iter() {
         for word in row.words {
-            if flags.say_is_node(word).unwrap_or(!word.is_null()) {
+            if is_key(word) {
                 census.add(word, row.line);
             }
         }

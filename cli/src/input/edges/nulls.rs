@@ -7,6 +7,7 @@ use std::collections::HashSet;
 
 use super::{Ends, rows::EdgeRows};
 use crate::input::{
+    draft::Edge,
     fault::{Fault, for_shell, quote},
     keys::Keys,
     options::Options,
@@ -47,6 +48,13 @@ impl<'a> Flags<'a> {
         } else {
             None
         }
+    }
+
+    /// Whether two values are an edge whatever the header says: they differ, and both are nodes.
+    #[inline]
+    pub(super) fn is_plain_edge(&self, (first, second): Edge) -> bool {
+        let no_parent = self.no_parent.and_then(Word::value);
+        first != second && no_parent != Some(first) && no_parent != Some(second)
     }
 
     /// Whether `--root` names a word of the rows that is no value, such as `TBD` above numbers. The

@@ -2,7 +2,10 @@
 
 use csv::StringRecord;
 
-use crate::input::word::{Class, Word};
+use crate::input::{
+    draft::Edge,
+    word::{Class, Number, Word},
+};
 
 /// The rows of one tree. Each word is classified as it is added.
 #[derive(Clone, Default)]
@@ -22,8 +25,7 @@ pub(in crate::input) struct EdgeRow<'a> {
 
 impl EdgeRows {
     pub(in crate::input) fn push(&mut self, line: u64, [first, second]: [&str; 2]) {
-        self.texts.push_field(first);
-        self.texts.push_field(second);
+        self.texts.extend([first, second]);
         self.classes.push([Word::new(first).class, Word::new(second).class]);
         self.lines.push(line);
     }
@@ -37,12 +39,31 @@ impl EdgeRows {
     }
 
     pub(in crate::input) fn iter(&self) -> impl Iterator<Item = EdgeRow<'_>> {
-        let mut texts = self.texts.iter();
-        self.lines.iter().zip(&self.classes).map_while(move |(&line, classes)| {
-            let first = Word { text: texts.next()?, class: classes[0] };
-            let second = Word { text: texts.next()?, class: classes[1] };
-            Some(EdgeRow { line, words: [first, second] })
+        (0..self.len()).map(|index| self.row(index))
+    }
+
+    #[inline]
+    pub(super) fn row(&self, index: usize) -> EdgeRow<'_> {
+        let [first, second] = self.classes[index];
+        let first = Word { text: &self.texts[2 * index], class: first };
+        let second = Word { text: &self.texts[2 * index + 1], class: second };
+        EdgeRow { line: self.lines[index], words: [first, second] }
+    }
+
+    /// For each row its two values, if it has those. This does not touch the text.
+    pub(super) fn values(&self) -> impl Iterator<Item = Option<Edge>> {
+        self.classes.iter().map(|classes| match *classes {
+            [Class::Number(Number::Value(first)), Class::Number(Number::Value(second))] => {
+                Some((first, second))
+            }
+            _ => None,
         })
+    }
+
+    /// The words of the rows that are not just two values.
+    pub(super) fn words_of_other_rows(&self) -> impl Iterator<Item = Word<'_>> {
+        let others = self.values().enumerate().filter(|(_, values)| values.is_none());
+        others.flat_map(|(index, _)| self.row(index).words)
     }
 
     pub(in crate::input) fn words(&self) -> impl Iterator<Item = Word<'_>> {

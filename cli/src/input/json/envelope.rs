@@ -7,7 +7,7 @@ use super::{
     vocabulary::{self, GameKey, NODE_KEYS, SIDES},
 };
 use crate::input::{
-    columns::Columns,
+    columns::{self, Columns, simplify},
     fault::{Fault, quote},
     options::Options,
 };
@@ -33,7 +33,7 @@ pub(super) fn open<'a>(outer: Value<'a>, options: &Options) -> Result<Nest<'a>, 
     let holders = holders(outer, options);
     let Some(&inner) = holders.first() else { return Ok(Nest { outer, inner: outer }) };
     for (layer, next) in outer.path_to(inner).zip(outer.path_to(inner).skip(1)) {
-        if may_be_node_above(layer, inner) {
+        if may_be_node_above(layer, inner) || columns::says_children(&simplify(next.key())) {
             // This is no envelope, and what it holds is refused as a tree that cannot be read.
             return Ok(Nest { outer, inner: outer });
         }

@@ -42,7 +42,7 @@ use super::{
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum State {
     Start,
-    /// None has held a tree, so all stay in the document to the end, as the rows of one.
+    /// The last ones hold no tree, so they stay in the document to the end, as the rows of one.
     Rows,
     /// The last ones are nested trees in an array, without any key of a game. They stay in the
     /// document until the array ends, since only then is it known whether they join into one tree.
@@ -137,6 +137,7 @@ impl Reader<'_, '_> {
             _ if !value.is_object() => None,
             State::Rows => Some(State::Rows),
             State::Start if rows::may_be_first_row(value, self.options) => Some(State::Rows),
+            State::AfterGame(_) if rows::is_lone_row(value, self.options) => Some(State::Rows),
             // The entry of a leaf need not look like a node.
             State::Entries(_) if may_be_entry() => Some(State::Entries(extent)),
             _ if vocabulary::is_node(value) && may_be_entry() => Some(State::Entries(extent)),

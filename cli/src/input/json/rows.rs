@@ -22,13 +22,23 @@ const SAMPLED_ROWS: usize = 100;
 
 /// Whether the first top-level object may be one row among others, and not a game by itself.
 pub(super) fn may_be_first_row(object: Value<'_>, options: &Options) -> bool {
-    let holds_nodes = object.descendants().any(|it| it.is_object() && stands_as_node(it));
-    if !holds_nodes {
+    if !holds_nodes(object) {
         return true;
     }
     // A row may hold other rows, but then it has an id as they do, and no move.
     let has_id = |Columns { names: [_, id], .. }: &Columns| object.has(id);
     !object.has("x") && candidates(object, options).iter().flatten().any(has_id)
+}
+
+/// Whether a top-level object is a row with no nodes in it. Even after a game, that is no tree of one
+/// node.
+pub(super) fn is_lone_row(object: Value<'_>, options: &Options) -> bool {
+    !holds_nodes(object)
+        && candidates(object, options).iter().flatten().any(|columns| is_row(object, columns))
+}
+
+fn holds_nodes(object: Value<'_>) -> bool {
+    object.descendants().any(|value| value.is_object() && stands_as_node(value))
 }
 
 /// Whether a value is an object with both of the `columns`.

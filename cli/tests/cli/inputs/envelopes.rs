@@ -56,7 +56,8 @@ fn what_is_no_envelope_is_refused() {
         (json!({"after": {"root": [1]}, "before": {"root": [2]}}), r#"\"after\" and \"before\""#),
         (json!({"data": {"a": nested, "b": [nested]}}), r#"\"a\" and \"b\""#),
         (json!({"data": [nested, {"name": "d"}]}), r#"\"data\" holds a tree and more"#),
-        (json!({"name": "a", "kids": [nested]}), "kids"),
+        (json!({"name": "a", "items": [nested]}), "items"),
+        (json!({"title": "a", "kids": [nested]}), "kids"),
         (json!({"data": {"name": "a", "kids": [nested]}}), "no tree"),
     ] {
         refused(&value.to_string(), "--opening", words);
@@ -133,4 +134,12 @@ fn trees_that_only_share_values_are_a_batch() {
     let batch = Value::from(vec![one; 100]).to_string();
     check(&batch, "-x 2 --max-nodes 3", &[2; 100]);
     refused(&batch, "-x 2 --max-game-size 1KiB", "--max-game-size");
+}
+
+#[test]
+fn rows_after_a_game_are_one_tree() {
+    let game = json!({"root": [1, 2]});
+    let rows = json!([{"id": 1, "parent": null}, {"id": 2, "parent": 1}, {"id": 3, "parent": 2}]);
+    check(format!("{game}\n{rows}"), "-x 1", &[1, 2]);
+    check(format!("{game}\n{rows}\n{game}"), "-x 1", &[1, BAD, 1]);
 }
