@@ -130,7 +130,8 @@ fn number(
     let mut roots = Vec::new();
     let mut is_child_first = false;
     for (index, values) in rows.values().enumerate() {
-        // Most rows are just two values. Without this shortcut, JSON pairs take half as long again.
+        // Most rows are just two values. Without the shortcuts for those, here and in `count_keys`
+        // and `Word::new`, JSON pairs take half as long again.
         if let (Keys::Values, Some(edge)) = (&keys, values)
             && flags.is_plain_edge(edge)
         {

@@ -59,10 +59,11 @@ fn holds_rows(member: Value<'_>, options: &Options) -> bool {
 
 /// A number under `left` is a child only where a node would stand. Elsewhere it is a margin or the like.
 fn is_node_with_children(object: Value<'_>) -> bool {
-    object.children().any(|member| match member.kind() {
-        Kind::Word => member.is_named_any(&SIDES) && rows::stands_as_node(object),
-        _ => member.is_named_any(&CHILDREN) && member.has_content(),
-    })
+    let holds_children = |member: Value<'_>| member.is_named_any(&CHILDREN) && member.has_content();
+    let names_child =
+        |member: Value<'_>| member.is_named_any(&SIDES) && member.kind() == Kind::Word;
+    object.children().any(holds_children)
+        || (object.children().any(names_child) && rows::stands_as_node(object))
 }
 
 /// Whether a value would list a node's children, if it stood under that node's key.

@@ -32,8 +32,10 @@ pub(super) fn names_tree(value: Value<'_>, options: &Options) -> bool {
 pub(super) fn open<'a>(outer: Value<'a>, options: &Options) -> Result<Nest<'a>, Fault> {
     let holders = holders(outer, options);
     let Some(&inner) = holders.first() else { return Ok(Nest { outer, inner: outer }) };
+    let is_nested = !vocabulary::names_tree(inner) && vocabulary::is_node(inner);
+    let top_keys: Vec<_> = if is_nested { node_keys(inner).collect() } else { Vec::new() };
     for (layer, next) in outer.path_to(inner).zip(outer.path_to(inner).skip(1)) {
-        if may_be_node_above(layer, inner) || columns::says_children(&simplify(next.key())) {
+        if may_be_node(layer, next, &top_keys) {
             // This is no envelope, and what it holds is refused as a tree that cannot be read.
             return Ok(Nest { outer, inner: outer });
         }
@@ -86,12 +88,12 @@ fn is_top_of_nested_tree(object: Value<'_>) -> bool {
     object.children().any(is_place_for_children) && node_keys(object).next().is_some()
 }
 
-/// Whether a `layer` around a nested tree has a key that its `top` has, as
-/// `{"name": "a", "kids": [...]}` does. Taking it for an envelope could lose the root.
-fn may_be_node_above(layer: Value<'_>, top: Value<'_>) -> bool {
-    vocabulary::is_node(top)
-        && !vocabulary::names_tree(top)
-        && node_keys(layer).any(|key| node_keys(top).any(|top_key| top_key == key))
+/// Whether a `layer` around the tree may be one of its nodes, as `{"name": "a", "kids": [...]}` may.
+/// It may if it is named as the top node is, by one of the `top_keys`, or if it calls what is `next`
+/// its children. Taking it for an envelope would lose the root.
+fn may_be_node(layer: Value<'_>, next: Value<'_>, top_keys: &[&str]) -> bool {
+    node_keys(layer).any(|key| top_keys.contains(&key))
+        || columns::says_children(&simplify(next.key()))
 }
 
 /// Those of the [`NODE_KEYS`] under which an object has a word.
