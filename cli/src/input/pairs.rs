@@ -30,26 +30,18 @@ pub(super) fn is_flat(list: &str) -> bool {
 /// Counts the open brackets in `depth`, and returns the length of `text` up to where none is left,
 /// or too many are open.
 pub(super) fn end_of_list(text: &str, depth: &mut usize) -> Option<usize> {
-    const CHUNK_BYTES: usize = 64;
-    for (index, chunk) in text.as_bytes().chunks(CHUNK_BYTES).enumerate() {
-        // Most chunks of a long flat list have no bracket. Without a branch, finding that out
-        // compiles to vector instructions.
-        if !chunk.iter().fold(false, |any, &byte| any | may_start_bracket(byte)) {
+    for (offset, byte) in text.bytes().enumerate() {
+        if !may_start_bracket(byte) {
             continue;
         }
-        for (offset, &byte) in (index * CHUNK_BYTES..).zip(chunk) {
-            if !may_start_bracket(byte) {
-                continue;
-            }
-            let c = text[offset..].chars().next()?;
-            if is_opener(c) {
-                *depth += 1;
-            } else if is_closer(c) {
-                *depth = depth.saturating_sub(1);
-            }
-            if (is_closer(c) && *depth == 0) || *depth > MOST_NESTING {
-                return Some(offset + c.len_utf8());
-            }
+        let c = text[offset..].chars().next()?;
+        if is_opener(c) {
+            *depth += 1;
+        } else if is_closer(c) {
+            *depth = depth.saturating_sub(1);
+        }
+        if (is_closer(c) && *depth == 0) || *depth > MOST_NESTING {
+            return Some(offset + c.len_utf8());
         }
     }
     None

@@ -102,8 +102,8 @@ fn several_trees(parent: &str, children: usize) -> Fault {
 /// as in `1,0` `2,1` `3,1`.
 pub(super) fn refuse_zero_above_ids(rows: &EdgeRows, flags: Flags<'_>) -> Result<(), Fault> {
     let mut zeros = rows.iter().map(|row| row.words[1]).filter(|word| word.number() == Some(0));
-    let (Some(zero), None) = (zeros.next(), zeros.next()) else { return Ok(()) };
-    if flags.is_root(zero) {
+    let Some(zero) = zeros.next() else { return Ok(()) };
+    if zeros.next().is_some() || flags.is_root(zero) {
         return Ok(());
     }
     // As ids, the first words would all differ, and the zero would have no row.

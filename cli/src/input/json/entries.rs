@@ -33,13 +33,15 @@ pub(super) fn refuse_if_joined(entries: &[Value<'_>]) -> Result<(), Fault> {
         ChildIn::Several => true,
     };
     let (joined, roots): (Vec<_>, Vec<_>) = (0..entries.len()).partition(is_joined);
-    let ([_], [first_joined, ..]) = (&roots[..], &joined[..]) else { return Ok(()) };
+    if roots.len() != 1 || joined.is_empty() {
+        return Ok(());
+    }
     let cause = format!(
         "{} has an entry of its own and is a child in another, so these may be the parts of one \
          tree; if so, nest them in one object, and if they are games, put each under \"root\"",
-        quote(tops[*first_joined])
+        quote(tops[joined[0]])
     );
-    Err(Fault::at(entries[*first_joined].line(), cause))
+    Err(Fault::at(entries[joined[0]].line(), cause))
 }
 
 /// The word under `key` in each entry, if all have one.

@@ -95,6 +95,7 @@ impl Read for Lines<'_, '_> {
 fn make_spaces_single(line: &mut String) {
     let is_word = |word: &[u8]| !word.is_empty() && word.iter().all(u8::is_ascii_graphic);
     let mut words = line.trim_end_matches('\n').as_bytes().split(|&byte| byte == b' ');
+    // Most lines are so already, and writing each anew makes a contest's input two thirds slower.
     if !words.all(is_word) {
         *line = line.split_whitespace().collect::<Vec<_>>().join(" ") + "\n";
     }
