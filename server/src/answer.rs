@@ -1,4 +1,4 @@
-//! From a request's bytes to its reply's: decode, check the limits, solve, encode.
+//! Answers one request: decodes it, checks its size, solves it, encodes the reply, and records the game.
 
 use std::{
     sync::Arc,
@@ -17,6 +17,7 @@ use crate::{
     wire::{self, Reply, Request, Solved},
 };
 
+/// The buffers from which small replies are cut grow up to this size.
 const MAX_BUFFER_SIZE: usize = 8 << 10;
 
 /// Answers the requests of one call, on one thread.
@@ -27,7 +28,7 @@ pub(crate) struct Answerer {
     /// When the game at hand was begun, if it is timed for the metrics. The end of one game is the
     /// start of the next, which halves the looks at the clock.
     clock: Option<Instant>,
-    /// Only a game on a thread can be slow enough for the log.
+    /// This is set for a game on a thread, since only such a game can be slow enough for the log.
     job: Option<JobTimes>,
     /// The size of the latest tree.
     nodes: usize,
@@ -88,7 +89,7 @@ impl Answerer {
         self.stop_clock();
     }
 
-    /// Must come before any wait between two games.
+    /// Call this before any wait between two games, or the wait would count as solving.
     pub(crate) fn stop_clock(&mut self) {
         self.clock = None;
     }
@@ -109,7 +110,8 @@ impl Answerer {
         if cost::needs_exact_count(request, self.config()) {
             request.tree.count_exactly();
         }
-        let (nodes, limit) = (request.tree.most_nodes(), self.config().max_nodes);
+        let nodes = request.tree.most_nodes();
+        let limit = self.config().max_nodes;
         self.nodes = nodes;
         if nodes > limit {
             let message =
@@ -119,7 +121,8 @@ impl Answerer {
         Ok(())
     }
 
-    /// Solves a request that has been decoded. If `is_cancelled`, the work stops at the end of its current stage.
+    /// Solves a request that has been decoded. Once `is_cancelled` is true, the work stops at the end of
+    /// its current stage.
     pub(crate) fn answer(
         &mut self,
         request: &mut Request<'_>,
@@ -149,7 +152,10 @@ impl Answerer {
         request.question.max_listed_moves = Some(self.config().max_listed_moves);
         let solution = request.tree.solve(&request.question, go_on)?;
         go_on()?;
-        request.late_fault().map_or(Ok(solution), |fault| Err(fault.into()))
+        match request.late_fault() {
+            Some(fault) => Err(fault.into()),
+            None => Ok(solution),
+        }
     }
 
     fn reply(&mut self, id: &str, result: Result<&Solved, Rejection>) -> Result<Bytes, Status> {
@@ -181,12 +187,18 @@ impl Answerer {
         rejection
     }
 
+    /// Returns the time of the game at hand, if it is timed, and starts that of the next.
+    fn lap(&mut self) -> Option<Duration> {
+        let start = self.clock?;
+        let now = Instant::now();
+        self.clock = Some(now);
+        Some(now - start)
+    }
+
+    /// Counts the game in the metrics, and logs it if it was rejected or slow.
     fn record(&mut self, id: &str, result: Result<Score, &Rejection>) {
+        let time = self.lap();
         let record = &self.call.record;
-        let time = self.clock.as_mut().map(|clock| {
-            let start = std::mem::replace(clock, Instant::now());
-            *clock - start
-        });
         match (result, time) {
             (Ok(score), Some(time)) => record.solved(score, time),
             (Ok(_), None) => {}

@@ -4,22 +4,36 @@ use std::time::Duration;
 
 use crate::{Tls, Tokens, status::SizeLimit, wire::Format};
 
-/// How a [`Server`](crate::Server) runs. Each limit is the `treecolor serve` flag of the same name.
+/// How a [`Server`](crate::Server) runs.
+///
+/// Each limit is the `treecolor serve` flag of the same name. Start from [`Config::for_memory`], or from
+/// [`Config::default`], which has no limit on memory. Then change the fields that you need.
+///
+/// ```
+/// use treecolor_server::Config;
+///
+/// let mut config = Config::for_memory(256 << 20);
+/// config.max_nodes = 1_000_000;
+/// assert_eq!(config.memory_budget, 128 << 20);
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Config {
     /// A tree with more nodes is rejected.
     pub max_nodes: usize,
-    /// A request whose rated moves or line would be longer is rejected.
+    /// A request whose rated moves, line or board would be longer is rejected.
     pub max_listed_moves: usize,
     /// A message of more bytes, before or after decompression, ends its call.
     pub max_message_size: usize,
-    /// The most bytes that the whole process may take, at least [`Self::MIN_MEMORY`]. Past three quarters
-    /// of it, the connections that have held the most are closed. There is no such limit unless this is
-    /// set. [`Self::for_memory`] sets the other limits to match.
+    /// The most bytes that the whole process may take, which must be at least [`Self::MIN_MEMORY`].
+    ///
+    /// Near this limit, callers who send more than their share are refused. Past three quarters of it,
+    /// the connections that hold the most are closed. [`Self::for_memory`] sets the other limits to match.
     pub max_memory: Option<usize>,
-    /// Makes the allocator return freed memory to the system. This is called before a connection is
-    /// closed for [`Self::max_memory`], so that none is closed for memory that is already free.
+    /// Makes the allocator return freed memory to the system.
+    ///
+    /// While the process is above five eighths of [`Self::max_memory`], several threads call this often,
+    /// so that no connection is closed for memory that is already free.
     pub release_memory: Option<fn()>,
     /// The bytes that large requests and their replies may take together. It is lowered to
     /// [`Self::budget_within_limit`].
@@ -27,7 +41,7 @@ pub struct Config {
     /// How long a call may hold budget while it moves next to no bytes, and how long a request may wait
     /// for budget.
     pub stall_timeout: Duration,
-    /// The most open connections. A new one takes the place of one without calls. It is lowered to
+    /// The most open connections. A new one evicts one that has no calls. It is lowered to
     /// [`Self::connections_within_limit`].
     pub max_connections: usize,
     /// A connection gets GOAWAY at up to this age, so that its client finds new replicas. The default is
@@ -39,9 +53,9 @@ pub struct Config {
     pub log_slow: Duration,
     /// How long a shutdown may take.
     pub drain_timeout: Duration,
-    /// Serve TLS instead of plain text.
+    /// With this, the server speaks TLS instead of plain text.
     pub tls: Option<Tls>,
-    /// Require one of these tokens on every call but health.
+    /// With this, every call but health needs one of these tokens.
     pub tokens: Option<Tokens>,
     /// The origins of the web pages that may call, such as `https://example.org`, or `*` for all.
     pub allowed_origins: Vec<String>,

@@ -36,8 +36,15 @@ pub(crate) fn fuse_line(max_memory: usize) -> usize {
 }
 
 impl Config {
-    /// The settings of `treecolor serve --max-memory BYTES`: the budget, the connections and the streams
-    /// follow from that limit.
+    /// The settings of `treecolor serve --max-memory BYTES`.
+    ///
+    /// The budget, the connections and the streams follow from that limit.
+    ///
+    /// ```
+    /// let config = treecolor_server::Config::for_memory(256 << 20);
+    /// assert_eq!(config.max_connections, 655);
+    /// assert_eq!(config.max_streams, 2048);
+    /// ```
     pub fn for_memory(bytes: usize) -> Self {
         let default = Self::default();
         Self {
@@ -52,8 +59,8 @@ impl Config {
     /// The connection limit that a server with these settings has: at most one for each 400 KiB of
     /// [`Self::max_memory`].
     pub fn connections_within_limit(&self) -> usize {
-        let fit = self.max_memory.map_or(usize::MAX, |limit| limit / MEMORY_PER_CONNECTION);
-        fit.min(self.max_connections)
+        let Some(limit) = self.max_memory else { return self.max_connections };
+        (limit / MEMORY_PER_CONNECTION).min(self.max_connections)
     }
 
     /// The budget that a server with these settings has. When it is full, and all connections are open

@@ -15,7 +15,7 @@ pub(crate) const DRAINING: &str = "draining";
 /// cancellation are not refusals.
 #[derive(Clone, Debug)]
 pub(crate) struct Refusal {
-    /// Its label in the metrics and the log.
+    /// The refusal's label in the metrics and the log.
     pub(crate) cause: &'static str,
     pub(crate) status: Status,
 }
@@ -68,7 +68,8 @@ pub(crate) fn body_too_large(limit: SizeLimit) -> Refusal {
     too_large("the body goes on", limit)
 }
 
-fn too_large(subject: &str, SizeLimit { bytes: limit, set_by }: SizeLimit) -> Refusal {
+fn too_large(subject: &str, limit: SizeLimit) -> Refusal {
+    let SizeLimit { bytes: limit, set_by } = limit;
     let message = format!("{subject} past the limit of {} ({set_by})", readable(limit));
     let metadata = [(error_info::LIMIT.to_owned(), limit.to_string())];
     let details =

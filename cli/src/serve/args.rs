@@ -85,7 +85,7 @@ struct LimitFlags {
     /// Reject a tree with more nodes
     #[arg(long, env = "TREECOLOR_MAX_NODES", value_name = "N", value_parser = count(), default_value = "20000000")]
     max_nodes: usize,
-    /// Reject a request whose rated moves or line would be longer
+    /// Reject a request whose rated moves, line or board would be longer
     #[arg(long, env = "TREECOLOR_MAX_LISTED_MOVES", value_name = "N", default_value = "1000000")]
     max_listed_moves: usize,
     /// End a call that sends a larger message, before or after decompression
@@ -100,7 +100,7 @@ struct LimitFlags {
     /// End a call that holds budget and moves next to no bytes, or that waits for budget, for this long
     #[arg(long, env = "TREECOLOR_STALL_TIMEOUT", value_name = "TIME", value_parser = time, default_value = "30s")]
     stall_timeout: Duration,
-    /// The most open connections. A new one takes the place of one without calls [default: one for each 400KiB of --max-memory]
+    /// The most open connections. A new one evicts one that has no calls [default: one for each 400KiB of --max-memory]
     #[arg(long, env = "TREECOLOR_MAX_CONNECTIONS", value_name = "N", value_parser = count())]
     max_connections: Option<usize>,
     /// Send GOAWAY to a connection of up to this age, so that a TCP proxy can move its client to a new replica
@@ -118,16 +118,21 @@ impl Args {
     /// What keeps the server from listening beyond loopback, if anything does.
     pub(super) fn objection_to_public(&self) -> Option<&'static str> {
         let access = &self.access;
-        match access.token_file {
-            None if access.tls_client_ca.is_none() && !access.allow_anonymous => {
-                Some("guard it with --token-file or --tls-client-ca, or pass --allow-anonymous")
-            }
-            Some(_) if access.tls_cert.is_none() && !access.allow_plaintext => Some(
+        let has_tokens = access.token_file.is_some();
+        let is_guarded = has_tokens || access.tls_client_ca.is_some();
+        if !is_guarded && !access.allow_anonymous {
+            return Some(
+                "guard it with --token-file or --tls-client-ca, or pass --allow-anonymous",
+            );
+        }
+        let tokens_are_exposed = has_tokens && access.tls_cert.is_none();
+        if tokens_are_exposed && !access.allow_plaintext {
+            return Some(
                 "tokens would cross the network in the clear, so give --tls-cert and --tls-key, or \
                  pass --allow-plaintext if a mesh or a proxy does the TLS",
-            ),
-            _ => None,
+            );
         }
+        None
     }
 
     /// Warns of each limit that was asked for, but that the server cannot have.

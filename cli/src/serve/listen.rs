@@ -63,8 +63,10 @@ impl ListenAddress {
     /// Binds a socket. The address that is returned has the real port, if port 0 was asked for.
     pub(super) fn listen(self) -> Result<(BoundSocket, Self), CommandError> {
         match &self {
-            Self::Tcp(address) => tcp(*address)
-                .map(|(listener, bound)| (BoundSocket::Tcp(listener), Self::Tcp(bound))),
+            Self::Tcp(address) => {
+                let (listener, bound) = tcp(*address)?;
+                Ok((BoundSocket::Tcp(listener), Self::Tcp(bound)))
+            }
             #[cfg(unix)]
             Self::Unix(path) => {
                 let listener = unix(path).map_err(|cause| cannot_listen(&self, &cause))?;

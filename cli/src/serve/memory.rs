@@ -8,7 +8,8 @@ use treecolor_server::Config;
 
 /// What the process may take of its control group's limit, or of the machine's memory if that is less.
 pub(super) fn available() -> Option<usize> {
-    let (mut system, id) = (System::new().ok()?, sysinfo::get_current_pid().ok()?);
+    let mut system = System::new().ok()?;
+    let id = sysinfo::get_current_pid().ok()?;
     system.refresh_memory();
     let only_this = ProcessesToUpdate::Some(&[id]);
     system.refresh_processes_specifics(only_this, false, ProcessRefreshKind::nothing());
@@ -30,6 +31,10 @@ pub(super) fn release() {
 /// Keeps returning memory that has been unused for some seconds. The allocator does that by itself
 /// only while it is being used, so an idle server would keep its peak.
 pub(super) async fn return_freed_memory() {
+    // By default a block of 32 MiB or more goes back to the system as soon as it is freed, so each huge
+    // tree would pay for all its pages again. This makes it wait for reuse as smaller blocks do.
+    let in_kibibytes = 1 << 30;
+    mimalloc::option_set(mimalloc::sys::mi_option_arena_purge_immediate_size, in_kibibytes);
     loop {
         tokio::time::sleep(Duration::from_secs(1)).await;
         // Each thread keeps tens of MiB of pages that only it can free. A task stays on its worker for a

@@ -18,7 +18,9 @@ use crate::exit::{CommandError, Exit};
 
 pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     let address = ListenAddress::resolve(&args.listen).await?;
-    if let Some(objection) = args.objection_to_public().filter(|_| address.is_public()) {
+    if address.is_public()
+        && let Some(objection) = args.objection_to_public()
+    {
         let message = format!("{address} is open to other machines; {objection}");
         return Err(CommandError::new(Exit::Usage, message));
     }
@@ -26,7 +28,8 @@ pub(crate) async fn run(args: Args) -> Result<Exit, CommandError> {
     config.release_memory = Some(memory::release);
     let fit_in_files = descriptors::connections_that_fit().unwrap_or(usize::MAX);
     config.max_connections = config.max_connections.min(fit_in_files);
-    let (connections, budget) = (config.connections_within_limit(), config.budget_within_limit());
+    let connections = config.connections_within_limit();
+    let budget = config.budget_within_limit();
     // The server leaves the last twentieth of its drain timeout to the process.
     let flush_time = (config.drain_timeout / 25).max(Duration::from_millis(20));
     let has_tls = config.tls.is_some();

@@ -5,17 +5,20 @@ use x509_parser::parse_x509_certificate;
 
 use super::tls::{ADD_EXTENSIONS, ISSUE_A_LEAF};
 
+/// The name that a certificate gives its holder, unless that is empty.
 pub(crate) fn subject(certificate: &CertificateDer<'_>) -> Option<String> {
-    let subject = parse_x509_certificate(certificate).ok()?.1.subject().to_string();
+    let (_, certificate) = parse_x509_certificate(certificate).ok()?;
+    let subject = certificate.subject().to_string();
     Some(subject).filter(|subject| !subject.is_empty())
 }
 
 /// When the first certificate of a chain expires, in seconds since 1970.
 pub(crate) fn expiry(chain: &[CertificateDer<'_>]) -> Option<u64> {
-    let not_after = parse_x509_certificate(chain.first()?).ok()?.1.validity().not_after;
-    not_after.timestamp().try_into().ok()
+    let (_, certificate) = parse_x509_certificate(chain.first()?).ok()?;
+    certificate.validity().not_after.timestamp().try_into().ok()
 }
 
+/// Says why a handshake failed, and what to do where that is known.
 pub(crate) fn explain(error: &rustls::Error) -> String {
     let advice = match error {
         rustls::Error::NoCertificatesPresented => "it is missing, and --tls-client-ca requires one",

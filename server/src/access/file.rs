@@ -13,7 +13,7 @@ const MAX_BYTES: usize = 16 << 20;
 
 #[derive(Clone, PartialEq, Eq)]
 pub(crate) struct File {
-    /// What it is for, as messages name it.
+    /// What the file is for, as messages name it.
     role: &'static str,
     path: PathBuf,
     /// A pipe, such as a shell's `<(...)`, can be read only once.
@@ -24,7 +24,8 @@ pub(crate) struct File {
 impl File {
     pub(super) fn read(role: &'static str, path: &Path) -> Result<Self, Error> {
         let read = || {
-            let (file, mut bytes) = (fs::File::open(path)?, Vec::new());
+            let file = fs::File::open(path)?;
+            let mut bytes = Vec::new();
             (&file).take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
             if bytes.len() > MAX_BYTES {
                 return Err(io::Error::other(format!("it is over {}", readable(MAX_BYTES))));

@@ -1,4 +1,4 @@
-//! Reading tokens and certificates again when their files change.
+//! Reads tokens and certificates again when their files change.
 //!
 //! The files' contents are compared at intervals. Unlike events from the file system, that works
 //! for every way of replacing a file, such as the swap of links by which Kubernetes updates a secret.
@@ -43,43 +43,51 @@ pub(crate) async fn keep_up_to_date<T: Reload>(
 ) {
     current.borrow().log_warnings();
     let mut last_read = Ok(current.borrow().files());
+    // This is set while a change waits to settle.
     let mut changed_at = None;
     loop {
         let is_requested = timeout(POLL_INTERVAL, requests.changed()).await.is_ok();
         let files = current.borrow().files();
         let read = read_again(files).await;
         if read != last_read {
-            (last_read, changed_at) = (read, Some(Instant::now()));
+            last_read = read;
+            changed_at = Some(Instant::now());
         }
         if changed_at.is_none() && !is_requested {
             continue;
         }
 
-        let loaded =
-            last_read.clone().and_then(|it| T::from_files(it).map_err(|it| it.to_string()));
+        let loaded = match last_read.clone() {
+            Ok(files) => T::from_files(files).map_err(|error| error.to_string()),
+            Err(cause) => Err(cause),
+        };
         let settling_time = match &loaded {
             Ok(loaded) if loaded.admits_nobody() => SETTLING_TIME_IF_EMPTY,
             _ if is_requested => Duration::ZERO,
             _ => SETTLING_TIME,
         };
-        if changed_at.is_some_and(|changed_at| changed_at.elapsed() < settling_time) {
-            continue;
+        let has_settled = changed_at.is_none_or(|changed_at| changed_at.elapsed() >= settling_time);
+        if has_settled {
+            changed_at = None;
+            put_in_force(loaded, current, metrics);
         }
-        changed_at = None;
-        match loaded {
-            Ok(loaded) => {
-                current.send_replace(loaded);
-                tracing::info!(files = T::NAME, "reloaded");
-                current.borrow().log_warnings();
-            }
-            Err(cause) => {
-                metrics.count_reload_failure(T::NAME);
-                tracing::error!(
-                    files = T::NAME,
-                    cause,
-                    "cannot reload; the old ones stay in force"
-                );
-            }
+    }
+}
+
+fn put_in_force<T: Reload>(
+    loaded: Result<T, String>,
+    current: &watch::Sender<T>,
+    metrics: &Metrics,
+) {
+    match loaded {
+        Ok(loaded) => {
+            current.send_replace(loaded);
+            tracing::info!(files = T::NAME, "reloaded");
+            current.borrow().log_warnings();
+        }
+        Err(cause) => {
+            metrics.count_reload_failure(T::NAME);
+            tracing::error!(files = T::NAME, cause, "cannot reload; the old ones stay in force");
         }
     }
 }

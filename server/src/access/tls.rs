@@ -1,4 +1,4 @@
-//! TLS, and mutual TLS.
+//! The server's side of TLS and of mutual TLS, made from PEM files.
 
 use std::{
     fmt,
@@ -37,16 +37,34 @@ pub struct Tls {
     pub(crate) acceptor: TlsAcceptor,
     verifier: Arc<dyn ClientCertVerifier>,
     files: Vec<File>,
-    /// In seconds since 1970.
+    /// When the certificate expires, in seconds since 1970.
     expiry: Option<i64>,
+    /// Whether the certificate is marked as an authority, which Rust clients refuse.
     is_authority: bool,
 }
 
 impl Tls {
     /// Reads PEM files. With `client_ca`, only clients with a certificate from it can connect.
+    ///
+    /// ```
+    /// use treecolor_server::{Config, Tls};
+    ///
+    /// let mut config = Config::default();
+    /// match Tls::load("server.pem".as_ref(), "server.key".as_ref(), None) {
+    ///     Ok(tls) => config.tls = Some(tls),
+    ///     Err(error) => assert!(error.to_string().contains("server.pem")),
+    /// }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if a file cannot be read or holds no unencrypted PEM, if the key does not belong to the
+    /// certificate, or if the certificate is of X.509 version 1.
     pub fn load(certificate: &Path, key: &Path, client_ca: Option<&Path>) -> Result<Self, Error> {
         let mut files = vec![File::read("certificate", certificate)?, File::read("key", key)?];
-        files.extend(client_ca.map(|path| File::read("client CA", path)).transpose()?);
+        if let Some(client_ca) = client_ca {
+            files.push(File::read("client CA", client_ca)?);
+        }
         Self::from_files(files)
     }
 
@@ -75,7 +93,7 @@ impl Reload for Tls {
         };
         let chain = certificates(certificate)?;
         let private =
-            PrivateKeyDer::from_pem_slice(&key.bytes).map_err(|it| unreadable(key, it))?;
+            PrivateKeyDer::from_pem_slice(&key.bytes).map_err(|cause| unreadable(key, cause))?;
         let leaf = chain.first().and_then(|leaf| Some(parse_x509_certificate(leaf).ok()?.1));
         if leaf.as_ref().is_some_and(|leaf| leaf.version() == X509Version::V1) {
             return Err(certificate.error(ADD_EXTENSIONS));
@@ -119,7 +137,7 @@ impl fmt::Debug for Tls {
     }
 }
 
-/// Looks at the certificate now, whenever it is replaced, and once a day.
+/// Warns if the certificate is about to expire. It looks now, whenever it is replaced, and once a day.
 pub(crate) async fn warn_of_expiry(mut tls: watch::Receiver<Tls>) {
     loop {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs().cast_signed();
@@ -150,11 +168,14 @@ fn client_verifier(
 }
 
 fn certificates(file: &File) -> Result<Vec<CertificateDer<'static>>, Error> {
-    match CertificateDer::pem_slice_iter(&file.bytes).collect::<Result<Vec<_>, _>>() {
-        Ok(certificates) if certificates.is_empty() => Err(pem::Error::NoItemsFound),
-        read => read,
+    let read: Result<Vec<_>, _> = CertificateDer::pem_slice_iter(&file.bytes).collect();
+    match read {
+        Ok(certificates) if certificates.is_empty() => {
+            Err(unreadable(file, pem::Error::NoItemsFound))
+        }
+        Ok(certificates) => Ok(certificates),
+        Err(cause) => Err(unreadable(file, cause)),
     }
-    .map_err(|cause| unreadable(file, cause))
 }
 
 fn unreadable(file: &File, cause: pem::Error) -> Error {

@@ -1,4 +1,4 @@
-//! Bearer tokens.
+//! Bearer tokens, and the file that lists them.
 
 use std::{collections::HashMap, fmt, path::Path, sync::Arc};
 
@@ -23,14 +23,35 @@ pub(crate) struct Token {
 }
 
 impl Tokens {
-    /// Reads a file of `TOKEN` or `TOKEN NAME` lines. The name stands for the caller in the log and
-    /// the metrics. A word that starts with `#` begins a comment.
+    /// Reads a file of `TOKEN` or `TOKEN NAME` lines.
+    ///
+    /// The name stands for the caller in the log and the metrics. A word that starts with `#` begins a
+    /// comment.
+    ///
+    /// ```
+    /// use treecolor_server::{Config, Tokens};
+    ///
+    /// # fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// # let file = tempfile::NamedTempFile::new()?;
+    /// # let path = file.path();
+    /// std::fs::write(path, "3c9f0e7ab41d52c8 judge  # The grader.")?;
+    /// let tokens = Tokens::load(path)?;
+    /// assert_eq!(tokens.first(), "3c9f0e7ab41d52c8");
+    ///
+    /// let mut config = Config::default();
+    /// config.tokens = Some(tokens);
+    /// # Ok(()) }
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the file cannot be read, is over 16 MiB, holds no token, or has a line of another form.
+    /// The error never quotes the file.
     pub fn load(path: &Path) -> Result<Self, Error> {
         let tokens = Self::parse(File::read("token file", path)?)?;
         if tokens.admits_nobody() {
-            return Err(tokens
-                .file
-                .error("it holds no token; a word that starts with # is a comment"));
+            let cause = "it holds no token; a word that starts with # is a comment";
+            return Err(tokens.file.error(cause));
         }
         Ok(tokens)
     }
@@ -55,24 +76,30 @@ impl Tokens {
     }
 
     fn parse(file: File) -> Result<Self, Error> {
-        let mut tokens = Vec::new();
         let text = String::from_utf8_lossy(&file.bytes);
-        for (line, number) in text.trim_start_matches('\u{feff}').lines().map(str::trim).zip(1..) {
-            let token =
-                parse_line(line).map_err(|cause| file.error(format!("line {number} {cause}")))?;
-            tokens.extend(token.map(|token| (number, Arc::new(token))));
+        let mut by_line = Vec::new();
+        for (line, number) in text.trim_start_matches('\u{feff}').lines().zip(1..) {
+            match parse_line(line.trim()) {
+                Ok(Some(token)) => by_line.push((number, Arc::new(token))),
+                Ok(None) => {}
+                Err(cause) => return Err(file.error(format!("line {number} {cause}"))),
+            }
         }
-        // In reverse, so that a token which is listed twice has the name on its first line.
-        let entries = tokens.iter().rev().map(|(_, it)| (digest_of(&it.secret), it.clone()));
-        let by_digest: HashMap<Box<[u8]>, _> =
-            entries.map(|(key, it)| (key.as_ref().into(), it)).collect();
-        let is_secret = |name: &String| by_digest.contains_key(digest_of(name).as_ref());
-        if let Some((number, _)) = tokens.iter().find(|(_, it)| it.name.iter().any(is_secret)) {
-            return Err(
-                file.error(format!("line {number} has a token for a name, and names are logged"))
-            );
+
+        let mut by_digest = HashMap::<Box<[u8]>, _>::new();
+        for (_, token) in &by_line {
+            // A token that is listed twice keeps the name on its first line.
+            by_digest.entry(digest_of(&token.secret).as_ref().into()).or_insert(token.clone());
         }
-        let tokens = tokens.into_iter().map(|(_, token)| token).collect();
+        for (number, token) in &by_line {
+            if let Some(name) = &token.name
+                && by_digest.contains_key(digest_of(name).as_ref())
+            {
+                let cause = format!("line {number} has a token for a name, and names are logged");
+                return Err(file.error(cause));
+            }
+        }
+        let tokens = by_line.into_iter().map(|(_, token)| token).collect();
         Ok(Self { file, tokens, by_digest })
     }
 }
@@ -81,13 +108,14 @@ fn digest_of(secret: &str) -> impl AsRef<[u8]> + use<> {
     digest(&SHA256, secret.as_bytes())
 }
 
-/// An error never quotes the line.
+/// Returns `None` for a line that is empty or only a comment. An error never quotes the line.
 fn parse_line(line: &str) -> Result<Option<Token>, &'static str> {
     if line.contains(|character: char| character.is_control() && character != '\t') {
         return Err("has a control character; save the file as UTF-8, with LF or CRLF line ends");
     }
     let mut words = line.split_whitespace().take_while(|word| !word.starts_with('#'));
-    let (Some(secret), name) = (words.next(), words.next()) else { return Ok(None) };
+    let Some(secret) = words.next() else { return Ok(None) };
+    let name = words.next();
     if secret == "Bearer" || (secret.eq_ignore_ascii_case("bearer") && name.is_some()) {
         Err("starts with \"Bearer\"; write the token without it")
     } else if words.next().is_some() {

@@ -1,4 +1,7 @@
-//! Who is calling: a token's name, else a certificate's subject, else a token, else an address.
+//! Tells who is calling.
+//!
+//! The caller is the first of these that the call has: a token's name, a certificate's subject, a token
+//! without a name, or an address.
 
 use crate::{
     access::Token,

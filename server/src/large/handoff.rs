@@ -27,9 +27,10 @@ pub(crate) struct LargeRequests(Arc<Mutex<VecDeque<SetAside>>>);
 pub(crate) enum SetAside {
     /// A request that really is empty, and would be taken for a marker.
     Empty,
-    /// It holds budget at its caller's pace until the service takes it.
+    /// A request that has arrived. Until the service takes it, it holds budget at its caller's pace, so
+    /// the stall clock runs.
     Whole(LargeRequest, StallGuard),
-    /// It is too long for the budget. Only its start was kept, decompressed, for the sake of its id.
+    /// A request that is too long for the budget. Only its start was kept, decompressed, for the sake of its id.
     OverBudget { start: Vec<u8>, length: usize },
 }
 
@@ -39,18 +40,19 @@ pub(crate) struct LargeRequest {
     pub(super) message: Vec<u8>,
     pub(super) compression: Option<Compression>,
     pub(super) permit: BudgetPermit,
-    /// When its first byte was read, and how long the rest took once it was admitted.
+    /// When its first byte was read.
     pub(super) began: Instant,
+    /// How long the rest took to arrive once it was admitted.
     pub(super) arriving: Duration,
 }
 
-/// The replies whose markers are on their way through tonic, each with its marker's position among
+/// The replies whose markers are on their way through tonic, each with its marker's offset among
 /// the bytes of the response. The service puts this into the response's extensions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct LargeReplies(Arc<Mutex<VecDeque<(u64, Bytes)>>>);
 
 impl LargeRequests {
-    /// Returns the marker.
+    /// Sets a request aside, and returns the marker that tonic gets instead.
     pub(super) fn push(&self, request: SetAside) -> Bytes {
         self.0.lock().push_back(request);
         Bytes::from_static(MARKER)
@@ -63,20 +65,21 @@ impl LargeRequests {
 }
 
 impl LargeReplies {
-    /// A function from each reply of one response, in order, to the message that tonic is given for it.
+    /// Returns a function that must be given each reply of one response, in order. It passes a small reply
+    /// on for tonic. It sets a large one aside, and returns an empty message as its marker.
     pub(crate) fn set_aside(self) -> impl FnMut(Bytes) -> Bytes {
-        let mut position = 0;
+        let mut offset = 0;
         move |mut reply| {
             if reply.len() > SMALL {
-                self.0.lock().push_back((position, std::mem::take(&mut reply)));
+                self.0.lock().push_back((offset, std::mem::take(&mut reply)));
             }
-            position += (MARKER.len() + reply.len()) as u64;
+            offset += (MARKER.len() + reply.len()) as u64;
             reply
         }
     }
 
     pub(super) fn next_marker(&self) -> Option<u64> {
-        self.0.lock().front().map(|&(position, _)| position)
+        self.0.lock().front().map(|&(offset, _)| offset)
     }
 
     pub(super) fn pop(&self) -> Option<Bytes> {

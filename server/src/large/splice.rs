@@ -1,4 +1,5 @@
-//! Puts a response's large replies in the places of their markers.
+//! Replaces the markers in a response with its large replies. This is stage 7 of a
+//! [large request](super).
 
 use std::{
     pin::Pin,
@@ -20,9 +21,10 @@ const PIECE: usize = 16 << 10;
 struct Splice {
     from_tonic: Body,
     aside: LargeReplies,
-    /// Taken from tonic and not passed on yet, and how many bytes came before it.
+    /// The bytes that have been taken from tonic, and not passed on yet.
     chunk: Bytes,
-    position: u64,
+    /// How many bytes tonic gave before the chunk.
+    offset: u64,
     /// The rest of the reply that is being sent.
     reply: Bytes,
 }
@@ -30,13 +32,7 @@ struct Splice {
 pub(crate) fn splice(mut response: Response<Body>) -> Response<Body> {
     let Some(aside) = response.extensions_mut().remove() else { return response };
     response.map(|from_tonic| {
-        Body::new(Splice {
-            from_tonic,
-            aside,
-            chunk: Bytes::new(),
-            position: 0,
-            reply: Bytes::new(),
-        })
+        Body::new(Splice { from_tonic, aside, chunk: Bytes::new(), offset: 0, reply: Bytes::new() })
     })
 }
 
@@ -54,14 +50,15 @@ impl Splice {
         }
         while !self.chunk.is_empty() {
             let marker = self.aside.next_marker().unwrap_or(u64::MAX);
-            let before = marker.saturating_sub(self.position).min(self.chunk.len() as u64);
+            let before = marker.saturating_sub(self.offset).min(self.chunk.len() as u64);
             if before > 0 {
-                self.position += before;
+                self.offset += before;
                 return Some(self.chunk.split_to(before as usize));
             }
+            // tonic may cut a marker in two, so it is skipped byte by byte.
             self.chunk.advance(1);
-            self.position += 1;
-            if self.position == marker + MARKER.len() as u64 {
+            self.offset += 1;
+            if self.offset == marker + MARKER.len() as u64 {
                 self.reply = self.aside.pop()?;
                 return Some(Bytes::copy_from_slice(&Prefix::encode(self.reply.len())));
             }
@@ -129,7 +126,8 @@ mod tests {
     #[tokio::test]
     async fn small_and_large_messages_keep_their_order_wherever_the_streams_yield() {
         for seed in 0..20 {
-            let (mut rng, aside) = (Rng::with_seed(seed), LargeRequests::default());
+            let mut rng = Rng::with_seed(seed);
+            let aside = LargeRequests::default();
             let length = |index: u8| {
                 if index % 2 == 1 || index.is_multiple_of(7) { SMALL + 1 } else { index.into() }
             };

@@ -25,7 +25,7 @@ pub(crate) struct Callers {
 #[derive(Debug)]
 pub(crate) struct Caller {
     pub(crate) name: String,
-    /// Its games, by result.
+    /// The number of its games, for each result.
     pub(super) games: [Counter; 4],
     warnings: Mutex<HashMap<&'static str, Warnings>>,
 }
@@ -42,6 +42,7 @@ impl Callers {
         Self { by_name: Mutex::default(), metrics }
     }
 
+    /// The caller of this name. It is made on first use.
     pub(crate) fn get(&self, name: &str) -> Arc<Caller> {
         let mut callers = self.by_name.lock();
         let name = &name[..name.floor_char_boundary(MAX_NAME_BYTES)];
@@ -69,7 +70,8 @@ impl Callers {
         for caller in self.by_name.lock().values() {
             for (reason, warnings) in caller.warnings.lock().iter_mut() {
                 if warnings.unlogged > 0 && warnings.last_logged.elapsed() >= interval {
-                    let (caller, unlogged) = (caller.name.as_str(), warnings.restart());
+                    let caller = caller.name.as_str();
+                    let unlogged = warnings.restart();
                     tracing::warn!(caller, reason, unlogged, "more such cases were not logged");
                 }
             }
@@ -90,12 +92,15 @@ impl Caller {
             return Some(earlier.restart());
         }
         // At the debug level the case gets its line after all.
-        earlier.unlogged += u64::from(!tracing::enabled!(tracing::Level::DEBUG));
+        if !tracing::enabled!(tracing::Level::DEBUG) {
+            earlier.unlogged += 1;
+        }
         None
     }
 }
 
 impl Warnings {
+    /// Begins a new interval, and returns how many cases the last one skipped.
     fn restart(&mut self) -> u64 {
         self.last_logged = Instant::now();
         mem::take(&mut self.unlogged)

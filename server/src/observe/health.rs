@@ -2,7 +2,7 @@
 //! says must stay open with `SERVICE_UNKNOWN`.
 
 use futures_util::{
-    StreamExt,
+    FutureExt, StreamExt,
     stream::{self, BoxStream},
 };
 use tokio_util::sync::CancellationToken;
@@ -54,12 +54,13 @@ impl health_server::Health for Health {
         request: Request<HealthCheckRequest>,
     ) -> Result<Response<Self::WatchStream>, Status> {
         let now = self.status_of(request.get_ref());
-        let at_drain = stream::once(self.draining.clone().cancelled_owned()).flat_map(move |()| {
-            let change = (now == ServingStatus::Serving).then_some(ServingStatus::NotServing);
-            stream::iter(
-                change.map(response).map(Ok).into_iter().chain([Err(status::draining().status)]),
-            )
-        });
-        Ok(Response::new(stream::iter([Ok(response(now))]).chain(at_drain).boxed()))
+        let mut at_drain = Vec::new();
+        if now == ServingStatus::Serving {
+            at_drain.push(Ok(response(ServingStatus::NotServing)));
+        }
+        at_drain.push(Err(status::draining().status));
+        let drained = self.draining.clone().cancelled_owned();
+        let later = drained.map(|()| stream::iter(at_drain)).flatten_stream();
+        Ok(Response::new(stream::iter([Ok(response(now))]).chain(later).boxed()))
     }
 }

@@ -28,6 +28,7 @@ pub(crate) struct SlowGame {
     pub(crate) solving: Duration,
 }
 
+/// Logs a line with the fields that say where it comes from.
 macro_rules! log_line {
     ($level:ident, $log:expr, $($fields:tt)*) => {
         tracing::$level!(
@@ -40,7 +41,7 @@ macro_rules! log_line {
     };
 }
 
-/// A warning, or a debug line if the caller was warned of for this reason recently.
+/// Logs a warning. If this caller has had one for this reason lately, it logs a debug line instead.
 macro_rules! log_warning {
     ($log:expr, $reason:expr, $message:literal, $($fields:tt)*) => {
         match $log.caller.may_warn($reason) {
@@ -60,7 +61,8 @@ impl Log {
         peer: Option<SocketAddr>,
         headers: &HeaderMap,
     ) -> Self {
-        let trace_id = headers.get("traceparent").and_then(|it| trace_id(it.to_str().ok()?));
+        let trace_id =
+            headers.get("traceparent").and_then(|header| trace_id(header.to_str().ok()?));
         let request_id = headers.get("x-request-id").map(|id| {
             let id = &id.as_bytes()[..id.len().min(MAX_REQUEST_ID_BYTES)];
             String::from_utf8_lossy(id).into_owned()
@@ -73,8 +75,9 @@ impl Log {
     }
 
     pub(crate) fn slow(&self, id: &str, nodes: usize, times: SlowGame) {
-        let SlowGame { arriving, waiting, solving } = times;
-        let [arriving_ms, waiting_ms, solving_ms] = [arriving, waiting, solving].map(milliseconds);
+        let arriving_ms = milliseconds(times.arriving);
+        let waiting_ms = milliseconds(times.waiting);
+        let solving_ms = milliseconds(times.solving);
         log_warning!(
             self,
             "slow",
@@ -121,7 +124,8 @@ impl Log {
     }
 
     pub(super) fn passed_deadline(&self, method: Method, time: Duration) {
-        let (method, duration_ms) = (method.name(), milliseconds(time));
+        let method = method.name();
+        let duration_ms = milliseconds(time);
         log_warning!(self, "deadline", "a call passed its deadline", method, duration_ms);
     }
 
@@ -153,7 +157,10 @@ fn trace_id(header: &str) -> Option<&str> {
         let is_hex = |byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f');
         parts.next().filter(|part| part.len() == digits && part.bytes().all(is_hex))
     };
-    let (version, trace, parent, _flags) = (hex(2)?, hex(32)?, hex(16)?, hex(2)?);
+    let version = hex(2)?;
+    let trace = hex(32)?;
+    let parent = hex(16)?;
+    let _flags = hex(2)?;
     let is_zero = |id: &str| id.bytes().all(|digit| digit == b'0');
     // Only a later version may have further parts.
     let is_known_form = version != "ff" && (version != "00" || parts.next().is_none());
@@ -166,7 +173,8 @@ mod tests {
 
     #[test]
     fn only_a_valid_traceparent_gives_its_trace_id() {
-        let (trace, parent) = ("1a".repeat(16), "2b".repeat(8));
+        let trace = "1a".repeat(16);
+        let parent = "2b".repeat(8);
         for (header, is_valid) in [
             ("00-T-P-01", true),
             ("01-T-P-00-more", true),

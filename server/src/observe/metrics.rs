@@ -4,7 +4,7 @@
 //! that exists from the start lets an alert see its first increase, so most are made at once.
 
 use std::{
-    array, fmt,
+    fmt,
     sync::{
         OnceLock,
         atomic::{AtomicBool, Ordering::Relaxed},
@@ -38,8 +38,26 @@ pub(super) enum GameResult {
 
 /// The label of each [`GameResult`].
 const RESULTS: [&str; 4] = ["first_wins", "second_wins", "draw", "rejected"];
-/// How many status codes gRPC has.
-const CODES: usize = 17;
+/// gRPC's status codes in the order of their numbers, as go-grpc-middleware spells them.
+const CODES: [&str; 17] = [
+    "OK",
+    "Canceled",
+    "Unknown",
+    "InvalidArgument",
+    "DeadlineExceeded",
+    "NotFound",
+    "AlreadyExists",
+    "PermissionDenied",
+    "ResourceExhausted",
+    "FailedPrecondition",
+    "Aborted",
+    "OutOfRange",
+    "Unimplemented",
+    "Internal",
+    "Unavailable",
+    "DataLoss",
+    "Unauthenticated",
+];
 /// The default of Prometheus' clients, which dashboards for gRPC assume.
 const CALL_SECONDS: [f64; 11] = [0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 5.0, 10.0];
 
@@ -50,8 +68,9 @@ pub(crate) struct Metrics {
     pub(crate) budget_wait_seconds: Histogram,
     pub(super) nodes: Counter,
     pub(super) solve_seconds: Histogram,
-    /// The members of `games` and of the three families of calls, so that counting needs no search.
+    /// The members of `games`, kept at hand so that counting needs no search.
     pub(super) by_result: [Counter; RESULTS.len()],
+    /// The members of `started`, `handled` and `handling_seconds`, kept at hand in the same way.
     by_method: [MethodSeries; Method::ALL.len()],
     games: Counters,
     started: Counters,
@@ -66,7 +85,7 @@ pub(crate) struct Metrics {
 
 struct MethodSeries {
     started: Counter,
-    handled: [Counter; CODES],
+    handled: [Counter; CODES.len()],
     seconds: Histogram,
 }
 
@@ -79,14 +98,17 @@ pub(crate) struct Gauges {
     pub(crate) budget_in_use: usize,
     pub(crate) budget: usize,
     pub(crate) max_memory: Option<usize>,
-    /// In seconds since 1970.
+    /// When the certificate expires, in seconds since 1970.
     pub(crate) certificate_expiry: Option<i64>,
 }
 
 impl Metrics {
     pub(crate) fn new() -> Self {
-        let [games, started, handled, closed_connections, reload_failures] =
-            array::from_fn(|_| Counters::default());
+        let games = Counters::default();
+        let started = Counters::default();
+        let handled = Counters::default();
+        let closed_connections = Counters::default();
+        let reload_failures = Counters::default();
         let handling_seconds: Family<_, _> =
             Family::new_with_constructor(|| Histogram::new(CALL_SECONDS));
         let series_of = |method: Method| {
@@ -95,10 +117,10 @@ impl Metrics {
                 ("grpc_service", method.service()),
                 ("grpc_method", method.name()),
             ];
-            let with_code = |code| [labels(named), vec![("grpc_code", code_label(code))]].concat();
+            let with_code = |code| [labels(named), labels([("grpc_code", code)])].concat();
             MethodSeries {
                 started: started.get_or_create_owned(&labels(named)),
-                handled: array::from_fn(|code| handled.get_or_create_owned(&with_code(code))),
+                handled: CODES.map(|code| handled.get_or_create_owned(&with_code(code))),
                 seconds: handling_seconds.get_or_create_owned(&labels(named)),
             }
         };
@@ -114,7 +136,7 @@ impl Metrics {
             budget_wait_seconds: Histogram::new(exponential_buckets(1e-3, 4.0, 9)),
             nodes: Counter::default(),
             solve_seconds: Histogram::new(exponential_buckets(1e-6, 4.0, 13)),
-            by_result: RESULTS.map(|it| games.get_or_create_owned(&labels([("result", it)]))),
+            by_result: RESULTS.map(|name| games.get_or_create_owned(&labels([("result", name)]))),
             by_method: Method::ALL.map(series_of),
             games,
             started,
@@ -221,7 +243,9 @@ impl Gauges {
             ("budget_bytes", "The whole memory budget", Some(self.budget)),
             ("max_memory_bytes", "The most memory that the process takes", self.max_memory),
         ] {
-            value.inspect(|&value| registry.register(name, help, ConstGauge::new(value as f64)));
+            if let Some(value) = value {
+                registry.register(name, help, ConstGauge::new(value as f64));
+            }
         }
         let by_caller = Family::<_, Gauge>::default();
         for caller in self.open_streams {
@@ -248,19 +272,12 @@ fn register_process(registry: &mut Registry) {
         ("start_time_seconds", "When the process started, since 1970", process.start_time_seconds),
         ("threads", "Threads", process.threads),
     ] {
-        value.inspect(|&value| registry.register(name, help, ConstGauge::new(value as f64)));
+        if let Some(value) = value {
+            registry.register(name, help, ConstGauge::new(value as f64));
+        }
     }
 }
 
 fn labels<const N: usize>(pairs: [(&'static str, &str); N]) -> Labels {
     pairs.map(|(name, value)| (name, value.to_owned())).into()
-}
-
-/// A status code as Go spells it, which is tonic's spelling for all but two.
-fn code_label(code: usize) -> String {
-    match Code::from_i32(code as i32) {
-        Code::Ok => "OK".to_owned(),
-        Code::Cancelled => "Canceled".to_owned(),
-        code => format!("{code:?}"),
-    }
 }

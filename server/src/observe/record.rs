@@ -30,8 +30,14 @@ impl CallRecord {
         if metrics.are_served() {
             metrics.count_start(method);
         }
-        let (was_refused, has_ended) = Default::default();
-        Self { method, log, metrics, began: Instant::now(), was_refused, has_ended }
+        Self {
+            method,
+            log,
+            metrics,
+            began: Instant::now(),
+            was_refused: AtomicBool::new(false),
+            has_ended: AtomicBool::new(false),
+        }
     }
 
     /// Games are counted only once metrics are served, so that they cost nothing otherwise.
@@ -61,7 +67,8 @@ impl CallRecord {
     /// Counts and logs a refusal now, since its status may wait long behind unread replies. Only a
     /// call's first refusal counts.
     pub(crate) fn refuse(&self, Refusal { cause, status }: Refusal) -> Status {
-        if !self.has_ended.load(Relaxed) && !self.was_refused.swap(true, Relaxed) {
+        let is_first = !self.has_ended.load(Relaxed) && !self.was_refused.swap(true, Relaxed);
+        if is_first {
             self.metrics.count_refusal(cause);
             // A drain has its own line.
             if cause != DRAINING {
@@ -71,7 +78,7 @@ impl CallRecord {
         status
     }
 
-    /// Only the first end of a call counts.
+    /// Counts and logs the call's status. Only the first end of a call counts.
     pub(crate) fn ended(&self, status: &Status) {
         if self.has_ended.swap(true, Relaxed) {
             return;

@@ -40,8 +40,10 @@ impl Credentials {
         self.reload_requests.send_replace(());
     }
 
+    /// Keeps the tokens and the certificates up to date, for ever.
     pub(super) async fn follow_files(&self, resources: &Resources) -> Infallible {
-        let (requests, metrics) = (&self.reload_requests, &resources.metrics);
+        let requests = &self.reload_requests;
+        let metrics = &resources.metrics;
         let tokens = self.tokens.as_ref().map(async |tokens| {
             let reloading = keep_up_to_date(tokens, requests.subscribe(), metrics);
             tokio::join!(stop_revoked_calls(tokens.subscribe(), resources), reloading);

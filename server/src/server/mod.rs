@@ -1,4 +1,4 @@
-//! The server's life: it is put together, serves, and [drains](mod@drain).
+//! The server's life: it is put together, it serves, and it [drains](mod@drain).
 
 mod credentials;
 mod drain;
@@ -27,7 +27,10 @@ use crate::{
     status, transport,
 };
 
-/// The solver, health and reflection services. Clones share their limits and their shutdown.
+/// The solver, health and reflection services.
+///
+/// Make one with [`Server::new`], and run it with [`Server::serve`], as in the [crate's example](crate).
+/// Clones share their limits and their shutdown, so one server can listen on several sockets.
 #[derive(Clone, Debug)]
 pub struct Server(Arc<Shared>);
 
@@ -40,7 +43,20 @@ struct Shared {
 }
 
 impl Server {
-    /// A server that does not listen yet.
+    /// Makes a server that does not listen yet.
+    ///
+    /// ```
+    /// use treecolor_server::{Config, Server};
+    ///
+    /// let mut config = Config::default();
+    /// config.allowed_origins = vec!["https://example.org".to_owned()];
+    /// assert!(Server::new(config).is_ok());
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// Fails if the stall timeout or the connection limit is 0, if the memory limit is below
+    /// [`Config::MIN_MEMORY`], or if an allowed origin is not an origin.
     pub fn new(mut config: Config) -> Result<Self, Error> {
         if config.stall_timeout.is_zero() || config.max_connections == 0 {
             return Err(Error::new("the stall timeout and the connection limit must be above 0"));
@@ -80,10 +96,12 @@ impl Server {
         self.0.resources.config.log_limits();
     }
 
-    /// Serves until `shutdown` resolves, then drains: health turns `NOT_SERVING`, the listener
-    /// closes, and every connection gets GOAWAY. The requests already taken in are answered, and
-    /// streams end with `UNAVAILABLE`. A client that still has megabytes queued may lose its
-    /// connection instead, and can send its calls again. It returns within the drain timeout.
+    /// Serves until `shutdown` resolves, and then drains. The [crate's example](crate) shows it in use.
+    ///
+    /// In the drain, health turns `NOT_SERVING`, the listener closes, and every connection gets GOAWAY.
+    /// The requests already taken in are answered, and streams end with `UNAVAILABLE`. A client that
+    /// still has megabytes queued may lose its connection instead, and can send its calls again. This
+    /// returns within [`Config::drain_timeout`] of the shutdown.
     ///
     /// While it serves, the files of [`Config::tokens`] and [`Config::tls`] are read again when they
     /// change.
@@ -93,7 +111,9 @@ impl Server {
         self.0.serve(listener, shutdown).await;
     }
 
-    /// As [`Self::serve`], on a Unix socket. The socket's file is the caller's to remove.
+    /// Serves on a Unix socket until `shutdown` resolves, and then drains as [`Self::serve`] does.
+    ///
+    /// The socket's file is the caller's to remove.
     #[cfg(unix)]
     pub async fn serve_unix(
         self,
@@ -103,8 +123,24 @@ impl Server {
         self.0.serve(listener, shutdown).await;
     }
 
-    /// Serves one connection that was made some other way, such as an in-memory pipe, until it
-    /// closes. It has no TLS and no age limit, and does not count toward the connection limit.
+    /// Serves one connection that was made some other way, such as an in-memory pipe, until it closes.
+    ///
+    /// The connection has no TLS and no age limit, and does not count toward the connection limit.
+    ///
+    /// ```
+    /// use tokio::io::{AsyncReadExt, AsyncWriteExt, duplex};
+    /// use treecolor_server::{Config, Server};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let (mut client, far_end) = duplex(1 << 16);
+    /// tokio::spawn(Server::new(Config::default())?.serve_connection(far_end));
+    ///
+    /// client.write_all(b"GET / HTTP/1.0\r\n\r\n").await?;
+    /// let mut response = String::new();
+    /// client.read_to_string(&mut response).await?;
+    /// assert!(response.contains("treecolor"));
+    /// # Ok(()) }
+    /// ```
     pub async fn serve_connection(self, io: impl AsyncRead + AsyncWrite + Unpin + Send + 'static) {
         tokio::select! {
             () = self.0.acceptor.serve_given(io) => {}
@@ -113,11 +149,37 @@ impl Server {
     }
 
     /// Serves Prometheus metrics at `/metrics`, and the server's health at `/healthz`, until the
-    /// future is dropped. Calls and solved games are counted and timed from now on.
+    /// future is dropped.
+    ///
+    /// Calls and solved games are counted and timed from now on.
+    ///
+    /// ```
+    /// use tokio::{
+    ///     io::{AsyncReadExt, AsyncWriteExt},
+    ///     net::{TcpListener, TcpStream},
+    /// };
+    /// use treecolor_server::{Config, Server};
+    ///
+    /// # #[tokio::main] async fn main() -> Result<(), Box<dyn std::error::Error>> {
+    /// let server = Server::new(Config::default())?;
+    /// let listener = TcpListener::bind("127.0.0.1:0").await?;
+    /// let address = listener.local_addr()?;
+    /// tokio::spawn(server.clone().serve_metrics(listener));
+    ///
+    /// let mut socket = TcpStream::connect(address).await?;
+    /// socket.write_all(b"GET /metrics HTTP/1.0\r\n\r\n").await?;
+    /// let mut metrics = String::new();
+    /// socket.read_to_string(&mut metrics).await?;
+    /// assert!(metrics.contains("treecolor_open_streams 0"));
+    /// # Ok(()) }
+    /// ```
     pub fn serve_metrics(self, listener: TcpListener) -> impl Future<Output = ()> + Send {
         let Self(shared) = self;
         shared.resources.metrics.are_served.store(true, Relaxed);
-        let sockets = stream::unfold(listener, async |it| Some((accept(&it).await.0, it)));
+        let sockets = stream::unfold(listener, async |listener| {
+            let (socket, _) = accept(&listener).await;
+            Some((socket, listener))
+        });
         observe::serve_metrics(sockets, shared.draining.clone(), move || {
             shared.resources.metrics.registry(gauges::read(&shared.resources, &shared.credentials))
         })

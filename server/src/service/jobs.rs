@@ -20,7 +20,7 @@ use crate::{
 #[derive(Debug)]
 pub(super) struct Job {
     task: AbortOnDropHandle<Result<Bytes, Status>>,
-    /// Closed when the job has its working memory, or has ended without.
+    /// This is closed when the job has its working memory, or has ended without.
     waiting_for_memory: Option<oneshot::Receiver<()>>,
     /// The most that the job holds outside the budget while it is not running.
     pub(super) unbudgeted_bytes: usize,
@@ -29,8 +29,10 @@ pub(super) struct Job {
 /// A small request takes no budget. What it needs while it runs is bounded for each thread, and its
 /// reply counts toward its stream's own memory.
 pub(super) fn small(mut answerer: Answerer, message: Vec<u8>, reply_length: usize) -> Job {
-    let (resources, call) = (answerer.resources.clone(), answerer.call.clone());
-    let (began, unbudgeted_bytes) = (Instant::now(), message.len().max(reply_length));
+    let resources = answerer.resources.clone();
+    let call = answerer.call.clone();
+    let began = Instant::now();
+    let unbudgeted_bytes = message.len().max(reply_length);
     let solve = move |cancelled: CancellationToken| {
         answerer.start_job(began, Duration::ZERO);
         let mut request = Request::undecoded(&message);

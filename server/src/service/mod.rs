@@ -39,7 +39,11 @@ struct SolveCall {
 }
 
 enum StartedGame {
-    Answered { reply: Bytes, time: Duration },
+    /// `time` is a guess at how long it took.
+    Answered {
+        reply: Bytes,
+        time: Duration,
+    },
     Running(Job),
 }
 
@@ -56,9 +60,16 @@ impl SolverService for Solver {
         let (_, extensions, messages) = request.into_parts();
         let (queue, replies) = reply_queue::new(self.0.config.reply_queue_bytes());
         let reading = tokio::spawn(self.call(extensions)?.answer_all(messages, queue));
-        let end = stream::once(AbortOnDropHandle::new(reading))
-            .filter_map(async |end| end.map_err(status::internal).flatten().err().map(Err));
-        Ok(respond(|aside| replies.map_ok(aside.set_aside()).chain(end).boxed()))
+        // If the reading fails, its status follows the replies that it has queued.
+        let failure =
+            stream::once(AbortOnDropHandle::new(reading)).filter_map(
+                async |outcome| match outcome {
+                    Ok(Ok(())) => None,
+                    Ok(Err(status)) => Some(Err(status)),
+                    Err(panic) => Some(Err(status::internal(panic))),
+                },
+            );
+        Ok(respond(|aside| replies.map_ok(aside.set_aside()).chain(failure).boxed()))
     }
 
     async fn solve_one(&self, request: Request<Bytes>) -> Result<Response<Bytes>, Status> {
@@ -77,14 +88,15 @@ impl SolverService for Solver {
 impl Solver {
     /// Collects what the routes have left in the request.
     fn call(&self, mut extensions: Extensions) -> Result<SolveCall, Status> {
-        let left = extensions.remove();
-        let (call, large_requests) =
-            left.ok_or_else(|| status::internal("a call passed no route"))?;
+        let Some((call, large_requests)) = extensions.remove() else {
+            return Err(status::internal("a call passed no route"));
+        };
         Ok(SolveCall { answerer: Answerer::new(self.0.clone(), call), large_requests })
     }
 }
 
 impl SolveCall {
+    /// Reads a stream's requests, and queues their replies in order.
     async fn answer_all(
         mut self,
         mut messages: Streaming<Bytes>,
@@ -94,6 +106,7 @@ impl SolveCall {
         loop {
             let next = poll_fn(|cx| {
                 let next = messages.poll_next_unpin(cx);
+                // While no request is at hand, the replies so far should be on their way.
                 if next.is_pending() {
                     self.flush(&mut queue);
                     this_turn = Duration::ZERO;
@@ -139,21 +152,26 @@ impl SolveCall {
         }
     }
 
-    fn start(&mut self, mut message: Bytes) -> Result<StartedGame, Status> {
-        let Self { answerer, large_requests } = self;
-        match large_requests.behind(&message) {
-            None | Some(SetAside::Empty) => {}
+    /// Answers a message on the spot, or starts a job for it.
+    fn start(&mut self, message: Bytes) -> Result<StartedGame, Status> {
+        let answerer = &mut self.answerer;
+        match self.large_requests.behind(&message) {
+            None | Some(SetAside::Empty) => self.start_small(message),
             Some(SetAside::Whole(mut request, _holding)) => {
-                return Ok(match large::try_on_the_spot(answerer, &mut request) {
+                Ok(match large::try_on_the_spot(answerer, &mut request) {
                     Some((reply, time)) => StartedGame::Answered { reply: reply?, time },
                     None => StartedGame::Running(jobs::large(answerer.fork(), request)),
-                });
+                })
             }
             Some(SetAside::OverBudget { start, length }) => {
                 let reply = answerer.reject(&start, large::over_budget(length, answerer))?;
-                return Ok(StartedGame::Answered { reply, time: TURN });
+                Ok(StartedGame::Answered { reply, time: TURN })
             }
         }
+    }
+
+    fn start_small(&mut self, mut message: Bytes) -> Result<StartedGame, Status> {
+        let answerer = &mut self.answerer;
         if answerer.call.headers.is_json() {
             match answerer.read_json(&message) {
                 Ok(protobuf) => message = protobuf.into(),
@@ -173,6 +191,8 @@ impl SolveCall {
             let reply = answerer.answer(&mut request, || false)?;
             return Ok(StartedGame::Answered { reply, time });
         }
+        // The game takes no budget, so this is all that limits how many may wait for a thread. A unary
+        // call counts for a window too, which stands for its message and its reply.
         answerer.call.begin_waiting(&answerer.resources.waiting, answerer.call.window)?;
         let reply_length = cost::reply_length(&request, answerer.config());
         Ok(StartedGame::Running(jobs::small(answerer.fork(), message.to_vec(), reply_length)))

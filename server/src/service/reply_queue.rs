@@ -44,25 +44,26 @@ struct QueuedBytes {
     has_fallen: Notify,
 }
 
-/// An entry's part of the queued bytes, freed when dropped.
+/// An entry's part of the queued bytes. Dropping it frees them.
 #[derive(Debug)]
 struct Space {
     queued_bytes: Arc<QueuedBytes>,
     bytes: usize,
 }
 
-/// Counts toward the queue until all its replies have been taken.
+/// A batch counts toward the queue until all its replies have been taken.
 struct Batch {
     replies: vec::IntoIter<Bytes>,
     _space: Space,
 }
 
-/// Counts toward the queue for as long as it lives, since a large one waits beside tonic.
+/// A job's reply counts toward the queue for as long as it lives, since a large one waits beside tonic.
 struct JobReply {
     bytes: Bytes,
     _space: Space,
 }
 
+/// Returns the two ends of a queue. The stream gives each job's reply once the job is done.
 pub(super) fn new(capacity: usize) -> (ReplyQueue, impl Stream<Item = Result<Bytes, Status>>) {
     let (entries, queued) = mpsc::unbounded_channel();
     let replies = UnboundedReceiverStream::new(queued).flat_map(|(entry, space)| match entry {
@@ -76,16 +77,14 @@ pub(super) fn new(capacity: usize) -> (ReplyQueue, impl Stream<Item = Result<Byt
             stream::once(job.reply().map_ok(in_space)).right_stream()
         }
     });
-    (
-        ReplyQueue {
-            entries,
-            queued_bytes: Arc::default(),
-            capacity,
-            batch: Vec::new(),
-            batch_bytes: 0,
-        },
-        replies,
-    )
+    let queue = ReplyQueue {
+        entries,
+        queued_bytes: Arc::default(),
+        capacity,
+        batch: Vec::new(),
+        batch_bytes: 0,
+    };
+    (queue, replies)
 }
 
 impl ReplyQueue {
@@ -99,11 +98,12 @@ impl ReplyQueue {
         self.send(job.unbudgeted_bytes, QueuedReplies::Job(job));
     }
 
+    /// Hands the replies that have been pushed to the response, all in one entry.
     pub(super) fn flush(&mut self) {
         if !self.batch.is_empty() {
             let next = Vec::with_capacity(self.batch.len());
-            let (batch, bytes) =
-                (mem::replace(&mut self.batch, next), mem::take(&mut self.batch_bytes));
+            let batch = mem::replace(&mut self.batch, next);
+            let bytes = mem::take(&mut self.batch_bytes);
             self.send(bytes, QueuedReplies::Batch(batch));
         }
     }

@@ -1,6 +1,6 @@
 //! HTTP/2, on tonic's server. Every gRPC call comes this way.
 
-use std::{convert::Infallible, time::Duration};
+use std::{convert::Infallible, future::pending, time::Duration};
 
 use futures_util::{StreamExt, stream};
 
@@ -11,11 +11,14 @@ use crate::{
     post::{Adapter, GrpcService},
 };
 
-/// Each socket gets a tonic server of its own, because that gives it a shutdown signal of its own. The
-/// signal sends GOAWAY when the connection is too old, when it is evicted, and in a drain.
+/// Each socket gets a tonic server of its own, because shutting a server down is the only way to make
+/// tonic send GOAWAY. That happens when the connection is too old, when it is evicted, and in a drain.
 pub(super) async fn serve(socket: Socket, service: Adapter<impl GrpcService>, config: &Config) {
     let go_away = socket.connection().go_away.clone().cancelled_owned();
-    let incoming = stream::iter([Ok::<_, Infallible>(socket)]).chain(stream::pending());
+    // tonic shuts down when its sockets run out. A shutdown signal would not do: if that came first, tonic
+    // would drop the socket without a word.
+    let until_go_away = stream::pending().take_until(go_away);
+    let incoming = stream::iter([Ok::<_, Infallible>(socket)]).chain(until_go_away);
     let served = tonic::transport::Server::builder()
         .initial_stream_window_size(config.stream_window() as u32)
         // h2 closes a connection once its unread small frames take half of this, so we set the largest.
@@ -30,7 +33,7 @@ pub(super) async fn serve(socket: Socket, service: Adapter<impl GrpcService>, co
         // Pings find dead peers. The timeout leaves one that is only frozen the time to come back.
         .http2_keepalive_interval(Some(Duration::from_secs(60)))
         .http2_keepalive_timeout(Some(Duration::from_secs(120)))
-        .serve_with_incoming_shutdown(service, incoming, go_away);
+        .serve_with_incoming_shutdown(service, incoming, pending());
     if let Err(error) = served.await {
         tracing::error!(%error, "cannot serve a connection");
     }

@@ -26,7 +26,8 @@ async fn a_generated_client_gets_the_whole_solution_from_both_calls() {
         ..text("[1,0]", 1)
     };
     let score = Some(v1::Score { first: Some(1), second: Some(1) });
-    let (draw, second) = (v1::Outcome::Draw.into(), v1::Player::Second.into());
+    let draw = v1::Outcome::Draw.into();
+    let second = v1::Player::Second.into();
     let expected = v1::Solution {
         second_player_wins: Some(false),
         outcome: draw,

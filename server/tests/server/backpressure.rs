@@ -15,7 +15,9 @@ async fn tiny_unbatched_messages_wait_for_a_caller_who_does_not_read() {
     let server = TestServer::start(|config| config.stall_timeout = Duration::from_millis(1)).await;
     let peer = server.connect().await;
     let mut slow = peer.open(SOLVE, &[]).await;
-    (0..GAMES).for_each(|game| slow.send(&complete(game % 3 + 1)));
+    for game in 0..GAMES {
+        slow.send(&complete(game % 3 + 1));
+    }
     slow.finish();
 
     let mut other = peer.open(SOLVE, &[]).await;
@@ -43,7 +45,9 @@ async fn tiny_messages_queued_behind_a_tree_that_waits_for_budget_are_all_answer
 
     let mut behind = peer.open(SOLVE, &[]).await;
     behind.send(&complete(180_000));
-    (0..12_000).for_each(|_| behind.send(&complete(2)));
+    for _ in 0..12_000 {
+        behind.send(&complete(2));
+    }
     behind.flush().await;
     assert_eq!(server.metric("budget_used_bytes").await, (large.len() - 5) as f64, "it waits");
 
@@ -71,7 +75,9 @@ async fn a_caller_who_does_not_read_holds_no_budget_for_small_requests_or_small_
     let mut call = server.solve().await;
     // The first reply alone is more than the caller's window, so all the rest happens unread.
     call.send(&SolveRequest { top_moves: i32::MAX, ..complete(8_000) });
-    (0..3).for_each(|_| call.send(&complete(500_000)));
+    for _ in 0..3 {
+        call.send(&complete(500_000));
+    }
     server.until("solve_seconds_count", |solved| solved == 4.0).await;
     server.until("budget_used_bytes", |used| used == 0.0).await;
 
@@ -87,9 +93,9 @@ async fn games_that_run_on_several_threads_are_answered_in_order() {
     let mut call = server.solve().await;
     let mut rng = fastrand::Rng::with_seed(1);
     let sizes: Vec<_> = (0..200).map(|_| 2 + (rng.i32(0..60_000) >> rng.u32(0..12))).collect();
-    sizes
-        .iter()
-        .for_each(|&nodes| call.send(&SolveRequest { include_line: true, ..complete(nodes) }));
+    for &nodes in sizes.iter() {
+        call.send(&SolveRequest { include_line: true, ..complete(nodes) });
+    }
     for nodes in sizes {
         assert_eq!(call.score().await, nodes - 1);
     }

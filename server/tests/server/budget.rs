@@ -69,7 +69,8 @@ async fn small_requests_pass_a_large_one_that_waits() {
 async fn slow_uploads_hold_only_their_length_and_keep_nobody_waiting() {
     let server = TestServer::start(|config| config.stall_timeout = Duration::MAX).await;
     let gzip = [("grpc-encoding", "gzip")];
-    let (mut slow, mut declared) = (Vec::new(), 0);
+    let mut slow = Vec::new();
+    let mut declared = 0;
     for (count, flag, length) in [(8, 0, 820_000_u32), (4, 0, 40_000_000), (20, 1, 700_000)] {
         for _ in 0..count {
             let mut call = server.connect().await.open(SOLVE, &gzip).await;
@@ -95,7 +96,9 @@ async fn compressed_requests_that_fit_only_one_at_a_time_are_all_answered() {
     let message = compressed("zstd", &request);
     let calls = (0..6).map(|_| async {
         let mut call = server.connect().await.open(SOLVE, &[("grpc-encoding", "zstd")]).await;
-        (0..2).for_each(|_| call.send_bytes(message.clone()));
+        for _ in 0..2 {
+            call.send_bytes(message.clone());
+        }
         assert_eq!((call.score().await, call.score().await), (199_999, 199_999));
     });
     join_all(calls).await;

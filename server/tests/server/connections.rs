@@ -5,7 +5,10 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tokio::{io::AsyncReadExt, net::TcpStream};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
 use tonic_health::pb::{HealthCheckRequest, health_client::HealthClient};
 
 use crate::support::{DATA, GOAWAY, PREFACE_AND_SETTINGS, RawPeer, SOLVE, TestServer, complete};
@@ -13,7 +16,7 @@ use crate::support::{DATA, GOAWAY, PREFACE_AND_SETTINGS, RawPeer, SOLVE, TestSer
 const CLOSED: &str = r#"closed_connections_total{limit="max_connections"}"#;
 
 #[tokio::test]
-async fn a_new_connection_displaces_the_oldest_without_calls_though_it_watches_health() {
+async fn a_new_connection_evicts_the_oldest_without_calls_though_it_watches_health() {
     let server = TestServer::start(|config| config.max_connections = 3).await;
     let mut busy = server.solve().await;
     busy.send(&complete(3));
@@ -48,7 +51,7 @@ async fn a_rush_of_silent_sockets_keeps_no_newcomer_waiting() {
 }
 
 #[tokio::test]
-async fn a_socket_that_never_speaks_is_displaced_too() {
+async fn a_socket_that_never_speaks_is_evicted_too() {
     let server = TestServer::start(|config| config.max_connections = 1).await;
     let mut silent = TcpStream::connect(server.address).await.unwrap();
     let start = Instant::now();
@@ -57,6 +60,20 @@ async fn a_socket_that_never_speaks_is_displaced_too() {
     assert_eq!(call.score().await, 2);
     silent.read_to_end(&mut Vec::new()).await.unwrap();
     assert!(start.elapsed() < Duration::from_secs(10), "that is the handshake's own timeout");
+}
+
+#[tokio::test]
+async fn a_connection_that_is_evicted_before_its_first_bytes_still_gets_goaway() {
+    let server = TestServer::start(|config| config.max_connections = 1).await;
+    let mut slow = RawPeer(TcpStream::connect(server.address).await.unwrap());
+    for _ in 0..10 {
+        let closed = server.metric(CLOSED).await;
+        let newcomer = TcpStream::connect(server.address).await.unwrap();
+        server.until(CLOSED, |now| now > closed).await;
+        slow.0.write_all(PREFACE_AND_SETTINGS).await.unwrap();
+        assert!(slow.read_until(GOAWAY).await.is_some());
+        slow = RawPeer(newcomer);
+    }
 }
 
 #[tokio::test]
@@ -77,9 +94,9 @@ async fn a_peer_that_never_speaks_or_stops_answering_pings_is_dropped() {
     let server = TestServer::start(|_| {}).await;
     for (said, seconds) in [(&[][..], 10), (PREFACE_AND_SETTINGS, 180)] {
         let mut socket = std::net::TcpStream::connect(server.address).unwrap();
-        socket.write_all(said).and_then(|()| socket.set_nonblocking(true)).unwrap();
-        let (mut socket, start) =
-            (TcpStream::from_std(socket).unwrap(), tokio::time::Instant::now());
+        Write::write_all(&mut socket, said).and_then(|()| socket.set_nonblocking(true)).unwrap();
+        let mut socket = TcpStream::from_std(socket).unwrap();
+        let start = tokio::time::Instant::now();
         socket.read_to_end(&mut Vec::new()).await.unwrap();
         assert!(start.elapsed() >= Duration::from_secs(seconds));
     }
@@ -94,7 +111,8 @@ fn connections_have_no_age_limit_unless_one_is_asked_for() {
 async fn an_old_connection_gets_goaway_and_its_calls_go_on() {
     let age = Duration::from_millis(500);
     let server = TestServer::start(|config| config.max_connection_age = age).await;
-    let (start, peer) = (Instant::now(), server.connect().await);
+    let start = Instant::now();
+    let peer = server.connect().await;
     let mut call = peer.open(SOLVE, &[]).await;
     while peer.0.clone().ready().await.is_ok() {
         call.send(&complete(3));

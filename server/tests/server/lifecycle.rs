@@ -22,7 +22,8 @@ async fn a_drain_answers_what_was_taken_in_and_then_ends_every_call() {
         HealthClient::new(server.channel().await).watch(service()).await.unwrap().into_inner();
     assert_eq!(watch.message().await.unwrap().unwrap().status(), Serving);
     let _silent = TcpStream::connect(server.address).await.unwrap();
-    let (mut idle, mut busy) = (server.solve().await, server.solve().await);
+    let mut idle = server.solve().await;
+    let mut busy = server.solve().await;
     let large = frame(0, &complete(500_000).encode_to_vec());
     busy.send_bytes(large[..1000].to_vec());
     server.until("budget_used_bytes", |used| used > 0.0).await;
@@ -66,7 +67,9 @@ async fn a_unary_call_that_crosses_the_goaway_is_answered() {
 async fn a_caller_far_ahead_gets_every_answer_that_was_made_and_then_the_status() {
     let mut server = TestServer::start(|config| config.drain_timeout = Duration::MAX).await;
     let mut call = server.solve().await;
-    (0..30_000).for_each(|_| call.send(&complete(99)));
+    for _ in 0..30_000 {
+        call.send(&complete(99));
+    }
     assert_eq!(call.score().await, 98);
     server.shut_down();
     let mut answers = 1.0;
@@ -85,7 +88,8 @@ async fn a_caller_far_ahead_gets_every_answer_that_was_made_and_then_the_status(
 #[tokio::test]
 async fn a_caller_who_neither_sends_nor_reads_cannot_hold_up_the_end() {
     let mut server = TestServer::start(|config| {
-        (config.drain_timeout, config.stall_timeout) = (Duration::from_millis(300), Duration::MAX);
+        config.drain_timeout = Duration::from_millis(300);
+        config.stall_timeout = Duration::MAX;
     })
     .await;
     let mut call = server.solve().await;

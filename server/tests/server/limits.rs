@@ -23,7 +23,8 @@ async fn a_message_past_the_limit_ends_the_call_at_its_prefix_after_the_earlier_
 #[tokio::test]
 async fn compressed_messages_are_solved_and_held_to_the_same_limits() {
     let server = TestServer::start(|config| {
-        (config.max_message_size, config.max_nodes) = (1 << 20, 200_000)
+        config.max_message_size = 1 << 20;
+        config.max_nodes = 200_000;
     })
     .await;
     for encoding in ["gzip", "zstd"] {

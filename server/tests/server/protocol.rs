@@ -105,8 +105,8 @@ async fn calls_are_counted_under_the_usual_names_and_unknown_methods_share_one()
     for path in ["/a/b", "/treecolor.v1.SolverService/Other"] {
         peer.open(path, &[]).await.ends(Code::Unimplemented, None).await;
     }
-    let (mut finished, mut cancelled) =
-        (peer.open(SOLVE_ONE, &[]).await, peer.open(SOLVE, &[]).await);
+    let mut finished = peer.open(SOLVE_ONE, &[]).await;
+    let mut cancelled = peer.open(SOLVE, &[]).await;
     cancelled.send(&complete(3));
     cancelled.score().await;
     drop(cancelled);
@@ -136,7 +136,9 @@ async fn solve_one_takes_exactly_one_request() {
     let server = TestServer::start(|_| {}).await;
     for sizes in [&[][..], &[3, 3], &[100_000, 3], &[3, 100_000]] {
         let mut call = server.connect().await.open(SOLVE_ONE, &[]).await;
-        sizes.iter().for_each(|&nodes| call.send(&complete(nodes)));
+        for &nodes in sizes.iter() {
+            call.send(&complete(nodes));
+        }
         call.finish();
         call.ends(Code::Internal, None).await;
     }

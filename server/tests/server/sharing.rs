@@ -1,4 +1,4 @@
-//! A caller past its share is refused at the door, and nobody loses what they were given.
+//! A caller past its share is refused at once, and nobody loses what they were given.
 
 use std::time::Duration;
 
@@ -23,7 +23,9 @@ async fn start(adjust: impl FnOnce(&mut Config)) -> TestServer {
     std::fs::write(&file, "g greedy\ng2 second\ng3 third\nm modest\n").unwrap();
     let tokens = Tokens::load(file.path()).unwrap();
     TestServer::start(|config| {
-        (config.max_streams, config.max_connections, config.tokens) = (64, 16, Some(tokens));
+        config.max_streams = 64;
+        config.max_connections = 16;
+        config.tokens = Some(tokens);
         config.stall_timeout = Duration::MAX;
         adjust(config);
     })
@@ -53,7 +55,8 @@ async fn assert_all_go_on(calls: &mut [RawCall]) {
 #[tokio::test]
 async fn a_caller_has_three_quarters_of_the_streams_that_the_others_leave() {
     let server = start(|_| {}).await;
-    let (first, second) = (server.connect().await, server.connect().await);
+    let first = server.connect().await;
+    let second = server.connect().await;
     let mut held = join_all((0..48).map(|_| used_stream(&first, GREEDY))).await;
     let status = second.open(SOLVE, GREEDY).await.ends(Code::Unavailable, Some("OVERLOADED")).await;
     assert!(status.message().contains("48 calls open, which is its share"), "{status}");
@@ -93,8 +96,9 @@ async fn a_stock_client_that_fans_out_past_its_share_queues_and_loses_nothing() 
 #[tokio::test]
 async fn a_caller_has_its_share_of_the_connections_that_have_calls() {
     let server = start(|_| {}).await;
-    let (mut peers, mut held) = (Vec::new(), Vec::new());
-    // Two of the sixteen places are for connections that have had no call.
+    let mut peers = Vec::new();
+    let mut held = Vec::new();
+    // Two of the sixteen connections are kept for those that have had no call.
     for _ in 0..11 {
         peers.push(server.connect().await);
         held.push(used_stream(peers.last().unwrap(), GREEDY).await);
@@ -141,9 +145,11 @@ async fn a_paused_reader_whose_token_is_revoked_still_gets_the_answers_already_m
     })
     .await;
     let peer = server.connect().await;
-    let (mut paused, mut witness) =
-        (peer.open(SOLVE, GREEDY).await, used_stream(&peer, GREEDY).await);
-    (0..20).for_each(|_| paused.send(&SolveRequest { top_moves: i32::MAX, ..complete(1000) }));
+    let mut paused = peer.open(SOLVE, GREEDY).await;
+    let mut witness = used_stream(&peer, GREEDY).await;
+    for _ in 0..20 {
+        paused.send(&SolveRequest { top_moves: i32::MAX, ..complete(1000) });
+    }
     server.until("solve_seconds_count", |solved| solved == 21.0).await;
     std::fs::write(&file, "m modest\n").unwrap();
     witness.ends(Code::Unauthenticated, None).await;
@@ -159,7 +165,7 @@ async fn a_paused_reader_whose_token_is_revoked_still_gets_the_answers_already_m
 }
 
 #[tokio::test]
-async fn an_unfinished_health_check_keeps_no_connection_and_takes_no_place() {
+async fn an_unfinished_health_check_keeps_no_connection_and_takes_no_permit() {
     let server = start(|_| {}).await;
     let mut checks = Vec::new();
     for _ in 0..16 {
@@ -203,8 +209,11 @@ async fn health_watchers_crowd_out_neither_checks_nor_games() {
 
 #[tokio::test(flavor = "multi_thread")]
 async fn three_callers_who_leave_large_replies_unread_block_no_fourth_and_lose_nothing() {
-    let server =
-        start(|config| (config.memory_budget, config.max_streams) = (64 * MIB, 1000)).await;
+    let server = start(|config| {
+        config.memory_budget = 64 * MIB;
+        config.max_streams = 1000;
+    })
+    .await;
     let rated =
         frame(0, &SolveRequest { top_moves: i32::MAX, ..complete(100_000) }.encode_to_vec());
     let mut unread = Vec::new();
@@ -245,9 +254,13 @@ async fn a_slow_upload_does_not_keep_another_callers_game_of_its_size_waiting() 
 
 #[tokio::test(flavor = "multi_thread")]
 async fn one_callers_slow_uploads_leave_room_for_another() {
-    let server =
-        start(|config| (config.memory_budget, config.max_streams) = (64 * MIB, 1000)).await;
-    let (greedy, mut slow) = (server.connect().await, Vec::new());
+    let server = start(|config| {
+        config.memory_budget = 64 * MIB;
+        config.max_streams = 1000;
+    })
+    .await;
+    let greedy = server.connect().await;
+    let mut slow = Vec::new();
     for _ in 0..500 {
         let mut call = greedy.open(SOLVE, GREEDY).await;
         call.send_bytes([&[0][..], &(MIB as u32 / 4).to_be_bytes()].concat());
@@ -268,7 +281,9 @@ async fn a_game_that_needs_nearly_all_of_the_budget_is_not_starved_by_smaller_on
     let peer = server.connect().await;
     let keep_sending = async |_| {
         let mut call = peer.open(SOLVE, GREEDY).await;
-        (0..3).for_each(|_| call.send_bytes(smaller.clone()));
+        for _ in 0..3 {
+            call.send_bytes(smaller.clone());
+        }
         while call.score().await == 99_999 {
             call.send_bytes(smaller.clone());
         }
@@ -288,7 +303,8 @@ async fn a_game_that_needs_nearly_all_of_the_budget_is_not_starved_by_smaller_on
 #[tokio::test(flavor = "multi_thread")]
 async fn a_request_that_waits_for_the_budget_for_the_stall_timeout_is_refused() {
     let server = start(|config| {
-        (config.memory_budget, config.stall_timeout) = (32 * MIB, Duration::from_secs(1));
+        config.memory_budget = 32 * MIB;
+        config.stall_timeout = Duration::from_secs(1);
     })
     .await;
     let mut steady = server.connect().await.open(SOLVE, GREEDY).await;

@@ -57,9 +57,10 @@ async fn a_reader_who_stalls_on_a_large_reply_loses_the_budget() {
 async fn slow_link(rate: usize) -> Peer {
     let mut config = Config::default();
     config.stall_timeout = Duration::from_secs(3);
-    let ((client, near), (far, server)) = (duplex(1 << 10), duplex(1 << 10));
-    let ((mut from_client, mut to_client), (mut from_server, mut to_server)) =
-        (split(near), split(far));
+    let (client, near) = duplex(1 << 10);
+    let (far, server) = duplex(1 << 10);
+    let (mut from_client, mut to_client) = split(near);
+    let (mut from_server, mut to_server) = split(far);
     tokio::spawn(Server::new(config).unwrap().serve_connection(server));
     tokio::spawn(async move { tokio::io::copy(&mut from_server, &mut to_client).await });
     tokio::spawn(async move {
@@ -94,7 +95,8 @@ async fn a_steady_upload_needs_one_frame_in_each_timeout() {
 #[tokio::test(start_paused = true)]
 async fn another_calls_bytes_do_not_keep_a_stalled_call_alive() {
     let peer = slow_link(30_000).await;
-    let (mut stopped, mut steady) = (peer.open(SOLVE, &[]).await, peer.open(SOLVE, &[]).await);
+    let mut stopped = peer.open(SOLVE, &[]).await;
+    let mut steady = peer.open(SOLVE, &[]).await;
     stopped.send_bytes(&[0, 0, 16, 0, 0][..]);
     steady.send(&complete(175_000));
     let start = tokio::time::Instant::now();

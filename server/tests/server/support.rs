@@ -36,7 +36,8 @@ impl TestServer {
         let server = Server::new(config).unwrap();
         let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
         let scrapes = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let (address, metrics) = (listener.local_addr().unwrap(), scrapes.local_addr().unwrap());
+        let address = listener.local_addr().unwrap();
+        let metrics = scrapes.local_addr().unwrap();
         let (stop, stopped) = oneshot::channel();
         tokio::spawn(server.clone().serve_metrics(scrapes));
         let task = tokio::spawn(server.serve(listener, async { _ = stopped.await }));

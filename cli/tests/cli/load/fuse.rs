@@ -30,7 +30,8 @@ async fn watch(
     is_sent: impl Fn() -> bool,
     stop: impl FnOnce(),
 ) {
-    let (start, mut longest) = (Instant::now(), Duration::ZERO);
+    let start = Instant::now();
+    let mut longest = Duration::ZERO;
     while !is_sent() || start.elapsed() < Duration::from_secs(5) {
         longest = longest.max(server.ask(1_000_000).await);
     }
@@ -49,7 +50,8 @@ async fn watch(
 async fn withstands(name: &str, connections: usize, at_once: usize, flood: Flood, has_tls: bool) {
     let server = server(has_tls);
     let write = |_| {
-        let (address, flood) = (server.process.address.clone(), flood.clone());
+        let address = server.process.address.clone();
+        let flood = flood.clone();
         let authority = has_tls.then(|| server.files.path("ca.pem"));
         thread::spawn(move || {
             let one = |_| {
@@ -62,7 +64,11 @@ async fn withstands(name: &str, connections: usize, at_once: usize, flood: Flood
     };
     let writers = std::cell::RefCell::new((0..at_once).map(write).collect::<Vec<_>>());
     let is_sent = || writers.borrow().iter().all(|writer| writer.is_finished());
-    let stop = || writers.take().into_iter().for_each(|writer| drop(writer.join().unwrap()));
+    let stop = || {
+        for writer in writers.take() {
+            drop(writer.join().unwrap());
+        }
+    };
     watch(name, server, is_sent, stop).await;
 }
 
@@ -143,7 +149,9 @@ async fn a_caller_that_was_busy_twelve_seconds_ago_is_not_cut() {
 #[tokio::test(flavor = "multi_thread")]
 #[ignore = "heavy"]
 async fn streams_of_huge_rated_games() {
-    let (server, mut connections, mut calls) = (server(false), JoinSet::new(), Vec::new());
+    let server = server(false);
+    let mut connections = JoinSet::new();
+    let mut calls = Vec::new();
     let request = Bytes::from(with_prefix(0, &rated(1_000_000).encode_to_vec()));
     for _ in 0..32 {
         let socket = tokio::net::TcpStream::connect(&server.process.address).await.unwrap();
@@ -155,7 +163,9 @@ async fn streams_of_huge_rated_games() {
                 .header("authorization", "Bearer g");
             client = client.ready().await.unwrap();
             let (response, mut body) = client.send_request(head.body(()).unwrap(), false).unwrap();
-            (0..4).for_each(|_| body.send_data(request.clone(), false).unwrap());
+            for _ in 0..4 {
+                body.send_data(request.clone(), false).unwrap();
+            }
             calls.push((response, body));
         }
     }

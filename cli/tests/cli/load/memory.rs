@@ -98,7 +98,8 @@ fn a_stream_that_is_sent_far_ahead_and_never_read_takes_what_the_manual_says() {
         ("a frame each", Flood::of(20, &complete(1)).with_a_frame_for_each_message(), 24),
     ] {
         let server = Process::serve(&["--metrics-listen", "127.0.0.1:0", "--max-memory", "4GiB"]);
-        let (before, streams) = (memory(server.id(), "VmRSS"), flood.streams);
+        let before = memory(server.id(), "VmRSS");
+        let streams = flood.streams;
         let mut socket = flood::connect(&server.address, None, b"h2");
         flood.send(&mut socket).unwrap();
         let page = wait_until_it_rests(&server);
@@ -118,7 +119,9 @@ fn peaks_of_a_batch(environment: &[(&str, &str)]) -> [usize; 2] {
     // The writer hands the pipe back open, so that the process is still there to be measured.
     let writer = thread::spawn(move || {
         let thousand = format!("{{\"root\":{EXAMPLE},\"x\":3}}\n").repeat(1000);
-        (0..1000).for_each(|_| stdin.write_all(thousand.as_bytes()).unwrap());
+        for _ in 0..1000 {
+            stdin.write_all(thousand.as_bytes()).unwrap();
+        }
         stdin
     });
     let mut answers = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);

@@ -80,7 +80,8 @@ impl SharedServer {
     /// As `modest`, on a new connection and without a retry, checks health and solves a game. Returns
     /// how long that took.
     async fn ask(&self, nodes: i32) -> Duration {
-        let (game, start) = (fixtures::complete(nodes), Instant::now());
+        let game = fixtures::complete(nodes);
+        let start = Instant::now();
         let mut builder = Client::builder(&self.process.address).token("m");
         if self.has_tls {
             let authority = std::fs::read(self.files.path("ca.pem")).unwrap();

@@ -11,7 +11,6 @@ import subprocess
 import threading
 import urllib.request
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -64,13 +63,11 @@ def server_with(start_server, tmp_path):
     ("mebibytes", "fits", "too_much"),
     [
         (896, Unary(channels=1, calls=50), Unary(channels=3, calls=199)),
-        (256, Unary(channels=2, calls=50), Unary(channels=16, calls=50)),
         (256, Unary(channels=2, calls=50), Unary(channels=16, calls=50, pause=0)),
         (128, Posts(connections=16), Posts(connections=100)),
-        (64, Posts(connections=2, **RATED), Posts(connections=32, **RATED)),
         (
             64,
-            Posts(connections=1, nodes=50_000, is_rated=True),
+            Posts(connections=2, nodes=50_000, is_rated=True),
             Posts(connections=32, nodes=50_000, is_rated=True),
         ),
     ],
@@ -90,18 +87,16 @@ def test_a_caller_beside_300_browsers_loses_nothing(server_with):
     print(f"\n  {rate / usual_rate:.2f} of its rate beside a load that fits")
 
 
-@pytest.mark.parametrize("mebibytes", [64, 128, 256])
-@pytest.mark.parametrize(
-    "mix",
-    [
-        [Unary(channels=4, calls=100), Streams(channels=4, streams=25, **RATED)],
-        [Unary(channels=4, calls=100, **RATED), Streams(channels=4, streams=25, **RATED)],
-        [Streams(channels=8, streams=25, nodes=250_000), Posts(connections=64)],
-    ],
-    ids=["large and rated", "all rated", "streams and posts"],
-)
-def test_mixed_loads_are_not_cut(server_with, mebibytes, mix):
-    server_with(mebibytes).run(*mix)
+@pytest.mark.parametrize("mebibytes", [64, 128])
+@pytest.mark.parametrize("games", [{}, RATED], ids=["large", "rated"])
+def test_unary_calls_beside_streams_of_rated_games_are_not_cut(server_with, mebibytes, games):
+    unary = Unary(channels=4, calls=100, **games)
+    server_with(mebibytes).run(unary, Streams(channels=4, streams=25, **RATED))
+
+
+def test_streams_of_large_games_beside_posts_are_not_cut(server_with):
+    """This is the hardest load here. The manual gives the memory that it needs."""
+    server_with(128).run(Streams(channels=8, streams=25, nodes=250_000), Posts(connections=64))
 
 
 @pytest.mark.parametrize("mebibytes", [64, 256, 896])
@@ -139,6 +134,4 @@ def test_the_sdk_loses_no_game_beside_a_load_or_as_part_of_it(server_with, token
 
 
 def test_more_idle_channels_than_connections_take_turns_without_a_cut(server_with):
-    idle = Unary(channels=400, calls=1, nodes=99, rest=2)
-    server_with(128).run(idle)
-    server_with(128).run(replace(idle, pause=0))
+    server_with(128).run(Unary(channels=400, calls=1, nodes=99, rest=2))

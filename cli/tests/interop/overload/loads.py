@@ -18,7 +18,7 @@ from treecolor.v1 import solver_pb2 as pb
 ANSWERED = "answered"
 OVERLOADED = "OVERLOADED"
 SECONDS = 6
-TIMEOUT = 60
+TIMEOUT = 30
 SERVICE = "/treecolor.v1.SolverService"
 # Without the first option, all channels to one address would share a connection.
 OPTIONS = [("grpc.use_local_subchannel_pool", 1), ("grpc.max_receive_message_length", -1)]
@@ -150,7 +150,11 @@ class Posts(Load):
                 return type(error).__name__
             if response.status == 200 and f'"second":{self.nodes - 1}'.encode() in reply[:200]:
                 return ANSWERED
-            if response.status == 503 and b"OVERLOADED" in reply:
+            if (
+                response.status == 503
+                and b"OVERLOADED" in reply
+                and "retry-after" in response.headers
+            ):
                 return OVERLOADED
             return f"status {response.status}: {reply[:200]}"
 
