@@ -11,6 +11,8 @@ mod health;
 mod inputs;
 #[cfg(target_os = "linux")]
 mod load;
+#[cfg(unix)]
+mod log;
 mod pictures;
 mod play;
 mod rejections;

@@ -12,6 +12,10 @@ use std::{
 };
 
 use serde_json::Value;
+use tonic::transport::Channel;
+use treecolor_proto::v1::solver_service_client::SolverServiceClient;
+
+use self::process::Process;
 
 /// The tree of the problem's first example. With x = 3 the second player wins 8 to 3.
 pub const EXAMPLE: &str = "[1,2,3,4,5,6,7,8,9,10,11]";
@@ -58,4 +62,10 @@ impl Run {
 /// Runs the binary to its end.
 pub fn run(args: &[&str], stdin: impl AsRef<[u8]>) -> Run {
     Run::of(&mut treecolor(args), stdin)
+}
+
+/// tonic's generated client, which would not hide a failure by trying again.
+pub async fn stock_client(server: &Process) -> SolverServiceClient<Channel> {
+    let endpoint = Channel::from_shared(format!("http://{}", server.address)).unwrap();
+    SolverServiceClient::new(endpoint.connect().await.unwrap())
 }
