@@ -15,8 +15,6 @@ mod plain;
 #[allow(dead_code, reason = "the tests use the rest")]
 #[path = "../../tests/cli/support/process.rs"]
 mod process;
-#[path = "../../../client/tests/sdk/relay.rs"]
-mod relay;
 mod report;
 mod sdk_load;
 mod server;
@@ -26,6 +24,7 @@ mod trees;
 use std::{env, path::PathBuf, process::Command};
 
 use clap::{Parser, Subcommand, ValueEnum};
+use treecolor_test_support::relay;
 
 use crate::{baselines::Baseline, parts::Part};
 

@@ -3,8 +3,6 @@
 
 #[cfg(unix)]
 mod access;
-#[path = "../../../client/tests/sdk/fixtures.rs"]
-mod fixtures;
 mod flags;
 mod generate;
 mod health;
@@ -16,8 +14,6 @@ mod log;
 mod pictures;
 mod play;
 mod rejections;
-#[path = "../../../client/tests/sdk/relay.rs"]
-mod relay;
 #[cfg(unix)]
 mod replicas;
 #[cfg(unix)]
@@ -27,3 +23,5 @@ mod stored_games;
 mod support;
 #[cfg(target_os = "linux")]
 mod svg_file;
+
+use treecolor_test_support::{fixtures, metrics, relay};

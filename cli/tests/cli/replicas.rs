@@ -1,8 +1,5 @@
 //! One stream over server processes that come and go, and over bad links.
 
-#[path = "../../../client/tests/sdk/metrics.rs"]
-mod metrics;
-
 use std::{
     fs,
     io::{BufRead, BufReader, Write},
@@ -12,9 +9,9 @@ use std::{
 
 use treecolor_client::Client;
 
-use self::metrics::scrape;
 use crate::{
     fixtures::{Port, assert_numbered, numbered},
+    metrics::{self, scrape},
     relay::{Link, Relay},
     support::{process::Process, run, treecolor},
 };

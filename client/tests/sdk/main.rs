@@ -8,7 +8,6 @@ mod calls;
 mod certificates;
 mod events;
 mod failures;
-mod fixtures;
 mod games;
 #[cfg(feature = "serde")]
 mod http_service;
@@ -18,15 +17,15 @@ mod json;
 mod keys;
 mod links;
 mod log;
-mod metrics;
 mod mock;
 mod pings;
 mod proxies;
 mod rejections;
-mod relay;
 #[cfg(feature = "serde")]
 mod saving;
 mod sharing;
 mod stopping;
 mod streams;
 mod tcp_server;
+
+use treecolor_test_support::{fixtures, metrics, relay};

@@ -1,4 +1,4 @@
-//! Ports, certificates and games. The command line's tests include this file too.
+//! Ports, certificates and games.
 
 use std::{fs, net::SocketAddr, path::PathBuf};
 
@@ -28,6 +28,7 @@ impl Port {
 pub struct Credentials(TempDir);
 
 impl Credentials {
+    #[expect(clippy::new_without_default, reason = "each call makes new keys")]
     pub fn new() -> Self {
         let credentials = Self(TempDir::new().unwrap());
         for (authority, holders) in

@@ -1,5 +1,4 @@
-//! A TCP relay that simulates a bad link. The command line's tests and the benchmark include this
-//! file.
+//! A TCP relay that simulates a bad link.
 
 use std::{io, time::Duration};
 
