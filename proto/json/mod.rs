@@ -32,7 +32,7 @@ pub use self::{
     path::Fault,
     request::Request,
     scalars::Key,
-    tree::{Node, Tree},
+    tree::{Node, Slots, Tree},
     value::FromJson,
 };
 

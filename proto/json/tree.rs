@@ -15,8 +15,8 @@ use super::{
 /// A tree as it was written, with nodes of the type `N`. A level-order list holds only numbers.
 #[derive(Debug)]
 pub enum Tree<N> {
-    /// `root`: a level-order list, in which `None` is a missing child.
-    List(Vec<Option<i32>>),
+    /// `root`, a level-order list with nulls.
+    List(Slots),
     /// `root` as a string.
     ListText(String),
     /// `edges` at the top of the request. Both ends of each pair are nodes, so a 0 needs no `n`.
@@ -55,9 +55,19 @@ impl<N> Tree<N> {
     }
 }
 
+/// The items of `root`. They are packed as they are read, because nulls come at random, and each
+/// further pass that told them from nodes would cost a wrong branch for every other item.
+#[derive(Debug, Default)]
+pub struct Slots {
+    /// The items, with -1 for a null.
+    pub packed: Vec<i32>,
+    /// The position of the first negative number. No node has such a value, and it is no null either.
+    pub first_negative: Option<usize>,
+}
+
 /// The top-level `root`.
 pub(super) enum List {
-    Slots(Vec<Option<i32>>),
+    Slots(Slots),
     Text(String),
 }
 
@@ -76,9 +86,14 @@ impl<'de> FromJson<'de> for List {
     }
 
     fn from_list<A: SeqAccess<'de>>(path: Path<'_>, mut list: A) -> Result<Option<Self>, A::Error> {
-        let mut slots = Vec::new();
-        while let Some(slot) = list.next_element_seed(At::new(path.item(slots.len())))? {
-            slots.push(slot);
+        let mut slots = Slots::default();
+        loop {
+            let index = slots.packed.len();
+            let Some(item) = list.next_element_seed(At::new(path.item(index)))? else { break };
+            if item.is_some_and(i32::is_negative) {
+                slots.first_negative.get_or_insert(index);
+            }
+            slots.packed.push(item.unwrap_or(-1));
         }
         Ok(Some(Self::Slots(slots)))
     }

@@ -70,6 +70,7 @@ CASES = [
     ({"tree": {"levelOrder": [1, 2, 3]}, "x": 1}, {"cli"}),
     ({"tree": {"edges": [[1, 2], [1, 3]]}, "x": 1}, {"cli"}),
     ({"tree": "[1,2,3]", "x": 1}, {"cli"}),
+    ({"root": [1, -1, 2], "x": 1}, {"cli"}),
     ({"tree": {"level_order": {"values": [1, 2, None, 3]}}, "x": 1}, {"cli"}),
     ({"tree": {"edges": {"sources": [None, 1, 2], "targets": [1, 2, 3]}}, "x": 1}, {"cli"}),
     # serde reads by recursion, so the POST and the SDK limit the depth.

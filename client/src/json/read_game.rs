@@ -7,7 +7,7 @@ use std::{fmt::Display, hash::Hash};
 
 use serde::{Deserialize, Deserializer, de::Error};
 use treecolor_proto::{
-    json::{self, FromJson, Key, Node, Request, UnknownKeys},
+    json::{self, FromJson, Key, Node, Request, Slots, UnknownKeys},
     v1,
 };
 
@@ -45,7 +45,7 @@ impl<'de> Deserialize<'de> for Game {
 
 fn numbered_tree(tree: json::Tree<i32>) -> Tree {
     match tree {
-        json::Tree::List(slots) => Tree::level_order(slots),
+        json::Tree::List(slots) => tree_of_list(slots),
         json::Tree::ListText(text) | json::Tree::Text(text) => Tree::text(text),
         json::Tree::Pairs(pairs) => Tree::from_pairs(&pairs),
         json::Tree::Nested(root) => Tree::linked(Some(&root), |node| {
@@ -57,6 +57,13 @@ fn numbered_tree(tree: json::Tree<i32>) -> Tree {
             Tree::from_columns(sources.into_iter(), targets.into_iter())
         }
     }
+}
+
+fn tree_of_list(Slots { packed, first_negative }: Slots) -> Tree {
+    let Some(negative) = first_negative else { return Tree::level_order(packed) };
+    // The negative number stays a node even if it is -1, so that the game is rejected for it.
+    let slot = |(index, value)| (value != -1 || index == negative).then_some(value);
+    Tree::level_order(packed.into_iter().enumerate().map(slot))
 }
 
 /// Reads `{"edges": [["a", "b"], ["b", "c"]], "x": "a"}`, with the same other keys as a [`Game`].

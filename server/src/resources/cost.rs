@@ -91,10 +91,10 @@ pub(crate) fn reply_length(request: &Request<'_>, config: &Config) -> usize {
 
 /// The most bytes that converting `json` to protobuf takes, beside the JSON itself.
 pub(crate) fn reading_json(json: &[u8]) -> usize {
-    // A list's item takes up to 8 bytes. A list that is doubling has room for three times as many, and
+    // A list's item takes 4 bytes. A list that is doubling has room for three times as many items, and
     // the rest is for the item in protobuf.
     let items = memchr::memchr_iter(b',', json).count() + 1;
-    5 * json.len() + 32 * items
+    5 * json.len() + 16 * items
 }
 
 /// For a reply of up to `length` bytes in protobuf: the most bytes in its JSON, and the most that

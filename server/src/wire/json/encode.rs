@@ -5,7 +5,7 @@ use prost::{
     encoding::{WireType, encode_key, encode_varint},
 };
 use treecolor_proto::{
-    json::{Node, Request, Tree},
+    json::{Node, Request, Slots, Tree},
     v1::{self, tree::Form},
 };
 use treecolor_solver::Rejection;
@@ -27,7 +27,7 @@ pub(super) fn request(request: Request<i32>) -> Result<Vec<u8>, Rejection> {
         Some(Tree::Nested(root)) => return Ok(with_nested_tree(message.encode_to_vec(), &root)),
         Some(Tree::Text(text) | Tree::ListText(text)) => Form::Text(text),
         Some(Tree::LevelOrder(values)) => Form::LevelOrder(v1::LevelOrder { values }),
-        Some(Tree::List(slots)) => Form::LevelOrder(pack(&slots)?),
+        Some(Tree::List(slots)) => Form::LevelOrder(as_level_order(slots)?),
         Some(Tree::Edges { sources, targets }) => Form::Edges(v1::Edges { sources, targets }),
         Some(Tree::Pairs(pairs)) => {
             // Both ends of a pair are nodes, and `n` is how edges say that of a 0.
@@ -41,13 +41,13 @@ pub(super) fn request(request: Request<i32>) -> Result<Vec<u8>, Rejection> {
 }
 
 /// `root` as a `level_order`, which is smaller and faster to read than protobuf's own list.
-fn pack(slots: &[Option<i32>]) -> Result<v1::LevelOrder, Rejection> {
-    // Once packed, a node -1 would pass for a missing child.
-    if let Some(index) = slots.iter().position(|slot| slot.unwrap_or(0) < 0) {
-        return Err(list::not_a_node(slots[index].unwrap_or(0), index));
+fn as_level_order(slots: Slots) -> Result<v1::LevelOrder, Rejection> {
+    let mut values = slots.packed;
+    if let Some(index) = slots.first_negative {
+        return Err(list::not_a_node(values[index], index));
     }
     // The closing -1 says that a 0 in the list is a node.
-    let values = slots.iter().map(|slot| slot.unwrap_or(-1)).chain([-1]).collect();
+    values.push(-1);
     Ok(v1::LevelOrder { values })
 }
 
