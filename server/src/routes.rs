@@ -185,6 +185,7 @@ mod tests {
     use std::task::Poll;
 
     use bytes::Bytes;
+    use futures_util::{StreamExt, stream, stream::FuturesUnordered};
     use http_body::Frame;
     use http_body_util::{BodyExt, Full, StreamBody};
     use tonic::{Code, Status};
@@ -192,23 +193,58 @@ mod tests {
     use super::*;
     use crate::{Config, resources::Origin};
 
-    fn routes_and_request(body: Body) -> (Routes, Request<Body>) {
-        let resources = Arc::new(Resources::new(Config::default()));
+    fn routes_with(config: Config) -> Routes {
+        Routes::new(Arc::new(Resources::new(config)), None, CancellationToken::new()).unwrap()
+    }
+
+    /// A request on a connection of its own.
+    fn request(routes: &Routes, method: &str, body: Body) -> Request<Body> {
+        let resources = &routes.resources;
         let connection = resources.open_connections.open(Origin::Given, resources.callers.get(""));
-        let request = Request::post("/treecolor.v1.SolverService/SolveOne")
+        Request::post(format!("/treecolor.v1.SolverService/{method}"))
             .version(http::Version::HTTP_2)
             .header("content-type", "application/grpc")
-            .extension(connection);
-        (
-            Routes::new(resources, None, CancellationToken::new()).unwrap(),
-            request.body(body).unwrap(),
-        )
+            .extension(connection)
+            .body(body)
+            .unwrap()
+    }
+
+    fn routes_and_request(body: Body) -> (Routes, Request<Body>) {
+        let routes = routes_with(Config::default());
+        let request = request(&routes, "SolveOne", body);
+        (routes, request)
+    }
+
+    /// Begins 120 calls that each announce a message of 1 MiB and then send nothing. Returns how many
+    /// were refused.
+    async fn refused_uploads(method: &str, resident_mib: usize) -> usize {
+        let routes = routes_with(Config::for_memory(64 << 20));
+        routes.resources.pressure.set_resident(resident_mib << 20);
+        let call = async |_| {
+            let prefix = Ok::<_, Status>(Frame::data(Bytes::from_static(&[0, 0, 16, 0, 0])));
+            let body = Body::new(StreamBody::new(stream::iter([prefix]).chain(stream::pending())));
+            let Ok(response) = routes.respond(request(&routes, method, body)).await;
+            let (head, body) = response.into_parts();
+            let trailers = body.collect().await.unwrap().trailers().cloned();
+            let status = Status::from_header_map(&trailers.unwrap_or(head.headers)).unwrap();
+            assert!(status.message().contains("--max-memory"), "{status}");
+        };
+        let ended = (0..120).map(call).collect::<FuturesUnordered<_>>();
+        ended.take_until(sleep(Duration::from_secs(1))).count().await
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn waiting_calls_past_a_callers_share_are_refused_only_while_memory_is_short() {
+        for method in ["SolveOne", "Solve"] {
+            assert_eq!(refused_uploads(method, 35).await, 0);
+            assert_eq!(refused_uploads(method, 36).await, 18);
+        }
     }
 
     /// If the response were still pending, tonic would see its own timer and answer `CANCELLED`.
     #[test]
     fn a_deadline_that_passes_while_a_call_is_polled_ends_it_in_that_poll() {
-        let slow = futures_util::stream::poll_fn(|_| {
+        let slow = stream::poll_fn(|_| {
             std::thread::sleep(Duration::from_millis(30));
             Poll::<Option<Result<Frame<Bytes>, Status>>>::Pending
         });
