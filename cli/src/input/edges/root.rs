@@ -126,7 +126,12 @@ fn only_top(rows: &Numbered) -> Result<Option<i32>, Fault> {
 
     parents.sort_unstable();
     parents.dedup();
-    parents.retain(|parent| with_rows.binary_search(parent).is_err());
+    // Both lists are sorted, so one pass over each finds the parents without a row.
+    let mut with_rows = with_rows.into_iter().peekable();
+    parents.retain(|&parent| {
+        while with_rows.next_if(|&node| node < parent).is_some() {}
+        with_rows.peek() != Some(&parent)
+    });
     let mut tops = rows.roots.iter().chain(&parents).copied();
     let Some(top) = tops.next() else { return Ok(None) };
     let Some(other) = tops.next() else { return Ok(Some(top)) };

@@ -35,7 +35,7 @@ pub(super) fn layout(sample: &Sample, options: &Options) -> Option<Result<Layout
                     if is_chosen { String::new() } else { sample.note_on_row_numbers(index) };
                 return Some(Ok(Layout {
                     separator: sample.separator,
-                    line: row.line + row.text.lines().count() as u64,
+                    line: row.last_line + 1,
                     header: Header::Known,
                     games: Games::One,
                     candidates,

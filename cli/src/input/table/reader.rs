@@ -42,6 +42,7 @@ impl<'s, 'a> RowReader<'s, 'a> {
         while self.0.read_record(&mut row.record)? {
             let read = &mut self.0.get_mut().row;
             row.line = read.line;
+            row.last_line = read.last_line;
             row.separator = read.separator;
             row.is_cut = read.is_cut;
             mem::swap(&mut row.text, &mut read.text);
@@ -74,6 +75,7 @@ impl Lines<'_, '_> {
             row.line = number;
             row.text.clear();
         }
+        row.last_line = number;
         row.text.push_str(line);
         if !row.separator.is_ascii() {
             *line = line.replace('\t', " ").replace(row.separator, "\t");

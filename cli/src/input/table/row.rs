@@ -11,6 +11,8 @@ pub(super) const SPACES: char = ' ';
 #[derive(Clone, Default)]
 pub(super) struct Row {
     pub(super) line: u64,
+    /// The line at which it ends. A cell in quotes may hold line breaks.
+    pub(super) last_line: u64,
     pub(super) record: StringRecord,
     /// Its lines as they are written.
     pub(super) text: String,
@@ -112,7 +114,7 @@ impl Row {
     /// Whether a stray quote or a ditto mark may have taken other rows into this one. Rows have this
     /// `width`, and their keys at these `positions`.
     pub(super) fn has_open_quote(&self, width: usize, positions: [usize; 2]) -> bool {
-        let spans_lines = self.record.as_slice().bytes().any(|byte| byte == b'\n');
+        let spans_lines = self.last_line > self.line;
         self.is_cut || (spans_lines && !self.is_surely_one_row(width, positions))
     }
 
