@@ -151,7 +151,10 @@ impl Given {
         self.x.iter().chain(&self.y).chain(self.moves.iter().flatten())
     }
 
-    /// Overrides the input's own values with those that `flags` has.
+    /// Overrides the input's own values with those that `flags` has. `--opening` also erases x, y and
+    /// the moves.
+    ///
+    /// This comes after the reading, so no flag here saves a game that has a [`Fault`].
     pub(crate) fn replace_with(&mut self, flags: &Self) {
         if self.is_changed_by(flags) {
             self.expected.clear();

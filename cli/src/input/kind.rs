@@ -11,14 +11,12 @@ use super::{
     columns, examples,
     options::{ListFormat, Options},
     source::{PIECE_BYTES, SEARCHED_BYTES, Source},
+    table::SEPARATORS,
     word,
 };
 
 /// After this many lines of a table, the text is no longer searched for an example below it.
 const TABLE_LINES: usize = 200;
-
-/// What may separate a table's cells, beside spaces.
-const SEPARATORS: [char; 5] = [',', ';', '\t', '|', '│'];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Kind {
@@ -81,7 +79,7 @@ impl Survey<'_> {
         let may_be_example = !is_in_table || line.to_lowercase().contains("input");
         if !is_in_table && starts_json(&with_brackets) {
             self.shown = Some(Kind::Json);
-        } else if may_be_example && examples::has_game(&with_brackets) {
+        } else if may_be_example && examples::may_start_game(&with_brackets) {
             self.shown = Some(Kind::Examples);
         } else {
             self.count(line);
@@ -153,7 +151,7 @@ pub(super) fn refuse_games_in_comments(text: &str) -> io::Result<()> {
     let lines = text.split(['\n', '\r']).map(str::trim_start);
     let comments = lines.filter(|line| line.starts_with('#') || line.starts_with("//"));
     for comment in comments.map(|line| line.trim_start_matches(['#', '/', ' '])) {
-        if starts_json(comment) || examples::has_game(comment) {
+        if starts_json(comment) || examples::may_start_game(comment) {
             let message =
                 "the games that could be read are all in comments; take out their // or #";
             return Err(io::Error::other(message));

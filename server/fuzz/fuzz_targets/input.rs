@@ -3,6 +3,7 @@
 #![no_main]
 #![allow(dead_code, unused_imports, reason = "the command line uses the rest")]
 
+// The command line is a binary and no library, so its reader can be reached only by its path.
 #[path = "../../../cli/src/flags.rs"]
 mod flags;
 #[path = "../../../cli/src/input/mod.rs"]
@@ -12,6 +13,7 @@ use std::io::{self, Read};
 
 use clap::Parser;
 
+/// An input is read with one of these. The empty one is repeated, so that it is chosen most often.
 const FLAGS: [&str; 12] = [
     "",
     "",
@@ -34,33 +36,40 @@ struct Flags {
 }
 
 /// A reader that returns only a few bytes at a time.
-struct ShortReads<'a>(&'a [u8], fastrand::Rng);
+struct ShortReads<'a> {
+    bytes: &'a [u8],
+    rng: fastrand::Rng,
+}
 
 impl Read for ShortReads<'_> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let length = buffer.len().min(self.1.usize(1..8));
-        self.0.read(&mut buffer[..length])
+        let length = buffer.len().min(self.rng.usize(1..8));
+        self.bytes.read(&mut buffer[..length])
     }
 }
 
+/// Reads `bytes`, and returns a line for each game and for the error that ended the reading.
 fn describe(bytes: impl Read, options: &input::Options) -> Vec<String> {
     let mut games = Vec::new();
-    let failure = input::read(bytes, options, &mut |found| {
+    let result = input::read(bytes, options, &mut |found| {
         // The names are left out, since their table is in no fixed order.
         let game = found.game.map(|game| (game.tree.form, game.given));
         games.push(format!("{:?} {} {game:?}", found.id, found.line));
         Ok(())
     });
-    games.extend(failure.err().map(|cause| cause.to_string()));
+    if let Err(error) = result {
+        games.push(error.to_string());
+    }
     games
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    // The last byte chooses the flag, and where the reads end.
     if let Some((&seed, text)) = bytes.split_last() {
         let flag = FLAGS[usize::from(seed) % FLAGS.len()];
         let Flags { options } =
             Flags::parse_from(["treecolor"].into_iter().chain(flag.split_whitespace()));
-        let short_reads = ShortReads(text, fastrand::Rng::with_seed(seed.into()));
+        let short_reads = ShortReads { bytes: text, rng: fastrand::Rng::with_seed(seed.into()) };
         assert_eq!(describe(text, &options), describe(short_reads, &options), "{flag}");
     }
 });

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::{
-    Columns, Hint, MOST_TRIED, Sample, prefer,
+    Column, Columns, Hint, MOST_TRIED, Sample, prefer,
     vocabulary::{self, PARENTS, SOURCES_AND_TARGETS, is_word, simplify},
     with_flags,
 };
@@ -22,11 +22,11 @@ pub(in crate::input) fn by_flag(
     [child, parent]: &[String; 2],
     header: &[&str],
 ) -> Result<Columns, String> {
-    let positions = [position_of(parent, header)?, position_of(child, header)?];
-    let names = positions.map(|position| header.get(position).copied().unwrap_or_default());
-    let are_links = !Header::new(&names, &[]).links().is_empty();
+    let parent = Column::at(position_of(parent, header)?, header);
+    let child = Column::at(position_of(child, header)?, header);
+    let are_links = !Header::new(&[&parent.name, &child.name], &[]).links().is_empty();
     let ends = if are_links { Ends::SourceAndTarget } else { Ends::ParentAnd(ChildColumn::Chosen) };
-    Ok(Columns::new(positions, header, ends, Allowed::Any))
+    Ok(Columns::new(parent, child, ends, Allowed::Any))
 }
 
 fn position_of(wanted: &str, header: &[&str]) -> Result<usize, String> {
@@ -74,16 +74,16 @@ struct Header<'a> {
     sample: &'a Sample<'a>,
 }
 
-/// A column of the header, with its simplified name.
+/// A column's position, with its simplified name.
 #[derive(Clone, Copy)]
-struct Column<'a> {
+struct Heading<'a> {
     position: usize,
     name: &'a str,
 }
 
 /// A column whose name holds a word for a parent. The examples are for `parent_dept`.
 struct Parent<'a> {
-    column: Column<'a>,
+    column: Heading<'a>,
     /// Its name with `child` for that word: `childdept`.
     as_child: String,
     /// Its name without that word: `dept`.
@@ -144,7 +144,8 @@ impl<'a> Header<'a> {
         if parents.is_empty() {
             return Ok(Vec::new());
         }
-        let is_other = |column: &Column<'_>| !column.name.is_empty() && !column.name.contains(word);
+        let is_other =
+            |column: &Heading<'_>| !column.name.is_empty() && !column.name.contains(word);
         let others: Vec<_> = self.columns().filter(is_other).collect();
 
         let mut candidates = Vec::new();
@@ -159,13 +160,13 @@ impl<'a> Header<'a> {
             }
         }
         candidates.sort_by_key(|columns| {
-            let [_, child] = columns.positions;
-            (columns.hint != Hint::Strong, !is_usual(&self.simplified[child]))
+            let name = &self.simplified[columns.child.position];
+            (columns.hint != Hint::Strong, !is_usual(name))
         });
         Ok(candidates)
     }
 
-    fn parent(&self, column: Column<'a>, word: &str, others: &[Column<'_>]) -> Parent<'a> {
+    fn parent(&self, column: Heading<'a>, word: &str, others: &[Heading<'_>]) -> Parent<'a> {
         let name = column.name;
         // Without a `parent_id` beside it, `parent_org_id` may well refer to `id`.
         let stands_for_id = name.starts_with(word)
@@ -179,7 +180,7 @@ impl<'a> Header<'a> {
     }
 
     /// The columns among the `others` that may hold the children of `parent`.
-    fn children_of<'c>(&self, parent: &Parent<'_>, others: &[Column<'c>]) -> Vec<Column<'c>> {
+    fn children_of<'c>(&self, parent: &Parent<'_>, others: &[Heading<'c>]) -> Vec<Heading<'c>> {
         use ChildRule::{CalledChild, Key, OnlyOther, Slot};
         for rule in [CalledChild, Key, Slot, OnlyOther] {
             let mut children = others.to_vec();
@@ -195,7 +196,7 @@ impl<'a> Header<'a> {
         &self,
         rule: ChildRule,
         parent: &Parent<'_>,
-        child: Column<'_>,
+        child: Heading<'_>,
         others: usize,
     ) -> bool {
         let name = child.name;
@@ -224,7 +225,7 @@ impl<'a> Header<'a> {
     fn refuse_several_children(
         &self,
         parent: &Parent<'_>,
-        children: &[Column<'_>],
+        children: &[Heading<'_>],
     ) -> Result<(), String> {
         let is_slot = |name: &str| vocabulary::is_child_slot(name) || name == parent.as_child;
         let slots: Vec<_> = children.iter().filter(|child| is_slot(child.name)).collect();
@@ -239,24 +240,26 @@ impl<'a> Header<'a> {
     }
 
     /// Whether its name comes again in the rows. Then `ann,boss` is an edge, and no header.
-    fn is_also_a_cell(&self, column: Column<'_>) -> bool {
+    fn is_also_a_cell(&self, column: Heading<'_>) -> bool {
         self.sample.iter().any(|row| row.contains(&self.as_written[column.position]))
     }
 
-    fn pair(&self, parent: Column<'_>, child: Column<'_>, ends: Ends) -> Columns {
-        Columns::new([parent.position, child.position], self.as_written, ends, Allowed::Unmixed)
+    fn pair(&self, parent: Heading<'_>, child: Heading<'_>, ends: Ends) -> Columns {
+        let parent = Column::at(parent.position, self.as_written);
+        let child = Column::at(child.position, self.as_written);
+        Columns::new(parent, child, ends, Allowed::Unmixed)
     }
 
-    fn columns(&self) -> impl Iterator<Item = Column<'_>> {
-        self.simplified.iter().enumerate().map(|(position, name)| Column { position, name })
+    fn columns(&self) -> impl Iterator<Item = Heading<'_>> {
+        self.simplified.iter().enumerate().map(|(position, name)| Heading { position, name })
     }
 
-    fn find(&self, name: &str) -> Option<Column<'_>> {
+    fn find(&self, name: &str) -> Option<Heading<'_>> {
         self.columns().find(|column| column.name == name)
     }
 
     /// The columns whose names hold `word`, the plainest first.
-    fn containing(&self, word: &str) -> Vec<Column<'_>> {
+    fn containing(&self, word: &str) -> Vec<Heading<'_>> {
         let mut found: Vec<_> = self.columns().filter(|it| it.name.contains(word)).collect();
         found.sort_by_key(|column| (!is_word(column.name, word), column.name.len()));
         found.truncate(MOST_TRIED);
@@ -264,7 +267,7 @@ impl<'a> Header<'a> {
     }
 }
 
-fn hint(parent: &Parent<'_>, child: Column<'_>, others: &[Column<'_>]) -> Hint {
+fn hint(parent: &Parent<'_>, child: Heading<'_>, others: &[Heading<'_>]) -> Hint {
     let is_referred_to = if has_name(others, &parent.subject) {
         child.name == parent.subject
     } else {
@@ -279,7 +282,7 @@ fn hint(parent: &Parent<'_>, child: Column<'_>, others: &[Column<'_>]) -> Hint {
     }
 }
 
-fn has_name(columns: &[Column<'_>], name: &str) -> bool {
+fn has_name(columns: &[Heading<'_>], name: &str) -> bool {
     columns.iter().any(|column| column.name == name)
 }
 
@@ -291,7 +294,7 @@ fn is_usual(name: &str) -> bool {
 /// The parent and the child in each row of the `sample`.
 fn cells<'a>(columns: &Columns, sample: &Sample<'a>) -> impl Iterator<Item = [&'a str; 2]> {
     let cell = |row: &[&'a str], position: usize| row.get(position).copied().unwrap_or_default();
-    sample.iter().map(move |row| columns.positions.map(|position| cell(row, position)))
+    sample.iter().map(move |row| columns.positions().map(|position| cell(row, position)))
 }
 
 /// Whether both columns hold numbers in the `sample`, or they have a name in common.

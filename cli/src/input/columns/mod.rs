@@ -3,7 +3,8 @@
 //! `--columns` settles it, in [`by_flag`]. Otherwise there are two steps:
 //!
 //! 1. [`by_header`] finds the parent's column and the candidates for the child's, by the words in
-//!    the [`vocabulary`] and a sample of the rows.
+//!    the [`vocabulary`]. It drops those that a sample of the rows rules out, as it does names
+//!    beside parents that are numbers.
 //! 2. The reader fills each candidate with all the rows, and [`choose`] takes the one in which they
 //!    fit together.
 
@@ -35,14 +36,30 @@ type Sample<'a> = [Vec<&'a str>];
 /// Two columns that may hold the edges, with what their names say about their keys.
 #[derive(Clone)]
 pub(super) struct Columns {
-    /// The positions of the parent and the child, from 0.
-    pub(super) positions: [usize; 2],
-    /// Their names or, without a header, their positions from 1.
-    pub(super) names: [String; 2],
+    pub(super) parent: Column,
+    pub(super) child: Column,
     pub(super) ends: Ends,
     allowed: Allowed,
     hint: Hint,
     pub(super) rows: EdgeRows,
+}
+
+#[derive(Clone)]
+pub(super) struct Column {
+    /// Its position, from 0.
+    pub(super) position: usize,
+    /// Its name in the header or, without one, its position from 1.
+    pub(super) name: String,
+}
+
+impl Column {
+    pub(super) fn at(position: usize, header: &[&str]) -> Self {
+        let name = match header.get(position) {
+            Some(&name) => name.to_owned(),
+            None => (position + 1).to_string(),
+        };
+        Self { position, name }
+    }
 }
 
 /// How clearly the header points to a column as the child's. If such a column does not fit, its table
@@ -57,23 +74,20 @@ enum Hint {
 }
 
 impl Columns {
-    pub(super) fn new(
-        positions: [usize; 2],
-        header: &[&str],
-        ends: Ends,
-        allowed: Allowed,
-    ) -> Self {
-        let names = positions.map(|position| match header.get(position) {
-            Some(&name) => name.to_owned(),
-            None => (position + 1).to_string(),
-        });
-        Self { positions, names, ends, allowed, hint: Hint::None, rows: EdgeRows::default() }
+    pub(super) fn new(parent: Column, child: Column, ends: Ends, allowed: Allowed) -> Self {
+        Self { parent, child, ends, allowed, hint: Hint::None, rows: EdgeRows::default() }
+    }
+
+    /// The two positions, in the order of the words in [`Self::rows`].
+    pub(super) fn positions(&self) -> [usize; 2] {
+        [self.parent.position, self.child.position]
     }
 
     /// Makes the tree of their rows. If the game `has_n`, every key in them is a node.
     pub(super) fn to_tree(&self, has_n: bool, options: &Options) -> Result<DraftTree, Fault> {
-        let [parent, child] = &self.names;
-        let note = format!(" (the columns read are {} and {})", quote(child), quote(parent));
+        let Self { parent, child, .. } = self;
+        let note =
+            format!(" (the columns read are {} and {})", quote(&child.name), quote(&parent.name));
         let ends = if has_n { Ends::Nodes } else { self.ends };
         let tree = edges::to_tree(&self.rows, ends, self.allowed, options)
             .map_err(|fault| fault.with_note(&note))?;
@@ -84,13 +98,13 @@ impl Columns {
 
     /// The flag that chooses these columns.
     fn flag(&self) -> String {
-        let [parent, child] = &self.names;
-        if parent.contains(',') || child.contains(',') {
-            let [parent, child] = self.positions.map(|position| position + 1);
-            format!("--columns {child},{parent}")
+        let Self { parent, child, .. } = self;
+        let value = if parent.name.contains(',') || child.name.contains(',') {
+            format!("{},{}", child.position + 1, parent.position + 1)
         } else {
-            format!("--columns {}", for_shell(&format!("{child},{parent}")))
-        }
+            format!("{},{}", child.name, parent.name)
+        };
+        format!("--columns {}", for_shell(&value))
     }
 }
 

@@ -5,7 +5,7 @@
 use std::collections::HashSet;
 
 use super::{
-    Columns, Sample,
+    Column, Columns, Sample,
     vocabulary::{PARENTS, is_key, simplify},
 };
 use crate::input::{edges::Ends, keys::Allowed, word::Word};
@@ -34,9 +34,8 @@ pub(in crate::input) fn advise_row_numbers(header: &[&str], sample: &Sample<'_>)
         return None;
     }
 
-    let mut columns = Columns::new([parent, 0], header, Ends::Unnamed, Allowed::Any);
-    columns.names[1] = "1".to_owned();
-    let flag = columns.flag();
+    let first = Column::at(0, &[]);
+    let flag = Columns::new(Column::at(parent, header), first, Ends::Unnamed, Allowed::Any).flag();
     Some(format!(
         "; the parents match the unnamed first column, so if they refer to it, add {flag}"
     ))

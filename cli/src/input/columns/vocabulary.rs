@@ -6,8 +6,9 @@ use regex::regex;
 
 use crate::input::edges::ChildColumn;
 
-/// The words for a parent, in order of preference. A name need only contain one. This is the only
-/// list of them, for tables and JSON rows alike.
+/// The words for a parent, in order of preference. A name need only contain one. The list serves
+/// tables and JSON rows alike. The `parent = [...]` of a pasted example is no column, but names a
+/// layout of lists, and so is in `examples/words.rs`.
 pub(super) const PARENTS: [&str; 9] =
     ["parent", "ppid", "pid", "manager", "mgr", "reportsto", "supervisor", "boss", "superior"];
 

@@ -11,7 +11,7 @@ use super::{
 };
 use crate::input::{
     fault::{Fault, for_shell},
-    word::Word,
+    word::{Class, Word},
 };
 
 /// What the column beside the parents' is called.
@@ -68,12 +68,12 @@ fn judge_parent_without_row(
     children: usize,
     beside: ChildColumn,
 ) -> Result<Top, Fault> {
-    let is_zero = parent.value() == Some(0) || is_nil_uuid(parent.text);
-    if parent.number() == Some(0) && !is_zero {
+    if parent.class == Class::Code && parent.number() == Some(0) && !is_nil_uuid(parent.text) {
         // Among codes, `00` is as often the code of the whole as it is padding for no parent.
         return Err(ambiguous(parent.text));
     }
-    if is_zero && beside == ChildColumn::Id {
+    let often_means_no_parent = parent.value() == Some(0) || is_nil_uuid(parent.text);
+    if often_means_no_parent && beside == ChildColumn::Id {
         // Every node of such a table has a row, and 0 is the usual parent of its root.
         return match children {
             1 => Ok(Top::NoParent(parent.text.to_owned())),
@@ -82,7 +82,7 @@ fn judge_parent_without_row(
     }
     // Without this parent, its several children would not be one tree.
     let joins_its_children = children > 1;
-    let needs_no_row = beside == ChildColumn::Child && !is_zero;
+    let needs_no_row = beside == ChildColumn::Child && !often_means_no_parent;
     if joins_its_children || needs_no_row { Ok(Top::Root) } else { Err(ambiguous(parent.text)) }
 }
 

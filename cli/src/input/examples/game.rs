@@ -37,7 +37,8 @@ enum Tree {
 enum SinceTree {
     /// Nothing but its own values has come.
     Nothing,
-    /// Prose or a label has come. A named value is still the game's, but a bare number is more prose.
+    /// Prose or a label has come. A bare number is now more prose. A named value is still the game's,
+    /// unless it is itself [in a sentence](Standing::InSentence).
     Prose,
     /// What may start a comment has come. Any value may be commented out, and so is refused.
     Comment,
@@ -45,13 +46,13 @@ enum SinceTree {
     ProseAndComment,
 }
 
-/// Where a value stands.
+/// Where a value stands in its own phrase, whatever the lines above it hold.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Standing {
     /// It is among the parts of a game, or by itself.
     Clear,
     /// It is in a sentence, as in `Suppose that y = 4`, or it may be another game's.
-    InProse,
+    InSentence,
 }
 
 impl Example {
@@ -159,6 +160,9 @@ impl Example {
     }
 
     /// Adds a named value, or a bare number, which is n or else x.
+    ///
+    /// A value in a sentence or after a comment may or may not be meant as a move. So it refuses the
+    /// game, unless it would change nothing.
     pub(super) fn add_value(&mut self, value: &Token, standing: Standing) {
         if standing == Standing::Clear && !self.may_be_in_comment() {
             if let Err(fault) = self.set(value) {

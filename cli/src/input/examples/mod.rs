@@ -17,7 +17,7 @@ mod words;
 
 use std::{io, mem};
 
-pub(super) use self::words::has_game;
+pub(super) use self::words::may_start_game;
 use self::{
     game::{Example, Standing},
     role::Role,
@@ -221,7 +221,7 @@ impl Reader<'_> {
             self.end_game()?;
         }
         // Values that wait between two trees of one phrase may belong to either.
-        let standing = if self.phrase.has_game { Standing::InProse } else { Standing::Clear };
+        let standing = if self.phrase.has_game { Standing::InSentence } else { Standing::Clear };
         self.phrase.has_game = true;
         let values = mem::take(&mut self.phrase.values);
         let options = self.options;
@@ -261,7 +261,7 @@ impl Reader<'_> {
     fn place_waiting_values(&mut self) -> io::Result<()> {
         let values = mem::take(&mut self.phrase.values);
         let standing =
-            if self.phrase.prose.is_some() { Standing::InProse } else { Standing::Clear };
+            if self.phrase.prose.is_some() { Standing::InSentence } else { Standing::Clear };
         let is_alone = values.len() == 1;
         for value in values {
             if value.has_name() {

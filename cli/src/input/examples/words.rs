@@ -183,7 +183,7 @@ pub(super) fn is_range(list: &str) -> bool {
 }
 
 /// Whether a line has a list where a game may start: first, or after a label or a name.
-pub(in crate::input) fn has_game(line: &str) -> bool {
+pub(in crate::input) fn may_start_game(line: &str) -> bool {
     let mut line = format!("{line}\n");
     markup::remove(&mut line);
     let before_list = regex!(r#"(^|[=＝:：\r])[\s"'`“‘*>\u{feff}-]*"#);

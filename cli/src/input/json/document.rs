@@ -261,12 +261,12 @@ impl<'a> Value<'a> {
 
     /// A fault at this value, which shows its key and its text.
     pub(super) fn fault(self, cause: impl AsRef<str>) -> Fault {
-        let place = match (self.key(), self.text()) {
+        let excerpt = match (self.key(), self.text()) {
             ("", "") => String::new(),
             ("", only) | (only, "") => format!(" (at {})", quote(only)),
             (key, text) => format!(" (at {}: {})", quote(key), quote(text)),
         };
-        Fault::at(self.line(), cause.as_ref()).with_note(&place)
+        Fault::at(self.line(), cause.as_ref()).with_note(&excerpt)
     }
 }
 

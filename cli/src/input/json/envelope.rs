@@ -144,7 +144,7 @@ impl<'a> Rows<'a> {
     /// Whether `object` has all the rows and a game's keys, which must not be overlooked. With an id
     /// of its own it may be the root instead.
     fn are_game_of(&self, object: Value<'_>) -> bool {
-        let [_, id_key] = &self.columns.names;
+        let id_key = &self.columns.child.name;
         object.contains(self.first)
             && object.contains(self.last)
             && !object.has(id_key)

@@ -60,6 +60,14 @@ enum Extent {
     SeveralLines,
 }
 
+/// What is done with a top-level value that has been parsed.
+enum Treatment {
+    /// It is a game, and is answered or refused now.
+    Answer,
+    /// It is held or skipped, as this next state says.
+    Withhold(State),
+}
+
 struct Reader<'s, 'a> {
     parser: Parser<'s, 'a>,
     builder: Builder,
@@ -110,7 +118,7 @@ impl Reader<'_, '_> {
         let value = self.builder.document.value(index);
         let is_on_one_line = self.parser.line == value.line();
         let extent = if is_on_one_line { Extent::OneLine } else { Extent::SeveralLines };
-        if let Some(state) = self.state_if_no_game(value, extent) {
+        if let Treatment::Withhold(state) = self.treatment(value, extent) {
             self.state = state;
             return Ok(());
         }
@@ -126,22 +134,22 @@ impl Reader<'_, '_> {
         (self.emit)(game::read(self.builder.document.value(index), self.options))
     }
 
-    /// The next state, if `value` is to be held or skipped and not answered now.
-    fn state_if_no_game(&self, value: Value<'_>, extent: Extent) -> Option<State> {
+    fn treatment(&self, value: Value<'_>, extent: Extent) -> Treatment {
+        use Treatment::{Answer, Withhold};
         if envelope::names_tree(value, self.options) {
-            return None;
+            return Answer;
         }
         let may_be_entry = || self.parser.is_in_array && !Members::of([value]).are_of_game();
         match self.state {
-            State::Skipping => Some(State::Skipping),
-            _ if !value.is_object() => None,
-            State::Rows => Some(State::Rows),
-            State::Start if rows::may_be_first_row(value, self.options) => Some(State::Rows),
-            State::AfterGame(_) if rows::is_lone_row(value, self.options) => Some(State::Rows),
+            State::Skipping => Withhold(State::Skipping),
+            _ if !value.is_object() => Answer,
+            State::Rows => Withhold(State::Rows),
+            State::Start if rows::may_be_first_row(value, self.options) => Withhold(State::Rows),
+            State::AfterGame(_) if rows::is_lone_row(value, self.options) => Withhold(State::Rows),
             // The entry of a leaf need not look like a node.
-            State::Entries(_) if may_be_entry() => Some(State::Entries(extent)),
-            _ if vocabulary::is_node(value) && may_be_entry() => Some(State::Entries(extent)),
-            _ => None,
+            State::Entries(_) if may_be_entry() => Withhold(State::Entries(extent)),
+            _ if vocabulary::is_node(value) && may_be_entry() => Withhold(State::Entries(extent)),
+            _ => Answer,
         }
     }
 

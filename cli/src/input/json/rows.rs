@@ -21,12 +21,14 @@ const MOST_MEMBERS: usize = 300;
 const SAMPLED_ROWS: usize = 100;
 
 /// Whether the first top-level object may be one row among others, and not a game by itself.
+///
+/// Any object without nodes in it may be, since a root's row need not name a parent.
 pub(super) fn may_be_first_row(object: Value<'_>, options: &Options) -> bool {
     if !holds_nodes(object) {
         return true;
     }
     // A row may hold other rows, but then it has an id as they do, and no move.
-    let has_id = |Columns { names: [_, id], .. }: &Columns| object.has(id);
+    let has_id = |columns: &Columns| object.has(&columns.child.name);
     !object.has("x") && candidates(object, options).iter().flatten().any(has_id)
 }
 
@@ -43,7 +45,7 @@ fn holds_nodes(object: Value<'_>) -> bool {
 
 /// Whether a value is an object with both of the `columns`.
 pub(super) fn is_row(value: Value<'_>, columns: &Columns) -> bool {
-    columns.names.iter().all(|name| value.has(name))
+    value.has(&columns.parent.name) && value.has(&columns.child.name)
 }
 
 /// Whether an object stands where a node does, and does not only refer to one, as a `parent` may. In
@@ -79,7 +81,7 @@ pub(super) fn candidates(scope: Value<'_>, options: &Options) -> Result<Vec<Colu
         candidates.retain(|columns| columns.ends != Ends::SourceAndTarget || object.is_item());
         // `--columns` may give a position that this object does not have.
         let is_in_header =
-            |columns: &Columns| columns.positions.iter().all(|&it| it < header.len());
+            |columns: &Columns| columns.positions().iter().all(|&it| it < header.len());
         if candidates.iter().any(is_in_header) {
             return Ok(candidates);
         }
@@ -107,7 +109,8 @@ fn sample<'a>(scope: Value<'a>, first: Value<'a>, header: &[&str]) -> Vec<Vec<&'
 
 /// Whether another object in `scope` names `node` as its parent, in these `columns`.
 pub(super) fn is_parent(node: Value<'_>, scope: Value<'_>, columns: &Columns) -> bool {
-    let [parent_key, id_key] = &columns.names;
+    let parent_key = &columns.parent.name;
+    let id_key = &columns.child.name;
     let Ok(Some(id)) = node.get(id_key) else { return false };
     let own_parent = node.children().find(|member| member.is_named(parent_key));
     let mut parents = scope.all().filter(|&it| it.is_named(parent_key) && Some(it) != own_parent);
@@ -116,7 +119,8 @@ pub(super) fn is_parent(node: Value<'_>, scope: Value<'_>, columns: &Columns) ->
 
 /// Reads the `columns` of the rows at any depth of `scope`.
 pub(super) fn read(scope: Value<'_>, columns: &Columns) -> Result<EdgeRows, Fault> {
-    let [parent_key, id_key] = &columns.names;
+    let parent_key = &columns.parent.name;
+    let id_key = &columns.child.name;
     let mut rows = EdgeRows::default();
     let mut has_root = false;
     // The id of an object around the rows that names no parent. It may be the root, or the game's id.
@@ -155,7 +159,7 @@ pub(super) fn read(scope: Value<'_>, columns: &Columns) -> Result<EdgeRows, Faul
 
 /// Refuses an object in an array of rows that would otherwise be left out of the tree.
 fn refuse_item_without_id(array: Value<'_>, columns: &Columns) -> Result<(), Fault> {
-    let [_, id_key] = &columns.names;
+    let id_key = &columns.child.name;
     if !array.is_named("children") && !array.children().any(|item| is_row(item, columns)) {
         return Ok(());
     }

@@ -69,11 +69,11 @@ impl<'a> TableGame<'a> {
 
         // Among spaces an empty cell leaves no trace, so a cell by itself is the root.
         let is_lone_root = self.layout.separator == SPACES && row.len() == 1;
-        for Columns { positions: [parent, child], rows, .. } in &mut self.candidates {
+        for Columns { parent, child, rows, .. } in &mut self.candidates {
             let words = if is_lone_root {
                 ["", row.cell(0)]
             } else {
-                [row.cell(*parent), row.cell(*child)]
+                [row.cell(parent.position), row.cell(child.position)]
             };
             rows.push(row.line, words);
         }
@@ -123,7 +123,7 @@ fn check_row(row: &Row, layout: &Layout) -> Result<(), String> {
         && layout.separator == SPACES
         && layout.width > 2
         && row.len() < layout.width;
-    let cause = if row.has_open_quote(layout.width, columns.positions) {
+    let cause = if row.has_open_quote(layout.width, columns.positions()) {
         "a quote in this row may run into the next"
     } else if row.may_be_comment() {
         "this may be a row or a comment; take it out, or put its first cell in quotes"

@@ -16,6 +16,7 @@ mod unnamed;
 
 use std::{cmp::Reverse, io};
 
+pub(super) use self::sample::SEPARATORS;
 use self::{
     game::TableGame,
     layout::{Games, Header, Layout},

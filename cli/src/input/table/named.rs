@@ -20,7 +20,7 @@ pub(super) fn layout(sample: &Sample, options: &Options) -> Option<Result<Layout
     let searched = first_edge.map_or(sample.rows.len(), |index| index + 1);
     for (index, row) in sample.rows[..searched].iter().enumerate() {
         let names = sample.names(index);
-        if is_title(sample, index, names.len(), first_edge) {
+        if is_title_in_disguise(sample, index, names.len(), first_edge) {
             continue;
         }
         let candidates = match &options.columns {
@@ -52,7 +52,12 @@ pub(super) fn layout(sample: &Sample, options: &Options) -> Option<Result<Layout
 
 /// Whether the row at `index`, which has `width` names, is a title even if it reads like a header,
 /// as `Parent, child relations` does.
-fn is_title(sample: &Sample, index: usize, width: usize, first_edge: Option<usize>) -> bool {
+fn is_title_in_disguise(
+    sample: &Sample,
+    index: usize,
+    width: usize,
+    first_edge: Option<usize>,
+) -> bool {
     const COMPARED_ROWS: usize = 20;
     let below = &sample.rows[index + 1..];
 

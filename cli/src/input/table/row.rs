@@ -82,7 +82,7 @@ impl Row {
 
     /// Whether a row above a table of numbers is a title or a header. One that looks like an edge with
     /// a typo, or with another separator, is not: skipping it would solve a different tree.
-    pub(super) fn is_title(&self) -> bool {
+    pub(super) fn may_stand_above_numbers(&self) -> bool {
         let text = self.joined_cells();
         let is_date = regex!(r"^[0-9]+[-/.][0-9]+[-/.][0-9]").is_match(&text);
         let is_like_edge = regex!(r"^[0-9]\S* [0-9]\S*$|^[\W0-9]*[0-9][\W0-9]*$").is_match(&text);

@@ -10,7 +10,7 @@ use crate::input::{columns, options::Options, source::Source, word};
 
 /// If several separators fit equally well the first wins, since a table of semicolons may hold
 /// decimal commas. Spaces are tried after all of these.
-const SEPARATORS: [char; 8] = ['│', '┆', '|', '\t', ';', '；', ',', '，'];
+pub(in crate::input) const SEPARATORS: [char; 8] = ['│', '┆', '|', '\t', ';', '；', ',', '，'];
 
 /// How many lines the layout is worked out from, and how many bytes of them at most.
 const SAMPLED_LINES: usize = 300;

@@ -11,7 +11,7 @@ use super::{
     sample::Sample,
 };
 use crate::input::{
-    columns::{self, Columns},
+    columns::{self, Column, Columns},
     edges::Ends,
     fault::Fault,
     keys::Allowed,
@@ -73,7 +73,9 @@ impl<'a> Body<'a> {
         let has_names =
             options.columns.is_some() && model.is_some_and(|model| model.count_numbers() < 2);
         // Above names, only a row of one cell is known to be a title.
-        let is_title = |row: &Row| row.is_title() && (!has_names || row.filled_cells().count() < 2);
+        let is_title = |row: &Row| {
+            row.may_stand_above_numbers() && (!has_names || row.filled_cells().count() < 2)
+        };
         let is_note = |row: &Row| {
             let width = model.unwrap_or(row).len();
             row.is_comment(width) || (row.has_comment_sign() && row.len() != width)
@@ -123,7 +125,8 @@ impl<'a> Body<'a> {
             [] => [0, 1],
             _ => return None,
         };
-        Some(Columns::new(positions, &[], Ends::Unnamed, Allowed::Values))
+        let [first, second] = positions.map(|position| Column::at(position, &[]));
+        Some(Columns::new(first, second, Ends::Unnamed, Allowed::Values))
     }
 
     fn header(&self, separator: char) -> Header {
