@@ -1,5 +1,7 @@
 //! Decoding nested `TreeNode`s in a loop, so that they may be of any depth.
 
+use std::hint::select_unpredictable;
+
 use treecolor_solver::{Branch, Nested};
 
 use super::field::{self, Undecodable};
@@ -40,21 +42,19 @@ pub(super) fn merge(root: &[u8], nested: &mut Nested) -> Result<(), Undecodable>
             let mut rest = &root[offset..end];
             let field = field::read(&mut rest)?;
             offset = end - rest.len();
-            let branch = match field.number {
-                LEFT => Branch::Left,
-                RIGHT => Branch::Right,
-                VAL => {
-                    nested.set_value(node, field.payload.int32()?);
-                    continue;
-                }
-                _ => continue,
-            };
+            if field.number == VAL {
+                nested.set_value(node, field.payload.int32()?);
+            }
+            if !matches!(field.number, LEFT | RIGHT) {
+                continue;
+            }
             // The field is a child. Its bytes have just been passed, so reading goes back into them.
             if offset < end {
                 unfinished.push((node, end as u32));
             }
             end = offset;
             offset -= field.payload.bytes()?.len();
+            let branch = select_unpredictable(field.number == LEFT, Branch::Left, Branch::Right);
             node = nested.child(node, branch);
         }
     }
