@@ -150,12 +150,6 @@
 //! | `blocking` | the module `blocking`, with a client for programs that have no async runtime |
 //! | `serde` | `Serialize` and `Deserialize` for games, solutions, rejections, errors and answers |
 
-#![warn(
-    clippy::missing_errors_doc,
-    clippy::needless_for_each,
-    clippy::too_long_first_doc_paragraph
-)]
-
 // Each stream or call of `solve` is a `submitter`, which hands its games to a `driver` task. The
 // driver asks the `engine` what to do, and does it through the `transport`.
 

@@ -37,8 +37,6 @@
 //!
 //! The server logs through the `tracing` crate, so install a subscriber to see its log.
 
-#![warn(clippy::missing_errors_doc)]
-
 // A request travels through the modules in one direction:
 //
 // 1. `accept` takes its socket, and `transport` speaks HTTP on that.

@@ -4,7 +4,7 @@ import json
 import random
 
 import pytest
-from doors import by_grpcurl, doors_to
+from interfaces import by_grpcurl, interfaces_to
 
 
 def request(tree, x, n):
@@ -84,8 +84,8 @@ def test_a_list_with_a_null_gets_an_answer_only_if_it_ends_with_minus_1(serve):
     assert sum("score" in answer for answer in by_grpcurl(address, marked)) == len(marked)
 
 
-@pytest.mark.parametrize("door", ["grpcurl", "post", "sdk", "cli"])
-def test_trees_numbered_from_0_are_refused_without_the_mark_and_solved_with_it(serve, door):
+@pytest.mark.parametrize("interface", ["grpcurl", "post", "sdk", "cli"])
+def test_trees_numbered_from_0_are_refused_without_the_mark_and_solved_with_it(serve, interface):
     rng = random.Random(3)
     unmarked = []
     marked = []
@@ -100,8 +100,8 @@ def test_trees_numbered_from_0_are_refused_without_the_mark_and_solved_with_it(s
         marked += [level_order([*slots, -1], x=x), edges(sources, targets, x=x, n=n)]
         as_root += [json.dumps({"root": [None if it == -1 else it for it in slots], "x": x})] * 2
 
-    with doors_to(serve()) as doors:
-        ask = doors[door]
+    with interfaces_to(serve()) as interfaces:
+        ask = interfaces[interface]
         for rejection, sent in zip(ask(unmarked), unmarked, strict=True):
             assert rejection.get("reason") == "malformed", sent
             assert "if 0 is a node" in rejection["message"]

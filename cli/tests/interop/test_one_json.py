@@ -1,14 +1,14 @@
 """One request means the same to the POST, the SDK, the command line and grpcurl.
 
-The table gives each request with the doors that answer it, all with the same solution. The others
-must refuse it. So every difference between the doors is written down here.
+The table gives each request with the interfaces that answer it, all with the same solution. The
+others must refuse it. So every difference between the interfaces is written down here.
 """
 
 import json
 
 import pytest
 from conftest import ROOT, blocks
-from doors import doors_to
+from interfaces import interfaces_to
 
 ALL = {"post", "sdk", "cli", "grpcurl"}
 OURS = {"post", "sdk", "cli"}
@@ -97,22 +97,26 @@ CASES = [
     ({"tree": {"root": {"val": 1, "left": {}}}, "x": 1}, NONE),
     ({"tree": {}, "x": 1}, NONE),
 ]
-TEXTS = [(case if isinstance(case, str) else json.dumps(case), doors) for case, doors in CASES]
+TEXTS = [
+    (case if isinstance(case, str) else json.dumps(case), interfaces) for case, interfaces in CASES
+]
 
 
 @pytest.mark.parametrize(("text", "answering"), TEXTS, ids=[text[:100] for text, _ in TEXTS])
-def test_the_doors_that_answer_a_request_give_the_same_solution(serve, text, answering):
-    with doors_to(serve()) as doors:
-        answers = {door: ask([text])[0] for door, ask in doors.items()}
-    assert {door for door, answer in answers.items() if "score" in answer} == answering, answers
-    for door in answering:
-        assert answers[door] == answers[min(answering)], door
+def test_the_interfaces_that_answer_a_request_give_the_same_solution(serve, text, answering):
+    with interfaces_to(serve()) as interfaces:
+        answers = {interface: ask([text])[0] for interface, ask in interfaces.items()}
+    assert {interface for interface, answer in answers.items() if "score" in answer} == answering, (
+        answers
+    )
+    for interface in answering:
+        assert answers[interface] == answers[min(answering)], interface
 
 
-def test_each_request_in_the_manual_is_answered_at_every_door(serve):
+def test_each_request_in_the_manual_is_answered_at_every_interface(serve):
     requests = "".join(blocks(ROOT / "docs" / "grpc.md", "json")).splitlines()
     assert requests
-    with doors_to(serve()) as doors:
-        for door, ask in doors.items():
+    with interfaces_to(serve()) as interfaces:
+        for interface, ask in interfaces.items():
             scores = [answer.get("score") for answer in ask(requests)]
-            assert scores == [{"first": 1, "second": 2}] * len(requests), door
+            assert scores == [{"first": 1, "second": 2}] * len(requests), interface

@@ -116,7 +116,7 @@ def test_an_error_starts_with_its_message_and_quotes_little(serve):
         assert len(post(address, body)[1]["message"]) < 300
 
 
-def test_a_post_that_misses_the_door_is_told_why_in_json(serve):
+def test_a_post_that_misses_the_interface_is_told_why_in_json(serve):
     address = serve()
     for path, content_type, status, words in [
         ("/", "application/json", 404, f"POST a game to {SOLVE_ONE}"),

@@ -310,9 +310,9 @@ async fn a_rejection_gives_its_nodes_and_its_place() {
         let (it, _) = call.rejection().await;
         assert_eq!((it.reason(), &*it.nodes, it.index, it.offset), (reason, nodes, index, offset));
         let mut message = it.message_format.clone();
-        for (place, node) in ["{0}", "{1}"].into_iter().zip(nodes) {
-            assert!(message.contains(place), "{it:?}");
-            message = message.replace(place, &node.to_string());
+        for (placeholder, node) in ["{0}", "{1}"].into_iter().zip(nodes) {
+            assert!(message.contains(placeholder), "{it:?}");
+            message = message.replace(placeholder, &node.to_string());
         }
         assert_eq!(message, if nodes.is_empty() { "" } else { &it.message });
     }

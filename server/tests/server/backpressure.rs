@@ -93,7 +93,7 @@ async fn games_that_run_on_several_threads_are_answered_in_order() {
     let mut call = server.solve().await;
     let mut rng = fastrand::Rng::with_seed(1);
     let sizes: Vec<_> = (0..200).map(|_| 2 + (rng.i32(0..60_000) >> rng.u32(0..12))).collect();
-    for &nodes in sizes.iter() {
+    for &nodes in &sizes {
         call.send(&SolveRequest { include_line: true, ..complete(nodes) });
     }
     for nodes in sizes {

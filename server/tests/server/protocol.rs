@@ -136,7 +136,7 @@ async fn solve_one_takes_exactly_one_request() {
     let server = TestServer::start(|_| {}).await;
     for sizes in [&[][..], &[3, 3], &[100_000, 3], &[3, 100_000]] {
         let mut call = server.connect().await.open(SOLVE_ONE, &[]).await;
-        for &nodes in sizes.iter() {
+        for &nodes in sizes {
             call.send(&complete(nodes));
         }
         call.finish();

@@ -73,7 +73,7 @@ def by_command_line(requests):
 
 
 @contextlib.contextmanager
-def doors_to(address):
+def interfaces_to(address):
     """The functions above by name. The SDK's example service stands for its `serde` feature."""
     example = [ROOT / "target" / "debug" / "examples" / "http_service", address, "127.0.0.1:0"]
     with subprocess.Popen(example, stdout=subprocess.PIPE, text=True) as service:
