@@ -1,10 +1,12 @@
 """Streams games to treecolor, and outlasts its restarts: python caller.py ADDRESS COUNT."""
 
 import itertools
+import os
 import sys
 import time
 from collections import deque
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from queue import SimpleQueue
 
 import grpc
@@ -57,6 +59,17 @@ def solve_all(
             call.cancel()
 
 
+def open_channel(address: str) -> grpc.Channel:
+    """Uses TLS if the variable CA_FILE names an authority, and then sends the TOKEN, if any."""
+    if "CA_FILE" not in os.environ:
+        return grpc.insecure_channel(address, CHANNEL_OPTIONS)
+    credentials = grpc.ssl_channel_credentials(Path(os.environ["CA_FILE"]).read_bytes())
+    if "TOKEN" in os.environ:
+        token = grpc.access_token_call_credentials(os.environ["TOKEN"])
+        credentials = grpc.composite_channel_credentials(credentials, token)
+    return grpc.secure_channel(address, credentials, CHANNEL_OPTIONS)
+
+
 def example_games(count: int) -> Iterator[pb.SolveRequest]:
     tree = pb.Tree(text="[1,2,null,3]")
     for index in range(count):
@@ -64,7 +77,7 @@ def example_games(count: int) -> Iterator[pb.SolveRequest]:
 
 
 if __name__ == "__main__":
-    with grpc.insecure_channel(sys.argv[1], CHANNEL_OPTIONS) as channel:
+    with open_channel(sys.argv[1]) as channel:
         for response in solve_all(channel, example_games(int(sys.argv[2]))):
             if response.HasField("solution"):
                 print(response.id, response.solution.second_player_wins)

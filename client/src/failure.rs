@@ -18,12 +18,12 @@ pub(crate) struct Failure {
 pub(crate) enum FailureKind {
     /// The replica cannot serve at present, through no fault of any game: it is down or draining.
     Unavailable,
-    /// The replica turned the call away unread, so sending its games again is not a retry.
+    /// The replica turned the call away unread, so the first time, that does not count as a try.
     NotStarted,
     /// The replica turned the call away because it has too many open.
     Overloaded,
     /// The call got a status or a page that does not say whether one of its games is the cause.
-    TurnedAway,
+    Unexplained,
     /// The call made no progress for too long. The engine finds this out itself.
     Stalled,
     /// The call ended without a status, and one of its games may be the cause.
@@ -37,7 +37,7 @@ pub(crate) enum FailureKind {
 
 impl FailureKind {
     pub(crate) fn may_be_caused_by_a_game(self) -> bool {
-        matches!(self, Self::Broken | Self::TurnedAway)
+        matches!(self, Self::Broken | Self::Unexplained)
     }
 
     /// Whether the replica turned the call away before it read any game.

@@ -14,6 +14,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/backoff"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/status"
 
 	pb "example.com/caller/gen/treecolor/v1"
@@ -31,9 +32,39 @@ const (
 func dial(address string) (*grpc.ClientConn, error) {
 	params := grpc.ConnectParams{Backoff: backoff.DefaultConfig, MinConnectTimeout: 20 * time.Second}
 	params.Backoff.MaxDelay = time.Second
+	options, err := security()
+	if err != nil {
+		return nil, err
+	}
 	// This works in every grpc-go 1.x. Since 1.63 you may prefer NewClient and insecure.NewCredentials.
-	return grpc.Dial(address, grpc.WithInsecure(), grpc.WithConnectParams(params))
+	return grpc.Dial(address, append(options, grpc.WithConnectParams(params))...)
 }
+
+// security uses TLS if the variable CA_FILE names an authority, and then sends the TOKEN, if any.
+func security() ([]grpc.DialOption, error) {
+	caFile := os.Getenv("CA_FILE")
+	if caFile == "" {
+		return []grpc.DialOption{grpc.WithInsecure()}, nil
+	}
+	tls, err := credentials.NewClientTLSFromFile(caFile, "")
+	if err != nil {
+		return nil, err
+	}
+	options := []grpc.DialOption{grpc.WithTransportCredentials(tls)}
+	if token := os.Getenv("TOKEN"); token != "" {
+		options = append(options, grpc.WithPerRPCCredentials(bearerToken(token)))
+	}
+	return options, nil
+}
+
+// bearerToken is sent with every call.
+type bearerToken string
+
+func (t bearerToken) GetRequestMetadata(context.Context, ...string) (map[string]string, error) {
+	return map[string]string{"authorization": "Bearer " + string(t)}, nil
+}
+
+func (bearerToken) RequireTransportSecurity() bool { return true }
 
 // solveAll calls handle with one response for each game, in order, until games is closed.
 func solveAll(

@@ -1,7 +1,15 @@
 // Streams games to treecolor, and outlasts its restarts: npm start ADDRESS COUNT.
 
+import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
-import { credentials, loadPackageDefinition, type ServiceError, status } from "@grpc/grpc-js";
+import {
+  type ChannelCredentials,
+  credentials,
+  loadPackageDefinition,
+  Metadata,
+  type ServiceError,
+  status,
+} from "@grpc/grpc-js";
 import { loadSync } from "@grpc/proto-loader";
 import type { ProtoGrpcType } from "./generated/solver";
 import type { SolveRequest } from "./generated/treecolor/v1/SolveRequest";
@@ -55,6 +63,18 @@ async function* solveAll(
   }
 }
 
+/** Uses TLS if the variable CA_FILE names an authority, and then sends the TOKEN, if any. */
+function channelCredentials(): ChannelCredentials {
+  const { CA_FILE, TOKEN } = process.env;
+  if (!CA_FILE) return credentials.createInsecure();
+  const tls = credentials.createSsl(readFileSync(CA_FILE));
+  if (!TOKEN) return tls;
+  const metadata = new Metadata();
+  metadata.set("authorization", `Bearer ${TOKEN}`);
+  const token = credentials.createFromMetadataGenerator((_call, send) => send(null, metadata));
+  return credentials.combineChannelCredentials(tls, token);
+}
+
 function* exampleGames(count: number): Generator<SolveRequest> {
   // grpc-js cannot put a plain array into `root`, so the list goes as text.
   const tree = { text: JSON.stringify([1, 2, null, 3]) };
@@ -68,8 +88,7 @@ async function main(address: string, count: number): Promise<void> {
   const options = { includeDirs: ["../../proto"], defaults: true, oneofs: true };
   const schema = loadSync("treecolor/v1/solver.proto", options);
   const { treecolor } = loadPackageDefinition(schema) as unknown as ProtoGrpcType;
-  const insecure = credentials.createInsecure();
-  const client = new treecolor.v1.SolverService(address, insecure, CHANNEL_OPTIONS);
+  const client = new treecolor.v1.SolverService(address, channelCredentials(), CHANNEL_OPTIONS);
   for await (const { id, solution, rejection } of solveAll(client, exampleGames(count))) {
     console.log(id, solution?.secondPlayerWins ?? rejection?.message);
   }

@@ -5,6 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import grpc
 import pytest
+import trustme
 from samples import LANGUAGES, reserved_address, running
 from treecolor.v1 import solver_pb2 as pb
 from treecolor.v1 import solver_pb2_grpc
@@ -67,6 +68,20 @@ def test_the_games_in_flight_are_sent_again_after_internal(language):
     assert printed.lower().splitlines() == [f"game-{index} true" for index in range(1000)], (
         complaint
     )
+
+
+def test_it_calls_a_server_with_tls_and_a_token(language, serve, tmp_path, monkeypatch):
+    authority = trustme.CA()
+    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
+    both = tmp_path / "both.pem"
+    authority.issue_cert("localhost").private_key_and_cert_chain_pem.write_to_path(both)
+    (tmp_path / "tokens").write_text("sesame")
+    address = serve("--tls-cert", both, "--tls-key", both, "--token-file", tmp_path / "tokens")
+    monkeypatch.setenv("CA_FILE", str(tmp_path / "ca.pem"))
+    monkeypatch.setenv("TOKEN", "sesame")
+    with running(language, address.replace("127.0.0.1", "localhost"), 2) as caller:
+        printed, complaint = caller.communicate(timeout=30)
+    assert printed.lower().splitlines() == ["game-0 true", "game-1 false"], complaint
 
 
 def test_a_failure_that_will_not_pass_is_raised_at_once(language, serve, tmp_path):

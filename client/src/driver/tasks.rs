@@ -129,7 +129,7 @@ impl Tasks {
             // Even a call that ends with OK is reported as failed. The engine ignores the report if
             // it had finished the call itself.
             let solving = solving.map(|result| match result {
-                Ok(()) => Failure::new(FailureKind::TurnedAway, "ended the call early (OK)"),
+                Ok(()) => Failure::new(FailureKind::Unexplained, "ended the call early (OK)"),
                 Err(failure) => failure,
             });
             let failure = without_panic(solving).await;

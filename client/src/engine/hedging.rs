@@ -1,7 +1,7 @@
 //! Copying overdue games.
 //!
-//! An overdue game is copied to another replica, and the first answer counts. gRPC calls this
-//! hedging (gRFC A6). It is safe because solving has no side effects.
+//! An overdue game is copied to another connection, usually of another replica, and the first
+//! answer counts. gRPC calls this hedging (gRFC A6). It is safe because solving has no side effects.
 //!
 //! A budget keeps copies from overloading slow servers. It does not apply to the games of a replica
 //! that has stalled altogether, since those would otherwise get no answer.
@@ -14,8 +14,8 @@ use super::{
     ids::{CallId, ConnectionId},
 };
 
-/// A game is overdue after this long, plus three times what it would take on another replica. If
-/// its own replica has stalled, once that time is enough.
+/// A game is overdue after this long, plus three times what it would take on another connection. If
+/// its own replica has stalled, the factor is one instead of three.
 const HEDGE_DELAY: Duration = Duration::from_millis(50);
 
 /// The most calls that carry one game at once. If the game's replica has stalled, the limit rises

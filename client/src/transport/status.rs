@@ -35,7 +35,7 @@ pub(super) fn failure_of(status: Status, encoding: Option<Compression>) -> Failu
             (UNSUPPORTED_COMPRESSION, "does not support this compression; use another, or none: ")
         }
         (None, Code::Unimplemented) => (NOT_TREECOLOR, "is not a treecolor server: "),
-        (None, _) => (FailureKind::TurnedAway, ""),
+        (None, _) => (FailureKind::Unexplained, ""),
     };
     let message = format!("{meaning}{} ({})", status.message(), name_of(status.code()));
     let setting = (kind == UNSUPPORTED_COMPRESSION).then_some(Setting::Compression);
@@ -119,8 +119,8 @@ pub(super) fn check_is_grpc(head: &Parts) -> Result<(), Failure> {
 pub(super) fn failure_of_page(status: StatusCode) -> Failure {
     let (kind, meaning) = match status.as_u16() {
         401 | 403 => (REFUSED, "refused the client"),
-        408 | 429 | 502..=504 => (FailureKind::TurnedAway, "is unavailable"),
-        413 | 500.. => (FailureKind::TurnedAway, "failed the call"),
+        408 | 429 | 502..=504 => (FailureKind::Unexplained, "is unavailable"),
+        413 | 500.. => (FailureKind::Unexplained, "failed the call"),
         _ => (NOT_TREECOLOR, "is not a treecolor server"),
     };
     Failure::new(kind, format!("{meaning}: it answered HTTP {status}"))

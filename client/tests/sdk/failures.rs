@@ -245,7 +245,8 @@ async fn an_overloaded_server_is_tried_again() {
 async fn a_game_past_its_deadline_fails_alone() {
     // A half-sent message takes most of this caller's share of the budget, so its large games wait.
     let server = InMemoryServer::started(|config| {
-        (config.memory_budget, config.stall_timeout) = (8 << 20, Duration::MAX)
+        config.memory_budget = 8 << 20;
+        config.stall_timeout = Duration::MAX;
     })
     .await;
     let stalled = clogged(server.clone(), 300_000).connect().await.unwrap();

@@ -193,7 +193,7 @@ impl LargeGame {
             let rejection = over_budget(need.memory, answerer);
             return Err(Interrupted::Ended(answerer.reject(protobuf, rejection)));
         }
-        // An attempt that has waited for this need must get through its unpacking again.
+        // After a wait the game is unpacked again, so it asks for at least what unpacking took.
         grow(&mut self.request.permit, Need { memory: need.memory.max(unpacked.memory), ..need })?;
         self.waiting_for_memory = None;
 

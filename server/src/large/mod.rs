@@ -2,7 +2,8 @@
 //!
 //! # What a request holds
 //!
-//! A message is *small* if it has at most [`SMALL`](crate::messages::SMALL) bytes once it is decompressed.
+//! A message is *small* if it has at most [`SMALL`](crate::messages::SMALL) bytes once it is decompressed,
+//! or a quarter of that in JSON.
 //! A small request takes no budget. It is solved on the spot if it is cheap, and otherwise on a thread.
 //! Its reply counts toward its stream's reply queue, and the stream reads no further while that is full.
 //!
@@ -17,6 +18,9 @@
 //! | 5. If what it needs is not free, it waits, and then repeats stage 4. | [`game`] | only its message | The budget says `OVERLOADED` after `--stall-timeout`, or at once if waiting could deadlock. |
 //! | 6. The thread solves it. | [`game`] | all that `resources::cost` charges for it | nobody |
 //! | 7. Its reply is sent. | [`mod@splice`] | the reply's length, if that is large | The monitor ends a call that stops reading, as `STALLED`. |
+//!
+//! A request that is only just large, and cheap, goes through stages 4 and 6 without a thread. See
+//! [`try_on_the_spot`].
 //!
 //! From stage 2 on, one [`BudgetPermit`](crate::resources::BudgetPermit) stands for all that the request
 //! holds of the budget. Only [`upload`] and [`game`] change it, and dropping the request at any stage gives

@@ -23,7 +23,9 @@ async fn root_gets_the_answer_of_the_same_list_as_text() {
     let mut call = server.solve().await;
     let items = [node(0), NULL, node(i32::MAX), node(3), node(4), NULL, NULL];
     for mut request in [root(items, 3), text("[0,null,2147483647,3,4]", 3)] {
-        (request.n, request.top_moves, request.include_line) = (Some(4), 9, true);
+        request.n = Some(4);
+        request.top_moves = 9;
+        request.include_line = true;
         call.send(&request);
     }
     assert_eq!(call.solution().await, call.solution().await);

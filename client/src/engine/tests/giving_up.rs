@@ -114,7 +114,7 @@ fn replicas_that_answer_only_probes_are_given_up_on_too() {
     let kinds = [
         FailureKind::Unavailable,
         FailureKind::NotStarted,
-        FailureKind::TurnedAway,
+        FailureKind::Unexplained,
         FailureKind::Broken,
     ];
     for mode in kinds.map(Mode::FailingGames).into_iter().chain([Mode::Stalled]) {

@@ -72,7 +72,7 @@ fn a_game_that_a_proxy_always_turns_away_fails_alone_while_others_are_answered()
 fn a_status_is_retried_for_the_whole_time_and_blames_no_game() {
     for count in [1, 500] {
         let mut world = World::new(1, secs(30));
-        world.set_mode(0, Mode::FailingGames(FailureKind::TurnedAway));
+        world.set_mode(0, Mode::FailingGames(FailureKind::Unexplained));
         let games: Vec<_> = (0..count).map(|_| world.start(SMALL)).collect();
         world.run_for(secs(29));
         world.set_mode(0, Mode::Up);

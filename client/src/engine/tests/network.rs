@@ -326,7 +326,7 @@ impl Network {
                 } else if self.games[game].is_poison {
                     self.end_connection(connection, FailureKind::Broken);
                 } else if bytes > max_bytes_of_proxy {
-                    self.end_call(call, FailureKind::TurnedAway);
+                    self.end_call(call, FailureKind::Unexplained);
                 } else if bytes > max_bytes {
                     self.end_call(call, FailureKind::TooLarge { limit: max_bytes });
                 } else {

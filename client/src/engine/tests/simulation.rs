@@ -24,7 +24,7 @@ const MODES: [Mode; 11] = [
     Mode::Stalled,
     Mode::Failing(REFUSED),
     Mode::FailingGames(FailureKind::Unavailable),
-    Mode::FailingGames(FailureKind::TurnedAway),
+    Mode::FailingGames(FailureKind::Unexplained),
     Mode::FailingGames(FailureKind::NotStarted),
     Mode::FailingGames(FailureKind::Broken),
 ];

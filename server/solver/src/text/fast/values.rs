@@ -117,7 +117,8 @@ fn last_words<S: Simd>(simd: S, window: &Window, ends: &[u8]) -> [S::u32s; WORDS
     for (vector, words) in vectors.iter_mut().zip(words.chunks_exact(S::u32s::LEN)) {
         *vector = S::u32s::from_fn(simd, |lane| u32::from_le_bytes(words[lane]));
     }
-    // Parting the even lanes from the odd ones, twice, gives each word a vector. Word 0 is not needed.
+    // Parting the even lanes from the odd ones, twice, gives each word a vector. A tail has 16 bytes
+    // and an item at most 12, so the tail's first word, word 0, is dropped.
     let [a, b, c, d] = vectors;
     let (early_0_and_2, early_1_and_3) = a.deinterleave(b);
     let (late_0_and_2, late_1_and_3) = c.deinterleave(d);
