@@ -14,7 +14,7 @@ from treecolor.v1 import solver_pb2 as pb
 from treecolor.v1.solver_pb2_grpc import SolverServiceStub
 
 IN_FLIGHT = 500
-# It gives up after about a minute without an answer.
+# It gives up after about a minute of failed calls.
 RETRIES = 300
 PAUSE = 0.2
 # gRPC may report a stream that ended early as INTERNAL, whatever status the server gave.

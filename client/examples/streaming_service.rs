@@ -86,6 +86,9 @@ fn record(job: String, answer: Answer, unanswered: &mut Vec<String>) {
         Ok(solution) => println!("{job}: {:?}", solution.outcome()),
         // A rejection is an answer: the game would be rejected again.
         Err(error) if error.rejection().is_some() => println!("{job}: {error}"),
-        Err(_) => unanswered.push(job),
+        Err(error) => {
+            eprintln!("{job}: {error}");
+            unanswered.push(job);
+        }
     }
 }

@@ -22,7 +22,7 @@ import (
 
 const (
 	inFlight = 500
-	// It gives up after about a minute without an answer.
+	// It gives up after about a minute of failed calls.
 	maxRetries = 300
 	pause      = 200 * time.Millisecond
 )

@@ -17,7 +17,7 @@ import type { SolveResponse__Output } from "./generated/treecolor/v1/SolveRespon
 import type { SolverServiceClient } from "./generated/treecolor/v1/SolverService";
 
 const IN_FLIGHT = 500;
-// It gives up after about a minute without an answer.
+// It gives up after about a minute of failed calls.
 const RETRIES = 300;
 const PAUSE_MS = 200;
 // gRPC may report a stream that ended early as INTERNAL, whatever status the server gave.

@@ -54,6 +54,9 @@ impl<I: Iterator<Item = G>, G: Solvable> Answers<I, G> {
     /// arrived, and otherwise an error of the kind [`Cancelled`](crate::ErrorKind::Cancelled). This
     /// gives `None` if the input has ended or was handed back before.
     ///
+    /// It cannot interrupt a `next` that is waiting. To bound that wait, set a
+    /// [`deadline`](crate::Builder::deadline).
+    ///
     /// ```
     /// # use treecolor_client::*;
     /// # fn main() -> Result<(), Box<dyn std::error::Error>> {

@@ -70,7 +70,9 @@ fn form(game: Value<'_>) -> Result<Form<'_>, Fault> {
     if !vocabulary::names_tree(game) {
         return Ok(Form::Objects(game));
     }
-    let mut tree = only_form(game, |it| is_form(it) || is_unnamed_form(it))?.unwrap_or(game);
+    let holds_tree =
+        |member: Value<'_>| (is_form(member) && !is_unset_tree(member)) || is_unnamed_form(member);
+    let mut tree = only_form(game, holds_tree)?.unwrap_or(game);
     if let Some(wrapped) = wrapped_form(tree)? {
         if wrapped.is_named("level_order") {
             return Ok(Form::LevelOrder(wrapped));
@@ -91,6 +93,11 @@ fn form(game: Value<'_>) -> Result<Form<'_>, Fault> {
 
 fn is_form(member: Value<'_>) -> bool {
     is_named_tree(member) || member.is_named("level_order")
+}
+
+/// Whether a member is the schema's `tree` with none of its forms set, as generated code writes it.
+fn is_unset_tree(member: Value<'_>) -> bool {
+    member.is_named("tree") && member.is_object() && member.children().all(Value::is_null)
 }
 
 /// Whether a member holds links or children, and so would be a second tree beside one that is named.

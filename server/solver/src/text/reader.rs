@@ -62,6 +62,11 @@ struct MissingChildren<'a> {
 impl<'a> Reader<'a> {
     fn list(mut self) -> Result<Vec<i32>, Mistake> {
         self.take_off_wrapping();
+        if self.rest().get(..6).is_some_and(|label| label.eq_ignore_ascii_case("Input:")) {
+            let cause = "this is a whole example; send only the list, such as [1,2,null,3], and give \
+                         n and x in their own fields";
+            return Err(Mistake::new(self.offset, cause));
+        }
         if self.skip_root_label() {
             self.take_off_wrapping();
         }
