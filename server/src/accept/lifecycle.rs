@@ -29,7 +29,7 @@ use super::{
 };
 use crate::{
     Tls,
-    resources::{Connection, Resources},
+    resources::{Connection, HttpVersion, Resources},
     status,
 };
 
@@ -38,6 +38,9 @@ use crate::{
 const GOAWAY_GRACE: Duration = Duration::from_millis(350);
 /// How long an evicted connection stays if its peer does not close it.
 const TIME_TO_LEAVE: Duration = Duration::from_secs(3);
+/// An HTTP/1 peer has no GOAWAY to reply to, and may never close. It needs only the time to be refused, if
+/// it has just sent a request.
+const HTTP1_TIME_TO_LEAVE: Duration = Duration::from_millis(20);
 
 /// Serves the calls of one socket until it has closed.
 type Transport = dyn Fn(Socket) -> BoxFuture<'static, ()> + Send + Sync;
@@ -175,7 +178,10 @@ async fn until_evicted_or_closed(serving: impl Future<Output = ()>, connection: 
     let evicted = async {
         connection.evicted.cancelled().await;
         connection.go_away.cancel();
-        sleep(TIME_TO_LEAVE).await;
+        match connection.http_version() {
+            HttpVersion::Http1 => sleep(HTTP1_TIME_TO_LEAVE).await,
+            HttpVersion::Http2 => sleep(TIME_TO_LEAVE).await,
+        }
     };
     tokio::select! {
         () = serving => {}

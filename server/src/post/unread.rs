@@ -16,8 +16,10 @@ use http_body_util::BodyExt;
 use tokio::{runtime::Handle, time::timeout};
 use tonic::{Status, body::Body};
 
-/// Time enough for a client to see the response, and to stop sending.
-const DISCARD_TIMEOUT: Duration = Duration::from_secs(2);
+/// A client that has sent nothing for this long has seen the response, and has stopped sending.
+const SILENCE: Duration = Duration::from_secs(2);
+/// A slow client may go on sending for this long.
+const DISCARD_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// Reads the rest of the body when it is dropped, and keeps none of it.
 pub(super) struct DiscardOnDrop(pub(super) Body);
@@ -44,7 +46,8 @@ impl Drop for DiscardOnDrop {
             && let Ok(runtime) = Handle::try_current()
         {
             let mut body = mem::take(&mut self.0);
-            let discard = async move { while let Some(Ok(_)) = body.frame().await {} };
+            let discard =
+                async move { while let Ok(Some(Ok(_))) = timeout(SILENCE, body.frame()).await {} };
             runtime.spawn(async { timeout(DISCARD_TIMEOUT, discard).await });
         }
     }

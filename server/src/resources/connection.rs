@@ -103,6 +103,7 @@ impl Registry<Connection> {
 }
 
 impl Connection {
+    /// A connection counts as HTTP/2 until its first bytes say otherwise.
     pub(crate) fn http_version(&self) -> HttpVersion {
         self.http_version.get().copied().unwrap_or(HttpVersion::Http2)
     }

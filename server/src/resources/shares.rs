@@ -37,6 +37,10 @@ impl Shares {
         self.limit
     }
 
+    pub(super) fn total(&self) -> usize {
+        self.total
+    }
+
     pub(super) fn held_by(&self, caller: CallerId) -> usize {
         self.by_caller.get(&caller).copied().unwrap_or(0)
     }

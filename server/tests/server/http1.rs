@@ -143,6 +143,21 @@ async fn a_refusal_reaches_a_caller_who_first_sends_all_of_its_body() {
     }
 }
 
+#[tokio::test(start_paused = true)]
+async fn a_refused_post_that_is_slow_to_send_its_body_keeps_its_connection() {
+    let (near, far) = duplex(1 << 16);
+    tokio::spawn(Server::new(Config::default()).unwrap().serve_connection(far));
+    let mut client = Client(BufReader::new(near));
+    client.send(&head("content-length: 10\r\ncontent-encoding: br")).await;
+    for _ in 0..10 {
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        client.send(" ").await;
+    }
+    assert_eq!(client.response().await.unwrap().0, 501);
+    client.send(&post(&complete(3, 0))).await;
+    assert_eq!(client.score().await, 2);
+}
+
 /// The process is past the memory limit from the start, so the fuse closes whatever holds enough.
 #[tokio::test(flavor = "multi_thread")]
 async fn a_post_whose_connection_the_fuse_closes_never_gets_status_500() {

@@ -105,6 +105,13 @@ def test_a_lone_channel_is_never_refused(server_with, mebibytes):
     assert OVERLOADED not in outcomes
 
 
+def test_a_lone_channel_with_large_replies_is_never_refused(server_with):
+    [(outcomes, _)] = server_with(128).run(
+        Unary(channels=1, calls=100, nodes=100_001, is_rated=True)
+    )
+    assert OVERLOADED not in outcomes
+
+
 def test_a_caller_with_one_call_at_a_time_is_never_refused(server_with):
     patient = Unary(channels=1, calls=1, token="other")
     [(outcomes, _), _] = server_with(128).run(patient, Unary(channels=16, calls=50, pause=0))

@@ -12,7 +12,7 @@
 //! 3. **Waiting cannot deadlock.** A request that waits holds only its message, and the messages that wait
 //!    can all be solved in some order. See [`Ledger::can_solve_all`].
 //! 4. **Nobody is starved.** A request that lacks memory holds back those behind it, as far as that helps
-//!    it. See [`Turn`].
+//!    it. See [`Turn`]. An upload that passes it all the same is not counted against it.
 
 use slab::Slab;
 use tokio::sync::oneshot;
@@ -37,6 +37,8 @@ pub(super) struct Ledger {
     /// What the running solves hold.
     solving: usize,
     uploads: Shares,
+    /// The part of `uploads` that was admitted past a request which held uploads back.
+    passed_uploads: usize,
     /// The unread replies, and those that running solves may leave.
     replies: Shares,
     accounts: Slab<Account>,
@@ -53,6 +55,8 @@ struct Account {
     holder: Holder,
     message_length: usize,
     held: Claim,
+    /// Whether its upload was admitted past a request which held uploads back.
+    has_passed: bool,
     /// This is set while the request waits for a further claim.
     ticket: Option<Ticket>,
 }
@@ -61,6 +65,8 @@ struct Account {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Turn {
     Go,
+    /// It is an upload that goes although an earlier waiter holds uploads back.
+    Pass,
     /// It waits for its own caller, or for an earlier waiter. It holds back nobody.
     StepAside,
     /// It lacks memory that other requests' messages or replies hold. Later uploads would take more of
@@ -77,6 +83,7 @@ impl Ledger {
             free: capacity,
             solving: 0,
             uploads: Shares::new(capacity / 4),
+            passed_uploads: 0,
             replies: Shares::new(capacity / 2),
             accounts: Slab::new(),
             waiters: Waiters::new(),
@@ -95,7 +102,13 @@ impl Ledger {
         message_length: usize,
         grant: oneshot::Sender<()>,
     ) -> AccountId {
-        let account = Account { holder, message_length, held: Claim::Nothing, ticket: None };
+        let account = Account {
+            holder,
+            message_length,
+            held: Claim::Nothing,
+            has_passed: false,
+            ticket: None,
+        };
         let id = AccountId(self.accounts.insert(account));
         self.wait_for(id, Claim::Message(message_length), grant);
         id
@@ -169,10 +182,12 @@ impl Ledger {
     }
 
     fn serve_waiters(&mut self) {
-        while let Some(ticket) = self.next_to_go()
+        while let Some((ticket, turn)) = self.next_to_go()
             && let Some(waiter) = self.waiters.serve(ticket)
         {
-            self.accounts[waiter.account.0].ticket = None;
+            let account = &mut self.accounts[waiter.account.0];
+            account.ticket = None;
+            account.has_passed |= turn == Turn::Pass;
             if self.try_to_book(waiter.account, waiter.claim) {
                 _ = waiter.grant.send(());
             }
@@ -180,17 +195,19 @@ impl Ledger {
     }
 
     /// The first waiter that can have its claim, and that no earlier one holds back.
-    fn next_to_go(&self) -> Option<Ticket> {
+    fn next_to_go(&self) -> Option<(Ticket, Turn)> {
         let mut uploads_are_held_back = false;
         for (ticket, waiter) in self.waiters.candidates() {
             let caller = waiter.holder.caller;
             let turn = match waiter.claim {
                 Claim::Solve(need) => self.turn_of_solve(waiter.account, caller, need),
-                _ if uploads_are_held_back && !self.may_pass_with_upload(caller) => Turn::StepAside,
+                upload if uploads_are_held_back => {
+                    self.turn_of_later_upload(caller, upload.bytes())
+                }
                 upload => self.turn_of_upload(caller, upload.bytes()),
             };
             match turn {
-                Turn::Go => return Some(ticket),
+                Turn::Go | Turn::Pass => return Some((ticket, turn)),
                 Turn::StepAside => {}
                 Turn::HoldBackUploads => uploads_are_held_back = true,
                 Turn::HoldBackAll => return None,
@@ -228,13 +245,22 @@ impl Ledger {
 
     /// While no solve is running, the waiter that holds uploads back is itself waiting for some caller,
     /// who may be slow. Meanwhile every other caller still gets one request at a time.
-    fn may_pass_with_upload(&self, caller: CallerId) -> bool {
+    fn turn_of_later_upload(&self, caller: CallerId, length: usize) -> Turn {
         let holds_nothing = self.uploads.held_by(caller) == 0 && self.replies.held_by(caller) == 0;
-        self.solving == 0 && holds_nothing
+        let has_room =
+            length <= self.free && self.uploads.allows(caller, self.counted_upload(length));
+        if self.solving == 0 && holds_nothing && has_room { Turn::Pass } else { Turn::StepAside }
     }
 
+    /// A caller's first upload is not kept waiting by those that have passed. If they overlapped, an
+    /// upload that needs a whole share would never get it.
     fn has_share_for_upload(&self, caller: CallerId, length: usize) -> bool {
-        self.uploads.allows(caller, self.counted_upload(length))
+        let counted = self.counted_upload(length);
+        if self.uploads.held_by(caller) > 0 {
+            return self.uploads.allows(caller, counted);
+        }
+        let others = self.uploads.total() - self.passed_uploads;
+        counted <= share_of(self.uploads.limit().saturating_sub(others))
     }
 
     /// An upload that is larger than any share counts as the largest, and so is admitted when it is alone.
@@ -269,15 +295,20 @@ impl Ledger {
 
     /// Replaces the account's claim, unless the new one needs more than is free. Returns whether it did.
     fn try_to_book(&mut self, id: AccountId, claim: Claim) -> bool {
-        let Account { holder: Holder { caller, .. }, held, .. } = self.accounts[id.0];
+        let Account { holder: Holder { caller, .. }, held, has_passed, .. } = self.accounts[id.0];
         let Some(free) = (self.free + held.bytes()).checked_sub(claim.bytes()) else {
             return false;
         };
         self.free = free;
         self.accounts[id.0].held = claim;
         self.solving = self.solving - held.solving() + claim.solving();
-        self.uploads.give_back(caller, self.counted_upload(held.message()));
-        self.uploads.take(caller, self.counted_upload(claim.message()));
+        let old_upload = self.counted_upload(held.message());
+        let new_upload = self.counted_upload(claim.message());
+        self.uploads.give_back(caller, old_upload);
+        self.uploads.take(caller, new_upload);
+        if has_passed {
+            self.passed_uploads = self.passed_uploads - old_upload + new_upload;
+        }
         self.replies.give_back(caller, held.reply());
         self.replies.take(caller, claim.reply());
         true

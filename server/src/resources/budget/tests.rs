@@ -65,6 +65,17 @@ fn an_upload_past_any_share_is_admitted_alone_and_leaves_a_share_for_others() {
 }
 
 #[test]
+fn an_upload_past_any_share_is_not_starved_by_small_ones_that_overlap() {
+    let mut ledger = Ledger::new(1600);
+    let earlier = ledger.upload(Holder::unique(), 10);
+    let huge = ledger.upload(Holder::unique(), 500);
+    let later = ledger.upload(Holder::unique(), 10);
+    assert!(later.is_granted() && !huge.is_granted());
+    ledger.close(earlier.id);
+    assert!(huge.is_granted());
+}
+
+#[test]
 fn a_slow_upload_keeps_no_other_of_its_size_waiting() {
     let mut ledger = Ledger::new(256);
     assert!(ledger.upload(Holder::unique(), 20).is_granted());

@@ -3,6 +3,9 @@
 //! A caller's uploads are admitted strictly in turn, so only its first can be next. The ledger looks for
 //! the next waiter after every change, and thousands of uploads may be waiting. If it had to look past
 //! them all, the time to answer them would grow with the square of their number.
+//!
+//! Every waiting solve is still looked at. Those are few, since each holds its message in the uploads' part
+//! of the budget, unless the messages are compressed to almost nothing.
 
 use std::collections::{BTreeSet, HashMap};
 
