@@ -38,7 +38,6 @@ CASES = [
     ({"root": LIST, "x": "3", "n": "6", "y": "7", "moves": ["5"], "top_moves": "2"}, ALL),
     ({"root": [1.0, 0, 2e0], "x": 1}, ALL),
     ({"root": None, "tree": {"text": "[1,2,3]"}, "x": 1}, ALL),
-    ({"root": LIST, "tree": {}, "x": 3}, ALL),
     ({"tree": {"text": "[5, 3, 8, null, 4, 7, 9]"}, "x": 8, **ASK_ALL}, ALL),
     ({"tree": {"level_order": {"values": PACKED}}, "x": 8, **ASK_ALL}, ALL),
     ({"tree": {"levelOrder": {"values": [1, 0, 2, -1]}}, "x": 0}, ALL),
@@ -58,6 +57,8 @@ CASES = [
     ({"root": [1, 2, 3], "x": 1.0, "y": None, "moves": None}, OURS),
     ({"root": [1, 2, 3], "x": "2e0"}, OURS),
     ({"tree": {"text": "[1,2,3]", "edges": None}, "x": 1}, OURS),
+    # A tree with no form counts as left out. In gRPC it is a second tree.
+    ({"root": LIST, "tree": {}, "x": 3}, OURS),
     ({"tree": {"text": None, "edges": None}, "root": LIST, "x": 3}, OURS),
     # Spellings that people write by hand.
     ({"root": "[5,3,8,null,4]", "x": 3}, OURS),
