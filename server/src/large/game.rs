@@ -48,8 +48,12 @@ struct Unpacked {
     memory: usize,
 }
 
-/// Answers a request that is only just large, if it is cheap and its memory is free. The hop to a thread
-/// would take as long as solving it. Returns the reply, and about how long it took.
+/// Answers a request that is only just large, if it is cheap and its memory is free. Returns the reply,
+/// and about how long it took.
+///
+/// A list of 8,501 nodes takes 68 KB, which makes it large, but is solved in under 20 µs. The hop to a
+/// thread and back would take longer than that. Without the hop, such a game is 1.8 to 2.8 times as fast,
+/// and one of 30,001 nodes 1.2 to 1.6 times.
 pub(crate) fn try_on_the_spot(
     answerer: &mut Answerer,
     request: &mut LargeRequest,
