@@ -99,6 +99,7 @@ impl LargeGame {
                 Err(Interrupted::Ended(reply)) => return reply,
                 Err(Interrupted::NeedsMemory(need)) => {
                     let _full_window = call.footprint.count_full_window();
+                    // `grow` first gives back all but the message.
                     let grown = self.request.permit.grow(need).await;
                     grown.map_err(|refusal| call.record.refuse(refusal))?;
                 }

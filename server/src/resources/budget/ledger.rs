@@ -11,8 +11,9 @@
 //!    [`Ledger::has_share_for_reply`].
 //! 3. **Waiting cannot deadlock.** A request that waits holds only its message, and the messages that wait
 //!    can all be solved in some order. See [`Ledger::can_solve_all`].
-//! 4. **Nobody is starved.** A request that lacks memory holds back those behind it, as far as that helps
-//!    it. See [`Turn`]. An upload that passes it all the same is not counted against it.
+//! 4. **Nobody is starved.** A request that lacks memory holds back later uploads. It holds back later solves
+//!    too, if the running solves will free enough for it. Uploads that are let past it do not reduce its
+//!    share. See [`Turn`].
 
 use slab::Slab;
 use tokio::sync::oneshot;
