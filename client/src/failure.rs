@@ -25,7 +25,7 @@ pub(crate) enum FailureKind {
     /// The call got a status or a page that does not say whether one of its games is the cause.
     Unexplained,
     /// The call made no progress for too long. The engine finds this out itself.
-    Stalled,
+    TimedOut,
     /// The call ended without a status, and one of its games may be the cause.
     Broken,
     /// Trying again will not help until someone changes a setting. Games get an error of the

@@ -16,10 +16,10 @@ const CHECK_INTERVAL: Duration = Duration::from_millis(25);
 const IDLE_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A call has stalled when it has gone this long without an answer, plus four times what its oldest
-/// game should take.
+/// game should take. That only makes its games get copies sooner. The call itself goes on.
 const STALL_DELAY: Duration = Duration::from_secs(1);
 
-/// A call that makes no progress for this long has failed, even if pings are answered, as they are
+/// A call that makes no progress for this long has timed out, even if pings are answered, as they are
 /// by a proxy in front of a frozen server. The last mebibyte of a request may be on its way unseen,
 /// so this also sets the slowest usable link: 30 KB/s.
 const STALL_TIMEOUT: Duration = Duration::from_secs(45);
@@ -92,7 +92,7 @@ pub(super) fn diagnose(
         return Diagnosis::Unwanted;
     }
     if call.time_without_progress(now) >= timeout_of(call, games) {
-        return Diagnosis::TimedOut(no_answer(FailureKind::Stalled));
+        return Diagnosis::TimedOut(no_answer(FailureKind::TimedOut));
     }
     let has_stalled = has_stalled(call, connection, now);
     let is_oldest_unwanted = call.sent().front().is_some_and(|oldest| !is_wanted(oldest));
@@ -104,7 +104,7 @@ pub(super) fn diagnose(
 }
 
 /// How long a call may go without progress. A huge game may simply take long to solve, so the time
-/// doubles with its third try and with each later one, up to four times.
+/// doubles with its third try and with each later one, until it is 16 times as long.
 fn timeout_of(call: &Call, games: &PendingGames) -> Duration {
     let oldest = call.sent().front().and_then(|sent| games.unanswered(sent.game));
     match (call.size(), oldest) {

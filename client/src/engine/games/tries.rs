@@ -27,7 +27,7 @@ impl FailedTries {
         if kind.leaves_games_unread() {
             self.left_unread = self.left_unread.saturating_add(1);
         }
-        if kind == FailureKind::Stalled {
+        if kind == FailureKind::TimedOut {
             self.stalls = self.stalls.saturating_add(1);
         }
         if kind != FailureKind::Broken {

@@ -5,8 +5,8 @@
 //! | when | these games fail |
 //! |---|---|
 //! | every replica refuses the client | those that are not in flight |
-//! | every replica has failed for `retry_for`, and once more: an [`outage`] | all, until a server is back |
-//! | a game has been turned away, or has stalled, for `retry_for` and once more | that game |
+//! | every replica has failed for `retry_for`, and one further try has failed too: an [`outage`] | all, until a server is back |
+//! | a game has been turned away, or has timed out, for `retry_for`, and in one further try too | that game |
 //! | a game has broken two connections by itself | that game |
 //! | `retry_for` is zero | each one that has had its try |
 
@@ -103,7 +103,7 @@ impl GivingUp {
         games: &mut PendingGames,
         now: Instant,
     ) {
-        if failure.kind == FailureKind::Stalled && connection.role == ConnectionRole::Shared {
+        if failure.kind == FailureKind::TimedOut && connection.role == ConnectionRole::Shared {
             self.outage.try_stalled(connection.id.attempt, call.time_without_progress(now));
         }
         let was_alone =
@@ -159,7 +159,7 @@ impl GivingUp {
     ) -> bool {
         let tried_at = match kind {
             FailureKind::Broken => return false,
-            FailureKind::Stalled => now,
+            FailureKind::TimedOut => now,
             _ => sent.at,
         };
         let Some(since) = game.tries.first_failed_at else { return false };

@@ -106,7 +106,7 @@ fn join_digits<S: Simd>(digits: S::u32s) -> S::u32s {
 /// so on.
 #[inline(always)]
 fn last_words<S: Simd>(simd: S, window: &Window, ends: &[u8]) -> [S::u32s; WORDS] {
-    // The chunk begins one tail into the window, so a tail's offset there is its end's in the chunk.
+    // The chunk starts at `TAIL` in the window, so `window[end..end + TAIL]` is the 16 bytes before `end`.
     let mut tails = [[0; TAIL]; MAX_LANES];
     for (tail, &end) in tails.iter_mut().zip(ends) {
         tail.copy_from_slice(&window[end.into()..][..TAIL]);
