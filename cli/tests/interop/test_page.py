@@ -217,6 +217,7 @@ def test_lists_and_examples_are_read_as_people_paste_them(page, serve):
         ("**Input:** root = \\[4,null,2\\], n = 2, x = 2\n**Output:** false", [4, 2], [2]),
         ("输入：root = [9,8], n = 2, x = 8\n输出：false\n解释：x = 1", [9, 8], [8]),
         ('{"root": [0, null, 3], "x": 0}', [0, 3], [0]),
+        ("`root = [3,2,1]`, `n = 3`, `x = 1`", [3, 2, 1], [1]),
         ("[7,8,9], x = 9", [7, 8, 9], [9]),
         ("{1, #, 2, N, 3}", [1, 2, 3], []),
         ("4 5 None 6", [4, 5, 6], []),
@@ -241,6 +242,8 @@ def test_a_bad_list_is_rejected_beside_the_input_and_the_game_stays(page, serve)
         ("root = [1,2,3], x = 1, y = 2", "Give x as a whole number"),
         ("root = [1,2,3], x = 1, x = 2", "gives x twice"),
         ("root = [1], x = 1\nOutput: false\nroot = [2], x = 2", "one example at a time"),
+        ("Input: [1], x = 1\nOutput: false\nInput: [2], x = 2", "one example at a time"),
+        ("y = 4, root = [1,2,3,4,5], x = 2", "a value before root"),
         ("[" + "1," * 700_000 + "]", "limit"),
     ]:
         paste(page, text)

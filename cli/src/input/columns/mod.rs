@@ -17,7 +17,7 @@ pub(super) use self::{
     fit::choose,
     header::{by_flag, by_header, is_header},
     row_numbers::advise_row_numbers,
-    vocabulary::{is_key, says_children, simplify},
+    vocabulary::{is_key, says_children, says_parent, simplify},
 };
 use super::{
     draft::DraftTree,

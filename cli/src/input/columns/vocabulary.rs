@@ -69,6 +69,11 @@ pub(super) fn is_all_children(name: &str) -> bool {
     is_word(name.trim_end_matches('s'), "children") || name == "childids" || name == "kids"
 }
 
+/// Whether a name is one of the words for a parent.
+pub(in crate::input) fn says_parent(name: &str) -> bool {
+    PARENTS.iter().any(|word| is_word(name, word))
+}
+
 /// Whether a name says in any way that children are under it.
 pub(in crate::input) fn says_children(name: &str) -> bool {
     name.contains("child") || is_all_children(name)

@@ -8,9 +8,10 @@ use std::cell::LazyCell;
 use super::{
     document::{Kind, Value},
     rows,
-    vocabulary::{CHILDREN, GameKey, SIDES},
+    vocabulary::{GameKey, SIDES, has_node_key},
 };
 use crate::input::{
+    columns::{says_children, says_parent, simplify},
     draft::DraftTree,
     fault::{Fault, quote},
     options::Options,
@@ -33,9 +34,11 @@ pub(super) fn refuse_nodes(
         }
         let what = if holds_rows(member, options) {
             "the rows"
+        } else if member.all().any(|value| value.is_named("edges") && value.has_content()) {
+            "the edges"
         } else if member.all().any(is_node_with_children) {
             "the nested nodes"
-        } else if member.all().any(|value| may_list_children(value) && is_node(value.key())) {
+        } else if member.all().any(|value| may_join_nodes(value) && is_node(value.key())) {
             "the children"
         } else {
             continue;
@@ -51,26 +54,41 @@ pub(super) fn refuse_nodes(
 
 /// A single object with an id and a parent is no row, but a note on the game.
 fn holds_rows(member: Value<'_>, options: &Options) -> bool {
-    // A header that is refused is still that of rows.
-    let Ok(candidates) = rows::candidates(member, options) else { return true };
+    let Ok(candidates) = rows::candidates(member, options) else {
+        // A header that is refused is still that of rows, if it stands where nodes do.
+        return member.all().any(|value| value.is_object() && rows::stands_as_node(value));
+    };
     let Some(columns) = candidates.first() else { return false };
     member.all().any(|value| rows::is_row(value, columns) && rows::stands_as_node(value))
 }
 
-/// A number under `left` is a child only where a node would stand. Elsewhere it is a margin or the like.
+/// `left` and `right` hold children only in an object that has a key of its own. Elsewhere they are a
+/// margin, the sizes of the regions, or the like.
 fn is_node_with_children(object: Value<'_>) -> bool {
-    let holds_children = |member: Value<'_>| member.is_named_any(&CHILDREN) && member.has_content();
-    let names_child =
-        |member: Value<'_>| member.is_named_any(&SIDES) && member.kind() == Kind::Word;
-    object.children().any(holds_children)
-        || (object.children().any(names_child) && rows::stands_as_node(object))
+    let has_own_word =
+        || object.children().any(|it| it.kind() == Kind::Word && !it.is_named_any(&SIDES));
+    let is_listed_node = || has_node_key(object) && rows::stands_as_node(object);
+    object.children().any(|member| {
+        if member.is_named("children") {
+            member.has_content()
+        } else if !member.is_named_any(&SIDES) {
+            member.has_content() && says_children(&simplify(member.key())) && is_listed_node()
+        } else if member.kind() == Kind::Word {
+            is_listed_node()
+        } else {
+            member.has_content() && (has_own_word() || has_node_key(member))
+        }
+    })
 }
 
-/// Whether a value would list a node's children, if it stood under that node's key.
-fn may_list_children(value: Value<'_>) -> bool {
-    if value.is_object() {
-        value.children().any(|member| member.is_named_any(&SIDES) && !member.is_null())
-    } else {
-        value.has_content()
+/// Whether a value would give a node's children or its parent, if it stood under that node's key.
+fn may_join_nodes(value: Value<'_>) -> bool {
+    if !value.is_object() {
+        return value.has_content();
     }
+    value.children().any(|member| {
+        let name = simplify(member.key());
+        let gives_children = member.is_named_any(&SIDES) || says_children(&name);
+        (gives_children && !member.is_null()) || says_parent(&name)
+    })
 }

@@ -9,7 +9,10 @@ use super::{
     document::{Kind, Value},
     vocabulary::{NODE_KEYS, SIDES},
 };
-use crate::input::fault::{Fault, quote};
+use crate::input::{
+    fault::{Fault, quote},
+    word::{Identity, Word},
+};
 
 /// The entries in which a key is that of a child.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -22,12 +25,17 @@ enum ChildIn {
 
 /// Refuses `entries` that join into one tree: the top of each but one is a child in another.
 pub(super) fn refuse_if_joined(entries: &[Value<'_>]) -> Result<(), Fault> {
-    let Some((key, tops)) = NODE_KEYS.into_iter().find_map(|key| Some((key, tops(entries, key)?)))
-    else {
-        return Ok(());
-    };
+    // An entry may have an `id` of its own, and yet name its children by another key.
+    for key in NODE_KEYS {
+        refuse_if_joined_by(key, entries)?;
+    }
+    Ok(())
+}
+
+fn refuse_if_joined_by(key: &str, entries: &[Value<'_>]) -> Result<(), Fault> {
+    let Some(tops) = tops(entries, key) else { return Ok(()) };
     let child_in = find_as_children(entries, key, &tops);
-    let is_joined = |&index: &usize| match child_in[tops[index]] {
+    let is_joined = |&index: &usize| match child_in[&tops[index].identity()] {
         ChildIn::None => false,
         ChildIn::One(entry) => entry != index,
         ChildIn::Several => true,
@@ -39,26 +47,27 @@ pub(super) fn refuse_if_joined(entries: &[Value<'_>]) -> Result<(), Fault> {
     let cause = format!(
         "{} has an entry of its own and is a child in another, so these may be the parts of one \
          tree; if so, nest them in one object, and if they are games, put each under \"root\"",
-        quote(tops[joined[0]])
+        quote(tops[joined[0]].text)
     );
     Err(Fault::at(entries[joined[0]].line(), cause))
 }
 
 /// The word under `key` in each entry, if all have one.
-fn tops<'a>(entries: &[Value<'a>], key: &str) -> Option<Vec<&'a str>> {
+fn tops<'a>(entries: &[Value<'a>], key: &str) -> Option<Vec<Word<'a>>> {
     entries.iter().map(|&entry| word_under(entry, key)).collect()
 }
 
 fn find_as_children<'a>(
     entries: &[Value<'a>],
     key: &str,
-    tops: &[&'a str],
-) -> HashMap<&'a str, ChildIn> {
-    let mut child_in: HashMap<_, _> = tops.iter().map(|&top| (top, ChildIn::None)).collect();
+    tops: &[Word<'a>],
+) -> HashMap<Identity<'a>, ChildIn> {
+    let mut child_in: HashMap<_, _> =
+        tops.iter().map(|top| (top.identity(), ChildIn::None)).collect();
     for (index, entry) in entries.iter().enumerate() {
         let children = entry.descendants().filter(|it| it.is_item() || it.is_named_any(&SIDES));
         for child in children.filter_map(|child| word_under(child, key)) {
-            if let Some(found) = child_in.get_mut(child) {
+            if let Some(found) = child_in.get_mut(&child.identity()) {
                 let is_first_entry = *found == ChildIn::None || *found == ChildIn::One(index);
                 *found = if is_first_entry { ChildIn::One(index) } else { ChildIn::Several };
             }
@@ -67,7 +76,7 @@ fn find_as_children<'a>(
     child_in
 }
 
-fn word_under<'a>(node: Value<'a>, key: &str) -> Option<&'a str> {
+fn word_under<'a>(node: Value<'a>, key: &str) -> Option<Word<'a>> {
     let member = node.children().find(|member| member.is_named(key))?;
-    (member.kind() == Kind::Word).then(|| member.text())
+    (member.kind() == Kind::Word).then(|| Word::new(member.text()))
 }

@@ -3,8 +3,10 @@
 
 use super::{
     document::{Kind, Value},
-    entries, rows,
-    vocabulary::{self, GameKey, NODE_KEYS, SIDES},
+    entries,
+    members::Members,
+    rows,
+    vocabulary::{self, GameKey, SIDES, has_node_key, node_keys},
 };
 use crate::input::{
     columns::{self, Columns, simplify},
@@ -40,8 +42,22 @@ pub(super) fn open<'a>(outer: Value<'a>, options: &Options) -> Result<Nest<'a>, 
             return Ok(Nest { outer, inner: outer });
         }
         refuse_rival(layer, next, &holders)?;
+        if matches!(GameKey::of(next), Some(GameKey::Output | GameKey::Expected)) {
+            // This tree is the answer to some other problem, and not a game.
+            return Ok(Nest { outer, inner: outer });
+        }
     }
     Ok(Nest { outer, inner })
+}
+
+/// The top node of a nested tree that a top-level value wraps, if it has no key of a game on the way.
+/// Such a value may be one [entry](entries) of a larger tree.
+pub(super) fn wrapped_top<'a>(outer: Value<'a>, options: &Options) -> Option<Value<'a>> {
+    let Nest { inner, .. } = open(outer, options).ok()?;
+    let is_bare_tree = inner != outer
+        && vocabulary::is_node(inner)
+        && !Members::of(outer.path_to(inner)).are_of_game();
+    is_bare_tree.then_some(inner)
 }
 
 /// The first two objects within `outer` that hold a tree. There are none if it holds one itself.
@@ -85,23 +101,25 @@ fn is_top_of_nested_tree(object: Value<'_>) -> bool {
         (member.is_named("children") && member.is_container())
             || (member.is_named_any(&SIDES) && member.kind() != Kind::Word)
     };
-    object.children().any(is_place_for_children) && node_keys(object).next().is_some()
+    object.children().any(is_place_for_children) && has_node_key(object)
 }
 
-/// Whether a `layer` around the tree may be one of its nodes, as `{"name": "a", "kids": [...]}` may.
-/// It may if it is named as the top node is, by one of the `top_keys`, or if it calls what is `next`
-/// its children. Taking it for an envelope would lose the root.
+/// Whether a `layer` around the tree may be one of its nodes. Taking it for an envelope would lose the
+/// root. `next` is its member on the way to the tree, and `top_keys` are the keys of a nested top node.
 fn may_be_node(layer: Value<'_>, next: Value<'_>, top_keys: &[&str]) -> bool {
-    node_keys(layer).any(|key| top_keys.contains(&key))
+    let is_nested = !top_keys.is_empty();
+    // As in `{"name": "a", "items": [{"name": "b", ...}]}`.
+    let is_named_like_the_top = node_keys(layer).any(|key| top_keys.contains(&key));
+    // As in `{"label": "CEO", "reports": [{"name": "b", ...}]}`.
+    let has_name_and_list =
+        is_nested && has_node_key(layer) && next.kind() == Kind::Array && !next.is_named("data");
+    // As in `{"Ann": {"Bob": {"name": "Bob", ...}}}`.
+    let is_map_of_nodes =
+        is_nested && !next.is_item() && rows::key_if_any(next) == Some(next.key());
+    is_named_like_the_top
+        || has_name_and_list
+        || is_map_of_nodes
         || columns::says_children(&simplify(next.key()))
-}
-
-/// Those of the [`NODE_KEYS`] under which an object has a word.
-fn node_keys(object: Value<'_>) -> impl Iterator<Item = &'static str> {
-    let has_word = move |key: &&str| {
-        object.children().any(|member| member.is_named(key) && member.kind() == Kind::Word)
-    };
-    NODE_KEYS.into_iter().filter(has_word)
 }
 
 /// Refuses what stands in `layer` beside `next`, the way to the game, and could be a game too.

@@ -139,6 +139,8 @@ impl Reader<'_, '_> {
         if envelope::names_tree(value, self.options) {
             return Answer;
         }
+        let is_tree =
+            || vocabulary::is_node(value) || envelope::wrapped_top(value, self.options).is_some();
         let may_be_entry = || self.parser.is_in_array && !Members::of([value]).are_of_game();
         match self.state {
             State::Skipping => Withhold(State::Skipping),
@@ -148,7 +150,7 @@ impl Reader<'_, '_> {
             State::AfterGame(_) if rows::is_lone_row(value, self.options) => Withhold(State::Rows),
             // The entry of a leaf need not look like a node.
             State::Entries(_) if may_be_entry() => Withhold(State::Entries(extent)),
-            _ if vocabulary::is_node(value) && may_be_entry() => Withhold(State::Entries(extent)),
+            _ if may_be_entry() && is_tree() => Withhold(State::Entries(extent)),
             _ => Answer,
         }
     }
@@ -158,7 +160,9 @@ impl Reader<'_, '_> {
         let State::Entries(extent) = self.state else { return Ok(()) };
         let all = self.builder.document.top_level();
         let held: Vec<_> = all.children().take_while(|entry| entry.index < end).collect();
-        if let Err(fault) = entries::refuse_if_joined(&held) {
+        let top_of = |&entry: &_| envelope::wrapped_top(entry, self.options).unwrap_or(entry);
+        let tops: Vec<_> = held.iter().map(top_of).collect();
+        if let Err(fault) = entries::refuse_if_joined(&tops) {
             // If the array goes on, more parts of that tree follow.
             self.state =
                 if self.parser.is_in_array { State::Skipping } else { State::AfterGame(extent) };

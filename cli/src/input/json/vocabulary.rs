@@ -2,7 +2,7 @@
 
 use regex::regex;
 
-use super::document::Value;
+use super::document::{Kind, Value};
 use crate::input::columns::{self, simplify};
 
 /// The members that hold a game's tree.
@@ -86,6 +86,18 @@ pub(super) fn is_named_tree(member: Value<'_>) -> bool {
 /// Whether an object is a nested node. An `id` or a `name` does not show that, since rows have them too.
 pub(super) fn is_node(object: Value<'_>) -> bool {
     object.children().any(|member| member.is_named_any(&CHILDREN) || member.is_named("val"))
+}
+
+/// Those of the [`NODE_KEYS`] under which an object has a word.
+pub(super) fn node_keys(object: Value<'_>) -> impl Iterator<Item = &'static str> {
+    let has_word = move |key: &&str| {
+        object.children().any(|member| member.is_named(key) && member.kind() == Kind::Word)
+    };
+    NODE_KEYS.into_iter().filter(has_word)
+}
+
+pub(super) fn has_node_key(object: Value<'_>) -> bool {
+    node_keys(object).next().is_some()
 }
 
 /// Whether a member under this `key` says that its object may be a node of any kind.

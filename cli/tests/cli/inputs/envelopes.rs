@@ -57,6 +57,11 @@ fn what_is_no_envelope_is_refused() {
         (json!({"data": {"a": nested, "b": [nested]}}), r#"\"a\" and \"b\""#),
         (json!({"data": [nested, {"name": "d"}]}), r#"\"data\" holds a tree and more"#),
         (json!({"name": "a", "items": [nested]}), "items"),
+        (json!({"label": "a", "reports": [nested]}), "no tree"),
+        (json!({"Ann": {"b": nested, "e": {"name": "e"}}}), "no tree"),
+        (json!({"b": nested, "z": {"name": "z"}}), "no tree"),
+        (json!({"input": [1, 2, 3, 4, 5], "output": {"root": [1, 2, 3]}}), "no tree"),
+        (json!({"input": {"nums": [1, 2]}, "expected": nested}), "no tree"),
         (json!({"title": "a", "kids": [nested]}), "kids"),
         (json!({"data": {"name": "a", "kids": [nested]}}), "no tree"),
     ] {
@@ -76,6 +81,10 @@ fn nodes_beside_the_tree_are_refused() {
         ("1", json!([2, 3])),
         ("1", json!({"left": 2})),
         ("map", json!({"1": ["2"]})),
+        ("graph", json!({"edges": [[1, 2], [1, 3]]})),
+        ("nodes", json!([{"id": 1, "kids": [2, 3]}, {"id": 2}, {"id": 3}])),
+        ("nodes", json!({"1": {"childIds": [2, 3]}})),
+        ("nodes", json!({"1": {"parent": null}, "2": {"parent": 1}})),
     ] {
         for game in [
             json!({"root": [1], key: beside}),
@@ -94,6 +103,10 @@ fn notes_beside_the_tree_are_not() {
     for (key, note) in [
         ("meta", json!({"id": 7, "name": "case 1", "parent": "suite"})),
         ("margin", json!({"left": 10, "right": 10})),
+        ("sizes", json!({"left": 1, "right": 1, "parent": 0})),
+        ("regions", json!({"left": [2], "right": [3]})),
+        ("explanation", json!({"left": {"size": 1}, "right": {"size": 1}})),
+        ("layout", json!([{"left": 10, "top": 5}])),
         ("tags", json!([{"name": "easy"}])),
         ("9", json!([4, 5])),
         ("expected", json!({"board": [{"node": 1}, {"node": 2, "parent": 1}]})),
@@ -112,6 +125,15 @@ fn entries_that_join_into_one_tree_get_no_answer() {
         (json!([b, a]), "b"),
         (json!([d, b, a]), "d"),
         (json!({"data": [a, b]}), "b"),
+        (json!([{"node": a}, {"node": b}]), "b"),
+        (json!([{"id": 1, "children": [{"id": 2}]}, {"id": 2.0, "children": [{"id": 3}]}]), "2.0"),
+        (
+            json!([
+                {"id": 1, "name": "a", "children": [{"name": "b"}]},
+                {"id": 2, "name": "b", "children": [{"name": "c"}]},
+            ]),
+            "b",
+        ),
     ] {
         for text in layouts(&entries) {
             check(&text, "--opening", &[BAD]);
@@ -127,6 +149,7 @@ fn trees_that_only_share_values_are_a_batch() {
     let two = json!({"val": 2, "left": {"val": 1}, "right": {"val": 3}});
     let below = json!({"val": 2, "left": {"val": 4}});
     check(json!([one, two]).to_string(), "-x 2", &[2, 1]);
+    check(json!([{"data": one}, {"data": two}]).to_string(), "-x 2", &[2, 1]);
     check(json!([one, one, {"root": below}]).to_string(), "-x 2", &[2, 2, 1]);
     check(format!("[\n{one},\n{{oops}},\n{two}\n]"), "-x 2", &[2, BAD, 1]);
     check(format!("[{one},{two}"), "-x 2", &[2, 1, BAD]);

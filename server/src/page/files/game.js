@@ -36,7 +36,9 @@ const LATER_HEADING = /\*{0,2}(\boutput\b|\bexplanation\b|输出|解释)/i;
  * @returns {Game}
  */
 export function readGame(text) {
-  if ((text.match(/\broot["']?\s*[=:＝：]/gi) ?? []).length > 1) {
+  const roots = text.match(/\broot["']?\s*[=:＝：]/gi) ?? [];
+  const inputs = text.match(/(\binput|输入)\**[:：]/gi) ?? [];
+  if (roots.length > 1 || inputs.length > 1) {
     throw new Rejection("The text has several trees. Paste one example at a time.");
   }
   const [input = ""] = text.split(LATER_HEADING, 1);
@@ -54,7 +56,13 @@ export function readGame(text) {
     values.set(label.toLowerCase(), value);
   }
 
-  const tree = (values.get("root") ?? unlabelled).trim().replace(/[,;，]$/, "");
+  if (values.has("root") && /[[=]/.test(unlabelled)) {
+    throw new Rejection("The text has a list or a value before root. Give only root, n and x.");
+  }
+
+  // In Markdown, each of root, n and x may stand between backticks of its own.
+  const list = values.get("root")?.replaceAll("`", "") ?? unlabelled;
+  const tree = list.trim().replace(/[,;，]$/, "");
   const x = readNumber("x", values.get("x"));
   return { tree, n: readNumber("n", values.get("n")), moves: x === undefined ? [] : [x] };
 }
