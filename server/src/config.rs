@@ -33,7 +33,8 @@ pub struct Config {
     /// Makes the allocator return freed memory to the system.
     ///
     /// While the process is above five eighths of [`Self::max_memory`], several threads call this often,
-    /// so that no connection is closed for memory that is already free.
+    /// so that no connection is closed for memory that is already free. It is also called after a huge
+    /// game, if other requests wait for the budget.
     pub release_memory: Option<fn()>,
     /// The bytes that large requests and their replies may take together. It is lowered to
     /// [`Self::budget_within_limit`].

@@ -18,6 +18,9 @@ use crate::{
     wire::Request,
 };
 
+/// A game that takes this much memory is huge.
+const HUGE: usize = 32 << 20;
+
 pub(crate) struct LargeGame {
     answerer: Answerer,
     request: LargeRequest,
@@ -207,6 +210,11 @@ impl LargeGame {
             drop(mem::take(packed));
         }
         let reply = answerer.answer(&mut request, || cancelled.is_cancelled());
+        // The allocator keeps a huge game's buffers, which makes the next such game much faster. The budget
+        // does not count them, so they are kept only while nobody waits for it.
+        if need.memory >= HUGE && answerer.resources.budget.has_waiters() {
+            answerer.resources.pressure.release();
+        }
         reply.map_err(|status| Interrupted::Ended(Err(status)))
     }
 }

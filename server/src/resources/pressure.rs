@@ -48,9 +48,14 @@ impl MemoryPressure {
     /// An allocator keeps freed pages in the thread that took them, so each thread that solves games
     /// calls this too. Otherwise the fuse would blame callers for memory that nobody holds.
     pub(super) fn release_if_high(&self) {
-        if let Some(release_memory) = self.release_memory
-            && self.resident.load(Relaxed) > self.limit / 8 * 5
-        {
+        if self.resident.load(Relaxed) > self.limit / 8 * 5 {
+            self.release();
+        }
+    }
+
+    /// Returns freed memory to the system.
+    pub(crate) fn release(&self) {
+        if let Some(release_memory) = self.release_memory {
             release_memory();
         }
     }

@@ -95,6 +95,10 @@ impl Ledger {
         self.capacity - self.free
     }
 
+    pub(super) fn has_waiters(&self) -> bool {
+        self.waiters.candidates().next().is_some()
+    }
+
     /// Opens an account that holds nothing yet, and asks for room for its message. `grant` is sent once it
     /// has that.
     pub(super) fn open(

@@ -61,6 +61,10 @@ impl Budget {
         self.ledger.lock().in_use()
     }
 
+    pub(crate) fn has_waiters(&self) -> bool {
+        self.ledger.lock().has_waiters()
+    }
+
     /// Waits for room for a message of up to `length` bytes.
     pub(crate) async fn admit_upload(
         &self,
