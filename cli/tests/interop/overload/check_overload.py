@@ -16,6 +16,8 @@ from pathlib import Path
 import pytest
 from loads import ANSWERED, OVERLOADED, Posts, Streams, Unary, timed
 
+# The manual asks for so many MiB if a server may be overloaded. At 64, mixed loads are cut.
+ENOUGH = 128
 # Its message is just small enough to take no budget, and its reply is three times as long.
 RATED = {"nodes": 15_001, "is_rated": True}
 
@@ -87,16 +89,15 @@ def test_a_caller_beside_300_browsers_loses_nothing(server_with):
     print(f"\n  {rate / usual_rate:.2f} of its rate beside a load that fits")
 
 
-@pytest.mark.parametrize("mebibytes", [64, 128])
 @pytest.mark.parametrize("games", [{}, RATED], ids=["large", "rated"])
-def test_unary_calls_beside_streams_of_rated_games_are_not_cut(server_with, mebibytes, games):
+def test_unary_calls_beside_streams_of_rated_games_are_not_cut(server_with, games):
     unary = Unary(channels=4, calls=100, **games)
-    server_with(mebibytes).run(unary, Streams(channels=4, streams=25, **RATED))
+    server_with(ENOUGH).run(unary, Streams(channels=4, streams=25, **RATED))
 
 
 def test_streams_of_large_games_beside_posts_are_not_cut(server_with):
-    """This is the hardest load here. The manual gives the memory that it needs."""
-    server_with(128).run(Streams(channels=8, streams=25, nodes=250_000), Posts(connections=64))
+    streams = Streams(channels=8, streams=25, nodes=250_000)
+    server_with(ENOUGH).run(streams, Posts(connections=64))
 
 
 @pytest.mark.parametrize("mebibytes", [64, 256, 896])
