@@ -81,6 +81,23 @@ impl Document {
         self.text.len() + index < u32::MAX as usize
     }
 
+    /// Adds a value of another document, with all that is within it.
+    pub(super) fn push_copy(&mut self, original: Value<'_>) {
+        let mut open: Vec<Value<'_>> = Vec::new();
+        for value in original.all() {
+            while open.pop_if(|container| !container.contains(value)).is_some() {
+                self.close();
+            }
+            self.push(value.key(), value.kind(), value.text(), value.line());
+            if value.kind().opens() {
+                open.push(value);
+            }
+        }
+        for _ in open {
+            self.close();
+        }
+    }
+
     /// Closes the innermost open container.
     pub(super) fn close(&mut self) {
         let end = self.entries.len() as u32;
@@ -187,6 +204,14 @@ impl<'a> Value<'a> {
         let start = self.entry().text_start as usize + usize::from(self.entry().key_length);
         let end = entries.get(self.index + 1).map_or(text.len(), |next| next.text_start as usize);
         &text[start..end]
+    }
+
+    /// The memory that it takes, with all that is within it.
+    pub(super) fn bytes(self) -> usize {
+        let Document { entries, text, .. } = self.document;
+        let end = self.entry().end as usize;
+        let text_end = entries.get(end).map_or(text.len(), |next| next.text_start as usize);
+        (end - self.index) * size_of::<Entry>() + text_end - self.entry().text_start as usize
     }
 
     /// The members of an object, or the items of an array.

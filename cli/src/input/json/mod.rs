@@ -28,6 +28,7 @@ use std::io;
 use self::{
     builder::Builder,
     document::Value,
+    entries::AnsweredLines,
     members::Members,
     parser::{Next, Parser},
 };
@@ -64,6 +65,8 @@ enum Extent {
 enum Treatment {
     /// It is a game, and is answered or refused now.
     Answer,
+    /// It is answered now too, but may yet prove to be an entry, so a copy is kept.
+    AnswerAndKeep,
     /// It is held or skipped, as this next state says.
     Withhold(State),
 }
@@ -72,6 +75,7 @@ struct Reader<'s, 'a> {
     parser: Parser<'s, 'a>,
     builder: Builder,
     state: State,
+    answered_lines: AnsweredLines,
     options: &'a Options,
     emit: Emit<'s>,
 }
@@ -80,7 +84,8 @@ pub(super) fn read(source: &mut Source<'_>, emit: Emit<'_>) -> io::Result<()> {
     let options = source.options;
     let parser = Parser::new(source);
     let builder = Builder::new(options);
-    let mut reader = Reader { parser, builder, state: State::Start, options, emit };
+    let answered_lines = AnsweredLines::new();
+    let mut reader = Reader { parser, builder, state: State::Start, answered_lines, options, emit };
     loop {
         // The input's writer may be waiting for the answers that this byte would release.
         let awaited = if matches!(reader.state, State::Entries(_)) { b']' } else { b'}' };
@@ -118,9 +123,13 @@ impl Reader<'_, '_> {
         let value = self.builder.document.value(index);
         let is_on_one_line = self.parser.line == value.line();
         let extent = if is_on_one_line { Extent::OneLine } else { Extent::SeveralLines };
-        if let Treatment::Withhold(state) = self.treatment(value, extent) {
-            self.state = state;
-            return Ok(());
+        match self.treatment(value, extent) {
+            Treatment::Answer => {}
+            Treatment::AnswerAndKeep => self.answered_lines.keep(top_of(value, self.options)),
+            Treatment::Withhold(state) => {
+                self.state = state;
+                return Ok(());
+            }
         }
 
         if self.state == State::Rows {
@@ -135,13 +144,13 @@ impl Reader<'_, '_> {
     }
 
     fn treatment(&self, value: Value<'_>, extent: Extent) -> Treatment {
-        use Treatment::{Answer, Withhold};
+        use Treatment::{Answer, AnswerAndKeep, Withhold};
         if envelope::names_tree(value, self.options) {
             return Answer;
         }
         let is_tree =
             || vocabulary::is_node(value) || envelope::wrapped_top(value, self.options).is_some();
-        let may_be_entry = || self.parser.is_in_array && !Members::of([value]).are_of_game();
+        let may_be_entry = || !Members::of([value]).are_of_game();
         match self.state {
             State::Skipping => Withhold(State::Skipping),
             _ if !value.is_object() => Answer,
@@ -150,8 +159,9 @@ impl Reader<'_, '_> {
             State::AfterGame(_) if rows::is_lone_row(value, self.options) => Withhold(State::Rows),
             // The entry of a leaf need not look like a node.
             State::Entries(_) if may_be_entry() => Withhold(State::Entries(extent)),
-            _ if may_be_entry() && is_tree() => Withhold(State::Entries(extent)),
-            _ => Answer,
+            _ if !(may_be_entry() && is_tree()) => Answer,
+            _ if self.parser.is_in_array => Withhold(State::Entries(extent)),
+            _ => AnswerAndKeep,
         }
     }
 
@@ -160,8 +170,7 @@ impl Reader<'_, '_> {
         let State::Entries(extent) = self.state else { return Ok(()) };
         let all = self.builder.document.top_level();
         let held: Vec<_> = all.children().take_while(|entry| entry.index < end).collect();
-        let top_of = |&entry: &_| envelope::wrapped_top(entry, self.options).unwrap_or(entry);
-        let tops: Vec<_> = held.iter().map(top_of).collect();
+        let tops: Vec<_> = held.iter().map(|&entry| top_of(entry, self.options)).collect();
         if let Err(fault) = entries::refuse_if_joined(&tops) {
             // If the array goes on, more parts of that tree follow.
             self.state =
@@ -194,6 +203,9 @@ impl Reader<'_, '_> {
 
     fn finish(mut self) -> io::Result<()> {
         self.release_entries(self.builder.document.len())?;
+        if let Err(fault) = self.answered_lines.refuse_if_joined() {
+            (self.emit)(fault.into())?;
+        }
         if self.parser.is_in_array && self.state != State::Skipping {
             return (self.emit)(parser::cut_short(self.parser.line).into());
         }
@@ -206,4 +218,9 @@ impl Reader<'_, '_> {
         let only = values.next().filter(|_| values.next().is_none());
         (self.emit)(game::read(only.unwrap_or(all), self.options))
     }
+}
+
+/// The top node of an entry, which may be wrapped in an envelope.
+fn top_of<'a>(entry: Value<'a>, options: &Options) -> Value<'a> {
+    envelope::wrapped_top(entry, options).unwrap_or(entry)
 }

@@ -144,6 +144,42 @@ fn entries_that_join_into_one_tree_get_no_answer() {
 }
 
 #[test]
+fn entries_of_a_faulty_tree_get_no_answer_either() {
+    let a = json!({"id": "a", "children": [{"id": "b"}, {"id": "c"}]});
+    let second_parent_of_c = json!({"id": "b", "children": [{"id": "c"}]});
+    refused(&json!([a, second_parent_of_c]).to_string(), "--opening", "has an entry of its own");
+}
+
+#[test]
+fn lines_that_join_into_one_tree_fail_at_the_end() {
+    let a = json!({"id": "a", "children": [{"id": "b"}, {"id": "c"}]});
+    let b = json!({"id": "b", "children": [{"id": "d"}]});
+    let whole = json!({"id": "a", "children": [b, {"id": "c"}]});
+    for (lines, scores) in [
+        (format!("{a}\n{b}\n"), [1, 1, BAD]),
+        (format!("{b}\n{a}\n"), [1, 1, BAD]),
+        (format!("{whole:#}\n{b:#}\n"), [2, 1, BAD]),
+        (format!("{}\n{}\n", json!({"node": a}), json!({"node": b})), [1, 1, BAD]),
+    ] {
+        check(&lines, "--opening", &scores);
+        assert!(solve(&lines, "--opening").stdout.contains(r#"\"b\" has an entry of its own"#));
+    }
+    check(format!("{a}\n{}\n", json!({"root": b})), "--opening", &[1, 1]);
+}
+
+#[test]
+fn a_batch_whose_largest_tree_has_the_tops_of_the_others_is_answered() {
+    let large = json!({
+        "val": 5,
+        "left": {"val": 1, "left": {"val": 2}},
+        "right": {"val": 3, "left": {"val": 4}},
+    });
+    let small = json!({"val": 1, "left": {"val": 3}, "right": {"val": 2}});
+    check(json!([large, small]).to_string(), "-x 2", &[4, 2]);
+    check(format!("{large}\n{small}\n"), "-x 2", &[4, 2]);
+}
+
+#[test]
 fn trees_that_only_share_values_are_a_batch() {
     let one = json!({"val": 1, "left": {"val": 2}, "right": {"val": 3}});
     let two = json!({"val": 2, "left": {"val": 1}, "right": {"val": 3}});
