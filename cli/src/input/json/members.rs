@@ -2,7 +2,7 @@
 
 use super::{
     document::{Found, Value, only_one},
-    vocabulary::{self, CHILDREN, GameKey, OPTIONS, TREES},
+    vocabulary::{self, CHILDREN, GameKey, NODE_KEYS, OPTIONS, TREES},
 };
 use crate::input::{
     columns::simplify,
@@ -32,7 +32,7 @@ impl<'a> Members<'a> {
             match GameKey::of(member) {
                 Some(key) if keys_of_node.contains(&key) => {}
                 Some(key) => self.known.push((key, member)),
-                None if self.near_miss.is_some() || member.is_named_any(&TREES) => {}
+                None if self.near_miss.is_some() || is_of_tree(member) => {}
                 None => self.near_miss = option_near(member.key()).map(|name| (member, name)),
             }
         }
@@ -66,8 +66,13 @@ fn keys_of_node(object: Value<'_>) -> &'static [GameKey] {
     }
     // In a tree that has been drawn, every node has an x and a y, which say where it is on the page.
     let mut below = object.children().filter(|it| it.is_named_any(&CHILDREN)).flat_map(Value::all);
-    let is_drawn = below.any(|node| node.has("x"));
+    let is_drawn = (object.has("x") || object.has("y")) && below.any(|node| node.has("x"));
     if is_drawn { &[GameKey::Id, GameKey::X, GameKey::Y] } else { &[GameKey::Id] }
+}
+
+/// Whether a member holds a tree, or a part of a nested node.
+fn is_of_tree(member: Value<'_>) -> bool {
+    member.is_named_any(&TREES) || member.is_named_any(&CHILDREN) || member.is_named_any(&NODE_KEYS)
 }
 
 /// The option that is at most one edit from `key`.
